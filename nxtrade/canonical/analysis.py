@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.canonical import validation
 from nxtrade.canonical.algebra import Solution, cross_correlations, solve
 from nxtrade.canonical.rows import as_table, logarithms, match
 from nxtrade.errors import InputError, NxtradeWarning
 from nxtrade.network import Array
-from nxtrade.seeds import Seed, as_rng
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,11 +9,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.canonical.algebra import Solution, paired_correlations, solve
 from nxtrade.errors import UnknownNameError
 from nxtrade.network import Array
-from nxtrade.parallel import run_batch
-from nxtrade.seeds import Seed, as_rng
+from nxtrade.parallel.batch import run_batch
 
 _PERMUTATIONS_PER_ITEM = 100
 

@@ -64,7 +64,7 @@ def _by_file(inputs: Inputs, files: Sequence[Path]) -> Collection:
 
 
 def _by_product(inputs: Inputs, files: Sequence[Path]) -> Collection:
-    from nxtrade.trade import years_of
+    from nxtrade.trade.networks import years_of
 
     flows = inputs.flows(files)
     if "product" not in flows or flows["product"].isna().all():

@@ -76,7 +76,7 @@ class Inputs:
 
     def graphs(self, paths: Paths) -> dict[str, nx.Graph]:
         """Networks by name: one for each graph file, and one for each year of the flow tables."""
-        from nxtrade.trade import years_of
+        from nxtrade.trade.networks import years_of
 
         files = _listed(paths)
         tables = [path for path in files if self.is_flow_table(path)]

@@ -59,9 +59,9 @@ def command(
 
     FILES are flow tables, or one graph file. `nxtrade plugins` lists the models.
     """
+    from nxtrade._utils.significance import LEVEL
     from nxtrade.io.output import check_free
-    from nxtrade.links import backbone_table, weighted_model
-    from nxtrade.significance import LEVEL
+    from nxtrade.nulls.links import backbone_table, weighted_model
 
     if backbone and (only or missing is not None):
         raise click.UsageError("--only and --missing have no use with --backbone.")

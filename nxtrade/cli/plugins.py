@@ -13,7 +13,7 @@ def command() -> None:
 
     A plugin or a method that cannot be loaded is listed too, with the reason.
     """
-    from nxtrade.inventory import plugins
+    from nxtrade.registry.inventory import plugins
 
     table = plugins()
     if not sys.stdout.isatty():

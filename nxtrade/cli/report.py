@@ -74,7 +74,7 @@ def _model_keywords(
 ) -> dict[str, Any]:
     """The fitness goes by node, so that a node without one drops out of one section alone."""
     from nxtrade.studies.null_study import merge_countries
-    from nxtrade.trade import years_of
+    from nxtrade.trade.networks import years_of
 
     if data is None:
         raise click.UsageError("The simulated world has its own places and GDP. Name your FILES.")

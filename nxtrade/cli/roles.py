@@ -66,7 +66,7 @@ def command(
     """
     from nxtrade.io.output import check_free
     from nxtrade.report.page import PAGE_NAME
-    from nxtrade.report.roles import roles_page
+    from nxtrade.report.roles.page import roles_page
 
     check_free([output / PAGE_NAME], overwrite)
     study = _study(files, inputs, use=use or None, **settings)

@@ -7,8 +7,8 @@ import pandas as pd
 
 from nxtrade import catalogue
 from nxtrade.errors import InputError
-from nxtrade.io.files import FilePath
 from nxtrade.io.output import write_files
+from nxtrade.io.text.files import FilePath
 from nxtrade.kit import count_graphlets
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from nxtrade._utils.progress import track
 from nxtrade.errors import LimitError
 from nxtrade.kit.contracts import Array, Moment, Network, PairLaw
 from nxtrade.kit.sums import Products, Triangles
-from nxtrade.progress import track
 
 MOST_CLASSES_FOR_TRIANGLES = 20_000  # their table takes 3.2 GB
 MOST_NODES_FOR_A_TABLE = 20_000

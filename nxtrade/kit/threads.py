@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from nxtrade._utils.progress import track
 from nxtrade.errors import InputError
 from nxtrade.network import Array
-from nxtrade.progress import track
 
 T = TypeVar("T")
 

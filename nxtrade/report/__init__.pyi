@@ -1,5 +1,5 @@
 from . import plot as plot
-from .main import build as build
-from .main import write as write
+from .overview import build as build
+from .overview import write as write
 from .page import Page as Page
-from .roles import roles_page as roles_page
+from .roles.page import roles_page as roles_page

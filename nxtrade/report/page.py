@@ -19,8 +19,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import nxtrade
+from nxtrade._utils.progress import track
 from nxtrade.io.output import check_free, to_csv, write_files
-from nxtrade.progress import track
 from nxtrade.report import cells
 
 PAGE_NAME = "report.html"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from nxtrade.io.phrases import count as count
+from nxtrade._utils.phrases import count as count
 
 _SCALES = (1e12, "trillion"), (1e9, "billion"), (1e6, "million")
 

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.distances import Measures
+from nxtrade._utils.seeds import Seed, spawn
+from nxtrade.distances.generators import Recipe
+from nxtrade.distances.matrices import FoundDistances
 from nxtrade.errors import InputError, NxtradeWarning
-from nxtrade.generators import Recipe
 from nxtrade.kit import Array, ratio
 from nxtrade.network import GraphLike, Network
-from nxtrade.seeds import Seed, spawn
 
 
 def resemblance(
@@ -58,7 +58,7 @@ def resemblance(
     if not network.n_links:
         raise InputError("The graph has no links, so all models make the same network.")
     collection: dict[Hashable, Network | Recipe] = {"G": network}
-    measures = Measures.one(distance, collection)
+    measures = FoundDistances.one(distance, collection)
     (name,) = measures.methods
     if registry.distances.entry(name).matches_nodes:
         raise InputError(

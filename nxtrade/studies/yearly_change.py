@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from nxtrade.distances import Measures, default_distance
+from nxtrade.distances.matrices import FoundDistances, default_distance
 from nxtrade.errors import InputError
 from nxtrade.network import Network, label_index
-from nxtrade.parallel import run_batch
-from nxtrade.studies.networks import among
-from nxtrade.studies.yearly_networks import by_year, countries_in, yearly_networks
-from nxtrade.trade import reporters
+from nxtrade.parallel.batch import run_batch
+from nxtrade.trade.networks import reporters
+from nxtrade.trade.subnetworks import among
+from nxtrade.trade.yearly import by_year, countries_in, yearly_networks
 
 COMMON = "_common"
 _DRIVERS_KEPT, _DRIVERS_NAMED = 10, 3
@@ -70,7 +70,7 @@ def study(flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices
     networks: dict[Any, Network] = yearly_networks(tables, **choices)
     if distances is None:
         distances = "flow_share", "jaccard", default_distance(networks)
-    measures = Measures.find(distances, networks)
+    measures = FoundDistances.find(distances, networks)
 
     years = {year: _year(networks[year], rows) for year, rows in tables.items()}
     steps = {after: (years[before], years[after]) for before, after in pairwise(years)}
@@ -92,7 +92,9 @@ def _year(network: Network, rows: pd.DataFrame) -> _Year:
     return _Year(network, present, set(reporters(rows) or present))
 
 
-def _compare(measures: Measures, step: tuple[_Year, _Year]) -> tuple[dict[str, Any], pd.DataFrame]:
+def _compare(
+    measures: FoundDistances, step: tuple[_Year, _Year]
+) -> tuple[dict[str, Any], pd.DataFrame]:
     before, after = step
     began, stopped = after.reporting - before.reporting, before.reporting - after.reporting
     common = (before.present & after.present) - began - stopped
@@ -115,7 +117,7 @@ def _compare(measures: Measures, step: tuple[_Year, _Year]) -> tuple[dict[str, A
     return row, drivers
 
 
-def _distances(measures: Measures, networks: list[Network]) -> dict[str, float]:
+def _distances(measures: FoundDistances, networks: list[Network]) -> dict[str, float]:
     if not all(each.n_links for each in networks):  # no trade is left to compare
         return dict.fromkeys(measures.methods, np.nan)
     between = measures.between([measures.signatures_of(each) for each in networks])

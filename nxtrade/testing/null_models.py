@@ -9,10 +9,10 @@ import numpy as np
 from scipy import stats
 
 from nxtrade import registry
-from nxtrade.adapters import PlainModel
-from nxtrade.ensemble import Ensemble, FoundModel
 from nxtrade.errors import InputError
 from nxtrade.kit import Array, Network
+from nxtrade.nulls.ensemble import Ensemble, FoundModel
+from nxtrade.registry.adapters import PlainModel
 from nxtrade.testing.rules import (
     close,
     hold,

@@ -7,7 +7,7 @@ import numpy as np
 
 from nxtrade import registry
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
-from nxtrade.measures import with_labels
+from nxtrade.nulls.statistics import with_labels
 from nxtrade.testing.rules import close, hold, require, resolve, sent_to_worker, shuffled
 from nxtrade.testing.strategies import networks
 

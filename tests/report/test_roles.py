@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import nxtrade as nt
 from nxtrade.errors import UnknownNameError, UnsupportedError
-from nxtrade.report import roles_findings as findings
+from nxtrade.report.roles import findings
 
 
 @pytest.fixture(scope="module")

@@ -10,20 +10,20 @@ from typing import Any
 import duckdb
 import pandas as pd
 
+from nxtrade._utils.phrases import some
+from nxtrade._utils.progress import track
 from nxtrade.errors import InputError, LimitError
-from nxtrade.io.countries import are_countries
-from nxtrade.io.database import connect
-from nxtrade.io.files import MOST_ON_DISK
 from nxtrade.io.flows.finding import Found, find_long, find_wide, melted, period_of
 from nxtrade.io.flows.layouts import Columns, named_roles
+from nxtrade.io.flows.products import as_list
 from nxtrade.io.flows.result import collect
 from nxtrade.io.flows.staging import NO_YEAR, Staging
-from nxtrade.io.numbers import check_mark
-from nxtrade.io.phrases import some
-from nxtrade.io.sources import Sheet, Source, sheets
-from nxtrade.io.tables import first_line, key, name_of
-from nxtrade.products import as_list
-from nxtrade.progress import track
+from nxtrade.io.text.countries import are_countries
+from nxtrade.io.text.database import connect
+from nxtrade.io.text.files import MOST_ON_DISK
+from nxtrade.io.text.numbers import check_mark
+from nxtrade.io.text.sources import Sheet, Source, sheets
+from nxtrade.io.text.tables import first_line, key, name_of
 
 
 def read_flows(

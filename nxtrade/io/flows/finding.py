@@ -9,11 +9,19 @@ from itertools import islice
 import pandas as pd
 
 from nxtrade.errors import InputError
-from nxtrade.io.countries import aggregates, iso3, match_countries
 from nxtrade.io.flows.layouts import TIDY, Columns, Layout, check_distinct, recognise
-from nxtrade.io.numbers import MISSING, is_number, to_numbers
-from nxtrade.io.sources import Sheet, sheets
-from nxtrade.io.tables import HEAD, Table, find_table, key, plain_table, position, year_in_header
+from nxtrade.io.text.countries import aggregates, iso3, match_countries
+from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
+from nxtrade.io.text.sources import Sheet, sheets
+from nxtrade.io.text.tables import (
+    HEAD,
+    Table,
+    find_table,
+    key,
+    plain_table,
+    position,
+    year_in_header,
+)
 
 # The corner of a matrix with importers in rows: "importer", or "rows \ exporter".
 _BY_IMPORTER = (

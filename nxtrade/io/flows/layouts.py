@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TypeAlias
 
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.tables import key, position
+from nxtrade.io.text.tables import key, position
 
 Columns: TypeAlias = Mapping[str, str | int]
 

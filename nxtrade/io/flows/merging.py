@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
+from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
-from nxtrade.io.database import one
 from nxtrade.io.flows.layouts import AGREED, VALUES
+from nxtrade.io.flows.products import ancestors
 from nxtrade.io.flows.staging import PROVIDER, Staging
-from nxtrade.io.phrases import count, some
-from nxtrade.products import ancestors
+from nxtrade.io.text.database import one
 
 PAIR = "year, exporter, importer"
 FLOW = f"{PAIR}, side, product"

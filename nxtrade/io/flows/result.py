@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, LimitError
-from nxtrade.io.database import one
 from nxtrade.io.flows.layouts import EXPORTER, IMPORTER, VALUES
 from nxtrade.io.flows.merging import PAIR, are_nested, by_flow, merge
+from nxtrade.io.flows.products import FLAT, LITERAL, REST, TOTAL, choose, digits_by_code
 from nxtrade.io.flows.staging import NO_YEAR, Staging
-from nxtrade.io.phrases import count, some, span
-from nxtrade.products import FLAT, LITERAL, REST, TOTAL, choose, digits_by_code
+from nxtrade.io.text.database import one
 
 MOST_FLOWS = 40_000_000  # rows of the result, at 56 bytes each
 

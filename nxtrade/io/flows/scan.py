@@ -8,11 +8,11 @@ from typing import Any
 import duckdb
 
 from nxtrade.errors import InputError
-from nxtrade.io.database import literal, path_literal
-from nxtrade.io.files import CHUNK
 from nxtrade.io.flows.finding import Found
 from nxtrade.io.flows.layouts import MEASURES, VALUES
-from nxtrade.io.tables import key, split
+from nxtrade.io.text.database import literal, path_literal
+from nxtrade.io.text.files import CHUNK
+from nxtrade.io.text.tables import key, split
 
 JOIN = "\x1f"  # between the cells that make up one label
 _WHOLE = "total|all|all (modes|products|commodities|sectors|goods)|total (mot|cpc|trade)"

@@ -14,17 +14,17 @@ from typing import Any
 
 import pandas as pd
 
+from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
-from nxtrade.io import numbers
-from nxtrade.io.countries import aggregates, are_countries, iso3
-from nxtrade.io.database import literal
 from nxtrade.io.flows.finding import Found, period_of
 from nxtrade.io.flows.layouts import AGREED, IMPORTER, VALUES
+from nxtrade.io.flows.products import TOTAL, pad
 from nxtrade.io.flows.scan import Scan, cell, cells_of
-from nxtrade.io.labels import one_spelling
-from nxtrade.io.phrases import some
-from nxtrade.io.tables import key
-from nxtrade.products import TOTAL, pad
+from nxtrade.io.text import numbers
+from nxtrade.io.text.countries import aggregates, are_countries, iso3
+from nxtrade.io.text.database import literal
+from nxtrade.io.text.labels import one_spelling
+from nxtrade.io.text.tables import key
 
 NO_YEAR = 0
 PROVIDER = -1  # the `source` of every provider's rows, which overlap by their keys alone

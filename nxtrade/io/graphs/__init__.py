@@ -7,19 +7,19 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from nxtrade._utils.phrases import count
 from nxtrade.errors import InputError
-from nxtrade.io import files
-from nxtrade.io.files import FilePath
 from nxtrade.io.flows.layouts import Columns
 from nxtrade.io.graphs.edge_list import read_edge_list
 from nxtrade.io.graphs.listing import Listing
 from nxtrade.io.graphs.markup import read_gml, read_graphml, read_leda
 from nxtrade.io.graphs.pajek import read_pajek
-from nxtrade.io.numbers import check_mark
-from nxtrade.io.phrases import count
-from nxtrade.io.sources import Sheet, sheets
-from nxtrade.io.tables import head
-from nxtrade.undirected import symmetrize
+from nxtrade.io.text import files
+from nxtrade.io.text.files import FilePath
+from nxtrade.io.text.numbers import check_mark
+from nxtrade.io.text.sources import Sheet, sheets
+from nxtrade.io.text.tables import head
+from nxtrade.nulls.undirected import symmetrize
 
 _FORMATS = (
     (r"\A\s*<(\?xml|graphml|!--)", read_graphml),

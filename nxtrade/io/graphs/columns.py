@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
+from nxtrade.io.attributes.indicators import holds_indicators
 from nxtrade.io.flows.layouts import TIDY, Columns
-from nxtrade.io.indicators import holds_indicators
-from nxtrade.io.numbers import is_number
-from nxtrade.io.phrases import some
-from nxtrade.io.sources import Sheet
-from nxtrade.io.tables import HEAD, key, position
+from nxtrade.io.text.numbers import is_number
+from nxtrade.io.text.sources import Sheet
+from nxtrade.io.text.tables import HEAD, key, position
 
 Rows = dict[int, list[str]]
 

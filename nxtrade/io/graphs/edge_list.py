@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError, UnknownNameError
 from nxtrade.io.flows.layouts import Columns
 from nxtrade.io.graphs.columns import (
@@ -21,11 +22,10 @@ from nxtrade.io.graphs.columns import (
     take_header,
 )
 from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing
-from nxtrade.io.labels import one_spelling
-from nxtrade.io.numbers import is_number, to_numbers, unreadable
-from nxtrade.io.phrases import count, some
-from nxtrade.io.sources import Sheet
-from nxtrade.io.tables import HEAD, delimiter_of, is_content, split
+from nxtrade.io.text.labels import one_spelling
+from nxtrade.io.text.numbers import is_number, to_numbers, unreadable
+from nxtrade.io.text.sources import Sheet
+from nxtrade.io.text.tables import HEAD, delimiter_of, is_content, split
 
 _UNDIRECTED = r"(?mi)^(# *undirected|% *sym|%%MatrixMarket.* symmetric)\b"
 _WHOLE = r"(0|-?[1-9][0-9]{0,17})(\.0+)?|[0-9](\.[0-9]+)?[eE]\+0[0-9]"

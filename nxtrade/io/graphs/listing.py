@@ -8,8 +8,8 @@ from typing import Any
 
 import networkx as nx
 
+from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
-from nxtrade.io.phrases import count, some
 
 IGNORE_WEIGHTS = " Or ignore the weights with --unweighted (weight=None in Python)."
 

@@ -6,8 +6,8 @@ from warnings import catch_warnings
 import networkx as nx
 
 from nxtrade.errors import InputError
-from nxtrade.io.files import reading
 from nxtrade.io.graphs.listing import Listing
+from nxtrade.io.text.files import reading
 
 
 def read_graphml(text: str, name: str, weight: str | None) -> Listing:

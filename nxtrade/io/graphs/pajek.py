@@ -6,7 +6,7 @@ from typing import Any
 
 from nxtrade.errors import InputError, LimitError
 from nxtrade.io.graphs.listing import Listing
-from nxtrade.io.numbers import parse
+from nxtrade.io.text.numbers import parse
 
 MOST_NODES = 10_000_000  # a single line can declare any number
 _LINKS = "*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix"

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from nxtrade._utils.phrases import count
 from nxtrade.errors import InputError
-from nxtrade.io.files import FilePath
 from nxtrade.io.metabolic import Annotation
-from nxtrade.io.phrases import count
-from nxtrade.io.tables import key, read_table
+from nxtrade.io.text.files import FilePath
+from nxtrade.io.text.tables import key, read_table
 
 # Headers, the surest first: beside a GO ID, the column "GO term" holds its name.
 _NODE = "node", "gene", "geneid", "enzyme", "ko", "ec", "protein", "symbol", "genename", "orf", "id"

@@ -10,11 +10,11 @@ from itertools import chain
 
 import pandas as pd
 
+from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.files import CHUNK, MOST_ON_DISK, FilePath, check_size, existing, read_stream
 from nxtrade.io.metabolic import Annotation
 from nxtrade.io.metabolic.annotation_table import table_annotations
-from nxtrade.io.phrases import count, some
+from nxtrade.io.text.files import CHUNK, MOST_ON_DISK, FilePath, check_size, existing, read_stream
 
 EXPERIMENTAL = "EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP"
 

@@ -5,7 +5,7 @@ from io import StringIO
 import networkx as nx
 
 from nxtrade.errors import InputError, import_extra
-from nxtrade.io.files import FilePath, read_text, reading
+from nxtrade.io.text.files import FilePath, read_text, reading
 
 
 def read_ontology(path: FilePath) -> nx.DiGraph:

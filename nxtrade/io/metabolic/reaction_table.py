@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nxtrade.errors import InputError
-from nxtrade.io.files import FilePath
 from nxtrade.io.metabolic import Reaction
-from nxtrade.io.tables import key, read_table
+from nxtrade.io.text.files import FilePath
+from nxtrade.io.text.tables import key, read_table
 
 _ENZYME = "enzyme", "gene", "ko", "ec", "ecnumber", "reaction"
 _SIDES = "substrate", "product"

@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from nxtrade.errors import InputError, LimitError
-from nxtrade.io.files import FilePath, read_stream, read_text, reading
 from nxtrade.io.metabolic import Reaction
 from nxtrade.io.metabolic.kgml import kgml_reactions
 from nxtrade.io.metabolic.reaction_table import table_reactions
 from nxtrade.io.metabolic.sbml import sbml_reactions
+from nxtrade.io.text.files import FilePath, read_stream, read_text, reading
 
 MAX_DEPTH = 1000  # libsbml recurses, and ends the process when its stack runs out
 

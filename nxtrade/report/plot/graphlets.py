@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyArrow, Patch
 
 from nxtrade import catalogue
+from nxtrade.graphlets import positions
 from nxtrade.report import style
-from nxtrade.studies import positions
 
 __all__ = ["graphlet_atlas", "orbit_correlations"]
 

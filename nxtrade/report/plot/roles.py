@@ -13,8 +13,8 @@ from matplotlib.ticker import MaxNLocator
 
 from nxtrade import catalogue
 from nxtrade.errors import UnknownNameError, UnsupportedError
+from nxtrade.graphlets.positions import positions_among
 from nxtrade.report import style
-from nxtrade.studies.positions import positions_among
 
 if TYPE_CHECKING:
     from nxtrade.studies.roles import RoleStudy

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.distances import Collection, Graphs, Measures, all_directed, as_networks
+from nxtrade._utils.seeds import Seed, spawn
+from nxtrade.distances.generators import Recipe
+from nxtrade.distances.matrices import Collection, FoundDistances, Graphs, all_directed, as_networks
 from nxtrade.errors import InputError
-from nxtrade.generators import Recipe
 from nxtrade.kit import Array
 from nxtrade.network import label_index
-from nxtrade.seeds import Seed, spawn
 
 Labels: TypeAlias = Iterable[Hashable] | Mapping[Any, Hashable]
 
@@ -67,10 +67,10 @@ class Trial(NamedTuple):
 
     collection: Collection
     labels: list[Hashable]
-    measures: Measures
+    measures: FoundDistances
 
     def positives(self) -> Array:
-        """For each pair, in the order of `Measures.between`, whether it has one label."""
+        """For each pair, in the order of `FoundDistances.between`, whether it has one label."""
         classes, _ = pd.factorize(label_index(self.labels))
         return np.equal.outer(classes, classes)[np.triu_indices(len(classes), 1)]
 
@@ -112,7 +112,7 @@ def prepare(
     if distances is None:
         entries = registry.distances.entries(all_directed(collection))
         distances = [entry.name for entry in entries if not entry.matches_nodes]
-    trial = Trial(collection, labels, Measures.find(distances, collection))
+    trial = Trial(collection, labels, FoundDistances.find(distances, collection))
     logging.getLogger("nxtrade").info(trial.describe(graphs))
     return trial
 

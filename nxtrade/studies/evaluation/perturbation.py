@@ -9,13 +9,13 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from nxtrade.distances import Graphs
+from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade.distances.generators import Recipe
+from nxtrade.distances.matrices import Graphs
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.generators import Recipe
 from nxtrade.kit import Array, Rng
 from nxtrade.network import GraphLike, Network
-from nxtrade.parallel import run_batch
-from nxtrade.seeds import Seed, as_rng
+from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.evaluation.benchmark import Benchmark, Labels, Trial, prepare
 from nxtrade.studies.evaluation.scoring import score
 

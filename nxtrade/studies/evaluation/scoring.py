@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score
 
-from nxtrade.distances import Graphs
+from nxtrade._utils.seeds import Seed
+from nxtrade.distances.matrices import Graphs
 from nxtrade.kit import Array
-from nxtrade.seeds import Seed
 from nxtrade.studies.evaluation.benchmark import Benchmark, Labels, prepare
 
 _RECALLS = np.linspace(0, 1, 201)[1:]

@@ -8,10 +8,10 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from nxtrade.errors import InputError, LimitError, UnknownNameError
+from nxtrade.graphlets.similarity import MAX_PAIRS, count_similarity, directed_network
 from nxtrade.kit import count_orbits
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import Array, GraphLike
-from nxtrade.node_similarity import MAX_PAIRS, count_similarity, directed_network
 from nxtrade.studies.metabolism.linkage import level_statistics, likelihood_linkage
 
 LINKAGES = "likelihood", "single", "complete", "average", "weighted", "centroid", "median", "ward"

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
+from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.errors import InputError
 from nxtrade.network import label_index
-from nxtrade.significance import LEVEL, q_values
 from nxtrade.studies.metabolism.terms import memberships, term_names
 
 

@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterable
 import networkx as nx
 import pandas as pd
 
+from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError, NxtradeWarning, UnknownNameError
-from nxtrade.io.phrases import some
 from nxtrade.studies.metabolism.checks import require, require_overlap
 
 # Small molecules and carriers that take part in reactions of every pathway: BiGG and KEGG names.

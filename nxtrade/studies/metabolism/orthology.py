@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.seeds import Seed
+from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.canonical.algebra import Side, paired_correlations
 from nxtrade.errors import InputError, LimitError
+from nxtrade.graphlets.similarity import directed_network
 from nxtrade.kit import count_orbits, jit, ratio
 from nxtrade.network import Array, GraphLike, Network, label_index
-from nxtrade.node_similarity import directed_network
-from nxtrade.parallel import run_batch
-from nxtrade.seeds import Seed
-from nxtrade.significance import LEVEL, q_values
+from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.metabolism.terms import memberships, term_names
 
 MAX_SHUFFLES = 100_000

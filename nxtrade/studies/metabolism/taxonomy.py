@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
-from nxtrade.distances import Measures, as_networks
+from nxtrade.distances.matrices import FoundDistances, as_networks
 from nxtrade.errors import InputError
 from nxtrade.network import GraphLike, label_index
 from nxtrade.studies.evaluation.scoring import score
@@ -54,7 +54,7 @@ def score_taxonomy(
     table = table.reindex(label_index(collection))
     taxa = {rank: _codes(rank, labels) for rank, labels in table.items()}
 
-    measures = Measures.find(distances, collection)
+    measures = FoundDistances.find(distances, collection)
     pairs = measures.between(measures.signatures(collection, n_jobs))
     pairs[BASELINE] = pdist(np.log1p([(one.n_nodes, one.n_links) for one in collection.values()]))
     scores = {}

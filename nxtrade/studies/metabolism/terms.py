@@ -9,9 +9,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import InputError, NxtradeWarning
 from nxtrade.network import label_index
-from nxtrade.seeds import Seed, as_rng
 from nxtrade.studies.metabolism.checks import require, require_overlap
 
 COLUMNS = ["node", "term", "name", "branch"]

@@ -7,25 +7,25 @@ from typing import Any
 
 import pandas as pd
 
-from nxtrade.ensemble import FoundModel, find_model
+from nxtrade._utils.seeds import Seed
 from nxtrade.errors import BatchError, InputError, reason
+from nxtrade.io.flows.products import as_list, digits_by_code
 from nxtrade.kit import Rng, ratio
-from nxtrade.measures import statistic
 from nxtrade.network import Network
-from nxtrade.parallel import run_batch
-from nxtrade.products import as_list, digits_by_code
-from nxtrade.seeds import Seed
-from nxtrade.studies.networks import network_of
+from nxtrade.nulls.ensemble import FoundModel, find_model
+from nxtrade.nulls.statistics import statistic
+from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study import trends
 from nxtrade.studies.null_study.left_out import warn_of
-from nxtrade.studies.null_study.panel import (
+from nxtrade.studies.null_study.summary import in_own_order, summarise
+from nxtrade.trade.networks import years_of
+from nxtrade.trade.panels import (
     Panel,
     balanced_panel,
     merge_countries,
     networks_by_year,
 )
-from nxtrade.studies.null_study.summary import in_own_order, summarise
-from nxtrade.trade import years_of
+from nxtrade.trade.subnetworks import network_of
 
 MOST_PRODUCTS = 100
 

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.comparison import choose_statistics, compare_found
-from nxtrade.ensemble import Ensemble, as_ensemble
+from nxtrade._utils.seeds import Seed
 from nxtrade.errors import UnsupportedError, reason
 from nxtrade.kit import Entry
-from nxtrade.measures import FoundStatistic, StatisticLike, find_statistic
 from nxtrade.network import GraphLike, Network
-from nxtrade.seeds import Seed
+from nxtrade.nulls.comparison import choose_statistics, compare_found
+from nxtrade.nulls.ensemble import Ensemble, as_ensemble
+from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic
 from nxtrade.studies.null_study.left_out import each_that_works, warn_of
 
 SAMPLES_FOR_A_MEAN = 20  # for a statistic that has no formula for its expected value

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade.ensemble import Ensemble
+from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import ConvergenceError, InputError, LimitError
-from nxtrade.links import backbone_table
-from nxtrade.significance import LEVEL
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.links import backbone_table
 from nxtrade.studies.null_study import against_degree, trends
 from nxtrade.studies.overview import nodes, patterns, sampling
 from nxtrade.studies.overview.subject import Subject

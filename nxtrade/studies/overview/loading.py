@@ -11,14 +11,14 @@ import networkx as nx
 import pandas as pd
 
 import nxtrade as nt
+from nxtrade._utils.phrases import span
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.phrases import span
+from nxtrade.io.flows.products import as_list
 from nxtrade.kit.pair_values import COORDINATES, find_columns
 from nxtrade.network import GraphLike, Network
-from nxtrade.products import as_list
-from nxtrade.studies.null_study.panel import merge_countries
 from nxtrade.studies.overview.subject import Subject
-from nxtrade.trade import years_of
+from nxtrade.trade.networks import years_of
+from nxtrade.trade.panels import merge_countries
 
 Data: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataFrame | GraphLike
 _FOR_MODELS = "covariates", "unobserved", "fitness"

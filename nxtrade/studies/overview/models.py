@@ -6,10 +6,10 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade import registry
-from nxtrade.ensemble import Ensemble
-from nxtrade.studies.networks import among
+from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.studies.null_study.left_out import all_that_work, each_that_works
 from nxtrade.studies.overview.subject import Subject
+from nxtrade.trade.subnetworks import among
 
 COPIES = 5
 MOST_LINKS_TO_GENERATE = 50_000

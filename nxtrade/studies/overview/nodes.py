@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.significance import LEVEL
 from nxtrade.kit import ratio
-from nxtrade.significance import LEVEL
 from nxtrade.studies.null_study import against_degree, summarise, trends
 from nxtrade.studies.overview import sampling
 from nxtrade.studies.overview.subject import Subject

@@ -9,6 +9,7 @@ import pandas as pd
 import nxtrade as nt
 from nxtrade import catalogue, registry
 from nxtrade.errors import LimitError
+from nxtrade.graphlets import positions
 from nxtrade.kit import (
     Array,
     Entry,
@@ -19,8 +20,7 @@ from nxtrade.kit import (
     expect_orbits,
     ratio,
 )
-from nxtrade.measures import FoundStatistic
-from nxtrade.studies import positions
+from nxtrade.nulls.statistics import FoundStatistic
 from nxtrade.studies.null_study.trends import registered
 from nxtrade.studies.overview import sampling
 from nxtrade.studies.overview.subject import Subject

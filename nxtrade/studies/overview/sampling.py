@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from nxtrade.ensemble import Ensemble
+from nxtrade._utils.significance import LEVEL, samples_needed
 from nxtrade.errors import LimitError, UnsupportedError
-from nxtrade.measures import FoundStatistic
 from nxtrade.network import Network
-from nxtrade.significance import LEVEL, samples_needed
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.statistics import FoundStatistic
 from nxtrade.studies.null_study.left_out import warn_of
 from nxtrade.studies.null_study.trends import compare_surviving, has_formula
 from nxtrade.studies.overview.subject import Subject

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nxtrade.comparison import compare_found
-from nxtrade.ensemble import FoundModel, find_model
 from nxtrade.errors import InputError
-from nxtrade.measures import FoundStatistic, find_statistic
 from nxtrade.network import Network
-from nxtrade.parallel import run_batch
-from nxtrade.studies.networks import network_of
+from nxtrade.nulls.comparison import compare_found
+from nxtrade.nulls.ensemble import FoundModel, find_model
+from nxtrade.nulls.statistics import FoundStatistic, find_statistic
+from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study.trends import Trends
 from nxtrade.studies.overview.nodes import agreement, headline_statistics
 from nxtrade.studies.overview.patterns import rho
+from nxtrade.trade.subnetworks import network_of
 
 _MIRRORS = {
     None: "merged reports",

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade.ensemble import Ensemble
 from nxtrade.errors import LimitError
-from nxtrade.links import weighted_model
 from nxtrade.network import Network
-from nxtrade.studies.networks import network_of
-from nxtrade.trade import reporters, years_of
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.links import weighted_model
+from nxtrade.trade.networks import reporters, years_of
+from nxtrade.trade.subnetworks import network_of
 
 BACKBONE_SHARE = 0.9
 MOST_WEIGHTED_NODES = 2000  # a weighted model has a class for each node

@@ -1,6 +1,6 @@
 """Node roles: what does a node's wiring say about its attributes?"""
 
-from nxtrade.studies.roles.attribute_files import read_attributes
+from nxtrade.io.attributes.nodes import read_attributes
 from nxtrade.studies.roles.attributes import penn_indicators
 from nxtrade.studies.roles.result import RoleStudy
 from nxtrade.studies.roles.study import graph_roles, trade_roles

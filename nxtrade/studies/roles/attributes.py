@@ -5,9 +5,9 @@ from collections.abc import Collection, Hashable, Iterable
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.phrases import some
 from nxtrade.canonical.rows import as_table
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.phrases import some
 
 _PENN_COLUMNS = {"pop", "emp", "rgdpo", "cn", "cgdpo", "csh_x", "csh_m"}
 _COORDINATES = "latitude", "longitude"

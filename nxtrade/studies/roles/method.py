@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from nxtrade import registry
+from nxtrade._utils.phrases import some
 from nxtrade.canonical import cca
 from nxtrade.canonical.algebra import cross_correlations, paired_correlations
 from nxtrade.canonical.rows import logarithms
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.phrases import some
 from nxtrade.kit import Network, Rng
-from nxtrade.parallel import run_batch
+from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.roles import wiring
 from nxtrade.studies.roles.attributes import in_logarithms
 from nxtrade.studies.roles.prediction import FEWEST_NODES, predict_ahead

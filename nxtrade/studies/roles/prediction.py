@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.seeds import Seed
+from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.canonical.algebra import Side, paired_correlations, solve
 from nxtrade.canonical.validation import Units
 from nxtrade.kit import Array, Rng, ratio
-from nxtrade.parallel import run_batch
-from nxtrade.seeds import Seed
-from nxtrade.significance import LEVEL, q_values
+from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.roles.wiring import DIRECTED, UNDIRECTED
 
 RESAMPLES = 1999

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from nxtrade import catalogue, io
+from nxtrade._utils.phrases import count
 from nxtrade.canonical import CanonicalAnalysis
 from nxtrade.canonical.algebra import paired_correlations
 from nxtrade.errors import UnknownNameError
-from nxtrade.io.phrases import count
 
 POSITION_ORBITS = [
     *catalogue.CORE,

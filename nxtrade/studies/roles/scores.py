@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from nxtrade import catalogue
-from nxtrade.studies.positions import broker_counts, position_correlations
+from nxtrade.graphlets.positions import broker_counts, position_correlations
 
 _BROKERS = ["export broker", "import broker"]
 _PERIPHERY = ["peripheral importer", "peripheral exporter"]

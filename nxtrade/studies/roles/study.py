@@ -7,17 +7,17 @@ from typing import Any
 import pandas as pd
 
 from nxtrade import io
+from nxtrade._utils.phrases import count, some, span
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import InputError
-from nxtrade.io.phrases import count, some, span
 from nxtrade.network import GraphLike, Network
-from nxtrade.seeds import Seed, as_rng
 from nxtrade.studies.roles import wiring
 from nxtrade.studies.roles.attributes import choose, like_codes
 from nxtrade.studies.roles.method import Method
 from nxtrade.studies.roles.prediction import FEWEST_NODES
 from nxtrade.studies.roles.result import RoleStudy
-from nxtrade.studies.yearly_networks import by_year, countries_in, yearly_networks
-from nxtrade.trade import reporters
+from nxtrade.trade.networks import reporters
+from nxtrade.trade.yearly import by_year, countries_in, yearly_networks
 
 _INDEX = ["country", "year"]
 _MOST_UNKNOWN = 0.5

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse.csgraph import shortest_path
 
 from nxtrade.errors import GraphKindError, InputError
-from nxtrade.graphlets import graphlet_degrees
+from nxtrade.graphlets.counts import graphlet_degrees
 from nxtrade.kit import Array, GraphGenerator, Network, Rng, count_orbits, orbit_correlations
 
 PREDICTORS = "directed orbits", "undirected orbits", "degrees", "closeness"

@@ -3,7 +3,8 @@
 import pytest
 
 import nxtrade as nt
-from nxtrade.studies import null_study, positions
+from nxtrade.graphlets import positions
+from nxtrade.studies import null_study
 from nxtrade.studies.overview.sensitivity import sensitivity
 
 

@@ -1,0 +1,1 @@
+"""Small policies that every folder shares: seeds, q-values, progress, phrases and checks."""

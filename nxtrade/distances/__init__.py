@@ -1,0 +1,1 @@
+"""How far apart are two networks? Distances, features and generators."""

@@ -1,0 +1,76 @@
+"""Random networks of a given size."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Literal, overload
+
+import networkx as nx
+import numpy as np
+
+from nxtrade import registry
+from nxtrade._utils.seeds import Seed, spawn
+from nxtrade.errors import InputError, LimitError, PluginError
+from nxtrade.kit import GraphGenerator
+from nxtrade.network import GraphLike, Network
+
+MOST_NODES_OR_ARCS = 100_000_000
+
+
+@overload
+def generate(
+    name: str, n: int, m: int, seed: Seed = None, *, as_network: Literal[False] = False
+) -> nx.DiGraph: ...
+@overload
+def generate(
+    name: str, n: int, m: int, seed: Seed = None, *, as_network: Literal[True]
+) -> Network: ...
+def generate(
+    name: str, n: int, m: int, seed: Seed = None, *, as_network: bool = False
+) -> GraphLike:
+    """A random `DiGraph` on the nodes 0 to `n` − 1, with exactly `m` arcs.
+
+    Args:
+        name: One of `registry.generators`.
+        n: The number of nodes.
+        m: The number of arcs. An impossible one is an error that gives the range.
+        seed: An int or a numpy Generator.
+        as_network: Return a `Network`, which takes far less time and memory than a `DiGraph`.
+
+    Examples:
+        >>> print(generate("geo", 100, 400, seed=1))
+        DiGraph with 100 nodes and 400 edges
+        >>> generate("er", 100, 400, as_network=True)
+        <Network: directed, 100 nodes, 400 links>
+    """
+    network = Recipe(name, registry.generators[name], n, m, spawn(seed, 1)[0]).draw()
+    return network if as_network else network.to_graph()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A generated network that is not drawn yet, so that a worker can draw it for itself."""
+
+    name: str
+    generator: GraphGenerator
+    n_nodes: int
+    n_links: int
+    seed: np.random.SeedSequence
+
+    def __post_init__(self) -> None:
+        n, m = self.n_nodes, self.n_links
+        if not isinstance(n, Integral) or not isinstance(m, Integral) or n < 0:
+            raise InputError(f"n and m are whole numbers from 0 up, not {n!r} and {m!r}.")
+        # An impossible m is left to the generator, which names its range.
+        if n > MOST_NODES_OR_ARCS or MOST_NODES_OR_ARCS < m <= int(n) * (int(n) - 1):
+            raise LimitError(f"Generators make up to {MOST_NODES_OR_ARCS:,} nodes and arcs.")
+
+    def draw(self) -> Network:
+        """The network, which is the same each time."""
+        size = int(self.n_nodes), int(self.n_links)
+        network = self.generator.generate(*size, np.random.default_rng(self.seed))
+        if (network.n_nodes, network.n_links) != size or not network.directed:
+            raise PluginError(
+                f"The generator {self.name!r} gave {network!r} "
+                f"when asked for {size[0]} nodes and {size[1]} arcs."
+            )
+        return network

@@ -1,0 +1,1 @@
+"""What role does a node play? Graphlets, orbits and motifs."""

@@ -1,0 +1,1 @@
+"""Reads what is known of nodes, of pairs and of whole networks."""

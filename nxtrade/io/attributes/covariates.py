@@ -1,0 +1,160 @@
+"""Reads what is known of pairs, such as their distance, for `fit(covariates=...)`."""
+
+from collections.abc import Hashable, Iterable
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from nxtrade._utils.phrases import some, span
+from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.io.text.countries import match_countries
+from nxtrade.io.text.numbers import MISSING, evident_mark, is_number, to_numbers
+from nxtrade.io.text.sources import Source
+from nxtrade.io.text.tables import key, name_of, position, read_table
+from nxtrade.kit.pair_values import COORDINATES, PAIR_COLUMNS
+
+_DISTANCES = "dist", "distance", "distancekm", "distkm", "distw", "distcap"
+_NODE_COLUMNS = "iso3", "iso3c", "countrycode", "code", "node", "id", "country", "name"
+_LOG = "log_"
+
+
+def read_covariates(
+    source: Source,
+    nodes: Iterable[Hashable],
+    names: str | Iterable[str] | None = None,
+    *,
+    year: int | None = None,
+    decimal: str | None = None,
+) -> pd.DataFrame:
+    """A table of pairs such as CEPII's, a labelled matrix, or a table of nodes with lat and lon.
+
+    Codes and names of countries match one another. `attrs["notes"]` says what was taken.
+
+    Args:
+        source: A path or a DataFrame.
+        nodes: The graph, or its nodes. The result has their labels, and no other rows.
+        names: The columns to take from a table of pairs; "log_dist" is the logarithm of "dist".
+            By default the logarithm of the distance or, if there is none, every column of numbers.
+        year: The year to take, if the table has several.
+        decimal: The decimal mark, "." or ",", for a table that leaves it open.
+
+    Examples:
+        >>> table = pd.DataFrame({"iso_o": ["ROM"], "iso_d": ["CHL"], "dist": [12700]})
+        >>> read_covariates(table, ["CHL", "ROU"]).round(2)
+                       log_dist
+        source target
+        ROU    CHL         9.45
+    """
+    where, nodes = name_of(source), list(nodes)
+    table = read_table(source, chain(*PAIR_COLUMNS, *COORDINATES, _DISTANCES))
+    table = _of_year(table, year, where)
+    names = [names] if isinstance(names, str) else list(names or ())
+    ends, coordinates = _find(table, PAIR_COLUMNS), _find(table, COORDINATES)
+    if coordinates and not ends:
+        if names:
+            raise InputError(f"{where} holds coordinates, which give only the distance.")
+        result = _by_node(table, coordinates, nodes, where, decimal)
+        result.attrs["notes"] = [f"Took log great-circle distance from the places in {where}."]
+        return result
+    if not ends and len(match_countries(table.columns[1:], nodes)) >= 2:
+        table = table.set_axis(["", *table.columns[1:]], axis=1)
+        table = table.melt("", var_name=" ", value_name="covariate", ignore_index=False)
+    if table.shape[1] < 3:
+        raise InputError(
+            f"{where} needs two columns of nodes and one of values, or the columns lat and lon."
+        )
+    result = _by_pair(table, ends or list(table.columns[:2]), nodes, names, where, decimal)
+    result.attrs["notes"] = [f"Took {some(result.columns, 10)} from {where}."]
+    covered = {*result.index.unique("source"), *result.index.unique("target")}
+    if absent := [node for node in nodes if node not in covered]:
+        result.attrs["notes"].append(f"It has no row for {some(absent)}.")
+    return result
+
+
+def _find(table: pd.DataFrame, known: Iterable[tuple[str, str]]) -> list[str]:
+    spelt = {key(column): column for column in table}
+    found = ([spelt.get(key(name)) for name in pair] for pair in known)
+    return next(([a, b] for a, b in found if a and b), [])
+
+
+def _of_year(table: pd.DataFrame, year: int | None, where: str) -> pd.DataFrame:
+    if (at := position(list(table), "year")) is None:
+        return table
+    years = to_numbers(table.iloc[:, at], where, likely=".")
+    table = table.drop(columns=table.columns[at])
+    if years.nunique() < 2:
+        return table
+    if not (years == year).any():
+        held = span(years.dropna().astype(int).unique().tolist())
+        raise InputError(f"{where} holds the years {held}. Keep one, or choose one of them.")
+    return table[years == year]
+
+
+def _relabelled(columns: list[pd.Series], nodes: list[Hashable], where: str) -> list[pd.Series]:
+    """The columns with the graph's own labels, for the rows in which all have one."""
+    own = pd.Series(match_countries(pd.concat(columns).unique(), nodes), dtype=object)
+    known = np.logical_and.reduce([column.isin(own.index) for column in columns])
+    if not known.any():
+        raise InputError(
+            f"No row of {where} is about the graph's nodes, such as {some(nodes, 3)}. "
+            "Name the nodes alike in both."
+        )
+    return [column.map(own).where(known) for column in columns]
+
+
+def _by_node(
+    table: pd.DataFrame, columns: list[str], nodes: list[Hashable], where: str, decimal: str | None
+) -> pd.DataFrame:
+    places = [position(list(table), name) for name in _NODE_COLUMNS]
+    names = table.iloc[:, next((at for at in places if at is not None), 0)]
+    (labels,) = _relabelled([names], nodes, where)
+    table = table[labels.notna()]
+    likely = evident_mark(chain(*(table[column] for column in columns))) or "."
+    values = {
+        name: to_numbers(table[column], where, decimal, likely=likely)
+        for name, column in zip(("lat", "lon"), columns, strict=True)
+    }
+    result = pd.DataFrame({"node": labels.dropna(), **values}).drop_duplicates()
+    if (twice := result["node"].duplicated()).any():
+        line, node = next(iter(result["node"][twice].items()))
+        raise InputError(f"{where}, line {line}: {node} has a second place. Keep one.")
+    return result.set_index("node")
+
+
+def _by_pair(
+    table: pd.DataFrame,
+    ends: list[str],
+    nodes: list[Hashable],
+    names: list[str],
+    where: str,
+    decimal: str | None,
+) -> pd.DataFrame:
+    sources, targets = _relabelled([table[end] for end in ends], nodes, where)
+    wanted = sources.notna() & (sources != targets)
+    likely = evident_mark(pd.unique(table.head(1000).to_numpy().ravel()))
+    table = table[wanted].drop(columns=ends)
+    values = {}
+    for name in names or _default_names(table, where):
+        logged = name.startswith(_LOG) and position(list(table), name) is None
+        if (at := position(list(table), name.removeprefix(_LOG) if logged else name)) is None:
+            raise UnknownNameError.among(table, name, f"column in {where} for the covariate")
+        numbers = to_numbers(table.iloc[:, at], where, decimal, likely=likely)
+        if logged and (numbers <= 0).any():
+            raise InputError(
+                f"{where}, line {numbers.index[numbers <= 0][0]}: {numbers[numbers <= 0].iloc[0]:g}"
+                f" has no logarithm. Correct it, or take {table.columns[at]} as it is."
+            )
+        values[name] = np.log(numbers.to_numpy()) if logged else numbers.to_numpy()
+    index = pd.MultiIndex.from_arrays([sources[wanted], targets[wanted]], names=PAIR_COLUMNS[1])
+    return pd.DataFrame(values, index)
+
+
+def _default_names(table: pd.DataFrame, where: str) -> list[str]:
+    spelt = {key(column): column for column in table}
+    if distances := [spelt[name] for name in _DISTANCES if name in spelt]:
+        return [_LOG + distances[0].lower()]
+    first = {name: next((x for x in table[name] if x.lower() not in MISSING), "") for name in table}
+    if not (names := [name for name, text in first.items() if is_number(text)]):
+        raise InputError(f"{where} has no column of numbers beside its two columns of nodes.")
+    return names

@@ -1,0 +1,1 @@
+"""From files to cells: what every reader of tables shares."""

@@ -1,0 +1,1 @@
+"""What do degrees explain? Null models, statistics and their tests."""

@@ -1,0 +1,54 @@
+"""Finds the most probable pairs without a link, by classes of nodes and with no n × n table."""
+
+import numpy as np
+from scipy import sparse
+
+from nxtrade.kit import Array, Expectation, Network
+from nxtrade.nulls.ensemble import Ensemble
+
+
+def likeliest_missing(network: Network, ensemble: Ensemble, count: int) -> Array:
+    """The sources and targets of `count` such pairs, as two rows; there must be that many."""
+    if not count:
+        return np.empty((2, 0), np.intp)
+    pairs, taken = ensemble.expectation(), network.to_matrix()
+    if ensemble.unobserved is not None:
+        taken = taken + sparse.csr_array(ensemble.unobserved)
+    first, second, n_taken, n_wanted = _likeliest_classes(pairs, taken, count)
+
+    # Going through this many pairs of two classes is sure to meet the wanted ones.
+    n_first, n_second = pairs.sizes[first], pairs.sizes[second]
+    enough = (n_taken + n_wanted) * np.where(first == second, 2, 1) + (first == second) * n_first
+    lengths = np.minimum(enough, n_first * n_second)
+    owner = np.repeat(np.arange(len(first)), lengths)
+    offset = np.arange(len(owner)) - (np.cumsum(lengths) - lengths)[owner]
+    row, column = np.divmod(offset, n_second[owner])
+    members, starts = np.argsort(pairs.classes, kind="stable"), np.cumsum(pairs.sizes) - pairs.sizes
+    i, j = members[starts[first[owner]] + row], members[starts[second[owner]] + column]
+
+    valid = (i != j) if network.directed else (first != second)[owner] | (i < j)
+    ends = np.array([i, j])[:, valid & (taken[i, j] == 0)][:, :count]
+    return ends if network.directed else np.sort(ends, axis=0)
+
+
+def _likeliest_classes(pairs: Expectation, taken: sparse.csr_array, count: int) -> Array:
+    """Pairs of classes by falling probability, with their numbers of taken and wanted pairs."""
+    sizes = pairs.sizes
+    ends = tuple(pairs.classes[end] for end in taken.nonzero())
+    taken = sparse.csr_array((np.ones(len(ends[0]), np.int64), ends), (len(sizes),) * 2)
+    best, p, bar = np.empty((4, 0), np.int64), np.empty(0), -1.0
+    for rows, block in pairs.blocks():
+        within, second = np.nonzero(block > bar)
+        first, n_taken = within + rows.start, taken[rows].toarray()[within, second]
+        n_open = sizes[first] * (sizes[second] - (first == second)) - n_taken
+        if not pairs.directed:
+            n_open = np.where(first == second, n_open // 2, n_open * (first < second))
+        best = np.hstack([best, np.array([first, second, n_taken, n_open])[:, n_open > 0]])
+        p = np.concatenate([p, block[within, second][n_open > 0]])
+        order = np.argsort(-p, kind="stable")
+        order = order[: np.searchsorted(np.cumsum(best[3, order]), count) + 1]
+        best, p = best[:, order], p[order]
+        if best[3].sum() >= count:
+            bar = p[-1]
+    best[3] = np.minimum(best[3], count)
+    return best

@@ -1,0 +1,1 @@
+"""Batches: running many items at once, and keeping the finished ones."""

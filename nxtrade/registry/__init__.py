@@ -1,0 +1,21 @@
+"""The five registries: mappings from a name to a method."""
+
+from nxtrade.registry.lookup import (
+    ALL,
+    Registry,
+    distances,
+    generators,
+    graphlet_counters,
+    null_models,
+    statistics,
+)
+
+__all__ = [
+    "ALL",
+    "Registry",
+    "distances",
+    "generators",
+    "graphlet_counters",
+    "null_models",
+    "statistics",
+]

@@ -1,0 +1,150 @@
+"""The five registries: mappings from a name to a method."""
+
+from __future__ import annotations
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+
+from nxtrade.errors import GraphKindError, PluginError, UnknownNameError
+from nxtrade.kit import Entry
+from nxtrade.registry import adapters
+from nxtrade.registry.discovery import Offer, Origin, discover
+
+if TYPE_CHECKING:
+    from nxtrade.kit import Distance, GraphGenerator, GraphletCounter, NullModel, Statistic
+
+T = TypeVar("T")
+Target = TypeVar("Target")
+
+
+class Registry(Mapping[str, T], Generic[T]):
+    """The methods of one kind, from installed plugins and from `register`.
+
+    Listing imports no method. Looking one up imports it, and makes an instance if it is a class.
+    """
+
+    def __init__(self, kind: str, adapt: Callable[[Any, Entry], Any], *methods: str) -> None:
+        self.kind = kind
+        self._adapt = adapt
+        self._methods = methods
+        self._registered: dict[str, Offer] = {}
+        self._loaded: dict[str, T] = {}
+
+    def __getitem__(self, name: str) -> T:
+        entry = self.entry(name)
+        if name not in self._loaded:
+            self._loaded[name] = self.load(entry)
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(offer.entry.name for offer in self.offers()))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __contains__(self, name: object) -> bool:
+        return any(name == known for known in self)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind}s: {', '.join(self)}>"
+
+    def offers(self) -> list[Offer]:
+        """Every entry with its origin, rival claims to one name included."""
+        hook = f"nxtrade_{self.kind.replace(' ', '_')}s"
+        return [*discover().offers.get(hook, ()), *self._registered.values()]
+
+    def entry(self, name: str) -> Entry:
+        """What is known about a method without importing it."""
+        return self._offer(name).entry
+
+    def entries(self, directed: bool | None = None) -> list[Entry]:
+        """All entries, or those that take one kind of graph. A contested name is left out."""
+        entries = [offer.entry for offer in self.offers()]
+        names = [entry.name for entry in entries]
+        return [
+            entry
+            for entry in entries
+            if names.count(entry.name) == 1 and (directed is None or entry.takes(directed))
+        ]
+
+    def for_graph(self, name: str, directed: bool) -> T:
+        """The method, or an error that lists those that take this kind of graph."""
+        if not self.entry(name).takes(directed):
+            given, wanted = ("directed", "undirected") if directed else ("undirected", "directed")
+            others = ", ".join(entry.name for entry in self.entries(directed))
+            raise GraphKindError(
+                f"The {self.kind} {name!r} is for {wanted} graphs, and this one is {given}. "
+                f"These take it: {others}."
+            )
+        return self[name]
+
+    @overload
+    def register(self, name: str | None = None, **facts: Any) -> Callable[[Target], Target]: ...
+    @overload
+    def register(self, name: Target) -> Target: ...
+    def register(self, name: Any = None, **facts: Any) -> Any:
+        """A decorator that registers a function, class or object, with no packaging.
+
+        The name defaults to the target's own, and `facts` are the other fields of `Entry`.
+        Registering a name again replaces it, as when a notebook cell is run twice.
+        """
+        if not isinstance(name, str | None):
+            return self.register()(name)
+
+        def decorate(target: Any) -> Any:
+            summary = (target.__doc__ or "").strip().partition("\n")[0]
+            entry = Entry(name or target.__name__, target, **{"summary": summary, **facts})
+            if entry.name in self and entry.name not in self._registered:
+                raise PluginError(
+                    f"The {self.kind} {entry.name!r} already comes from "
+                    f"{self._offer(entry.name).origin}. Choose another name."
+                )
+            origin = Origin(getattr(target, "__module__", "__main__"))
+            self._loaded[entry.name] = self.load(entry)
+            self._registered[entry.name] = Offer(entry, origin)
+            return target
+
+        return decorate
+
+    def unregister(self, name: str) -> None:
+        """Remove what `register` added."""
+        if name not in self._registered:
+            raise UnknownNameError.among(self._registered, name, f"registered {self.kind}")
+        del self._registered[name], self._loaded[name]
+
+    def load(self, entry: Entry) -> T:
+        """The object that an entry stands for, whether it is registered or not."""
+        failed = f"The {self.kind} {entry.name!r} cannot be loaded."
+        try:
+            target: Any = entry.target
+            target = pkgutil.resolve_name(target) if isinstance(target, str) else target
+            target = target() if inspect.isclass(target) else target
+        except Exception as error:
+            raise PluginError(f"{failed} {type(error).__name__}: {error}") from error
+        if all(hasattr(target, method) for method in self._methods):
+            return target
+        if callable(target):
+            return self._adapt(target, entry)
+        raise PluginError(f"{failed} It must be a function or have {' and '.join(self._methods)}.")
+
+    def _offer(self, name: str) -> Offer:
+        claims = [offer for offer in self.offers() if offer.entry.name == name]
+        if not claims:
+            raise UnknownNameError.among(self, name, self.kind)
+        if len(claims) > 1:
+            rivals = " and ".join(str(offer.origin) for offer in claims)
+            raise PluginError(f"The {self.kind} {name!r} is claimed by {rivals}. Uninstall one.")
+        return claims[0]
+
+
+null_models: Registry[NullModel] = Registry("null model", adapters.PlainModel, "fit")
+statistics: Registry[Statistic] = Registry("statistic", adapters.PlainStatistic, "observed")
+graphlet_counters: Registry[GraphletCounter] = Registry(
+    "graphlet counter", adapters.PlainCounter, "count"
+)
+distances: Registry[Distance] = Registry("distance", adapters.PlainDistance, "signature", "compare")
+generators: Registry[GraphGenerator] = Registry("generator", adapters.PlainGenerator, "generate")
+
+ALL: tuple[Registry[Any], ...] = null_models, statistics, graphlet_counters, distances, generators

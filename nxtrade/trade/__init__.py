@@ -1,0 +1,1 @@
+"""The choices that make a network of trade flows."""

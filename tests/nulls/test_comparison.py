@@ -1,0 +1,153 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from scipy import stats
+
+import nxtrade as nt
+from nxtrade._utils.significance import q_values
+from nxtrade.errors import (
+    GraphKindError,
+    InputError,
+    NxtradeWarning,
+    UnknownNameError,
+    UnsupportedError,
+)
+from nxtrade.nulls.sampling import Tally
+from nxtrade.testing import graphs
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*samples are too few")
+
+G = nx.gnp_random_graph(25, 0.25, seed=1, directed=True)
+
+
+@given(graphs())
+def test_rows_keep_the_labels_and_their_order(graph):
+    table = nt.compare(graph)
+    assert table.index.names == ["statistic", "node"]
+    assert list(table.columns) == ["observed", "expected"]
+    for name in table.index.unique("statistic"):
+        assert list(table.loc[name].index) == list(graph)
+
+
+def test_an_ensemble_is_matched_by_label():
+    H = nx.empty_graph(list(G)[::-1], nx.DiGraph)
+    H.add_edges_from(G.edges)
+    pd.testing.assert_frame_equal(nt.compare(H, nt.fit(G)), nt.compare(H), atol=1e-7)
+    with pytest.raises(InputError, match="same nodes"):
+        nt.compare(nx.path_graph(3, nx.DiGraph), nt.fit(G))
+
+
+def test_tallies_in_pieces_equal_the_plain_formulas():
+    rng = np.random.default_rng(1)
+    samples = rng.integers(5, size=(60, 4)) + np.array([0, 0, 1e11, 0])
+    samples[rng.random(samples.shape) < 0.2] = np.nan
+    observed = np.array([0, 4, 1e11 + 1, np.nan])
+    tally = Tally.of(samples[:7], observed) + Tally.of(samples[7:], observed)
+    summary, n = tally.summary(observed), np.isfinite(samples).sum(axis=0)
+    tail = np.minimum((samples >= observed).sum(axis=0), (samples <= observed).sum(axis=0))
+    assert np.allclose(summary["mean"], np.nanmean(samples, axis=0), rtol=1e-14)
+    assert np.allclose(summary["std"], np.nanstd(samples, axis=0, ddof=1))
+    assert np.allclose(summary["p"][:3], np.minimum(1, 2 * (1 + tail) / (1 + n))[:3])
+    assert np.isnan([summary["p"][3], summary["z"][3]]).all()
+
+
+def test_q_values_equal_scipys():
+    p = np.random.default_rng(1).random(50) ** 3
+    assert np.allclose(q_values(p), stats.false_discovery_control(p))
+    assert np.allclose(q_values(p, 80), stats.false_discovery_control([*p, *[1] * 30])[:50])
+
+
+def test_triads_of_the_directed_four_cycle():
+    table = nt.compare(nx.cycle_graph(4, nx.DiGraph), None, "triads", samples=4000, seed=1)
+    assert table["mean"]["triads", "030C"] == pytest.approx(0.087791, abs=0.015)
+    assert table["std"]["triads", "030C"] == pytest.approx(0.305107, abs=0.03)
+
+
+def test_expected_annd_is_not_the_sample_mean():
+    table = nt.compare(nx.cycle_graph(5), None, "annd", samples=2000, seed=1)
+    assert np.allclose(table.expected, 2)
+    assert np.allclose(table["mean"], 2.5, atol=0.06)
+
+
+def test_a_value_that_never_varies_has_no_z():
+    table = nt.compare(G, "rewiring", ["out_degree", "clustering_tot"], samples=20, seed=1)
+    assert table.z["out_degree"].isna().all()
+    assert (table.p["out_degree"] == 1).all()
+    assert table.expected.equals(table["mean"])
+    with pytest.raises(UnsupportedError, match="samples"):
+        nt.compare(G, "rewiring")
+
+
+def test_equal_seeds_give_equal_results_on_any_number_of_cores():
+    one, three = (nt.compare(G, samples=70, seed=5, n_jobs=n_jobs) for n_jobs in (1, 3))
+    pd.testing.assert_frame_equal(one, three, check_exact=True)
+    assert not one.equals(nt.compare(G, samples=70, seed=6))
+
+
+def test_plain_functions_stand_for_statistics():
+    def out(graph):
+        return dict(graph.out_degree)
+
+    functions = [out, "out_degree", nx.overall_reciprocity, "reciprocity", nx.triadic_census]
+    table = nt.compare(G, None, functions, samples=40, seed=1).drop(columns="expected")
+    assert np.allclose(table.loc["out"], table.loc["out_degree"])
+    assert np.allclose(table.loc["overall_reciprocity"], table.loc["reciprocity"])
+    assert table.observed["triadic_census"].to_dict() == nx.triadic_census(G)
+
+
+def test_two_lambdas_stay_apart_and_see_node_attributes():
+    H = G.copy()
+    nx.set_node_attributes(H, 2, "size")
+    functions = [lambda g: len(g), lambda g: g.nodes[0]["size"]]
+    assert nt.compare(H, None, functions, samples=2, n_jobs=1)["mean"].tolist() == [25, 2]
+
+
+@pytest.mark.parametrize("model", ["dbcm", "rcm", "decm"])
+def test_p_values_are_calibrated(model):
+    rng = np.random.default_rng(1)
+    H = G.copy()
+    nx.set_edge_attributes(
+        H, dict(zip(H.edges, rng.lognormal(size=H.size()), strict=True)), "weight"
+    )
+    ensemble = nt.fit(H, model)
+    p = pd.concat(nt.compare(ensemble.draw(rng), ensemble, None, 99, rng).p for _ in range(20))
+    assert 0.005 < (p.dropna() < 0.05).mean() <= 0.055
+
+
+def test_a_planted_departure_is_found():
+    H = nx.DiGraph(G.to_undirected())
+    assert nt.compare(H, None, "reciprocity", samples=200, seed=1).q.item() < 0.05
+
+
+def test_too_few_samples_are_said_to_be_so():
+    with pytest.warns(NxtradeWarning, match="Draw 1,000"):
+        table = nt.compare(G, None, "out_degree", samples=100, seed=1)
+    assert table.attrs["samples_needed"] == 1000
+    assert not nt.compare(G, None, "out_degree", samples=1000, seed=1).attrs["cautions"]
+
+
+def test_a_statistic_without_a_formula_asks_for_samples():
+    with pytest.warns(NxtradeWarning, match="samples="):
+        assert nt.compare(G, None, nx.transitivity).expected.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"model": "dbmc"}, UnknownNameError, "dbcm"),
+        ({"statistics": ["anndin_out"]}, UnknownNameError, "annd_in_out"),
+        ({"statistics": "annd"}, GraphKindError, "annd_in_in"),
+        ({"model": "ubcm"}, GraphKindError, "dbcm"),
+        ({"statistics": "in_strength"}, UnsupportedError, "decm"),
+        ({"statistics": []}, InputError, "at least one"),
+        ({"samples": -1}, InputError, "samples"),
+        ({"samples": 5, "seed": "x"}, InputError, "seed"),
+        ({"samples": 5, "n_jobs": 0}, InputError, "n_jobs"),
+        ({"sample": 5}, InputError, "sample"),
+    ],
+)
+def test_mistakes_are_named(options, error, message):
+    with pytest.raises(error, match=message):
+        nt.compare(G, **options)
