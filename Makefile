@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test quick lint docs bench calibration
 
 demo: .venv/base
 	$(BIN)/nxtrade report -o demo --overwrite
 
 test: .venv/dev
 	$(BIN)/pytest
+
+quick: .venv/dev
+	$(BIN)/pytest -m "not slow"
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -20,6 +23,9 @@ docs: .venv/dev
 
 bench: .venv/dev
 	set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done
+
+calibration: .venv/dev
+	$(BIN)/python tests/calibration/table.py
 
 .venv/base: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -10,12 +10,17 @@ from .canonical import cca as cca
 from .canonical.estimator import CCA as CCA
 from .distances.features import GraphFeatures as GraphFeatures
 from .distances.generators import generate as generate
+from .distances.groups import compare_groups as compare_groups
 from .distances.matrices import distance as distance
 from .distances.matrices import distance_matrix as distance_matrix
 from .graphlets.counts import graphlet_correlations as graphlet_correlations
 from .graphlets.counts import graphlet_counts as graphlet_counts
 from .graphlets.counts import graphlet_degrees as graphlet_degrees
+from .graphlets.edges import edge_graphlet_degrees as edge_graphlet_degrees
 from .graphlets.expected import expected_graphlet_degrees as expected_graphlet_degrees
+from .graphlets.instances import find_motif as find_motif
+from .graphlets.motif_tests import motifs as motifs
+from .graphlets.motif_totals import motif_counts as motif_counts
 from .graphlets.similarity import dgdvs as dgdvs
 from .io import read_flows as read_flows
 from .io import read_graph as read_graph
@@ -26,19 +31,22 @@ from .nulls.ensemble import Ensemble as Ensemble
 from .nulls.ensemble import fit as fit
 from .nulls.links import compare_links as compare_links
 from .nulls.links import significant_backbone as significant_backbone
+from .nulls.projection import validated_projection as validated_projection
 from .nulls.ranking import rank_models as rank_models
+from .nulls.reconstruction import reconstruct as reconstruct
 from .nulls.statistics import statistic as statistic
 from .nulls.undirected import symmetrize as symmetrize
 from .parallel.batch import batches as batches
 from .parallel.batch import run_batch as run_batch
+from .registry.inventory import plugins as plugins
 from .report import plot as plot
 from .studies.evaluation import evaluate as evaluate
 from .studies.resemblance import resemblance as resemblance
 from .studies.roles import graph_roles as graph_roles
 from .studies.roles import trade_roles as trade_roles
 from .studies.yearly_change import changes as changes
+from .trade.exports import export_network as export_network
 from .trade.networks import trade_network as trade_network
 from .trade.world import simulated_world as simulated_world
 
 __version__: str
-from .registry.inventory import plugins as plugins

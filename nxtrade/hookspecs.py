@@ -1,10 +1,14 @@
 """One hook for each kind of plugin. A hook lists entries, and should import nothing heavy."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import pluggy
 
-from nxtrade.kit import Entry
+if TYPE_CHECKING:
+    from nxtrade.kit import Entry
 
 hookspec = pluggy.HookspecMarker("nxtrade")
 

@@ -5,27 +5,15 @@ import signal
 import sys
 import warnings
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import click
 
 import nxtrade
+from nxtrade.cli import commands
 
-# Each is a module of this package that defines a click command named `command`.
-COMMANDS = (
-    "report",
-    "compare",
-    "links",
-    "models",
-    "count",
-    "distance",
-    "resemble",
-    "changes",
-    "generate",
-    "evaluate",
-    "roles",
-    "plugins",
-)
+COMMANDS = [module.name for module in iter_modules(commands.__path__)]
 
 
 class _Commands(click.Group):
@@ -33,7 +21,9 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"{commands.__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
         """Notes go to standard error, and a user's mistake is one line and status 2."""

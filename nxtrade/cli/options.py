@@ -21,6 +21,22 @@ output_file = click.option(
 )
 
 
+def _parse_options(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> Any:
+    from nxtrade.registry.options import parse
+
+    return parse(texts)
+
+
+method_options = click.option(
+    "--option",
+    "given",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_parse_options,
+    help="A method's own option; `nxtrade plugins` lists them. May be repeated.",
+)
+
+
 def output_folder(required: bool = True) -> Callable[..., Any]:
     """`-o DIR`, for a command that writes a page and its tables."""
     return click.option(

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 
 from nxtrade.network import Array as Array
+from nxtrade.network import Groups as Groups
 from nxtrade.network import Network as Network
 
 Rng: TypeAlias = np.random.Generator
@@ -78,6 +79,17 @@ class PartlyObserved(PairLaw, Protocol):
         """An n × n table that is True for those pairs."""
 
 
+@runtime_checkable
+class Reversible(Protocol):
+    """A fitted model with a chain that keeps its constraints exactly, for tests given them."""
+
+    def step(self, network: Network, rng: Rng, /) -> Network:
+        """A network with the constraints of `network`, and far enough from it to be a sample.
+
+        Under the model, going there must be as likely as coming back.
+        """
+
+
 class NullModel(Protocol):
     """A family of random graphs that keep something of a given one."""
 
@@ -86,7 +98,10 @@ class NullModel(Protocol):
 
 
 class Statistic(Protocol):
-    """Numbers about a network. It may also have `expected(pairs: Expectation) -> Array`."""
+    """Numbers about a network. It may also have `expected(pairs: Expectation) -> Array`.
+
+    The options of its entry arrive as keywords of both.
+    """
 
     def observed(self, network: Network, /) -> Array:
         """One value for each node, or for each of its entry's labels. NaN where undefined."""
@@ -103,7 +118,8 @@ class Distance(Protocol):
     """A distance in two steps, so that N networks cost N signatures.
 
     It may also have `compare_all(signatures)`, which gives all pairs at once in the order of
-    scipy's `pdist`, and `features(signature)`, which gives a flat vector for machine learning.
+    scipy's `pdist`, and `features`, the names of the entries of a signature that is a flat vector.
+    The options of its entry arrive as keywords of `signature`, or of `compare` if that names them.
     """
 
     def signature(self, network: Network, /) -> Any:

@@ -1,9 +1,15 @@
 """What a plugin hands the registry."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import pluggy
+
+if TYPE_CHECKING:
+    from nxtrade.network import Network
 
 hookimpl = pluggy.HookimplMarker("nxtrade")
 
@@ -19,9 +25,13 @@ class Entry:
         directed: The kind of graph that it takes; None for both.
         weighted: Whether it reads weights. A weighted null model also draws them.
         summary: One line for `nxtrade plugins`.
+        accepts: For a method that takes only some graphs, a function that tells whether it takes
+            a `Network`. Defaults skip it for the others, and naming it there is an error.
+        options: Its own keywords, each with the function that reads its value from the command
+            line, as in `{"alpha": float}`.
+        needs: The options without which it cannot run, such as "fitness".
         keeps: Null models: the statistics whose expected values equal the observed ones, or
             "links" for their number.
-        needs: Null models: the keywords without which it cannot be fitted, such as "fitness".
         sample_only: Null models: `fit` gives a `Sampler` that is no `PairLaw`.
         labels: Statistics of the whole network: the names of its values, or a function that
             gives them for `directed`. None for a statistic with one value a node.
@@ -35,16 +45,20 @@ class Entry:
     weighted: bool = False
     _: KW_ONLY
     summary: str = ""
-    keeps: tuple[str, ...] = ()
+    accepts: Callable[[Network], bool] | None = None
+    options: Mapping[str, Callable[[str], Any]] = field(default_factory=dict, hash=False)
     needs: tuple[str, ...] = ()
+    keeps: tuple[str, ...] = ()
     sample_only: bool = False
     labels: Sequence[Hashable] | Callable[[bool], Sequence[Hashable]] | None = None
     against: tuple[str, ...] = ()
     matches_nodes: bool = False
 
-    def takes(self, directed: bool) -> bool:
-        """Whether the method takes this kind of graph."""
-        return self.directed in (None, directed)
+    def takes(self, graph: Network | bool) -> bool:
+        """Whether the method takes this network or, for True or False, directed graphs or not."""
+        if isinstance(graph, bool):
+            return self.directed in (None, graph)
+        return self.takes(bool(graph.directed)) and (self.accepts is None or self.accepts(graph))
 
     def labels_for(self, directed: bool) -> Sequence[Hashable] | None:
         """The `labels` for this kind of graph."""

@@ -6,13 +6,13 @@ from nxtrade import catalogue, registry
 from nxtrade.errors import LimitError
 from nxtrade.kit.contracts import Array, Network
 
-DEFAULT_COUNTER = "equations"
-
 
 def count_orbits(network: Network, size: int = 4, counter: str | None = None) -> Array:
     """The table of nodes by orbits. Within one public call it is counted once; don't change it."""
     catalogue.graphlets(network.directed, size)  # refuses a size that does not exist
-    method = registry.graphlet_counters.for_graph(counter or DEFAULT_COUNTER, network.directed)
+    method = registry.graphlet_counters.for_graph(
+        counter or registry.defaults.COUNTER, network.directed
+    )
     return network.remember(method.count, int(size))
 
 

@@ -1,5 +1,6 @@
 """The five registries: mappings from a name to a method."""
 
+from nxtrade.registry import defaults
 from nxtrade.registry.lookup import (
     ALL,
     Registry,
@@ -13,6 +14,7 @@ from nxtrade.registry.lookup import (
 __all__ = [
     "ALL",
     "Registry",
+    "defaults",
     "distances",
     "generators",
     "graphlet_counters",

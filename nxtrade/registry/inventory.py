@@ -5,12 +5,13 @@ import pandas as pd
 from nxtrade import registry
 from nxtrade.errors import PluginError
 from nxtrade.registry.discovery import discover
+from nxtrade.registry.options import declared
 
 _GRAPHS = {True: "directed", False: "undirected", None: "both"}
 
 
 def plugins() -> pd.DataFrame:
-    """Each method's kind, name, graphs, package, version and summary.
+    """Each method's kind, name, graphs, package, version, summary and options.
 
     It loads them all, and the column `error` gives the reason for any that failed.
 
@@ -29,10 +30,10 @@ def plugins() -> pd.DataFrame:
                 reason = str(error)
             facts = methods.kind, entry.name, _GRAPHS[entry.directed]
             source = origin.package or origin.module, origin.version
-            rows.append((*facts, *source, entry.summary, reason))
+            rows.append((*facts, *source, entry.summary, ", ".join(declared(entry)), reason))
     for origin, reason in discover().failures:
         rows.append(
-            ("broken plugin", origin.module, "", origin.package, origin.version, "", reason)
+            ("broken plugin", origin.module, "", origin.package, origin.version, "", "", reason)
         )
-    columns = ["kind", "name", "graphs", "package", "version", "summary", "error"]
+    columns = ["kind", "name", "graphs", "package", "version", "summary", "options", "error"]
     return pd.DataFrame(rows, columns=columns)

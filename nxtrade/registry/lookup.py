@@ -1,4 +1,4 @@
-"""The five registries: mappings from a name to a method."""
+"""Looking a method up by its name."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from nxtrade.registry import adapters
 from nxtrade.registry.discovery import Offer, Origin, discover
 
 if TYPE_CHECKING:
-    from nxtrade.kit import Distance, GraphGenerator, GraphletCounter, NullModel, Statistic
+    from nxtrade.kit import Distance, GraphGenerator, GraphletCounter, Network, NullModel, Statistic
 
 T = TypeVar("T")
 Target = TypeVar("Target")
@@ -59,8 +59,8 @@ class Registry(Mapping[str, T], Generic[T]):
         """What is known about a method without importing it."""
         return self._offer(name).entry
 
-    def entries(self, directed: bool | None = None) -> list[Entry]:
-        """All entries, or those that take one kind of graph. A contested name is left out."""
+    def entries(self, directed: Network | bool | None = None) -> list[Entry]:
+        """All entries, or those that take a network or a kind. A contested name is left out."""
         entries = [offer.entry for offer in self.offers()]
         names = [entry.name for entry in entries]
         return [
@@ -69,16 +69,24 @@ class Registry(Mapping[str, T], Generic[T]):
             if names.count(entry.name) == 1 and (directed is None or entry.takes(directed))
         ]
 
-    def for_graph(self, name: str, directed: bool) -> T:
-        """The method, or an error that lists those that take this kind of graph."""
-        if not self.entry(name).takes(directed):
-            given, wanted = ("directed", "undirected") if directed else ("undirected", "directed")
-            others = ", ".join(entry.name for entry in self.entries(directed))
-            raise GraphKindError(
-                f"The {self.kind} {name!r} is for {wanted} graphs, and this one is {given}. "
-                f"These take it: {others}."
-            )
-        return self[name]
+    def for_graph(self, name: str, directed: Network | bool) -> T:
+        """The method, or an error that lists those that take this network or kind of graph."""
+        return self.find(name, directed)[1]
+
+    def find(self, method: Any, graph: Network | bool | None = None) -> tuple[Entry, T]:
+        """The entry and the object for a name, an `Entry`, or an unregistered function or object.
+
+        With a `graph`, a method that does not take it is an error that lists those that do.
+        """
+        if isinstance(method, Entry):
+            entry = method
+        elif callable(method) or self._keeps_contract(method):
+            entry = Entry(getattr(method, "__name__", type(method).__name__), method)
+        else:
+            entry = self.entry(method)
+        if graph is not None and not entry.takes(graph):
+            raise self._wrong_kind(entry, graph)
+        return entry, self[method] if isinstance(method, str) else self.load(entry)
 
     @overload
     def register(self, name: str | None = None, **facts: Any) -> Callable[[Target], Target]: ...
@@ -123,11 +131,27 @@ class Registry(Mapping[str, T], Generic[T]):
             target = target() if inspect.isclass(target) else target
         except Exception as error:
             raise PluginError(f"{failed} {type(error).__name__}: {error}") from error
-        if all(hasattr(target, method) for method in self._methods):
+        if self._keeps_contract(target):
             return target
         if callable(target):
             return self._adapt(target, entry)
         raise PluginError(f"{failed} It must be a function or have {' and '.join(self._methods)}.")
+
+    def _keeps_contract(self, target: object) -> bool:
+        return not isinstance(target, str) and all(hasattr(target, each) for each in self._methods)
+
+    def _wrong_kind(self, entry: Entry, graph: Network | bool) -> GraphKindError:
+        directed = graph if isinstance(graph, bool) else bool(graph.directed)
+        if entry.takes(directed):
+            problem = "does not take this graph"
+            if entry.summary:
+                problem += f" ({entry.summary.rstrip('.')})"
+        elif directed:
+            problem = "is for undirected graphs, and this one is directed"
+        else:
+            problem = "is for directed graphs, and this one is undirected"
+        others = ", ".join(each.name for each in self.entries(graph))
+        return GraphKindError(f"The {self.kind} {entry.name!r} {problem}. These take it: {others}.")
 
     def _offer(self, name: str) -> Offer:
         claims = [offer for offer in self.offers() if offer.entry.name == name]

@@ -26,14 +26,7 @@ class ContractError(NxtradeError, AssertionError):
 
 def resolve(registry: Registry[T], method: Any, facts: dict[str, Any]) -> tuple[Entry, T]:
     """The entry and the object for a name, an entry or an unregistered method."""
-    if isinstance(method, str):
-        entry = registry.entry(method)
-    elif isinstance(method, Entry):
-        entry = method
-    else:
-        entry = Entry(getattr(method, "__name__", type(method).__name__), method)
-    entry = replace(entry, **facts)
-    return entry, registry.load(entry)
+    return registry.find(replace(registry.find(method)[0], **facts))
 
 
 def hold(

@@ -10,6 +10,7 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade._utils.phrases import count, some, span
+from nxtrade._utils.shares import smallest_in_share
 from nxtrade.errors import InputError, UnknownNameError
 from nxtrade.io.flows.products import ancestors, as_list, choose, digits_by_code
 from nxtrade.io.text.countries import is_world
@@ -124,7 +125,7 @@ def trade_pairs(
         notes.append(f"Left out {count(np.sum(~large), 'flow')} below {min_value:,.12g}.")
         sources, targets, values = sources[large], targets[large], values[large]
     if share is not None:
-        large = values >= _smallest_in_backbone(values, share)
+        large = values >= smallest_in_share(values, share)
         notes.append(
             f"Kept the largest {large.sum():,} of {count(len(values), 'flow')}, "
             f"which make up {100 * share:g}% of the value."
@@ -317,15 +318,6 @@ def _summed(sources: Any, targets: Any, values: Any, n: int) -> tuple[Any, Any, 
     pairs, pair_of_row = np.unique((sources * n + targets)[links], return_inverse=True)
     sums = np.bincount(pair_of_row, values[links], len(pairs)).astype(float)
     return *np.divmod(pairs, max(n, 1)), sums
-
-
-def _smallest_in_backbone(values: Any, share: float) -> float:
-    if share == 1 or not len(values):
-        return 0.0
-    falling = np.sort(values)[::-1]
-    running = np.cumsum(falling)
-    # The margin keeps a sum of exactly 90% from falling short by a rounding error.
-    return falling[np.searchsorted(running, share * running[-1] * (1 - 1e-14))]
 
 
 def _in_order(given: Iterable[Any]) -> list[Hashable]:

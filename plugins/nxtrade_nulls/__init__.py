@@ -3,14 +3,13 @@
 from typing import Any
 
 from nxtrade.kit import Entry, hookimpl
+from nxtrade_nulls import weights
 
 
 @hookimpl
 def nxtrade_null_models() -> list[Entry]:
     degree, degrees = ("degree",), ("out_degree", "in_degree")
-    strength, strengths = ("strength",), ("out_strength", "in_strength")
-    binary, whole = "configuration:ConfigurationModel", "weighted:WeightedModel"
-    enhanced = "weighted:EnhancedModel"
+    binary = "configuration:ConfigurationModel"
     return [
         _entry("ubcm", binary, "each node's degree on average", degree, directed=False),
         _entry("dbcm", binary, "each node's out- and in-degree on average", degrees, directed=True),
@@ -21,38 +20,7 @@ def nxtrade_null_models() -> list[Entry]:
             (*degrees, "reciprocated_degree"),
             directed=True,
         ),
-        _entry(
-            "uwcm",
-            whole,
-            "each node's strength on average; whole-number weights",
-            strength,
-            directed=False,
-            weighted=True,
-        ),
-        _entry(
-            "dwcm",
-            whole,
-            "each node's strengths on average; whole-number weights",
-            strengths,
-            directed=True,
-            weighted=True,
-        ),
-        _entry(
-            "uecm",
-            enhanced,
-            "each node's degree and strength on average",
-            degree + strength,
-            directed=False,
-            weighted=True,
-        ),
-        _entry(
-            "decm",
-            enhanced,
-            "each node's degrees and strengths on average",
-            degrees + strengths,
-            directed=True,
-            weighted=True,
-        ),
+        *weights.ENTRIES,
         _entry(
             "fitness",
             "fitness:FitnessModel",
@@ -64,7 +32,7 @@ def nxtrade_null_models() -> list[Entry]:
         _entry("random_graph", "fitness:RandomGraph", "the number of links on average", ("links",)),
         _entry(
             "rewiring",
-            "rewiring:Rewiring",
+            "chains.rewiring:Rewiring",
             "each node's degrees exactly",
             degree + degrees,
             sample_only=True,

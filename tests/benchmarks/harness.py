@@ -11,6 +11,8 @@ from pathlib import Path
 import nxtrade as nt
 
 FILES = {
+    "E. coli": "ecoli_regDB5.txt.gz",
+    "C. elegans": "celegansneural.gml",
     "email-Eu-core": "email-Eu-core.txt.gz",
     "p2p-Gnutella31": "p2p-Gnutella31.txt.gz",
     "wiki-Vote": "wiki-Vote.txt.gz",
@@ -23,7 +25,8 @@ def real_graph(name):
         sys.exit("Set NXTRADE_SHARED to the folder with the real data.")
     data = Path(os.environ["NXTRADE_SHARED"], "data")
     if name == "dots-2002":
-        return nt.trade_network(nt.read_flows(data / "trade/dots_1960_2020.csv.gz", years=[2002]))
+        flows = nt.read_flows(data / "trade/dots_1960_2020.csv.gz", years=[2002])
+        return nt.trade_network(flows, as_reported=True)
     return nt.read_graph(data / "networks" / FILES[name])
 
 

@@ -1,24 +1,24 @@
-"""Network: a graph's arrays and labels, immutable, made once at the door."""
+"""The class, and its conversions to and from the graphs that users have."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from itertools import chain
-from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import networkx as nx
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from nxtrade.errors import InputError
+from nxtrade.errors import GraphKindError, InputError
+from nxtrade.network.arrays import Array, compress, label_index
+from nxtrade.network.groups import GROUP, SIDE, Groups
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Array: TypeAlias = NDArray[Any]
 T = TypeVar("T")
 
 
@@ -37,6 +37,8 @@ class Network:
         weights: A positive weight for each entry of `indices`, or None.
         directed: Whether links have a direction.
         node_data: Each node's attributes, or None if no node has any.
+        groups: Which pairs can be linked, in a two-mode network or one with unknown pairs. None
+            if all can.
 
     Examples:
         >>> Network.from_graph(nx.DiGraph([("a", "b"), ("b", "c"), ("c", "c")]))
@@ -49,6 +51,7 @@ class Network:
     weights: Array | None = None
     directed: bool = True
     node_data: Sequence[Mapping[Any, Any]] | None = None
+    groups: Groups | None = None
     _memory: dict[Hashable, Any] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -62,27 +65,42 @@ class Network:
             object.__setattr__(self, "nodes", tuple(self.nodes))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        fields = self.nodes, self.indptr, self.indices, self.weights, self.directed, self.node_data
-        return Network, fields
+        return Network, tuple(getattr(self, each.name) for each in fields(self) if each.init)
 
     def __repr__(self) -> str:
-        kind = ("directed" if self.directed else "undirected") + ", weighted" * self.weighted
+        kind = "directed" if self.directed else "undirected"
+        if self.two_mode:
+            kind += ", two-mode"
+        if self.weighted:
+            kind += ", weighted"
         return f"<Network: {kind}, {self.n_nodes:,} nodes, {self.n_links:,} links>"
 
     @classmethod
-    def from_graph(cls, G: nx.Graph | Network, weight: str | None = "weight") -> Network:
-        """Convert any networkx graph, multigraph or view.
+    def from_graph(cls, G: GraphLike, weight: str | None = "weight") -> Network:
+        """Convert any graph: of networkx or igraph, a scipy or numpy matrix, or a DataFrame.
+
+        A symmetric matrix is an undirected graph; `from_matrix` lets you say otherwise. An igraph
+        graph's nodes are its vertices' `name`, and its `type` gives the sides of a two-mode graph.
 
         Loops and edges of weight 0 are left out, and parallel edges add their weights. An edge
         without the attribute `weight` weighs 1; `weight=None` ignores all weights.
         """
         if isinstance(G, Network):
             return replace(G, weights=None) if weight is None and G.weighted else G
-        if not isinstance(G, nx.Graph):
-            raise InputError(
-                f"Expected a networkx graph or a Network, not {type(G).__name__}. "
-                "Use read_graph for a file, or Network.from_matrix for a matrix."
-            )
+        if isinstance(G, nx.Graph):
+            return cls._from_networkx(G, weight)
+        if hasattr(G, "get_edgelist"):
+            return cls._from_igraph(G, weight)
+        if hasattr(G, "shape"):
+            network = cls.from_matrix(G, weight=weight)
+            return replace(network, directed=not network._is_symmetric())
+        raise InputError(
+            "Expected a graph of networkx or igraph, an adjacency matrix or a Network, not "
+            f"{type(G).__name__}. Use read_graph for a file."
+        )
+
+    @classmethod
+    def _from_networkx(cls, G: nx.Graph, weight: str | None) -> Network:
         nodes = tuple(G)
         position = dict(zip(nodes, range(len(nodes)), strict=True))
         adjacency = dict(G.adjacency())
@@ -101,13 +119,31 @@ class Network:
                 edges = [data for parallel in edges for data in parallel.values()]
             found = any(weight in data for data in filter(None, edges))
             if edges and not found and weight != "weight":
-                raise InputError(f"No edge has the attribute {weight!r}, given as the weight.")
+                raise _no_such_weight(weight)
             if found or G.is_multigraph():
                 weights = [data.get(weight, 1) for data in edges]
 
-        attributes = [data for _, data in G.nodes(data=True)]
-        node_data = tuple(map(dict, attributes)) if any(attributes) else None
-        return cls(nodes, *_compress(nodes, sources, targets, weights), G.is_directed(), node_data)
+        network = cls(nodes, *compress(nodes, sources, targets, weights), G.is_directed())
+        return network.with_attributes([data for _, data in G.nodes(data=True)], G.graph)
+
+    @classmethod
+    def _from_igraph(cls, G: Any, weight: str | None) -> Network:
+        columns = {name: G.vs[name] for name in G.vs.attributes()}
+        nodes = columns.pop("name", G.vcount())
+        if "type" in columns and set(columns["type"]) == {False, True}:
+            columns.setdefault(SIDE, [int(side) for side in columns["type"]])
+        weights = None
+        if weight in G.es.attributes():
+            weights = [1 if each is None else each for each in G.es[weight]]
+        elif weight not in (None, "weight") and G.ecount():
+            raise _no_such_weight(weight)
+        elif weight is not None and G.has_multiple():
+            weights = [1] * G.ecount()
+        ends = np.array(G.get_edgelist(), np.int32).reshape(-1, 2)
+        network = cls.from_arcs(ends[:, 0], ends[:, 1], nodes, weights, G.is_directed())
+        rows = zip(*columns.values(), strict=True)
+        node_data = [dict(zip(columns, row, strict=True)) for row in rows]
+        return network.with_attributes(node_data, {name: G[name] for name in G.attributes()})
 
     @classmethod
     def from_matrix(cls, A: Any, directed: bool = True, weight: str | None = "weight") -> Network:
@@ -130,12 +166,11 @@ class Network:
         entries = sparse.coo_array(A)
         nodes = range(A.shape[0]) if labels is None else labels
         values = entries.data != 0 if weight is None else entries.data
-        indptr, indices, weights = _compress(nodes, entries.row, entries.col, values)
+        indptr, indices, weights = compress(nodes, entries.row, entries.col, values)
         if weight is None or np.all(weights == 1):
             weights = None
         network = cls(nodes, indptr, indices, weights, directed)
-        matrix = network.to_matrix(weighted=True)
-        if not directed and (abs(matrix - matrix.T) > 1e-12 * matrix).nnz:
+        if not directed and not network._is_symmetric():
             raise InputError(
                 "An undirected matrix must be symmetric. Read it as directed, then use symmetrize."
             )
@@ -175,7 +210,7 @@ class Network:
         if not directed:
             tails, heads = np.concatenate([tails, heads]), np.concatenate([heads, tails])
             weights = None if weights is None else np.tile(weights, 2)
-        return cls(labels, *_compress(labels, tails, heads, weights), directed)
+        return cls(labels, *compress(labels, tails, heads, weights), directed)
 
     @property
     def n_nodes(self) -> int:
@@ -191,6 +226,31 @@ class Network:
     def weighted(self) -> bool:
         """Whether links carry weights."""
         return self.weights is not None
+
+    @property
+    def n_pairs(self) -> int:
+        """The number of pairs that can be linked, ordered if the network is directed."""
+        return self.pair_groups.n_arcs // (1 if self.directed else 2)
+
+    @property
+    def pair_groups(self) -> Groups:
+        """`groups`, or one open group of all nodes."""
+        return self.groups or Groups.all_open(self.n_nodes)
+
+    @property
+    def two_mode(self) -> bool:
+        """Whether the nodes have two sides, and links only join the sides."""
+        return self.groups is not None and self.groups.sides is not None
+
+    @property
+    def sides(self) -> Array:
+        """Each node's side in a two-mode network, 0 or 1."""
+        if self.groups is None or self.groups.sides is None:
+            raise GraphKindError(
+                "This needs a two-mode graph: one in which every node has the attribute "
+                "'bipartite', 0 or 1, and every link joins the two sides."
+            )
+        return self.groups.sides[self.groups.of]
 
     @property
     def total_weight(self) -> float:
@@ -230,6 +290,14 @@ class Network:
         """A new `DiGraph` or `Graph` with these nodes, attributes, links and weights."""
         G = nx.DiGraph() if self.directed else nx.Graph()
         G.add_nodes_from(zip(self.nodes, self.node_data or [{}] * self.n_nodes, strict=True))
+        if self.groups is not None:
+            by_node, of_graph = self.groups.as_attributes()
+            G.graph.update(of_graph)
+            for name, values in by_node.items():
+                for data, value in zip(G.nodes.values(), values, strict=True):
+                    # The sides keep the user's names; the groups must match `of_graph`.
+                    if name == GROUP or name not in data:
+                        data[name] = value
         sources, targets = self.arcs()
         once = slice(None) if self.directed else sources < targets
         ends = [map(self.nodes.__getitem__, each[once].tolist()) for each in (sources, targets)]
@@ -246,7 +314,10 @@ class Network:
         matrix = self.to_matrix(weighted=True)
         both = matrix + matrix.T
         weights = both.data / 2 if self.weighted else None
-        return Network(self.nodes, both.indptr, both.indices, weights, False, self.node_data)
+        groups = self.groups and self.groups.undirected()
+        return Network(
+            self.nodes, both.indptr, both.indices, weights, False, self.node_data, groups
+        )
 
     def reordered(self, nodes: Sequence[Hashable]) -> Network:
         """The same network with its nodes in the given order."""
@@ -256,11 +327,41 @@ class Network:
             stranger = min(strangers, key=repr)
             raise InputError(f"The graphs need the same nodes, but only one has {stranger!r}.")
         position = dict(zip(self.nodes, range(self.n_nodes), strict=True))
-        order = [position[node] for node in nodes]
+        return replace(self.among([position[node] for node in nodes]), nodes=nodes)
+
+    def among(self, positions: Array | Sequence[int]) -> Network:
+        """The network among the nodes at these positions, in this order."""
+        order = np.asarray(positions, np.intp)
+        nodes = [self.nodes[old] for old in order.tolist()]
         matrix = self.to_matrix(weighted=True)[order][:, order].sorted_indices()
         weights = matrix.data if self.weighted else None
         node_data = self.node_data and tuple(self.node_data[old] for old in order)
-        return Network(nodes, matrix.indptr, matrix.indices, weights, self.directed, node_data)
+        groups = self.groups and self.groups.among(order)
+        return Network(
+            nodes, matrix.indptr, matrix.indices, weights, self.directed, node_data, groups
+        )
+
+    def keeping(self, keep: Array) -> Network:
+        """The network with the entries of `indices` that `keep` marks."""
+        indptr = np.concatenate([[0], np.cumsum(keep)])[self.indptr]
+        weights = None if self.weights is None else self.weights[keep]
+        return replace(self, indptr=indptr, indices=self.indices[keep], weights=weights)
+
+    def closing(self, groups: Groups) -> Network:
+        """The network with the closed pairs of `groups` closed too, and without their links."""
+        groups = groups if self.groups is None else self.groups & groups
+        return replace(self.keeping(groups.are_open(*self.arcs())), groups=groups)
+
+    def with_attributes(
+        self, node_data: Sequence[Mapping[Any, Any]], graph_data: Mapping[Any, Any] | None = None
+    ) -> Network:
+        """The network with these attributes, and the sides and unknown pairs that they declare."""
+        if not any(node_data):
+            return self
+        groups = Groups.of_attributes(node_data, graph_data or {}, *self.arcs())
+        if groups is not None and not self.directed:
+            groups = groups.undirected()
+        return replace(self, node_data=tuple(map(dict, node_data)), groups=groups)
 
     def remembering(self) -> Network:
         """This network with a memory for `remember`, which lasts as long as the copy does."""
@@ -281,44 +382,14 @@ class Network:
             self._memory[function, args] = function(self, *args)
         return self._memory[function, args]
 
+    def _is_symmetric(self) -> bool:
+        matrix = self.to_matrix(weighted=True)
+        return not (abs(matrix - matrix.T) > 1e-12 * matrix).nnz
 
+
+# Also an igraph graph, a scipy or numpy matrix, or a labelled DataFrame: see `from_graph`.
 GraphLike: TypeAlias = nx.Graph | Network
 
 
-def label_index(labels: Iterable[Hashable]) -> pd.Index:
-    """A pandas index that keeps tuples and mixed types as they are."""
-    import pandas as pd
-
-    if isinstance(labels, range):
-        return pd.Index(labels)
-    labels = list(labels)
-    mixed = len(set(map(type, labels))) > 1
-    return pd.Index(labels, dtype=object if mixed else None, tupleize_cols=False)
-
-
-def _compress(
-    nodes: Sequence[Hashable], sources: Array, targets: Array, weights: Any
-) -> tuple[Array, Array, Array | None]:
-    """Sorted rows without loops, repeats or zero weights."""
-    keep = sources != targets
-    if weights is None:
-        values = np.ones(len(sources), bool)
-    else:
-        try:
-            values = np.asarray(weights, float)
-        except (TypeError, ValueError):
-            values = np.array([each if isinstance(each, Real) else np.nan for each in weights])
-        bad = np.flatnonzero(keep & ~(np.isfinite(values) & (values >= 0)))
-        if bad.size:
-            edge = nodes[sources[bad[0]]], nodes[targets[bad[0]]]
-            raise InputError(
-                f"The edge {edge!r} has weight {weights[bad[0]]}. Weights are finite numbers "
-                "from 0 up; weight=None ignores them."
-            )
-        keep &= values > 0
-    if not keep.all():
-        sources, targets, values = sources[keep], targets[keep], values[keep]
-    # Compressing by column first sorts each row in linear time.
-    columns = sparse.csc_array((values, (sources, targets)), (len(nodes),) * 2)
-    matrix = columns.tocsr()
-    return matrix.indptr, matrix.indices, None if weights is None else matrix.data
+def _no_such_weight(weight: str | None) -> InputError:
+    return InputError(f"No edge has the attribute {weight!r}, given as the weight.")

@@ -11,7 +11,7 @@ from scipy.special import expit, factorial, zeta
 
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
 from nxtrade_nulls.pairs import sum_over_pairs
-from nxtrade_nulls.strength_equations import Rates
+from nxtrade_nulls.weights.strength_equations import Rates
 
 _MOST_NODES_FOR_COINS = 2000
 

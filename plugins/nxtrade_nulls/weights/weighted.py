@@ -13,8 +13,8 @@ from nxtrade.errors import ConvergenceError, InputError
 from nxtrade.kit import Array, Network
 from nxtrade_nulls.configuration import fit_degrees
 from nxtrade_nulls.pairs import group, refuse_over
-from nxtrade_nulls.strength_equations import Rates, StrengthEquations
-from nxtrade_nulls.weight_laws import ExponentialLaw, GeometricLaw
+from nxtrade_nulls.weights.strength_equations import Rates, StrengthEquations
+from nxtrade_nulls.weights.weight_laws import ExponentialLaw, GeometricLaw
 
 MOST_CLASSES = 10_000
 # A fit that stalls above this error is at the mercy of rounding, and can miss the tolerance.

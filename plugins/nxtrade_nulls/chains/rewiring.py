@@ -15,9 +15,9 @@ import numpy as np
 from nxtrade.errors import InputError, NxtradeWarning
 from nxtrade.kit import Array, Network, Rng
 from nxtrade_nulls.boundary import find_levels
+from nxtrade_nulls.chains.swaps import attempt_swaps
 from nxtrade_nulls.odds import from_table
 from nxtrade_nulls.pairs import group
-from nxtrade_nulls.swaps import attempt_swaps
 
 _SWAPS_A_LINK = 5  # that succeed; each moves two links
 _MOST_ATTEMPTS_A_LINK = 5000

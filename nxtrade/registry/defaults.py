@@ -1,0 +1,42 @@
+"""The one table of default methods. No other part of the core names a plugin."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from nxtrade.network import Network
+
+
+class _ByKind(NamedTuple):
+    directed: str
+    undirected: str
+    two_mode: str
+
+
+Purpose = Literal["degrees", "motifs", "weights", "distance"]
+
+_TABLE: dict[Purpose, _ByKind] = {
+    "degrees": _ByKind("dbcm", "ubcm", "bicm"),
+    "motifs": _ByKind("rcm", "ubcm", "bicm"),  # mutual pairs are kept too
+    "weights": _ByKind("lognormal", "lognormal", "lognormal"),
+    "distance": _ByKind("blend", "gcd11", "gcd11"),
+}
+
+COUNTER = "equations"
+
+# Between two years: who trades how much with whom, and who trades with whom at all.
+FLOW_DISTANCE, LINK_DISTANCE = "flow_share", "jaccard"
+
+
+def method(purpose: Purpose, graph: Network | bool) -> str:
+    """The default for a network or, for True or False, for directed graphs or undirected ones.
+
+    Examples:
+        >>> method("degrees", True), method("distance", False)
+        ('dbcm', 'gcd11')
+    """
+    row = _TABLE[purpose]
+    if isinstance(graph, bool):
+        return row.directed if graph else row.undirected
+    return row.two_mode if graph.two_mode else method(purpose, bool(graph.directed))

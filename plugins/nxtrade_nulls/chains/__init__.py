@@ -1,0 +1,1 @@
+"""Reversible chains that keep a model's constraints exactly."""

@@ -1,0 +1,41 @@
+"""The null models of weights."""
+
+from nxtrade.kit import Entry
+
+_WHOLE = "nxtrade_nulls.weights.weighted:WeightedModel"
+_ENHANCED = "nxtrade_nulls.weights.weighted:EnhancedModel"
+
+ENTRIES = [
+    Entry(
+        "uwcm",
+        _WHOLE,
+        directed=False,
+        weighted=True,
+        summary="Keeps each node's strength on average; whole-number weights",
+        keeps=("strength",),
+    ),
+    Entry(
+        "dwcm",
+        _WHOLE,
+        directed=True,
+        weighted=True,
+        summary="Keeps each node's strengths on average; whole-number weights",
+        keeps=("out_strength", "in_strength"),
+    ),
+    Entry(
+        "uecm",
+        _ENHANCED,
+        directed=False,
+        weighted=True,
+        summary="Keeps each node's degree and strength on average",
+        keeps=("degree", "strength"),
+    ),
+    Entry(
+        "decm",
+        _ENHANCED,
+        directed=True,
+        weighted=True,
+        summary="Keeps each node's degrees and strengths on average",
+        keeps=("out_degree", "in_degree", "out_strength", "in_strength"),
+    ),
+]
