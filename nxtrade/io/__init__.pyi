@@ -9,9 +9,10 @@ from .metabolic.ontology import read_ontology as read_ontology
 from .metabolic.reactions import read_reactions as read_reactions
 from .output import write_files as write_files
 from .signatures import write_signatures as write_signatures
+from .text.countries import country_name as country_name
 from .text.countries import iso3 as iso3
-from .text.countries import match_countries as match_countries
 from .text.files import read_bytes as read_bytes
 from .text.files import read_text as read_text
+from .text.labels import match_countries as match_countries
 from .text.numbers import to_numbers as to_numbers
 from .text.tables import read_table as read_table

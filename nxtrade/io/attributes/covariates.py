@@ -8,7 +8,7 @@ import pandas as pd
 
 from nxtrade._utils.phrases import some, span
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.text.countries import match_countries
+from nxtrade.io.text.labels import match_countries
 from nxtrade.io.text.numbers import MISSING, evident_mark, is_number, to_numbers
 from nxtrade.io.text.sources import Source
 from nxtrade.io.text.tables import key, name_of, position, read_table

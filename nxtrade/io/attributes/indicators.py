@@ -10,8 +10,8 @@ import pandas as pd
 
 from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.text.countries import aggregates, are_countries, match_countries
-from nxtrade.io.text.labels import one_spelling
+from nxtrade.io.text.countries import aggregates, are_countries
+from nxtrade.io.text.labels import match_countries, one_spelling
 from nxtrade.io.text.numbers import MISSING, check_mark, evident_mark, is_number, to_numbers
 from nxtrade.io.text.sources import Sheet, Source, sheets
 from nxtrade.io.text.tables import (

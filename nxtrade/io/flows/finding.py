@@ -10,7 +10,8 @@ import pandas as pd
 
 from nxtrade.errors import InputError
 from nxtrade.io.flows.layouts import TIDY, Columns, Layout, check_distinct, recognise
-from nxtrade.io.text.countries import aggregates, iso3, match_countries
+from nxtrade.io.text.countries import aggregates, iso3
+from nxtrade.io.text.labels import match_countries
 from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
 from nxtrade.io.text.sources import Sheet, sheets
 from nxtrade.io.text.tables import (

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+import pandas as pd
+
 from nxtrade.errors import UnknownNameError
 
 TOTAL = "TOTAL"
@@ -87,6 +89,17 @@ def choose(codes: Collection[Any], products: Any, nesting: str | None = None) ->
             raise UnknownNameError.among(sorted(map(str, codes)), product, "trade in the product")
         chosen += found
     return chosen
+
+
+def of_products(table: pd.DataFrame, products: Any) -> pd.DataFrame:
+    """The rows of one product or several. A chapter covers its headings."""
+    codes = table["product"].unique().tolist()
+    return table[table["product"].isin(choose(codes, products, table.attrs.get("nesting")))]
+
+
+def digits_in(table: pd.DataFrame) -> dict[Any, str]:
+    """The digits of each product in a table. One covers another if its digits start the other's."""
+    return digits_by_code(table["product"].unique().tolist(), table.attrs.get("nesting"))
 
 
 def ancestors(digits: Mapping[Any, str]) -> list[tuple[Any, Any, int]]:

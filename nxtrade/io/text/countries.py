@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import cache
 
 # The providers' codes and spellings that ISO 3166 lacks, or gives to another country.
@@ -73,6 +73,27 @@ _SPELLINGS = {
     "YUG": "890; Yugoslavia; Fmr Yugoslavia",
     "ZAF": "711; So. African Customs Union",
 }
+# Where ISO's name is too long for a table or a figure, or where it has none.
+_NAMES = {
+    "BES": "Caribbean Netherlands",
+    "BRN": "Brunei",
+    "COD": "DR Congo",
+    "CSK": "Czechoslovakia",
+    "DDR": "East Germany",
+    "FLK": "Falkland Islands",
+    "FSM": "Micronesia",
+    "PSE": "Palestine",
+    "RUS": "Russia",
+    "SHN": "Saint Helena",
+    "SUN": "USSR",
+    "VAT": "Holy See",
+    "VDR": "North Vietnam",
+    "VGB": "British Virgin Islands",
+    "VIR": "US Virgin Islands",
+    "XKX": "Kosovo",
+    "YMD": "South Yemen",
+    "YUG": "Yugoslavia",
+}
 _SHORT = {"st": "saint", "rep": "republic", "dem": "democratic", "isds": "islands", "br": "british"}
 _SHORT |= {"neth": "netherlands", "terr": "territory", "the": "", "and": "", "of": ""}
 
@@ -109,24 +130,19 @@ def iso3(label: Hashable) -> str | None:
         >>> iso3("Korea, Rep."), iso3(842), iso3("NA"), iso3("Areas, nes")
         ('KOR', 'USA', 'NAM', None)
     """
-    return _codes().get(_spelling(label))
+    if str(label).startswith("_"):  # Comtrade's _SK is Sarawak, and not Slovakia
+        return None
+    return _codes().get(spelling(label))
 
 
-def match_countries(labels: Iterable[Hashable], others: Iterable[Hashable]) -> dict:
-    """For each of `labels`, the one of `others` that is the same country, where there is one.
+def country_name(label: Hashable) -> str | None:
+    """The short English name for a country's code, number or name.
 
     Examples:
-        >>> match_countries(["Niger", "ROM", "Atlantis"], ["NGA", "NER", "ROU"])
-        {'Niger': 'NER', 'ROM': 'ROU'}
+        >>> country_name("KOR"), country_name("SUN"), country_name("Atlantis")
+        ('South Korea', 'USSR', None)
     """
-    labels, others, matches = list(labels), list(others), dict[Hashable, Hashable]()
-    # Two lists of a user's own numbers, or of letters, are not ISO's.
-    ways: list[Callable] = [iso3] if are_countries(labels) and are_countries(others) else []
-    ways += [_spelling, str]
-    for spelled in ways:  # the closest match comes last, and stays
-        known = {spelled(other): other for other in reversed(others) if spelled(other)}
-        matches |= {label: known[spelled(label)] for label in labels if spelled(label) in known}
-    return {label: matches[label] for label in labels if label in matches}
+    return _names().get(iso3(label) or "")
 
 
 def are_countries(labels: Collection[Hashable]) -> bool:
@@ -136,7 +152,7 @@ def are_countries(labels: Collection[Hashable]) -> bool:
 
 def is_world(label: Hashable) -> bool:
     """Whether a label stands for all countries together."""
-    return _spelling(label) in _spellings(_WORLD) or str(label).endswith(" Total")  # pivot tables
+    return spelling(label) in _spellings(_WORLD) or str(label).endswith(" Total")  # pivot tables
 
 
 def aggregates(labels: Collection[str]) -> set[str]:
@@ -158,15 +174,15 @@ def aggregates(labels: Collection[str]) -> set[str]:
 
 
 def _among(labels: Iterable[str], names: str) -> set[str]:
-    return {label for label in labels if _spelling(label) in _spellings(names)}
+    return {label for label in labels if spelling(label) in _spellings(names)}
 
 
 @cache
 def _spellings(names: str) -> set[str]:
-    return set(map(_spelling, names.split(";")))
+    return set(map(spelling, names.split(";")))
 
 
-def _spelling(label: Hashable) -> str:
+def spelling(label: Hashable) -> str:
     """A name without case, accents, punctuation and small words, or a number without zeros."""
     text = unicodedata.normalize("NFKD", str(label).strip()).casefold()
     if number := re.fullmatch(r"0*([0-9]+)(\.0)?", text):
@@ -182,8 +198,16 @@ def _codes() -> dict[str, str]:
     codes = {}
     for country in (*pycountry.historic_countries, *pycountry.countries):
         for field in "alpha_2", "alpha_3", "numeric", "name", "official_name", "common_name":
-            if spelling := dict(country).get(field):
-                codes[_spelling(spelling)] = country.alpha_3
+            if written := dict(country).get(field):
+                codes[spelling(written)] = country.alpha_3
     for code, spellings in _SPELLINGS.items():
-        codes |= dict.fromkeys(map(_spelling, [code, *spellings.split(";")]), code)
-    return codes
+        codes |= dict.fromkeys(map(spelling, [code, *spellings.split(";")]), code)
+    return codes | {spelling(name): code for code, name in _NAMES.items()}
+
+
+@cache
+def _names() -> dict[str, str]:
+    import pycountry
+
+    countries = map(dict, (*pycountry.historic_countries, *pycountry.countries))
+    return {each["alpha_3"]: each.get("common_name", each["name"]) for each in countries} | _NAMES

@@ -1,9 +1,11 @@
 """From a path to bytes or text: unpacking, limits on size, and the encoding."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import math
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,6 +17,7 @@ from typing import IO, Any, TypeAlias
 import charset_normalizer
 
 from nxtrade.errors import InputError, LimitError, NxtradeError
+from nxtrade.io.text.asking import ask, option
 
 FilePath: TypeAlias = str | PathLike[str]
 
@@ -24,6 +27,9 @@ MOST_SWELLING = 200  # real tables unpack to under 50 times their size
 SMALL = 2**25  # up to this size, a file may swell as it likes
 CHUNK = 2**20
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # left to choose among all, the library garbles accents
+_UTF_8 = "utf_8_sig"  # with or without a byte-order mark
+_NOT_WESTERN = rb"[\x80-\x9f\xa1-\xff]{4,20}"  # no Western word has four accents in a row
 _PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
 _PACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
 _DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
@@ -42,21 +48,37 @@ def read_stream(path: FilePath) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def read_text(path: FilePath) -> str:
-    """The content of a text file in UTF-8, UTF-16 or Windows' Western encoding."""
+def read_text(path: FilePath, encoding: str | None = None) -> str:
+    """The content of a text file, by default in UTF-8, UTF-16 or Windows' Western encoding."""
     content = read_bytes(path)
-    return content.decode(encoding_of(content, path)).removeprefix("\ufeff")
+    encoding = encoding_of(content, path, encoding)
+    with reading(path, f"text in {encoding}"):
+        return content.decode(encoding)
 
 
-def encoding_of(content: bytes, name: object) -> str:
-    # Left to choose among all encodings, the library garbles accents.
-    known = ["utf_8", "utf_16", "cp1252"]
-    matches = charset_normalizer.from_bytes(content, cp_isolation=known, threshold=math.inf)
+def encoding_of(content: bytes, name: object, given: str | None = None) -> str:
+    """The codec that reads the content: the user's, if one is `given`."""
+    if given is not None:
+        try:
+            "a".encode(given)
+        except (LookupError, TypeError, UnicodeError):
+            raise InputError(f"There is no encoding {given!r}. Try one such as cp1251.") from None
+        return _UTF_8 if codecs.lookup(given).name == "utf-8" else given
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
     # Its best guess would turn the β of a short UTF-8 file into Î².
-    found = min(matches, key=lambda match: known.index(match.encoding), default=None)
+    found = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if found is None or "\0" in str(found):
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or cp1252. Save it as UTF-8.")
-    return found.encoding
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or cp1252. Save it as UTF-8, or name its "
+            f"encoding, as in {option(encoding='shift_jis')}."
+        )
+    if found.encoding == "cp1252" and (word := re.search(_NOT_WESTERN, content)):
+        raise ask(
+            f"{name} is not in UTF-8, and its encoding is unclear.",
+            {word[0].decode(each, "replace"): {"encoding": each} for each in ("cp1251", "cp1252")}
+            | {"another script": "name its encoding likewise, such as cp1253, gbk or shift_jis"},
+        )
+    return found.encoding.replace("utf_8", _UTF_8)
 
 
 def existing(path: FilePath) -> Path:

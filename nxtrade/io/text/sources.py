@@ -17,6 +17,7 @@ import pandas as pd
 from nxtrade.errors import InputError
 from nxtrade.io.text import files
 from nxtrade.io.text.database import connect, literal, one, path_literal
+from nxtrade.io.text.escaping import unescape
 from nxtrade.io.text.files import FilePath, reading
 
 Source: TypeAlias = FilePath | pd.DataFrame
@@ -39,6 +40,10 @@ class Sheet:
     def place(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line - self.offset}"
 
+    def text(self, cell: str) -> str:
+        """A cell without the spaces around it, or an apostrophe that kept it from being run."""
+        return cell.strip() if self.typed else unescape(cell.strip())
+
     def likely_mark(self, texts: Iterable[str]) -> str | None:
         """The decimal mark of typed cells is a point. A comma shows that they held text."""
         return "." if self.typed and not any("," in text for text in texts) else None
@@ -50,6 +55,7 @@ def sheets(
     most: int = files.MOST_IN_MEMORY,
     preview: bool = False,
     wanted: Callable[[str], bool] = lambda name: True,
+    encoding: str | None = None,
 ) -> Iterator[Iterator[Sheet]]:
     """The tables of a file, a workbook or an archive. Each lasts until the next is taken.
 
@@ -58,9 +64,10 @@ def sheets(
         most: The limit on the unpacked size.
         preview: Give only the start of each table.
         wanted: Says by its name whether a member of an archive is worth unpacking.
+        encoding: That of the text files, if the user gave it.
     """
     with TemporaryDirectory(prefix="nxtrade-") as folder:
-        opener = _Opener(Path(folder), most, preview, wanted)
+        opener = _Opener(Path(folder), most, preview, wanted, encoding)
         if isinstance(source, pd.DataFrame):
             yield iter([opener.frame(source, "the DataFrame")])
         else:
@@ -80,6 +87,7 @@ class _Opener:
     most: int
     preview: bool
     wanted: Callable[[str], bool]
+    encoding: str | None
 
     def file(self, path: Path, name: str, depth: int = 0) -> Any:
         if depth > _MOST_NESTING:
@@ -158,18 +166,20 @@ class _Opener:
         with reading(name, "Parquet"), connect(self.folder, stored=False) as database:
             cells = one(database, f"SELECT sum(num_values) FROM parquet_metadata({table})")
             files.check_size(name, 2 * (cells or 0), self.most, self.most)
-            rows = f"FROM read_parquet({table})" + f" LIMIT {_PREVIEW_ROWS}" * self.preview
+            rows = f"FROM read_parquet({table}, hive_partitioning = false)"
+            if self.preview:
+                rows += f" LIMIT {_PREVIEW_ROWS}"
             database.execute(f"COPY ({rows}) TO {literal(copy)} (HEADER, NEW_LINE '\\n')")
         return Sheet(name, copy, typed=True, quoted=self._scan(copy)[1], unit="row", offset=1)
 
     def _text(self, path: Path, name: str) -> Sheet:
         sample, quoted = self._scan(path)
-        if not sample:
+        if not (sample or self.encoding):
             return Sheet(name, path, quoted=quoted)
-        copy, encoding = self.folder / "table.txt", files.encoding_of(sample, name)
+        copy, encoding = self.folder / "table.txt", files.encoding_of(sample, name, self.encoding)
         with (
             reading(name, f"text in {encoding}"),
-            path.open(encoding=encoding.replace("utf_8", "utf_8_sig")) as text,
+            path.open(encoding=encoding) as text,
             copy.open("w", encoding="utf-8", newline="\n") as target,
         ):
             pieces = iter(partial(text.read, files.CHUNK // 4), "")

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import pandas as pd
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
+from nxtrade.io.text.columns import key, position  # noqa: F401
 from nxtrade.io.text.sources import Sheet, Source, sheets
 
 DELIMITERS = "\t;|,"
@@ -20,7 +20,9 @@ _WIDEST = 2**20  # characters of a line that are looked at for a header
 _END = "\ue000"
 
 
-def read_table(source: Source, names: Iterable[str] = (), header: bool = True) -> pd.DataFrame:
+def read_table(
+    source: Source, names: Iterable[str] = (), header: bool = True, encoding: str | None = None
+) -> pd.DataFrame:
     """Any table as text: CSV, TSV, xlsx, Parquet or Stata, plain, gzipped or zipped.
 
     Cells lose the spaces around them, and nothing else: 09 and NA stay as they are. Empty rows,
@@ -31,6 +33,7 @@ def read_table(source: Source, names: Iterable[str] = (), header: bool = True) -
         names: The header is the first line that holds one of these, in any case. Failing
             that, it is the first line that is as wide as most.
         header: If False, that line is a row too, and the columns are numbered from 0.
+        encoding: That of a text file, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
 
     Returns:
         A table of strings, indexed by line number.
@@ -40,7 +43,7 @@ def read_table(source: Source, names: Iterable[str] = (), header: bool = True) -
         ['09', 'NA']
     """
     known, first = set(map(key, names)), None
-    with sheets(source) as found:
+    with sheets(source, encoding=encoding) as found:
         for sheet in found:
             if table := find_table(sheet, lambda cells: not known.isdisjoint(map(key, cells))):
                 return table.frame(header)
@@ -129,7 +132,7 @@ def records(sheet: Sheet, delimiter: str, first: int = 1) -> Iterator[tuple[int,
                     return
                 if row and row[-1].endswith(_END):
                     break
-                if any(cells := [cell.strip() for cell in row]):
+                if any(cells := [sheet.text(cell) for cell in row]):
                     yield line, cells
                 line = first + reader.line_num
         except csv.Error:
@@ -156,24 +159,10 @@ def is_content(text: str) -> bool:
     return not re.match(r'[\s,;|"]*$|"?sep=|\s*"?[#%!]', text)
 
 
-def key(name: object) -> str:
-    """A column's name without case, accents, punctuation or a unit in brackets."""
-    bare = re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]", "", str(name)[:200])
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", bare).casefold()))
-
-
 def year_in_header(name: str) -> int | None:
     """The year that a column is named after: 2002, X2002 or 2002 [YR2002]."""
     found = re.fullmatch(r"(?:x|y|yr|year)?(1[5-9]\d\d|2[01]\d\d)", key(name.removesuffix(".0")))
     return int(found[1]) if found else None
-
-
-def position(names: Sequence[str], column: str | int) -> int | None:
-    """Where the column is that a user gave by its name, or by its number from 1."""
-    for spelled in str, key:
-        if spelled(column) and spelled(column) in (known := list(map(spelled, names))):
-            return known.index(spelled(column))
-    return int(column) - 1 if str(column) in map(str, range(1, len(names) + 1)) else None
 
 
 def first_line(sheet: Sheet) -> str:
