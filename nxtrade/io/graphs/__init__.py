@@ -4,7 +4,6 @@ import re
 from pathlib import PurePath
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 
 from nxtrade._utils.phrases import count
@@ -19,6 +18,7 @@ from nxtrade.io.text.files import FilePath
 from nxtrade.io.text.numbers import check_mark
 from nxtrade.io.text.sources import Sheet, sheets
 from nxtrade.io.text.tables import head
+from nxtrade.network import Network
 from nxtrade.nulls.undirected import symmetrize
 
 _FORMATS = (
@@ -37,7 +37,8 @@ def read_graph(
     columns: Columns | None = None,
     header: bool | None = None,
     decimal: str | None = None,
-) -> nx.Graph:
+    as_network: bool = False,
+) -> Any:
     """An edge list, or a GraphML, GML, Pajek or LEDA file, plain or gzipped.
 
     Loops and links of weight 0 are dropped, and their nodes stay. Repeated links merge, and their
@@ -51,6 +52,7 @@ def read_graph(
         columns: An edge list's source, target and weight, each by name or by number from 1.
         header: Whether an edge list's first line names its columns, where that is unclear.
         decimal: The decimal mark of an edge list's weights, where that is unclear.
+        as_network: Give a `Network`, which has no notes.
 
     Examples:
         >>> path = getfixture("tmp_path") / "votes.txt"
@@ -81,7 +83,13 @@ def read_graph(
     links = count(G.number_of_edges(), "arc" if G.is_directed() else "undirected link")
     read = f"Read {PurePath(path).name} ({listing.kind}): {count(len(G), 'node')} and {links}."
     G.graph["notes"] = [read, *listing.notes]
-    return G
+    return Network.from_graph(G) if as_network else G
+
+
+def read_network(path: FilePath, **options: Any) -> tuple[Network, list[str]]:
+    """`read_graph` as a `Network`, with the notes on what was done."""
+    G = read_graph(path, **options)
+    return Network.from_graph(G), G.graph["notes"]
 
 
 def _list(sheet: Sheet, weight: str | None, **options: Any) -> Listing:
