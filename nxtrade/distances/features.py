@@ -1,6 +1,6 @@
 """Networks as rows of features, for scikit-learn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
@@ -10,7 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from nxtrade import registry
-from nxtrade.distances.matrices import FoundDistances, Graphs, as_networks, default_distance
+from nxtrade.distances.collection import Graphs, as_networks
+from nxtrade.distances.found import FoundDistances, default_distance
 from nxtrade.errors import PluginError, UnsupportedError
 from nxtrade.network import Array
 
@@ -22,11 +23,11 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
     be computed once before a search.
 
     Args:
-        distances: One name or several, of distances whose signature has a fixed length: profile,
-            dgcd13, dgcd129, drgf, gcd4, gcd11, gcd15 or rgf. By default "dgcd13", or "gcd11" if a
-            graph is undirected.
+        distances: One name or several, of distances whose signature has a fixed length: blend,
+            profile, drgf, rgf and the correlation distances. By default that of `distance`.
         weight: The edge attribute that holds weights, or None to ignore them.
         n_jobs: The number of cores; by default all.
+        options: The distances' own options.
 
     Attributes:
         distances_: The names of the distances in use.
@@ -43,14 +44,16 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         *,
         weight: str | None = "weight",
         n_jobs: int | None = None,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
         self.distances, self.weight, self.n_jobs = distances, weight, n_jobs
+        self.options = options
 
     def fit(self, X: Graphs, y: Any = None) -> Self:
         """Check the names against the kind of graphs. Nothing is learnt."""
         networks = as_networks(X, None)
         names = default_distance(networks) if self.distances is None else self.distances
-        methods = FoundDistances.find(names, networks).methods
+        methods = FoundDistances.find(names, networks, **self.options or {}).methods
         for name in methods:
             if not _features(name):
                 others = ", ".join(filter(_features, registry.distances))
@@ -64,9 +67,8 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         """The table of graphs by features."""
         check_is_fitted(self)
         networks = as_networks(X, self.weight)
-        signatures = FoundDistances.find(self.distances_, networks).signatures(
-            networks, self.n_jobs
-        )
+        found = FoundDistances.find(self.distances_, networks, **self.options or {})
+        signatures = found.signatures(networks, self.n_jobs)
         return np.array([np.hstack(list(each.values())) for each in signatures], float)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:

@@ -8,8 +8,9 @@ import networkx as nx
 import numpy as np
 
 from nxtrade import registry
+from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, spawn
-from nxtrade.errors import InputError, LimitError, PluginError
+from nxtrade.errors import LimitError, PluginError
 from nxtrade.kit import GraphGenerator
 from nxtrade.network import GraphLike, Network
 
@@ -57,11 +58,11 @@ class Recipe:
     seed: np.random.SeedSequence
 
     def __post_init__(self) -> None:
-        n, m = self.n_nodes, self.n_links
-        if not isinstance(n, Integral) or not isinstance(m, Integral) or n < 0:
-            raise InputError(f"n and m are whole numbers from 0 up, not {n!r} and {m!r}.")
+        n, m = check_count(self.n_nodes, "n"), self.n_links
+        if not isinstance(m, Integral):
+            check_count(m, "m")
         # An impossible m is left to the generator, which names its range.
-        if n > MOST_NODES_OR_ARCS or MOST_NODES_OR_ARCS < m <= int(n) * (int(n) - 1):
+        if n > MOST_NODES_OR_ARCS or MOST_NODES_OR_ARCS < m <= n * (n - 1):
             raise LimitError(f"Generators make up to {MOST_NODES_OR_ARCS:,} nodes and arcs.")
 
     def draw(self) -> Network:

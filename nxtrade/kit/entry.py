@@ -37,6 +37,8 @@ class Entry:
             gives them for `directed`. None for a statistic with one value a node.
         against: Statistics: the statistics whose product makes the x axis of its figure.
         matches_nodes: Distances: it matches nodes by name, so relabelling one graph changes it.
+        gives_way: Another plugin's method of the same name takes its place. Use it when you add a
+            method whose name others may have taken.
     """
 
     name: str
@@ -53,6 +55,7 @@ class Entry:
     labels: Sequence[Hashable] | Callable[[bool], Sequence[Hashable]] | None = None
     against: tuple[str, ...] = ()
     matches_nodes: bool = False
+    gives_way: bool = False
 
     def takes(self, graph: Network | bool) -> bool:
         """Whether the method takes this network or, for True or False, directed graphs or not."""

@@ -28,6 +28,9 @@ COUNTER = "equations"
 # Between two years: who trades how much with whom, and who trades with whom at all.
 FLOW_DISTANCE, LINK_DISTANCE = "flow_share", "jaccard"
 
+# Between species: the default, and those of Sarajlić and others (2016).
+SPECIES_DISTANCES = "blend", "dgcd13", "dgcd129", "drgf", "dgdda", "gcd11"
+
 
 def method(purpose: Purpose, graph: Network | bool) -> str:
     """The default for a network or, for True or False, for directed graphs or undirected ones.

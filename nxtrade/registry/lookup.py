@@ -53,7 +53,9 @@ class Registry(Mapping[str, T], Generic[T]):
     def offers(self) -> list[Offer]:
         """Every entry with its origin, rival claims to one name included."""
         hook = f"nxtrade_{self.kind.replace(' ', '_')}s"
-        return [*discover().offers.get(hook, ()), *self._registered.values()]
+        offers = [*discover().offers.get(hook, ()), *self._registered.values()]
+        firm = {offer.entry.name for offer in offers if not offer.entry.gives_way}
+        return [each for each in offers if not (each.entry.gives_way and each.entry.name in firm)]
 
     def entry(self, name: str) -> Entry:
         """What is known about a method without importing it."""
@@ -84,8 +86,8 @@ class Registry(Mapping[str, T], Generic[T]):
             entry = Entry(getattr(method, "__name__", type(method).__name__), method)
         else:
             entry = self.entry(method)
-        if graph is not None and not entry.takes(graph):
-            raise self._wrong_kind(entry, graph)
+        if graph is not None:
+            self.check_takes(entry, graph)
         return entry, self[method] if isinstance(method, str) else self.load(entry)
 
     @overload
@@ -104,7 +106,8 @@ class Registry(Mapping[str, T], Generic[T]):
         def decorate(target: Any) -> Any:
             summary = (target.__doc__ or "").strip().partition("\n")[0]
             entry = Entry(name or target.__name__, target, **{"summary": summary, **facts})
-            if entry.name in self and entry.name not in self._registered:
+            installed = entry.name in self and entry.name not in self._registered
+            if installed and not self.entry(entry.name).gives_way:
                 raise PluginError(
                     f"The {self.kind} {entry.name!r} already comes from "
                     f"{self._offer(entry.name).origin}. Choose another name."
@@ -140,7 +143,10 @@ class Registry(Mapping[str, T], Generic[T]):
     def _keeps_contract(self, target: object) -> bool:
         return not isinstance(target, str) and all(hasattr(target, each) for each in self._methods)
 
-    def _wrong_kind(self, entry: Entry, graph: Network | bool) -> GraphKindError:
+    def check_takes(self, entry: Entry, graph: Network | bool) -> None:
+        """Raise an error that lists the methods that take the graph, unless this one does."""
+        if entry.takes(graph):
+            return
         directed = graph if isinstance(graph, bool) else bool(graph.directed)
         if entry.takes(directed):
             problem = "does not take this graph"
@@ -151,7 +157,7 @@ class Registry(Mapping[str, T], Generic[T]):
         else:
             problem = "is for directed graphs, and this one is undirected"
         others = ", ".join(each.name for each in self.entries(graph))
-        return GraphKindError(f"The {self.kind} {entry.name!r} {problem}. These take it: {others}.")
+        raise GraphKindError(f"The {self.kind} {entry.name!r} {problem}. These take it: {others}.")
 
     def _offer(self, name: str) -> Offer:
         claims = [offer for offer in self.offers() if offer.entry.name == name]

@@ -5,15 +5,18 @@ import warnings
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import squareform
 
 from nxtrade import registry
+from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, spawn
+from nxtrade._utils.significance import LEVEL
+from nxtrade.distances.found import DistanceLike, FoundDistances
 from nxtrade.distances.generators import Recipe
-from nxtrade.distances.matrices import FoundDistances
 from nxtrade.errors import InputError, NxtradeWarning
 from nxtrade.kit import Array, ratio
 from nxtrade.network import GraphLike, Network
@@ -21,31 +24,35 @@ from nxtrade.network import GraphLike, Network
 
 def resemblance(
     G: GraphLike,
-    distance: str | None = None,
+    distance: DistanceLike | None = None,
     models: str | Iterable[str] | None = None,
     *,
-    copies: int = 10,
+    copies: int = 20,
     weight: str | None = "weight",
     seed: Seed = 0,
     n_jobs: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """Rank models by the distance from `G` to their networks of its own size and density.
 
-    Some model always comes first. Whether `G` could pass for one of its networks shows in `ratio`,
-    which is then near 1. A model that cannot make so many links is left out, with a warning.
+    Some model always comes first, so `passes` tells whether `G` could pass for one of its
+    networks. A model that cannot make so many links is left out, with a warning.
 
     Args:
         G: The graph.
-        distance: One of `registry.distances`; by default "dgcd13", or "gcd11" if `G` is undirected.
+        distance: As in `distance`.
         models: Names in `registry.generators`; by default all.
         copies: The number of networks drawn from each model.
         weight: The edge attribute that holds weights, or None to ignore them.
         seed: An int or a numpy Generator.
         n_jobs: The number of cores; by default all.
+        **options: The distance's own options.
 
     Returns:
         By model, nearest first: the mean `distance` to its networks with the `min` and `max`, the
         mean distance between those networks (`spread`), and distance over spread (`ratio`).
+        `p` is the share of those networks and `G` that lie at least as far from the others as `G`
+        does. `passes` is False if p is below 0.05, or as low as so few copies allow.
 
     Examples:
         >>> from nxtrade import generate
@@ -53,36 +60,36 @@ def resemblance(
         'geo'
     """
     network = Network.from_graph(G, weight)
-    if not isinstance(copies, Integral) or copies < 2:
-        raise InputError(f"A model's spread needs 2 or more copies, not {copies!r}.")
+    check_count(copies, "copies", 2)
     if not network.n_links:
         raise InputError("The graph has no links, so all models make the same network.")
     collection: dict[Hashable, Network | Recipe] = {"G": network}
-    measures = FoundDistances.one(distance, collection)
-    (name,) = measures.methods
-    if registry.distances.entry(name).matches_nodes:
+    found = FoundDistances.one(distance, collection, **options)
+    ((name, method),) = found.methods.items()
+    if method.entry.matches_nodes:
         raise InputError(
             f"{name} matches nodes by name, and generated nodes have none. Use a distance "
-            "between structures, such as dgcd13."
+            "between structures, such as the default."
         )
 
     recipes = _recipes(network, models)
     seeds = spawn(seed, copies)  # the same for each model, so that it stays put when others join
     for model, recipe in recipes.items():
         collection |= {(model, copy): replace(recipe, seed=own) for copy, own in enumerate(seeds)}
-    own, *drawn = measures.signatures(collection, n_jobs)
+    own, *drawn = found.signatures(collection, n_jobs)
     rows = [
-        _row(measures.between([own, *drawn[first : first + copies]])[name], copies)
+        _row(found.between([own, *drawn[first : first + copies]])[name], copies)
         for first in range(0, len(drawn), copies)
     ]
     table = pd.DataFrame(rows, pd.Index(recipes, name="model"))
     table["ratio"] = ratio(table["distance"].to_numpy(), table["spread"].to_numpy())
+    table["p"] = table.pop("p")
+    table["passes"] = table["p"] > max(LEVEL, 1 / (copies + 1))
     table = table.sort_values("distance", kind="stable")
     table.attrs["distance"] = name
     logging.getLogger("nxtrade").info(
         f"{name} to {copies} networks of each model, with {network.n_nodes:,} nodes and "
-        f"{network.n_links:,} links. The nearest is {table.index[0]}, at "
-        f"{table['ratio'].iloc[0]:.1f} times the distance between its own networks."
+        f"{network.n_links:,} links. {_verdict(table)}"
     )
     return table
 
@@ -90,7 +97,24 @@ def resemblance(
 def _row(pairs: Array, copies: int) -> dict[str, float]:
     """The first pairs are those of the user's network."""
     own, among = pairs[:copies], pairs[copies:]
-    return {"distance": own.mean(), "min": own.min(), "max": own.max(), "spread": among.mean()}
+    remoteness = squareform(pairs).sum(axis=1)
+    return {
+        "distance": own.mean(),
+        "min": own.min(),
+        "max": own.max(),
+        "spread": among.mean(),
+        "p": np.mean(remoteness >= remoteness[0] * (1 - 1e-12)),
+    }
+
+
+def _verdict(table: pd.DataFrame) -> str:
+    if table["passes"].any():
+        return f"It could pass for a network of {', '.join(table.index[table['passes']])}."
+    return (
+        f"It resembles none of the models (p ≤ {table['p'].max():.3f} for each). Even the nearest, "
+        f"{table.index[0]}, is {table['ratio'].iloc[0]:.1f} times as far from it as its own "
+        "networks are from each other."
+    )
 
 
 def _recipes(network: Network, models: str | Iterable[str] | None) -> dict[str, Recipe]:

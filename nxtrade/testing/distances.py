@@ -12,12 +12,15 @@ from nxtrade.testing.rules import close, hold, renamed, require, resolve, sent_t
 from nxtrade.testing.strategies import networks
 
 
-def check_distance(distance: Any, *, examples: int = 50, **facts: Any) -> None:
+def check_distance(
+    distance: Any, *, examples: int = 50, graphs: st.SearchStrategy | None = None, **facts: Any
+) -> None:
     """Check that a distance keeps its contract.
 
     It is finite, not negative, zero from a graph to itself, and symmetric. It is the same in any
     node order, under any labels unless it matches nodes by name, and alone or in a matrix. It
-    ignores weights unless it declares them.
+    ignores weights unless it declares them. For a distance that takes only some graphs, `graphs`
+    is a strategy that draws them.
 
     Examples:
         >>> check_distance(lambda G, H: abs(len(G) - len(H)), examples=10)
@@ -48,4 +51,7 @@ def check_distance(distance: Any, *, examples: int = 50, **facts: Any) -> None:
 
     kinds = st.booleans() if entry.directed is None else st.just(entry.directed)
     network = st.shared(kinds).flatmap(lambda directed: networks(directed, weighted=True))
+    if graphs is not None:
+        network = graphs.map(Network.from_graph)
+    network = network.filter(entry.takes)
     hold(entry, rules, examples, network, network)

@@ -1,51 +1,86 @@
 """The built-in distances between networks."""
 
+from typing import Any
+
 from nxtrade.kit import Entry, hookimpl
 
-# Name, module and summary.
-_DIRECTED = (
-    ("profile", "profile", "How orbits and reciprocity depart from what size and degrees predict"),
-    ("dgcd13", "correlations", "Correlations between the 13 orbits of two and three nodes"),
-    ("dgcd129", "correlations", "Correlations between all 129 orbits"),
-    ("drgf", "frequencies", "Relative frequencies of the graphlets"),
-    ("dgdda", "distributions", "One minus the agreement of the orbits' distributions"),
-    ("in_degree", "distributions", "Distribution of in-degrees"),
-    ("out_degree", "distributions", "Distribution of out-degrees"),
-    ("directed_spectral", "spectra", "Singular values of the forward and backward random walks"),
-)
-_WITHOUT_DIRECTION = (
-    ("gcd4", "correlations", "Correlations between the 4 orbits of two and three nodes"),
-    ("gcd11", "correlations", "Correlations between the 11 non-redundant orbits"),
-    ("gcd15", "correlations", "Correlations between all 15 orbits"),
-    ("rgf", "frequencies", "Relative frequencies of the graphlets"),
-    ("gdda", "distributions", "One minus the agreement of the orbits' distributions"),
-    ("degree", "distributions", "Distribution of degrees"),
-    ("spectral", "spectra", "Eigenvalues of the normalised Laplacian"),
-)
+_AGREEMENT = "One minus the agreement of the orbits' distributions"
 
 
 @hookimpl
 def nxtrade_distances() -> list[Entry]:
     return [
-        *(
-            Entry(name, f"nxtrade_distances.{module}:{name}", directed=True, summary=summary)
-            for name, module, summary in _DIRECTED
+        _directed("blend", "blend:Blend", "profile and dgcd13 together", gives_way=True),
+        _directed(
+            "profile",
+            "profile:profile",
+            "How orbits and reciprocity depart from what size and degrees predict",
         ),
-        *(
-            Entry(name, f"nxtrade_distances.{module}:{name}", summary=f"{summary}, undirected")
-            for name, module, summary in _WITHOUT_DIRECTION
+        _directed(
+            "dgcd13",
+            "correlations:dgcd13",
+            "Correlations between the 13 orbits of two and three nodes",
         ),
-        Entry(
+        _directed("dgcd129", "correlations:dgcd129", "Correlations between all 129 orbits"),
+        _directed("drgf", "frequencies:drgf", "Relative frequencies of the graphlets"),
+        _directed("dgdda", "distributions:dgdda", _AGREEMENT),
+        _directed("in_degree", "distributions:in_degree", "Distribution of in-degrees"),
+        _directed("out_degree", "distributions:out_degree", "Distribution of out-degrees"),
+        _directed(
+            "directed_spectral",
+            "spectra:directed_spectral",
+            "Singular values of the forward and backward random walks",
+        ),
+        _entry("netemd", "netemd:NetEmd", "Shapes of the orbits' distributions", gives_way=True),
+        _entry(
+            "portrait",
+            "portrait:PortraitDivergence",
+            "How many nodes lie how many steps away",
+            gives_way=True,
+        ),
+        _undirected(
+            "gcd4", "correlations:gcd4", "Correlations between the 4 orbits of two and three nodes"
+        ),
+        _undirected(
+            "gcd11", "correlations:gcd11", "Correlations between the 11 non-redundant orbits"
+        ),
+        _undirected(
+            "gcd15", "correlations:gcd15", "Correlations between the 15 orbits of up to four nodes"
+        ),
+        _undirected(
+            "gcd73",
+            "correlations:gcd73",
+            "Correlations between the 73 orbits of up to five nodes",
+            gives_way=True,
+        ),
+        _undirected("rgf", "frequencies:rgf", "Relative frequencies of the graphlets"),
+        _undirected("gdda", "distributions:gdda", _AGREEMENT),
+        _undirected("degree", "distributions:degree", "Distribution of degrees"),
+        _undirected("spectral", "spectra:spectral", "Eigenvalues of the normalised Laplacian"),
+        _entry(
             "jaccard",
-            "nxtrade_distances.overlap:Jaccard",
-            summary="One minus the share of links in common",
+            "overlap:Jaccard",
+            "One minus the share of links in common",
             matches_nodes=True,
         ),
-        Entry(
+        _entry(
             "flow_share",
-            "nxtrade_distances.overlap:FlowShare",
+            "overlap:FlowShare",
+            "Share of the total weight that lies on other links",
             weighted=True,
-            summary="Share of the total weight that lies on other links",
             matches_nodes=True,
         ),
     ]
+
+
+def _entry(name: str, target: str, summary: str, **facts: Any) -> Entry:
+    return Entry(name, f"nxtrade_distances.{target}", summary=summary, **facts)
+
+
+def _directed(name: str, target: str, summary: str, **facts: Any) -> Entry:
+    return _entry(name, target, summary, directed=True, **facts)
+
+
+def _undirected(name: str, target: str, summary: str, **facts: Any) -> Entry:
+    """It takes directed graphs too, and drops the direction."""
+    return _entry(name, target, f"{summary}, undirected", **facts)

@@ -15,7 +15,7 @@ def _adjacency(network: Network) -> sparse.csr_array:
     if network.n_nodes > MOST_NODES:
         raise LimitError(
             f"Spectral distances need a dense matrix, so their limit is {MOST_NODES:,} nodes, and "
-            f"this network has {network.n_nodes:,}. Use a graphlet distance, such as dgcd13."
+            f"this network has {network.n_nodes:,}. Use a graphlet distance, such as blend."
         )
     return network.to_matrix()
 

@@ -30,7 +30,7 @@ def test_rows_are_the_signatures_under_their_names():
     correlations = nt.graphlet_correlations(GRAPHS[1])
     assert table.loc[1, "dgcd13_orbits_2_9"] == pytest.approx(correlations.loc[2, 9])
     rows = table.filter(like="dgcd13").to_numpy()
-    assert np.linalg.norm(rows[0] - rows[1]) == pytest.approx(nt.distance(*GRAPHS[:2]))
+    assert np.linalg.norm(rows[0] - rows[1]) == pytest.approx(nt.distance(*GRAPHS[:2], "dgcd13"))
 
 
 def test_a_row_depends_on_its_graph_alone():
@@ -49,5 +49,5 @@ def test_the_default_is_fixed_by_fit():
 
 @pytest.mark.parametrize("name", ["spectral", "dgdda", "jaccard"])
 def test_a_signature_without_fixed_length_is_refused(name):
-    with pytest.raises(UnsupportedError, match="These have: profile, dgcd13"):
+    with pytest.raises(UnsupportedError, match="These have: blend, profile, dgcd13"):
         nt.GraphFeatures(name).fit(GRAPHS)

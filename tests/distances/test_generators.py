@@ -18,8 +18,8 @@ def test_seeds():
     ("arguments", "error", "message"),
     [
         (("goe", 10, 20), UnknownNameError, "Did you mean geo"),
-        (("er", 10, 0.5), InputError, "whole numbers"),
-        (("er", -1, 0), InputError, "whole numbers"),
+        (("er", 10, 0.5), InputError, "whole number"),
+        (("er", -1, 0), InputError, "whole number"),
         (("er", 10, 10**12), InputError, "from 0 to 90 arcs"),
         (("er", 10**6, 10**11), LimitError, "100,000,000"),
         (("er", 10**9, 1), LimitError, "100,000,000"),

@@ -28,8 +28,49 @@ def test_a_matrix_holds_the_distances_of_its_pairs(name):
 
 def test_the_default_follows_the_kind_of_graph():
     arcs, edges = GRAPHS["random"], nx.path_graph(5)
-    assert nt.distance_matrix([arcs]).attrs["distance"] == "dgcd13"
-    assert nt.distance(arcs, edges) == nt.distance(arcs, edges, "gcd11")
+    assert nt.distance_matrix([arcs]).attrs["distance"] == "blend"
+    assert nt.distance_matrix([edges]).attrs["distance"] == "gcd11"
+    with pytest.raises(GraphKindError, match="name a distance"):
+        nt.distance_matrix([arcs, arcs.reverse(), edges])
+    assert nt.distance(arcs, arcs.to_undirected(), "gcd11") == 0
+
+
+def test_a_plain_function_is_a_distance():
+    matrix = nt.distance_matrix(GRAPHS, lambda G, H: abs(len(G) - len(H)))
+    assert matrix.loc["random", "complete"] == 20
+
+
+class Size:
+    def signature(self, network, power=1):
+        return network.n_nodes**power
+
+    def compare(self, first, second):
+        return abs(first - second)
+
+
+@pytest.mark.parametrize(
+    "method", [Size, lambda G, H, power=1: abs(len(G) ** power - len(H) ** power)]
+)
+def test_options_reach_a_distance(method):
+    graphs = nx.path_graph(2), nx.path_graph(3)
+    registry.distances.register("mine", options={"power": int})(method)
+    try:
+        assert nt.distance(*graphs, "mine") == 1
+        assert nt.distance_matrix(graphs, "mine", power=2).loc[0, 1] == 5
+        with pytest.raises(InputError, match=r"'pwoer' is of no use.*power"):
+            nt.distance(*graphs, "mine", pwoer=2)
+    finally:
+        registry.distances.unregister("mine")
+
+
+def test_a_new_built_in_name_gives_way_to_the_users_own():
+    graphs = nx.path_graph(2), nx.path_graph(9)
+    registry.distances.register("portrait")(Size)
+    try:
+        assert nt.distance(*graphs, "portrait") == 7
+    finally:
+        registry.distances.unregister("portrait")
+    assert nt.distance(*graphs, "portrait") < 1
 
 
 @pytest.fixture
@@ -65,7 +106,7 @@ def test_a_plugin_that_gives_nan_is_named(register):
     ("graphs", "name", "error", "message"),
     [
         (GRAPHS, "dgcd31", UnknownNameError, "Did you mean dgcd13"),
-        ([nx.path_graph(3), GRAPHS[4]], "dgcd13", GraphKindError, "These take it: gcd4"),
+        ([nx.path_graph(3), GRAPHS[4]], "dgcd13", GraphKindError, "These take it: .*gcd4"),
         (GRAPHS, ["dgcd13", "drgf"], InputError, "one distance"),
         (GRAPHS[4], None, InputError, "list or a mapping"),
         ([], None, InputError, "no graphs"),

@@ -13,9 +13,13 @@ def test_a_generated_network_finds_its_model(model):
     assert ranking["distance"].is_monotonic_increasing
 
 
-def test_a_stranger_is_far_from_every_model():
+def test_a_stranger_is_far_from_every_model(caplog):
     lattice = nx.grid_2d_graph(15, 15).to_directed()
-    assert nt.resemblance(lattice, copies=4)["ratio"].min() > 3
+    with caplog.at_level("INFO", "nxtrade"):
+        ranking = nt.resemblance(lattice, copies=4)
+    assert ranking["ratio"].min() > 3
+    assert not ranking["passes"].any()
+    assert "resembles none" in caplog.text
 
 
 @pytest.fixture
@@ -66,7 +70,7 @@ def test_models_that_cannot_be_so_dense_are_left_out():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"copies": 1}, "2 or more copies"),
+        ({"copies": 1}, "copies is a whole number from 2 up"),
         ({"distance": "jaccard"}, "matches nodes by name"),
         ({"models": []}, "Name a model"),
         ({"G": nx.empty_graph(4)}, "no links"),

@@ -16,8 +16,8 @@ from nxtrade.errors import UnknownNameError
 from nxtrade.report import style
 
 if TYPE_CHECKING:
+    from nxtrade.distances.collection import Labels
     from nxtrade.studies.evaluation import Evaluation
-    from nxtrade.studies.evaluation.benchmark import Labels
 
 __all__ = [
     "distance_embedding",
@@ -81,8 +81,8 @@ def distance_embedding(
             far as there is room.
         ax: The axes to draw on; by default new ones.
     """
+    from nxtrade.distances.collection import labels_of
     from nxtrade.studies.distance_maps import embedding
-    from nxtrade.studies.evaluation.benchmark import labels_of
 
     points = embedding(matrix)
     ax = style.axes(ax, (6.0, 4.4))

@@ -5,20 +5,19 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from nxtrade import registry
 from nxtrade._utils.seeds import Seed, spawn
+from nxtrade.distances.collection import Collection, Graphs, Labels, labelled
+from nxtrade.distances.found import DistanceLike, FoundDistances, structural_distances
 from nxtrade.distances.generators import Recipe
-from nxtrade.distances.matrices import Collection, FoundDistances, Graphs, all_directed, as_networks
 from nxtrade.errors import InputError
 from nxtrade.kit import Array
-from nxtrade.network import label_index
-
-Labels: TypeAlias = Iterable[Hashable] | Mapping[Any, Hashable]
+from nxtrade.network.arrays import codes_of
 
 
 @dataclass(frozen=True)
@@ -66,19 +65,25 @@ class Trial(NamedTuple):
     """A checked evaluation: networks, their labels, and the distances to score."""
 
     collection: Collection
-    labels: list[Hashable]
-    measures: FoundDistances
+    labels: Sequence[Hashable]
+    distances: FoundDistances
 
-    def positives(self) -> Array:
-        """For each pair, in the order of `FoundDistances.between`, whether it has one label."""
-        classes, _ = pd.factorize(label_index(self.labels))
-        return np.equal.outer(classes, classes)[np.triu_indices(len(classes), 1)]
+    @property
+    def classes(self) -> Array:
+        """A number for each network's label."""
+        return codes_of(self.labels)[0]
+
+    @property
+    def chance(self) -> float:
+        """The share of pairs with one label, which is the AUPR of a blind guess."""
+        sizes = np.bincount(self.classes)
+        return float(sizes @ (sizes - 1) / (sizes.sum() * (sizes.sum() - 1)))
 
     def describe(self, source: object) -> str:
         """What is scored, with the generators' settings if the `source` is a benchmark."""
         lines = [
             f"{len(self.labels)} networks in {len(set(self.labels))} classes; "
-            f"a blind guess has AUPR {self.positives().mean():.3f}."
+            f"a blind guess has AUPR {self.chance:.3f}."
         ]
         if isinstance(source, Benchmark):
             lines.append(f"Generated: {source}.")
@@ -89,9 +94,10 @@ class Trial(NamedTuple):
 def prepare(
     graphs: Graphs | Benchmark | None,
     labels: Labels | None,
-    distances: str | Iterable[str] | None,
+    distances: DistanceLike | Iterable[DistanceLike] | None,
     weight: str | None,
     seed: Seed,
+    options: Mapping[str, Any],
 ) -> Trial:
     """Check the arguments of `evaluate`, and fill in its defaults."""
     collection: Collection
@@ -102,32 +108,11 @@ def prepare(
         collection = recipes = graphs.recipes(seed)
         labels = [recipe.name for recipe in recipes.values()]
     else:
-        collection = as_networks(graphs, weight)
-        named = isinstance(graphs, Mapping | pd.Series) and isinstance(labels, pd.Series)
-        if named and set(collection) <= set(by_name := labels.to_dict()):  # type: ignore[union-attr]
-            labels = by_name
-    labels = labels_of(list(collection), labels)
+        collection, (labels,) = labelled(graphs, weight, labels)
     if not 1 < len(set(labels)) < len(labels):
         raise InputError("Scoring needs at least two labels, and two graphs that share one.")
     if distances is None:
-        entries = registry.distances.entries(all_directed(collection))
-        distances = [entry.name for entry in entries if not entry.matches_nodes]
-    trial = Trial(collection, labels, FoundDistances.find(distances, collection))
+        distances = structural_distances(collection, options)
+    trial = Trial(collection, labels, FoundDistances.find(distances, collection, **options))
     logging.getLogger("nxtrade").info(trial.describe(graphs))
     return trial
-
-
-def labels_of(names: Sequence[Hashable], labels: Labels | None) -> list[Hashable]:
-    """The labels of the named graphs, from a list in their order or from a mapping."""
-    if isinstance(labels, str) or not isinstance(labels, Iterable):
-        raise InputError("Give the graphs' labels, as a list or as a mapping with their keys.")
-    if isinstance(labels, pd.Series) and not isinstance(labels.index, pd.RangeIndex):
-        # A list's graphs have no names for the index to match.
-        labels = labels if list(names) == list(range(len(names))) else labels.to_dict()
-    found = [labels.get(name) for name in names] if isinstance(labels, Mapping) else [*labels]
-    if len(found) != len(names):
-        raise InputError(f"There are {len(names)} graphs but {len(found)} labels.")
-    for name, label in zip(names, found, strict=True):
-        if not isinstance(label, Hashable) or pd.isna(label) is True:
-            raise InputError(f"Graph {name!r} needs a label, such as a string; it has {label!r}.")
-    return found

@@ -4,19 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.checks import check_choice, check_count, check_number
 from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade.distances.collection import Graphs, Labels
+from nxtrade.distances.found import DistanceLike
 from nxtrade.distances.generators import Recipe
-from nxtrade.distances.matrices import Graphs
-from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.errors import InputError
 from nxtrade.kit import Array, Rng
 from nxtrade.network import GraphLike, Network
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.evaluation.benchmark import Benchmark, Labels, Trial, prepare
+from nxtrade.studies.evaluation.benchmark import Benchmark, Trial, prepare
 from nxtrade.studies.evaluation.scoring import score
 
 KINDS = ("noise", "deletion")
@@ -26,7 +28,7 @@ LEVELS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 def robustness(
     graphs: Graphs | Benchmark | None = None,
     labels: Labels | None = None,
-    distances: str | Iterable[str] | None = None,
+    distances: DistanceLike | Iterable[DistanceLike] | None = None,
     *,
     repeats: int = 3,
     levels: Sequence[float] = LEVELS,
@@ -34,6 +36,7 @@ def robustness(
     weight: str | None = "weight",
     seed: Seed = 0,
     n_jobs: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """AUPR after a share of every network's links is moved ("noise") or removed ("deletion").
 
@@ -51,12 +54,13 @@ def robustness(
         [1.0, 1.0]
     """
     kinds = [kinds] if isinstance(kinds, str) else kinds
-    if not isinstance(repeats, Integral) or repeats < 1 or not len(kinds):
-        raise InputError(f"Robustness needs a kind, and 1 or more repeats, not {repeats!r}.")
+    check_count(repeats, "repeats", 1)
+    if not len(kinds):
+        raise InputError(f"Robustness needs a kind: {' or '.join(KINDS)}.")
     for kind, level in product(kinds, levels):
         _check(kind, level)
     rng = as_rng(seed)
-    trial = prepare(graphs, labels, distances, weight, rng)
+    trial = prepare(graphs, labels, distances, weight, rng, options)
     # Repeats come last, so that more of them extend a cached study.
     cases = [(0, kinds[0], 0), *product(range(repeats), kinds, levels)]
     items = {case: case[1:] for case in cases}
@@ -65,15 +69,15 @@ def robustness(
     found |= {(0, kind, 0): found[cases[0]] for kind in kinds}
     aupr = pd.concat(found, names=["repeat", "kind", "level"])
     bands = aupr.groupby(["kind", "distance", "level"]).agg(["min", "mean", "max"])
-    return bands.loc[list(kinds), list(trial.measures.methods), :]
+    return bands.loc[list(kinds), list(trial.distances.methods), :]
 
 
 def _aupr(trial: Trial, case: tuple[str, float], rng: Rng) -> pd.Series:
     networks = (
         each.draw() if isinstance(each, Recipe) else each for each in trial.collection.values()
     )
-    signatures = [trial.measures.signatures_of(perturb(each, *case, rng)) for each in networks]
-    return score(trial.positives(), trial.measures.between(signatures))["aupr"]
+    signatures = [trial.distances.signatures_of(perturb(each, *case, rng)) for each in networks]
+    return score(trial.classes, trial.distances.between(signatures))["aupr"]
 
 
 def perturb(
@@ -123,7 +127,5 @@ def _absent(
 
 
 def _check(kind: str, level: float) -> None:
-    if kind not in KINDS:
-        raise UnknownNameError.among(KINDS, kind, "perturbation")
-    if not 0 <= level <= 1:
-        raise InputError(f"A level is a share of the links, from 0 to 1, not {level}.")
+    check_choice(kind, "perturbation", KINDS)
+    check_number(level, "A level, the share of the links,", least=0, most=1)

@@ -1,18 +1,23 @@
 """Ranks all pairs of networks by distance. A pair is positive when it has one label."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score
+from scipy.spatial.distance import squareform
 
-from nxtrade._utils.seeds import Seed
-from nxtrade.distances.matrices import Graphs
-from nxtrade.kit import Array
-from nxtrade.studies.evaluation.benchmark import Benchmark, Labels, prepare
+from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade._utils.significance import LEVEL
+from nxtrade.distances.collection import Graphs, Labels
+from nxtrade.distances.found import DistanceLike
+from nxtrade.kit import Array, Rng
+from nxtrade.studies.evaluation.benchmark import Benchmark, prepare
 
 _RECALLS = np.linspace(0, 1, 201)[1:]
+_SHUFFLES = 199
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +25,7 @@ class Evaluation:
     """What `run` found.
 
     Attributes:
-        scores: By distance: aupr and auc.
+        scores: By distance: the columns of `evaluate`.
         curves: Rows of distance, recall and precision, at recalls 0.005 apart.
         chance: The share of positive pairs, which is the AUPR of a blind guess.
         description: The networks in words, with the settings of any generators.
@@ -38,73 +43,111 @@ class Evaluation:
 def evaluate(
     graphs: Graphs | Benchmark | None = None,
     labels: Labels | None = None,
-    distances: str | Iterable[str] | None = None,
+    distances: DistanceLike | Iterable[DistanceLike] | None = None,
     *,
     weight: str | None = "weight",
     seed: Seed = 0,
     n_jobs: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """Score distances by how well they put networks with the same label close together.
 
     Args:
         graphs: A list or a mapping of graphs, or a `Benchmark`; by default that of 360 networks.
         labels: Each graph's class, as a list or as a mapping with the graphs' keys.
-        distances: Names in `registry.distances`; by default all that compare structure alone.
+        distances: Names or functions; by default all that compare structure alone.
         weight: The edge attribute that holds weights, or None to ignore them.
-        seed: For the benchmark's networks.
+        seed: For the benchmark's networks, and the shuffles.
         n_jobs: The number of cores; by default all.
+        **options: The distances' own options.
 
     Returns:
         By distance, the areas under the precision-recall curve (aupr, as average precision) and
-        under the ROC curve (auc). `studies.evaluation.run` gives the curves too.
+        under the ROC curve (auc). `chance` is the AUPR of a blind guess, whose AUC is 0.5. With
+        few networks luck goes far beyond that: `aupr_shuffled` and `auc_shuffled` are the scores
+        that arbitrary labels exceed once in 20 times. `studies.evaluation.run` adds the curves.
 
     Examples:
         >>> import networkx as nx
         >>> graphs = [make(n) for make in (nx.cycle_graph, nx.star_graph) for n in (8, 9)]
         >>> evaluate(graphs, ["ring", "ring", "star", "star"], ["degree"])
-                  aupr  auc
+                  aupr  auc    chance  aupr_shuffled  auc_shuffled
         distance
-        degree     1.0  1.0
+        degree     1.0  1.0  0.333333            1.0           1.0
     """
-    return run(graphs, labels, distances, weight=weight, seed=seed, n_jobs=n_jobs).scores
+    return run(graphs, labels, distances, weight=weight, seed=seed, n_jobs=n_jobs, **options).scores
 
 
 def run(
     graphs: Graphs | Benchmark | None = None,
     labels: Labels | None = None,
-    distances: str | Iterable[str] | None = None,
+    distances: DistanceLike | Iterable[DistanceLike] | None = None,
     *,
     weight: str | None = "weight",
     seed: Seed = 0,
     n_jobs: int | None = None,
+    **options: Any,
 ) -> Evaluation:
     """`evaluate`, with the precision-recall curves and the settings."""
     graphs = Benchmark() if graphs is None else graphs
-    trial = prepare(graphs, labels, distances, weight, seed)
-    pairs = trial.measures.between(trial.measures.signatures(trial.collection, n_jobs))
-    positives = trial.positives()
+    rng = as_rng(seed)
+    trial = prepare(graphs, labels, distances, weight, rng, options)
+    pairs = trial.distances.between(trial.distances.signatures(trial.collection, n_jobs))
+    positives = same_class(trial.classes)
     curves = [_curve(name, positives, values) for name, values in pairs.items()]
     return Evaluation(
-        score(positives, pairs),
+        score_beside_chance(trial.classes, pairs, rng),
         pd.concat(curves, ignore_index=True),
-        float(positives.mean()),
+        trial.chance,
         trial.describe(graphs),
     )
 
 
-def score(positives: Array, pairs: Mapping[str, Array]) -> pd.DataFrame:
+def same_class(classes: Array) -> Array:
+    """The positive pairs, by their places in the order of `FoundDistances.between`."""
+    return np.flatnonzero(squareform(np.equal.outer(classes, classes), checks=False))
+
+
+def score(classes: Array, pairs: Mapping[str, Array]) -> pd.DataFrame:
     """AUPR and AUC of each distance, from its values on all pairs."""
-    rows = [
-        (average_precision_score(positives, -values), roc_auc_score(positives, -values))
-        for values in pairs.values()
-    ]
+    positives = same_class(classes)
+    rows = [_Ranking(values).areas(positives) for values in pairs.values()]
     return pd.DataFrame(rows, pd.Index(pairs, name="distance"), ["aupr", "auc"])
+
+
+def score_beside_chance(classes: Array, pairs: Mapping[str, Array], rng: Rng) -> pd.DataFrame:
+    """`score`, with what a blind guess gets and what shuffled labels seldom exceed."""
+    rankings = [_Ranking(values) for values in pairs.values()]
+    shuffled = []
+    for _ in range(_SHUFFLES):
+        positives = same_class(rng.permutation(classes))
+        shuffled.append([ranking.areas(positives) for ranking in rankings])
+    aupr, auc = np.sort(shuffled, axis=0)[-round(LEVEL * (_SHUFFLES + 1))].T
+    chance = len(positives) / math.comb(len(classes), 2)
+    return score(classes, pairs).assign(chance=chance, aupr_shuffled=aupr, auc_shuffled=auc)
+
+
+class _Ranking:
+    """The pairs by distance, sorted once for any number of labellings. Ties share a threshold."""
+
+    def __init__(self, values: Array) -> None:
+        _, self.threshold, self.ties = np.unique(values, return_inverse=True, return_counts=True)
+        self.within = np.cumsum(self.ties)
+
+    def precisions(self, positives: Array) -> Array:
+        """At the threshold of each positive pair, nearest first."""
+        own = np.sort(self.threshold[positives])
+        return np.searchsorted(own, own, side="right") / self.within[own]
+
+    def areas(self, positives: Array) -> tuple[float, float]:
+        """Average precision, and the chance that a positive pair is nearer than a negative one."""
+        own, found = self.threshold[positives], len(positives)
+        nearer = np.sum(self.within[own] - self.ties[own] / 2) - found**2 / 2
+        return self.precisions(positives).mean(), 1 - nearer / (found * (self.within[-1] - found))
 
 
 def _curve(name: str, positives: Array, values: Array) -> pd.DataFrame:
     """The precision at the smallest threshold that reaches each recall."""
-    precision, recall, _ = precision_recall_curve(positives, -values)
-    reached = np.searchsorted(recall[::-1], _RECALLS - 1e-12)
-    return pd.DataFrame(
-        {"distance": name, "recall": _RECALLS, "precision": precision[::-1][reached]}
-    )
+    reached = np.ceil(_RECALLS * len(positives) - 1e-9).astype(int) - 1
+    precision = _Ranking(values).precisions(positives)[reached]
+    return pd.DataFrame({"distance": name, "recall": _RECALLS, "precision": precision})

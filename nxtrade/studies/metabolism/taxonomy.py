@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
-from nxtrade.distances.matrices import FoundDistances, as_networks
+from nxtrade import registry
+from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade.distances.collection import as_networks
+from nxtrade.distances.found import FoundDistances
 from nxtrade.errors import InputError
 from nxtrade.network import GraphLike, label_index
-from nxtrade.studies.evaluation.scoring import score
+from nxtrade.studies.evaluation.scoring import score_beside_chance
 
 BASELINE = "size alone"
 
@@ -17,9 +20,10 @@ BASELINE = "size alone"
 def score_taxonomy(
     networks: Mapping[Hashable, GraphLike],
     taxonomy: pd.DataFrame | pd.Series,
-    distances: str | Iterable[str] = ("dgcd13", "dgcd129", "drgf", "dgdda", "gcd11"),
+    distances: str | Iterable[str] = registry.defaults.SPECIES_DISTANCES,
     *,
     weight: str | None = "weight",
+    seed: Seed = 0,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """Score distances by how well they put organisms of one taxon close together.
@@ -32,11 +36,11 @@ def score_taxonomy(
         taxonomy: Organisms by ranks. An organism with a blank is left out at that rank.
         distances: Names in `registry.distances`.
         weight: The edge attribute that holds weights, or None to ignore them.
+        seed: For the shuffles of the taxa.
         n_jobs: The number of cores; by default all.
 
     Returns:
-        By rank and distance: aupr and auc as in `evaluate`, the AUPR of a blind guess (chance),
-        and the number of organisms scored.
+        By rank and distance: the columns of `evaluate`, and the number of organisms scored.
 
     Examples:
         >>> import networkx as nx
@@ -54,15 +58,15 @@ def score_taxonomy(
     table = table.reindex(label_index(collection))
     taxa = {rank: _codes(rank, labels) for rank, labels in table.items()}
 
-    measures = FoundDistances.find(distances, collection)
-    pairs = measures.between(measures.signatures(collection, n_jobs))
+    found = FoundDistances.find(distances, collection)
+    pairs = found.between(found.signatures(collection, n_jobs))
     pairs[BASELINE] = pdist(np.log1p([(one.n_nodes, one.n_links) for one in collection.values()]))
-    scores = {}
+    scores, rng = {}, as_rng(seed)
     for rank, codes in taxa.items():
         known = squareform(np.outer(codes >= 0, codes >= 0), checks=False)
-        related = squareform(np.equal.outer(codes, codes), checks=False)[known]
-        found = score(related, {name: values[known] for name, values in pairs.items()})
-        scores[rank] = found.assign(chance=related.mean(), organisms=np.sum(codes >= 0))
+        among_known = {name: values[known] for name, values in pairs.items()}
+        at_rank = score_beside_chance(codes[codes >= 0], among_known, rng)
+        scores[rank] = at_rank.assign(organisms=np.sum(codes >= 0))
     return pd.concat(scores, names=["rank"])
 
 

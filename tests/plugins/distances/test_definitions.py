@@ -1,17 +1,19 @@
 """Each distance against its definition, written out literally, and against reference values."""
 
 from collections import Counter
+from itertools import product
 from math import log, sqrt
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import entropy, wasserstein_distance
 
 import nxtrade as nt
-from nxtrade.errors import LimitError
+from nxtrade.errors import GraphKindError, LimitError
 
 
 def orbits(G):
@@ -70,7 +72,37 @@ def jaccard(G, H):
     return 1 - len({*G.edges} & {*H.edges}) / len(either) if either else 0
 
 
+def blend(G, H):
+    linked = [each.edge_subgraph(each.edges) for each in (G, H)]
+    return nt.distance(G, H, "profile") / sqrt(259) + DIRECTED["dgcd13"](*linked) / sqrt(78)
+
+
+def netemd(G, H):
+    def at_best_shift(*columns):
+        ours, theirs = (each.to_numpy() / (each.std(ddof=0) or 1) for each in columns)
+        shifts = np.unique(np.subtract.outer(theirs, ours))
+        return min(wasserstein_distance(ours + shift, theirs) for shift in shifts)
+
+    ours, theirs = orbits(G), orbits(H)
+    return np.mean([at_best_shift(ours[orbit], theirs[orbit]) for orbit in ours])
+
+
+def portrait(G, H):
+    def chances(G):
+        shells = [Counter(lengths.values()) for _, lengths in nx.shortest_path_length(G)]
+        paths, found = sum(shells, Counter()), Counter()
+        for shell, length in product(shells, paths):
+            found[length, shell[length]] += paths[length] / paths.total() / len(G)
+        return found
+
+    ours, theirs = chances(G), chances(H)
+    p, q = np.array([(ours[cell], theirs[cell]) for cell in {*ours, *theirs}]).T
+    return (entropy(p, p + q, base=2) + entropy(q, p + q, base=2)) / 2
+
+
 DIRECTED = {
+    "blend": blend,
+    "portrait": portrait,
     "dgcd13": correlation_distance(range(13)),
     "dgcd129": correlation_distance(range(129)),
     "drgf": frequency_distance(lambda count, total: -log(count) / log(total) if total > 1 else 0),
@@ -111,6 +143,30 @@ def test_undirected_distances_drop_direction(name, G, H):
     expected = pytest.approx(UNDIRECTED[name](*plain), abs=1e-7)
     assert nt.distance(G, H, name) == expected
     assert nt.distance(*plain, name) == expected
+
+
+@settings(max_examples=8)
+@given(graphs, graphs, st.booleans())
+def test_netemd(G, H, directed):
+    if not directed:
+        G, H = G.to_undirected(), H.to_undirected()
+    assert nt.distance(G, H, "netemd") == pytest.approx(netemd(G, H), abs=1e-7)
+
+
+def test_netemd_refuses_a_mixed_pair():
+    with pytest.raises(GraphKindError, match="one kind"):
+        nt.distance(nx.path_graph(3), nx.path_graph(3, nx.DiGraph), "netemd")
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_portrait_past_one_word_of_searches(directed):
+    G, H = (nx.gnm_random_graph(n, 2 * n, 1, directed) for n in (128, 150))
+    assert nt.distance(G, H, "portrait") == pytest.approx(portrait(G, H))
+
+
+@given(graphs, st.integers(1, 30))
+def test_isolated_nodes_do_not_move_the_default(G, count):
+    assert nt.distance(G, nx.disjoint_union(G, nx.empty_graph(count, nx.DiGraph))) < 1e-12
 
 
 def weighted(*arcs, kind=nx.DiGraph):

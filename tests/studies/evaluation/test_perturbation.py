@@ -63,8 +63,8 @@ def test_bands_run_from_the_clean_score_down_to_chance():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"repeats": 0}, "1 or more repeats"),
-        ({"levels": [10]}, "from 0 to 1"),
+        ({"repeats": 0}, "repeats is a whole number from 1"),
+        ({"levels": [10]}, "at least 0 and at most 1"),
         ({"kinds": ["nois"]}, "Did you mean noise"),
         ({"kinds": "nois"}, "Did you mean noise"),
     ],

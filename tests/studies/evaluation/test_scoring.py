@@ -5,11 +5,15 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import nxtrade as nt
 from nxtrade.errors import InputError
 from nxtrade.studies import evaluation
 from nxtrade.studies.evaluation import Benchmark
+from nxtrade.studies.evaluation.scoring import score
 
 LABELS = ["er", "sf_gd", "geo"] * 4
 GRAPHS = {f"g{at}": nt.generate(model, 20, 40, seed=at) for at, model in enumerate(LABELS)}
@@ -27,10 +31,22 @@ def test_scores_and_curves_follow_their_definitions():
 
     found = evaluation.run(GRAPHS, LABELS, "dgcd13")
     assert 0.5 < auc < 1
-    assert found.scores.loc["dgcd13"].tolist() == pytest.approx([np.mean(precisions), auc])
+    assert found.scores.loc["dgcd13", ["aupr", "auc"]].tolist() == pytest.approx(
+        [np.mean(precisions), auc]
+    )
     assert found.chance == 18 / 66
     curve = found.curves.set_index(found.curves["recall"].round(3))["precision"]
     assert curve[[0.005, 0.5, 1]].tolist() == pytest.approx([precisions[at] for at in (0, 8, 17)])
+
+
+@given(st.lists(st.integers(0, 4), min_size=15, max_size=15), st.permutations([0, 0, 0, 1, 1, 2]))
+def test_scores_equal_scikit_learns_under_ties(values, classes):
+    positives = [first == second for first, second in combinations(classes, 2)]
+    expected = [
+        area(positives, -np.array(values)) for area in (average_precision_score, roc_auc_score)
+    ]
+    found = score(np.array(classes), {"any": np.array(values)})
+    assert found.loc["any"].tolist() == pytest.approx(expected)
 
 
 def test_labels_go_by_name_where_both_have_names():

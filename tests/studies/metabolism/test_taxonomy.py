@@ -19,8 +19,9 @@ def test_scores_are_those_of_evaluate_on_the_organisms_with_a_taxon():
     for rank, names in ("phylum", "abcdef"), ("genus", "abde"):
         graphs, labels = [GRAPHS[name] for name in names], TAXONOMY[rank][[*names]].tolist()
         expected = nt.evaluate(graphs, labels, ["dgcd13", "drgf"])
-        pd.testing.assert_frame_equal(scores.loc[rank].iloc[:2, :2], expected)
-    assert scores.loc[("phylum", "size alone")].tolist() == pytest.approx([1, 1, 6 / 15, 6])
+        pd.testing.assert_frame_equal(scores.loc[rank].iloc[:2, :3], expected.iloc[:, :3])
+    by_size = scores.loc[("phylum", "size alone"), ["aupr", "auc", "chance", "organisms"]]
+    assert by_size.tolist() == pytest.approx([1, 1, 6 / 15, 6])
     assert scores.loc[("genus", "size alone"), "auc"] <= 0.5
 
 

@@ -1,20 +1,14 @@
-"""Scores profile on the collections that it was designed on.
-
-They hold none of the benchmark's models, and nothing of study_profile_held_out.py.
-Run: NXTRADE_SHARED=... python tests/benchmarks/study_profile_design.py
-"""
+"""The collections of labelled networks on which distances are scored."""
 
 import os
 from itertools import product
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
-import pandas as pd
 from scipy.spatial.distance import cdist
 
 import nxtrade as nt
-
-DISTANCES = ["profile", "dgcd13", "dgcd129", "drgf", "dgdda"]
 
 
 def drawn(propensity, k, rng):
@@ -123,23 +117,58 @@ def decades(flows, share):
         yield nt.Network.from_graph(nt.trade_network(flows, year, share=share)), year // 10
 
 
+def small_world(n, k, rng):
+    ring = nx.watts_strogatz_graph(n, 2 * k, 0.1, seed=rng)
+    return nx.DiGraph(edge[:: rng.choice([1, -1])] for edge in ring.edges)
+
+
+def blocks(n, k, rng):
+    """Ten groups, with four fifths of the arcs inside them."""
+    return nx.planted_partition_graph(10, n // 10, 8 * k / n, 2 * k / (9 * n), rng, directed=True)
+
+
+# Each takes a number of nodes and k = 4 or 8, which sets its density or its main parameter.
+OF_NETWORKX = {
+    "copying": lambda n, k, rng: nx.gnc_graph(n, seed=rng),
+    "redirection": lambda n, k, rng: nx.gnr_graph(n, k / 16, seed=rng),
+    "bollobas": lambda n, k, rng: nx.scale_free_graph(n, 1.6 / k, 0.95 - 1.6 / k, 0.05, seed=rng),
+    "k_out": lambda n, k, rng: nx.random_k_out_graph(n, k, 1, self_loops=False, seed=rng),
+    "kleinberg": lambda n, k, rng: nx.navigable_small_world_graph(int(n**0.5), q=k // 4, seed=rng),
+    "regular": lambda n, k, rng: nx.directed_configuration_model([k] * n, [k] * n, seed=rng),
+    "small_world": small_world,
+    "blocks": blocks,
+}
+
+
+def other_families():
+    rng = np.random.default_rng(0)
+    cases = list(product(OF_NETWORKX, (300, 600, 1200), (4, 8), range(3)))
+    return [OF_NETWORKX[name](n, k, rng) for name, n, k, _ in cases], [case[0] for case in cases]
+
+
+def products(flows, share):
+    cases = list(product(sorted(flows["product"].unique()), sorted(flows["year"].unique())))
+    graphs = [nt.trade_network(flows, year, code, share=share) for code, year in cases]
+    return graphs, [code for code, _ in cases]
+
+
 def collections():
-    """Pairs of network and label, under the name of their collection."""
+    """Graphs and their labels, under the name of their collection."""
     data, rng = Path(os.environ["NXTRADE_SHARED"], "data"), np.random.default_rng(0)
+    sections = nt.read_flows(data / "trade/unctad_sitc1_1995_2005_2015.csv.gz")
     flows = nt.read_flows(data / "trade/dots_1960_2020.csv.gz")
+    designed_on = {
+        "13 families": simulated(rng),
+        "chapters": chapters(data, None, rng),
+        "chapter backbones": chapters(data, 0.9, rng),
+        "decades": decades(flows, None),
+        "decade backbones": decades(flows, 0.9),
+        "real networks": real_parts(data, rng),
+    }
     return {
-        "simulated families": list(simulated(rng)),
-        "chapters, all flows": list(chapters(data, None, rng)),
-        "chapters, backbones": list(chapters(data, 0.9, rng)),
-        "decades, all flows": list(decades(flows, None)),
-        "decades, backbones": list(decades(flows, 0.9)),
-        "parts of real networks": list(real_parts(data, rng)),
+        "benchmark": (None, None),
+        "8 families": other_families(),
+        "sections": products(sections, None),
+        "section backbones": products(sections, 0.9),
+        **{name: tuple(zip(*pairs, strict=True)) for name, pairs in designed_on.items()},
     }
-
-
-if __name__ == "__main__":
-    scores = {
-        name: nt.evaluate(*zip(*pairs, strict=True), DISTANCES)["aupr"]
-        for name, pairs in collections().items()
-    }
-    print(pd.DataFrame(scores).T.round(3).to_string())
