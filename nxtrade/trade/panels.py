@@ -1,6 +1,5 @@
 """The networks of a flow table, and the countries that all its years share."""
 
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -8,14 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from nxtrade._utils.phrases import some, span
-from nxtrade.errors import InputError, NxtradeWarning, UnknownNameError
+from nxtrade.errors import InputError
 from nxtrade.network import Network
-from nxtrade.trade.networks import years_of
-from nxtrade.trade.subnetworks import among, network_of
-from nxtrade.trade.yearly import by_year, yearly_networks
-
-_ENDS = "exporter", "importer"
+from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.merging import merge_countries as merge_countries
+from nxtrade.trade.subnetworks import among
+from nxtrade.trade.yearly import trade_years
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,34 +39,12 @@ class Panel:
         )
 
 
-def merge_countries(flows: pd.DataFrame, merge: Mapping[Any, Any] | None) -> pd.DataFrame:
-    """Rename countries, so that successor states count as one. Trade among them drops out.
-
-    Examples:
-        >>> flows = pd.DataFrame({"exporter": ["BEL", "LUX"], "importer": ["LUX", "FRA"]})
-        >>> merge_countries(flows, {"BEL": "BLX", "LUX": "BLX"})
-          exporter importer
-        1      BLX      FRA
-    """
-    if not merge:
-        return flows
-    present = {*flows["exporter"].unique(), *flows["importer"].unique()}
-    for country in merge.keys() - present:
-        raise UnknownNameError.among(sorted(map(str, present)), country, "country")
-    _warn_of_overlap(flows, merge)
-    renamed = {country: merge.get(country, country) for country in present}
-    merged = flows.assign(**{end: flows[end].astype(object).map(renamed) for end in _ENDS})
-    merged = merged[merged["exporter"] != merged["importer"]]
-    said = ", ".join(f"{old} into {new}" for old, new in merge.items())
-    note = f"Merged {said}, and left out the trade within each merged country."
-    merged.attrs["notes"] = [*flows.attrs.get("notes", []), note]
-    return merged
-
-
 def balanced_panel(
     flows: pd.DataFrame, merge: Mapping[Any, Any] | None = None, **choices: Any
 ) -> Panel:
     """Keep the countries that trade in every year of the table, and say whom that drops.
+
+    A dissolved state counts as its heir, unless `as_reported=True`.
 
     Args:
         flows: The result of `read_flows`.
@@ -81,7 +56,11 @@ def balanced_panel(
         >>> balanced_panel(nt.simulated_world().flows)
         <Panel: 60 countries in 20 years, without 0 others and 0.0% of trade>
     """
-    networks = networks_by_year(merge_countries(flows, merge), **choices)
+    return panel_of(networks_by_year(flows, TradeChoices.of(merge=merge, **choices)))
+
+
+def panel_of(networks: Mapping[Any, Network]) -> Panel:
+    """The balanced panel of these years' networks."""
     years = Counter(node for each in networks.values() for node in each.nodes)
     kept = [node for node in next(iter(networks.values())).nodes if years[node] == len(networks)]
     if len(kept) < 3:
@@ -101,26 +80,9 @@ def balanced_panel(
     )
 
 
-def networks_by_year(flows: pd.DataFrame, **choices: Any) -> dict[Any, Network]:
-    """Each year's directed network, with all its countries. A table without years has one."""
-    if len(years := years_of(flows)) == 1:
-        return {years[0]: network_of(flows, **choices)}
-    return yearly_networks(by_year(flows), **choices)
-
-
-def _warn_of_overlap(flows: pd.DataFrame, merge: Mapping[Hashable, Hashable]) -> None:
-    """A union that the table lists beside its own parts may already hold their trade."""
-    years = flows["year"] if "year" in flows else pd.Series(0, flows.index)
-    for new in dict.fromkeys(name for name in merge.values() if name not in merge):
-        parts = [old for old, into in merge.items() if into == new]
-        whole, apart = ({*years[flows["exporter"].isin(each)]} for each in ([new], parts))
-        if both := whole & apart:
-            when = f" in {span(both)}" * (years_of(flows) != [None])
-            message = (
-                f"The table has {new} beside {some(parts)}{when}, and their flows were added. "
-                f"If {new}'s already include theirs, drop one or the other first."
-            )
-            warnings.warn(message, NxtradeWarning, stacklevel=3)
+def networks_by_year(flows: pd.DataFrame, choices: TradeChoices) -> dict[Any, Network]:
+    """Each year's network, with all its countries."""
+    return {year: each.network for year, each in trade_years(flows, choices).items()}
 
 
 def _trade(network: Network) -> pd.Series:

@@ -1,38 +1,48 @@
 """One network for each year of a flow table, all made by the same choices."""
 
-from collections.abc import Hashable
-from functools import partial
-from itertools import chain
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from nxtrade.errors import InputError
 from nxtrade.network import Network
-from nxtrade.parallel.batch import run_batch
-from nxtrade.trade.networks import years_of
-from nxtrade.trade.subnetworks import network_of
+from nxtrade.trade import states
+from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.networks import TradeYear, trade_year
+from nxtrade.trade.tables import by_year as by_year
+from nxtrade.trade.tables import countries_in as countries_in
 
 
-def by_year(flows: pd.DataFrame) -> dict[int, pd.DataFrame]:
-    """Each year's rows, in order."""
-    if not isinstance(flows, pd.DataFrame) or years_of(flows) == [None]:
-        raise InputError("This needs a table of flows with years, such as read_flows gives.")
-    if absent := {"exporter", "importer", "value"} - set(flows):
-        raise InputError(f"The flows have no column {min(absent)}. read_flows(table) finds it.")
-    if flows["year"].dtype.kind not in "iuf":
-        raise InputError("Years are whole numbers. read_flows(table) converts them.")
-    return {int(year): rows for year, rows in flows.groupby("year")}
+def trade_years(
+    flows: pd.DataFrame, choices: TradeChoices, follow_heirs: bool = True
+) -> dict[Any, TradeYear]:
+    """Each year's network, in order. A table without years has one, under None.
 
-
-def countries_in(flows: pd.DataFrame) -> list[Hashable]:
-    """Every exporter and importer."""
-    ends = (flows[end].unique().tolist() for end in ("exporter", "importer"))
-    return list(dict.fromkeys(chain(*ends)))
+    With `follow_heirs`, and unless the flows are taken as reported, a state has its last name in
+    every year, so that the Soviet Union of 1985 and Russia in 2010 are one node.
+    """
+    choices = choices.resolved(flows)
+    years = {year: trade_year(rows, choices) for year, rows in by_year(flows).items()}
+    if choices.as_reported or not follow_heirs:
+        return years
+    names = states.last_names(each.coverage.countries for each in years.values())
+    return {year: _renamed(each, names) for year, each in years.items()}
 
 
 def yearly_networks(tables: dict[int, pd.DataFrame], **choices: Any) -> dict[int, Network]:
     """The network of each of `by_year`'s tables. The choices are those of `trade_network`."""
-    # Left to each year, this choice could flip, and the network would seem to change.
-    choices["reporters_only"] = bool(choices.get("reporters_only"))
-    return run_batch(partial(network_of, **choices), tables, "Networks", keep_going=False)
+    years = trade_years(pd.concat(tables.values()), TradeChoices.of(**choices))
+    return {year: each.network for year, each in years.items()}
+
+
+def _renamed(year: TradeYear, names: Mapping[Hashable, Hashable]) -> TradeYear:
+    nodes = [names.get(node, node) for node in year.network.nodes]
+    said = [f"{old} is called {new}" for old, new in names.items() if old in year.network.nodes]
+    notes = [f"To follow each state through the years, {', '.join(said)}."] if said else []
+    return replace(
+        year,
+        network=replace(year.network, nodes=nodes),
+        coverage=year.coverage.renamed(names),
+        notes=[*year.notes, *notes],
+    )

@@ -19,7 +19,7 @@ def weights(G):
 
 def test_2002_and_its_backbone(shared, dots_2002):
     flows = nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz", years=2002)
-    G, backbone = nt.trade_network(flows), nt.trade_network(flows, share=0.9)
+    G, backbone = (nt.trade_network(flows, share=s, as_reported=True) for s in (None, 0.9))
     assert (len(G), G.size(), len(backbone), backbone.size()) == (210, 25_727, 119, 1_254)
     assert weights(G) == weights(dots_2002)
 
@@ -133,7 +133,7 @@ def test_labels_of_any_type():
     [
         ([("A", "B", -1)], {}, "Row 0.*A to B"),
         ([(None, "B", 1)], {}, "Namibia"),
-        ([("A", "B", 1)], {"share": 90}, "such as 0.9"),
+        ([("A", "B", 1)], {"share": 90}, "at most 1, not 90"),
         ([("A", "B", 1)], {"mirror": "importer"}, "importer_reported"),
         ([("A", "B", 1)], {"countries": ["Z"]}, "None of the countries"),
         ([("A", "B", 1)], {"year": 2002}, "no years"),

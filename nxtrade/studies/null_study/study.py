@@ -18,6 +18,7 @@ from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study import trends
 from nxtrade.studies.null_study.left_out import warn_of
 from nxtrade.studies.null_study.summary import in_own_order, summarise
+from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.networks import years_of
 from nxtrade.trade.panels import (
     Panel,
@@ -103,7 +104,7 @@ def run(
     """
     flows = merge_countries(flows, merge)
     panel = balanced_panel(flows, **choices) if balanced else None
-    networks = panel.networks if panel else networks_by_year(flows, **choices)
+    networks = panel.networks if panel else networks_by_year(flows, TradeChoices.of(**choices))
     return NullStudy(
         study_years(networks, directed, seed), study_products(flows, directed, seed, choices), panel
     )

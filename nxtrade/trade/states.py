@@ -1,0 +1,90 @@
+"""Dissolved states and their heirs. Providers list both for years, often with the same trade."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from nxtrade.io.text.countries import are_countries, iso3
+
+# Each state's later names, with the first year in which trade is recorded under them.
+_LINES: list[dict[str, int]] = [
+    {"SUN": 0, "RUS": 1992},
+    {"CSK": 0, "CZE": 1993},
+    {"YUG": 0, "SCG": 1992, "SRB": 2006},
+    {"BLX": 0, "BEL": 1997},
+    {"ANT": 0, "CUW": 2011},
+    {"YAR": 0, "YEM": 1990},
+]
+# These traded beside the state that they joined, so they are that state only from this year on.
+_JOINED = {"DDR": ("DEU", 1991), "YMD": ("YEM", 1990), "VDR": ("VNM", 1977), "PCZ": ("PAN", 1980)}
+_NOT_IN_ISO = {
+    "BLX": "BLX",
+    "Belgium-Luxembourg": "BLX",
+    "YAR": "YAR",
+    "Yemen Arab Rep.": "YAR",
+}
+
+
+def folds(countries: Collection[Hashable], year: Any) -> dict[Hashable, Hashable]:
+    """For each country that is listed beside itself under another name, its name in that year.
+
+    Examples:
+        >>> folds(["SUN", "RUS", "USA"], 1991), folds(["SUN", "RUS", "USA"], 2002)
+        ({'RUS': 'SUN'}, {'SUN': 'RUS'})
+    """
+    labels, names = _by_code(countries), dict[Hashable, Hashable]()
+    dated = str(year).removesuffix(".0").isdigit()
+    for line in _LINES:
+        if listed := [code for code in line if code in labels]:
+            begun = [code for code in listed if not dated or line[code] <= float(year)]
+            name = begun[-1] if begun else listed[0]
+            names |= {labels[code]: labels[name] for code in listed if code != name}
+    for code, (heir, since) in _JOINED.items():
+        if code in labels and heir in labels and dated and float(year) >= since:
+            names[labels[code]] = labels[heir]
+    return names
+
+
+def fold_note(names: Mapping[Hashable, Hashable]) -> str:
+    """What the notes say of the result of `folds`."""
+    said = ", ".join(f"{old} into {new}" for old, new in names.items())
+    return f"Folded {said}: of a state's figures under two names, the larger counts."
+
+
+def namesakes(
+    countries: Collection[Hashable], others: Collection[Hashable]
+) -> dict[Hashable, Hashable]:
+    """For each of `countries` that `others` has only under an earlier or later name, that name.
+
+    Examples:
+        >>> namesakes(["SUN", "USA"], ["RUS", "USA"])
+        {'SUN': 'RUS'}
+    """
+    ours, theirs, names = _by_code(countries), _by_code(others), dict[Hashable, Hashable]()
+    for line in _LINES:
+        if listed := [theirs[code] for code in line if code in theirs]:
+            names |= {ours[code]: listed[-1] for code in line if code in ours.keys() - theirs}
+    return names
+
+
+def last_names(years: Iterable[Collection[Hashable]]) -> dict[Hashable, Hashable]:
+    """For states that changed their name, the last one, from each year's countries in order."""
+    names: dict[Hashable, Hashable] = {}
+    for labels in map(_by_code, years):
+        for line in _LINES:
+            for label in (labels[code] for code in line if code in labels):
+                names |= {old: label for old in names if _code(old) in line} | {label: label}
+    return {old: new for old, new in names.items() if old != new}
+
+
+def _by_code(countries: Collection[Hashable]) -> dict[str | None, Hashable]:
+    # A user's own numbers are not ISO's, in which 810 is the Soviet Union.
+    numbered = all(str(label).isdigit() for label in countries)
+    if numbered and not are_countries(countries):
+        return {}
+    return {_code(label): label for label in sorted(countries, key=str)}
+
+
+@lru_cache(maxsize=4096)
+def _code(label: Hashable) -> str | None:
+    return _NOT_IN_ISO.get(str(label)) or iso3(label)

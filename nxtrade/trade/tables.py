@@ -1,0 +1,135 @@
+"""The years, products and figures of a flow table."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import nxtrade as nt
+from nxtrade._utils.phrases import span
+from nxtrade.errors import InputError
+from nxtrade.io.flows.products import ancestors, digits_in, of_products
+from nxtrade.io.text.countries import is_world
+from nxtrade.network import Array
+
+ENDS = "exporter", "importer"
+REPORTS = {"importer": "importer_reported", "exporter": "exporter_reported"}
+
+
+def years_of(flows: pd.DataFrame) -> list[Any]:
+    """The years of a flow table, in order; `[None]` if it names none."""
+    if "year" not in flows or flows["year"].isna().all():
+        return [None]
+    if flows["year"].hasnans:
+        raise InputError("Some flows have a year and some have none. Fill it in, or drop them.")
+    return sorted(flows["year"].unique().tolist())
+
+
+def by_year(flows: pd.DataFrame) -> dict[Any, pd.DataFrame]:
+    """Each year's rows, in order. A table without years has them all under None."""
+    _check_flows(flows)
+    if len(years := years_of(flows)) == 1:
+        return {years[0]: flows}
+    if flows["year"].dtype.kind not in "iuf":
+        raise InputError("Years are whole numbers. read_flows(table) converts them.")
+    return {int(year): rows for year, rows in flows.groupby("year")}
+
+
+def of_year(flows: pd.DataFrame, year: Any) -> tuple[pd.DataFrame, Any]:
+    """The rows of a year, or of the only one, and that year as the table writes it."""
+    _check_flows(flows)
+    return rows_of_year(flows, year)
+
+
+def rows_of_year(table: pd.DataFrame, year: Any) -> tuple[pd.DataFrame, Any]:
+    """`of_year` for a table with any columns."""
+    years = years_of(table)
+    if year is None and len(years) > 1:
+        raise InputError(
+            f"The table holds {len(years)} years ({span(years)}), and a network is of one. "
+            "Choose it with --year (year= in Python)."
+        )
+    matches = [each for each in years if year in (None, each) or str(each) == str(year)]
+    if not matches:
+        held = "no years" if years == [None] else span(years)
+        raise InputError(f"There are no flows of {year!r}: the table holds {held}.")
+    return (table if len(years) == 1 else table[table["year"] == matches[0]]), matches[0]
+
+
+def of_product(rows: pd.DataFrame, product: Any) -> pd.DataFrame:
+    """The rows of a product or of several; all of them for None."""
+    if product is None:
+        return rows
+    if "product" not in rows:
+        raise InputError(f"The table has no product column in which to find {product!r}.")
+    return of_products(rows, product)
+
+
+def without_totals(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, through `read_flows` if they may count a dollar twice."""
+    digits = digits_in(rows) if "product" in rows else {}
+    nested = ancestors({str(code).upper(): number for code, number in digits.items()})
+    if not nested and not any(map(is_world, countries_in(rows))):
+        return rows
+    read = nt.read_flows(rows)
+    if np.isclose(read["value"].sum(), numbers(rows, "value").sum(), rtol=1e-12, atol=0):
+        return rows
+    return read
+
+
+def countries_in(flows: pd.DataFrame) -> list[Hashable]:
+    """Every exporter and importer, in order."""
+    if any(flows[end].hasnans for end in ENDS):
+        raise InputError(
+            "A flow lacks its exporter or importer. pandas reads Namibia's code NA as missing; "
+            "read_flows does not."
+        )
+    return in_order(label for end in ENDS for label in flows[end].unique().tolist())
+
+
+def values(rows: pd.DataFrame, mirror: str | None) -> Array:
+    """Each row's figure, from the report that `mirror` chooses."""
+    if mirror is None:
+        return numbers(rows, "value")
+    columns = [REPORTS[mirror]] if mirror in REPORTS else list(REPORTS.values())
+    if not any(name in rows and rows[name].notna().any() for name in columns):
+        raise InputError(
+            f"The table has no figures in {' or '.join(columns)}, so mirror cannot be {mirror!r}."
+        )
+    reports = np.array([numbers(rows, name) for name in columns if name in rows])
+    if mirror == "mean":
+        return reports.sum(axis=0) / np.maximum(np.count_nonzero(reports, axis=0), 1)
+    return reports.max(axis=0)
+
+
+def numbers(rows: pd.DataFrame, name: str) -> Array:
+    """A column as floats, with 0 where it is empty."""
+    given = rows[name]
+    figures = pd.to_numeric(given, errors="coerce").to_numpy(float, na_value=np.nan)
+    bad = given.notna().to_numpy() & ~(np.isfinite(figures) & (figures >= 0))
+    if bad.any():
+        row = rows.iloc[at := bad.argmax()]
+        whose = " to ".join(str(row[end]) for end in (*ENDS, "country") if end in row)
+        raise InputError(
+            f"Row {rows.index[at]} ({whose}) has the {name} {row[name]}. "
+            "A flow is a number from 0 up: correct or drop the row."
+        )
+    return np.nan_to_num(figures)
+
+
+def in_order(given: Iterable[Any]) -> list[Hashable]:
+    """The distinct labels, sorted."""
+    labels = set(given)
+    try:
+        return sorted(labels)
+    except TypeError:  # labels of mixed types
+        return sorted(labels, key=repr)
+
+
+def _check_flows(flows: object) -> None:
+    if not isinstance(flows, pd.DataFrame) or {*ENDS, "value"} - set(flows):
+        raise InputError(
+            "Flows are a DataFrame with the columns exporter, importer and value. "
+            "read_flows makes one from a file, or from a table with other names."
+        )
