@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from nxtrade.kit import count_graphlets, count_orbits, orbit_correlations
+from nxtrade.kit import count_orbits, orbit_correlations
+from nxtrade.kit.orbits import count_totals
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
 
@@ -12,6 +13,7 @@ def graphlet_degrees(
     size: int = 4,
     counter: str | None = None,
     *,
+    mutual: bool = False,
     weight: str | None = "weight",
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
@@ -21,8 +23,10 @@ def graphlet_degrees(
 
     Args:
         G: The graph.
-        size: The number of nodes in the largest graphlets: 2, 3 or 4.
-        counter: A name in `registry.graphlet_counters`; by default "equations".
+        size: The number of nodes in the largest graphlets: 2, 3 or 4. Size 5 gives the 73 orbits
+            of an undirected graph.
+        counter: A name in `registry.graphlet_counters`; by default one that has these orbits.
+        mutual: Keep mutual pairs apart, as motifs do: 730 directed orbits, or 33 at size 3.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
 
@@ -40,7 +44,7 @@ def graphlet_degrees(
     """
     network = Network.from_graph(G, weight)
     with thread_limit(n_jobs):
-        counts = count_orbits(network, size, counter)
+        counts = count_orbits(network, size, counter, mutual=mutual)
     return pd.DataFrame(counts, network.index, copy=False).rename_axis(columns="orbit")
 
 
@@ -49,6 +53,7 @@ def graphlet_counts(
     size: int = 4,
     counter: str | None = None,
     *,
+    mutual: bool = False,
     weight: str | None = "weight",
     n_jobs: int | None = None,
 ) -> pd.Series:
@@ -61,7 +66,7 @@ def graphlet_counts(
     """
     network = Network.from_graph(G, weight)
     with thread_limit(n_jobs):
-        counts = count_graphlets(count_orbits(network, size, counter), network.directed)
+        counts = count_totals(network, size, counter, mutual=mutual)
     return pd.Series(counts, name="count").rename_axis("graphlet")
 
 
@@ -70,6 +75,7 @@ def graphlet_correlations(
     size: int = 4,
     counter: str | None = None,
     *,
+    mutual: bool = False,
     weight: str | None = "weight",
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
@@ -78,5 +84,5 @@ def graphlet_correlations(
     A row of ones is added to the counts, so that an unused orbit has a correlation. The arguments
     are those of `graphlet_degrees`.
     """
-    counts = graphlet_degrees(G, size, counter, weight=weight, n_jobs=n_jobs)
+    counts = graphlet_degrees(G, size, counter, mutual=mutual, weight=weight, n_jobs=n_jobs)
     return pd.DataFrame(orbit_correlations(counts.to_numpy()), counts.columns, counts.columns)

@@ -1,35 +1,104 @@
 """Orbit counts and what follows from them, as arrays."""
 
+from collections.abc import Collection
+from functools import cache
+
 import numpy as np
 
-from nxtrade import catalogue, registry
-from nxtrade.errors import LimitError
-from nxtrade.kit.contracts import Array, Network
+from nxtrade import registry
+from nxtrade.catalogue import FAMILIES, Family
+from nxtrade.errors import InputError, LimitError, UnsupportedError
+from nxtrade.kit.contracts import Array, GraphletCounter, Network
+
+_UNDECLARED = [each for each in FAMILIES if each.size <= 4 and not each.keywords]
 
 
-def count_orbits(network: Network, size: int = 4, counter: str | None = None) -> Array:
-    """The table of nodes by orbits. Within one public call it is counted once; don't change it."""
-    catalogue.graphlets(network.directed, size)  # refuses a size that does not exist
-    method = registry.graphlet_counters.for_graph(
-        counter or registry.defaults.COUNTER, network.directed
-    )
-    return network.remember(method.count, int(size))
+def count_orbits(
+    network: Network,
+    size: int = 4,
+    counter: str | None = None,
+    *,
+    mutual: bool = False,
+    edges: bool = False,
+) -> Array:
+    """The table of nodes by orbits. Within one public call it is counted once; don't change it.
+
+    `size`, `mutual` and `edges` choose the `Family`. With `edges` there is a row for each link, in
+    the order of `network.arcs()`; an undirected link is listed from its earlier node only.
+    """
+    family = Family(network.directed, size, mutual, edges)
+    return network.remember(_orbits, family, counter)
 
 
-def count_graphlets(orbits: Array, directed: bool = True) -> Array:
-    """How often each graphlet occurs, from a table of observed or expected orbit counts."""
-    columns, copies = [], []
-    for graphlet in catalogue.graphlets(directed):
-        orbit = min(graphlet.orbits, key=graphlet.orbits.count)
-        if orbit < orbits.shape[1]:
-            columns.append(orbit)
-            copies.append(graphlet.orbits.count(orbit))
+def count_totals(
+    network: Network, size: int = 4, counter: str | None = None, *, mutual: bool = False
+) -> Array:
+    """How often each graphlet of up to `size` nodes occurs. It is quicker than `count_orbits`."""
+    return network.remember(_totals, Family(network.directed, size, mutual), counter)
+
+
+def count_graphlets(orbits: Array, directed: bool = True, *, family: Family | None = None) -> Array:
+    """How often each graphlet occurs, from a table of observed or expected orbit counts.
+
+    The table holds the orbits of `family`. Without one, they are the 129 or the 15, or the first
+    of these, which give the smaller graphlets.
+    """
+    family = family or Family(directed)
+    if orbits.shape[1] > family.n_orbits:
+        raise InputError(f"The table has more than the {family}. Name its family=.")
+    columns, copies = _telling_orbits(family)
+    columns, copies = columns[columns < orbits.shape[1]], copies[columns < orbits.shape[1]]
     totals = orbits.sum(axis=0, dtype=float)[columns]
     if orbits.dtype.kind == "f":
         return totals / copies
     if totals.max() >= 0.99 * 2**63:
-        raise LimitError("A graphlet occurs too often for 64 bits. Use size=3.")
+        raise LimitError("A graphlet occurs too often for 64 bits. Use a smaller size.")
     return orbits.sum(axis=0)[columns] // copies
+
+
+def families_of(counter: GraphletCounter) -> Collection[Family]:
+    """What a counter declares in `families`, or else the node orbits of up to four nodes."""
+    return getattr(counter, "families", _UNDECLARED)
+
+
+def counter_for(family: Family, name: str | None = None) -> GraphletCounter:
+    """The counter of this name or else the first that declares the family.
+
+    The package of the default counter goes first, so installing a plugin changes no default.
+    """
+    counters = registry.graphlet_counters
+    method = counters.for_graph(name or registry.defaults.COUNTER, family.directed)
+    if family in families_of(method):
+        return method
+    origins = {offer.entry.name: offer.origin for offer in counters.offers()}
+    names = [entry.name for entry in counters.entries(family.directed)]
+    names.sort(key=lambda each: origins[each] != origins[registry.defaults.COUNTER])
+    able = (each for each in names if family in families_of(counters[each]))
+    if name is not None:
+        raise UnsupportedError(
+            f"The graphlet counter {name!r} does not count the {family}. "
+            f"These do: {', '.join(able)}."
+        )
+    return counters[next(able)]
+
+
+def _orbits(network: Network, family: Family, counter: str | None) -> Array:
+    return counter_for(family, counter).count(network, family.size, **family.keywords)
+
+
+def _totals(network: Network, family: Family, counter: str | None) -> Array:
+    method = counter_for(family, counter)
+    if hasattr(method, "totals"):
+        return method.totals(network, family.size, **family.keywords)
+    return count_graphlets(network.remember(_orbits, family, counter), family=family)
+
+
+@cache
+def _telling_orbits(family: Family) -> Array:
+    """For each graphlet, its orbit with the fewest members, and their number."""
+    members = [orbits for orbits in map(family.orbits_of, family.graphlets) if orbits]
+    fewest = [min(orbits, key=orbits.count) for orbits in members]
+    return np.array([fewest, [each.count(o) for each, o in zip(members, fewest, strict=True)]])
 
 
 def orbit_correlations(orbits: Array) -> Array:

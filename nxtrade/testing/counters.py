@@ -5,28 +5,52 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from nxtrade import catalogue, registry
-from nxtrade.kit import Network, count_orbits
+from nxtrade import registry
+from nxtrade.catalogue import Family
+from nxtrade.kit import Array, Network, count_graphlets, count_orbits
+from nxtrade.kit.orbits import families_of
 from nxtrade.testing.rules import hold, require, resolve, sent_to_worker, shuffled
 from nxtrade.testing.strategies import networks
 
 
-def check_graphlet_counter(counter: Any, *, examples: int = 50, **facts: Any) -> None:
-    """Check that a counter gives, at each size and in any node order, the enumerated counts.
+def check_graphlet_counter(
+    counter: Any, *, examples: int = 50, graphs: st.SearchStrategy | None = None, **facts: Any
+) -> None:
+    """Check that a counter gives the enumerated counts in each of its families, in any node order.
+
+    `graphs` is a hypothesis strategy, for a counter that takes only some graphs.
 
     Examples:
-        >>> check_graphlet_counter("enumeration", examples=10)
+        >>> check_graphlet_counter("enumeration", examples=3)
     """
     entry, method = resolve(registry.graphlet_counters, counter, facts)
+    families = [each for each in families_of(method) if entry.takes(each.directed)]
+    require(families, f"{entry.name!r} breaks a rule: it must declare a family.")
+    kinds = {family.directed for family in families}
 
-    def rules(network: Network, size: int) -> None:
-        counts = sent_to_worker(method).count(network, size)
-        shape = network.n_nodes, catalogue.n_orbits(network.directed, size)
-        require(counts.shape == shape, "it must give a table of nodes by orbits")
-        require(counts.dtype == np.int64, "its counts must be int64")
-        wrong = np.flatnonzero((counts != count_orbits(network, size, "enumeration")).any(axis=0))
-        require(not wrong.size, f"its counts must equal enumeration's, at orbits {wrong} too")
-        other, order = shuffled(network)
-        require(method.count(other, size) == counts[order], "the order of nodes must not matter")
+    def rules(network: Network) -> None:
+        for family in families:
+            if family.directed == network.directed and entry.takes(network):
+                _check_family(sent_to_worker(method), network, family)
 
-    hold(entry, rules, examples, networks(entry.directed), st.sampled_from([4, 3, 4, 2]))
+    cases = networks(kinds.pop() if len(kinds) == 1 else None) if graphs is None else graphs
+    hold(entry, rules, examples, cases.map(Network.from_graph))
+
+
+def _check_family(method: Any, network: Network, family: Family) -> None:
+    def enumerated(graph: Network) -> Array:
+        return count_orbits(graph, family.size, "enumeration", **family.keywords)
+
+    counts, truth = method.count(network, family.size, **family.keywords), enumerated(network)
+    rows = "links" if family.edges else "nodes"
+    require(counts.shape == truth.shape, f"it must give a table of {rows} by orbits ({family})")
+    require(counts.dtype == np.int64, "its counts must be int64")
+    wrong = np.flatnonzero((counts != truth).any(axis=0))
+    require(not wrong.size, f"its counts must equal enumeration's, at {wrong} of the {family} too")
+    other, _ = shuffled(network)
+    again = method.count(other, family.size, **family.keywords)
+    require(again == enumerated(other), "the order of nodes must not matter")
+    if hasattr(method, "totals") and not family.edges:
+        totals = method.totals(network, family.size, **family.keywords)
+        same = np.array_equal(totals, count_graphlets(truth, family=family))
+        require(same, f"its totals must be those of its counts ({family})")

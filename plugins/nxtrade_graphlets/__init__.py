@@ -5,6 +5,7 @@ from nxtrade.kit import Entry, hookimpl
 
 @hookimpl
 def nxtrade_graphlet_counters() -> list[Entry]:
+    """The first counter that declares a family is its default, so the oracle stays last."""
     return [
         Entry(
             "equations",

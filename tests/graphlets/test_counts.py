@@ -33,7 +33,7 @@ def by_definition(G):
 @given(graphs(max_nodes=6))
 def test_every_counter_follows_the_definition(G):
     expected = by_definition(G)
-    for counter in nt.registry.graphlet_counters:
+    for counter in "equations", "enumeration":
         counts = nt.graphlet_degrees(G, counter=counter)
         assert list(counts.index) == list(G)
         assert np.array_equal(counts, expected)
@@ -121,13 +121,15 @@ def test_counts_that_could_wrap_are_refused():
         nt.graphlet_degrees(star(2**21))
     with pytest.raises(LimitError, match="64 bits"):
         nt.kit.count_graphlets(np.full((2, 129), 2**62))
-    with pytest.raises(LimitError, match="equations"):
+    with pytest.raises(LimitError, match="default counter"):
         nt.graphlet_degrees(star(10_000), counter="enumeration")
 
 
 def test_a_size_that_does_not_exist():
     with pytest.raises(InputError, match="2, 3 or 4"):
-        nt.graphlet_degrees(nx.path_graph(3), size=5)
+        nt.graphlet_degrees(nx.path_graph(3, nx.DiGraph), size=5)
+    with pytest.raises(InputError, match="2, 3, 4 or 5"):
+        nt.graphlet_degrees(nx.path_graph(3), size=6)
 
 
 def test_correlations_are_spearmans_with_a_row_of_ones():

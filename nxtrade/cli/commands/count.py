@@ -11,6 +11,7 @@ from nxtrade.cli import options, tables
 
 @click.command("count")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--edges", is_flag=True, help="Give each link's count at each edge orbit instead.")
 @click.option("--graphlets", is_flag=True, help="Give each graphlet's count instead.")
 @click.option("--correlations", is_flag=True, help="Give the correlations between orbits instead.")
 @click.option(
@@ -21,22 +22,25 @@ from nxtrade.cli import options, tables
 )
 @click.option(
     "--size",
-    type=click.IntRange(2, 4),
+    type=click.IntRange(2, 5),
     default=4,
     show_default=True,
-    help="Nodes in the largest graphlets.",
+    help="Nodes in the largest graphlets; 5 is for undirected networks.",
 )
-@click.option("--counter", metavar="NAME", help="The graphlet counter.  [default: equations]")
+@click.option("--mutual", is_flag=True, help="Keep mutual pairs apart: 730 directed orbits.")
+@click.option("--counter", metavar="NAME", help="The graphlet counter.")
 @click.option("--jobs", type=int, metavar="N", help="Number of cores.  [default: all]")
 @reading.options
 @options.output_file
 @options.overwrite
 def command(
     files: tuple[Path, ...],
+    edges: bool,
     graphlets: bool,
     correlations: bool,
     signatures: str | None,
     size: int,
+    mutual: bool,
     counter: str | None,
     jobs: int | None,
     inputs: reading.Inputs,
@@ -51,18 +55,23 @@ def command(
     from nxtrade.io.output import check_free
     from nxtrade.io.signatures import signature_paths
 
-    if graphlets + correlations + bool(signatures) > 1 or (signatures and output):
+    if edges + graphlets + correlations + bool(signatures) > 1 or (signatures and output):
         raise click.UsageError(
-            "Choose one of --graphlets, --correlations and --signatures; the last takes no -o."
+            "Choose one of --edges, --graphlets, --correlations and --signatures; the last takes "
+            "no -o."
         )
+    if mutual and (edges or signatures):
+        raise click.UsageError("--mutual does not go with --edges or --signatures.")
     check_free(signature_paths(signatures) if signatures else [output] if output else [], overwrite)
     arguments = inputs.graph(files), size, counter
-    if graphlets:
-        table = nt.graphlet_counts(*arguments, n_jobs=jobs).to_frame()
+    if edges:
+        table = nt.edge_graphlet_degrees(*arguments, n_jobs=jobs)
+    elif graphlets:
+        table = nt.graphlet_counts(*arguments, mutual=mutual, n_jobs=jobs).to_frame()
     elif correlations:
-        table = nt.graphlet_correlations(*arguments, n_jobs=jobs)
+        table = nt.graphlet_correlations(*arguments, mutual=mutual, n_jobs=jobs)
     else:
-        table = nt.graphlet_degrees(*arguments, n_jobs=jobs)
+        table = nt.graphlet_degrees(*arguments, mutual=mutual, n_jobs=jobs)
     if signatures:
         written = nt.io.write_signatures(table, signatures, overwrite)
         click.echo(f"Wrote {', '.join(map(str, written))}", err=True)

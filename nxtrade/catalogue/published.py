@@ -1,13 +1,11 @@
-"""The graphlets of two to four nodes and their orbits, in the published numbering.
+"""The graphlets and orbits whose numbering is published.
 
 Directed: Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
 Undirected: Pržulj, Bioinformatics 23, e177 (2007).
+Edges: ORCA, by Hočevar and Demšar.
 """
 
-from itertools import permutations
 from typing import NamedTuple
-
-from nxtrade.errors import InputError
 
 
 class Graphlet(NamedTuple):
@@ -24,7 +22,7 @@ class Graphlet(NamedTuple):
 
 
 def _graphlet(number: int, arcs: str, *orbits: int) -> Graphlet:
-    pairs = tuple(("abcd".index(arc[0]), "abcd".index(arc[1])) for arc in arcs.split())
+    pairs = tuple(("abcde".index(arc[0]), "abcde".index(arc[1])) for arc in arcs.split())
     return Graphlet(number, pairs, orbits)
 
 
@@ -84,8 +82,45 @@ UNDIRECTED = (
     _graphlet(8, "ab ac ad bc bd cd", 14, 14, 14, 14),
 )
 
-# Graphlets 18 to 25 are a triangle with a tail. The tail is the periphery, the node that holds
-# it is the broker, and the two other nodes are the core.
+FIVE_NODES = (
+    _graphlet(9, "ab ae bc cd", 16, 17, 16, 15, 15),
+    _graphlet(10, "ae bd cd de", 18, 19, 19, 21, 20),
+    _graphlet(11, "ae be ce de", 22, 22, 22, 22, 23),
+    _graphlet(12, "ab ac ae bc cd", 26, 25, 26, 24, 24),
+    _graphlet(13, "ae bc bd cd de", 27, 29, 29, 30, 28),
+    _graphlet(14, "ae be cd ce de", 31, 31, 32, 32, 33),
+    _graphlet(15, "ab ae bc cd de", 34, 34, 34, 34, 34),
+    _graphlet(16, "ab bd be cd ce", 35, 38, 36, 37, 37),
+    _graphlet(17, "ab bc bd be cd ce", 39, 42, 41, 40, 40),
+    _graphlet(18, "ab ae be cd ce de", 43, 43, 43, 43, 44),
+    _graphlet(19, "ab bd be cd ce de", 45, 47, 46, 48, 48),
+    _graphlet(20, "ac ad ae bc bd be", 50, 50, 49, 49, 49),
+    _graphlet(21, "ab ad ae bc cd de", 53, 51, 51, 53, 52),
+    _graphlet(22, "ad ae bd be cd ce de", 54, 54, 54, 55, 55),
+    _graphlet(23, "ae bc bd be cd ce de", 56, 57, 57, 57, 58),
+    _graphlet(24, "ab ae bc bd be cd de", 59, 61, 59, 60, 60),
+    _graphlet(25, "ac ad ae bc bd be ce", 63, 63, 64, 62, 64),
+    _graphlet(26, "ab ad ae bd be cd ce de", 66, 66, 65, 67, 67),
+    _graphlet(27, "ab ad ae bc be cd ce de", 68, 68, 68, 68, 69),
+    _graphlet(28, "ab ad ae bc bd be cd ce de", 70, 71, 70, 71, 71),
+    _graphlet(29, "ab ac ad ae bc bd be cd ce de", 72, 72, 72, 72, 72),
+)
+
+# For each undirected graphlet, the orbit of each of its edges. A lone edge has none.
+EDGE_ORBITS = (
+    (),
+    (0, 0),
+    (1, 1, 1),
+    (2, 3, 2),
+    (4, 4, 4),
+    (5, 5, 5, 5),
+    (7, 8, 8, 6),
+    (9, 9, 10, 9, 9),
+    (11, 11, 11, 11, 11, 11),
+)
+
+# Directed graphlets 18 to 25 are a triangle with a tail. The tail is the periphery, the node that
+# holds it is the broker, and the two other nodes are the core.
 EXPORT_BROKER = (51, 59, 67, 75)
 IMPORT_BROKER = (55, 63, 71, 79)
 IMPORT_PERIPHERY = (52, 60, 68, 76)
@@ -93,46 +128,3 @@ EXPORT_PERIPHERY = (56, 64, 72, 80)
 BROKER = EXPORT_BROKER + IMPORT_BROKER
 PERIPHERY = IMPORT_PERIPHERY + EXPORT_PERIPHERY
 CORE = tuple(orbit for orbit in range(49, 81) if orbit not in BROKER + PERIPHERY)
-
-
-def graphlets(directed: bool = True, size: int = 4) -> tuple[Graphlet, ...]:
-    """The graphlets of up to `size` nodes.
-
-    Examples:
-        >>> len(graphlets()), len(graphlets(size=3)), len(graphlets(directed=False))
-        (40, 6, 9)
-    """
-    if size not in (2, 3, 4):
-        raise InputError(f"Graphlets have 2, 3 or 4 nodes, so size cannot be {size!r}.")
-    return tuple(each for each in (DIRECTED if directed else UNDIRECTED) if each.size <= size)
-
-
-def n_orbits(directed: bool = True, size: int = 4) -> int:
-    """The number of orbits in graphlets of up to `size` nodes.
-
-    Examples:
-        >>> n_orbits(), n_orbits(size=3), n_orbits(directed=False)
-        (129, 13, 15)
-    """
-    return max(graphlets(directed, size)[-1].orbits) + 1
-
-
-def rooted(directed: bool = True, size: int = 4) -> list[Graphlet]:
-    """For each orbit in turn, its graphlet with the nodes renumbered so that 0 is at the orbit."""
-    found = {}
-    for graphlet in graphlets(directed, size):
-        for root, orbit in enumerate(graphlet.orbits):
-            order = [root, *(node for node in range(graphlet.size) if node != root)]
-            arcs = tuple((order.index(tail), order.index(head)) for tail, head in graphlet.arcs)
-            orbits = tuple(graphlet.orbits[node] for node in order)
-            found[orbit] = Graphlet(graphlet.number, arcs, orbits)
-    return [found[orbit] for orbit in sorted(found)]
-
-
-def symmetries(graphlet: Graphlet, directed: bool = True) -> int:
-    """The number of automorphisms that leave node 0 in place."""
-    arcs = set(graphlet.arcs)
-    if not directed:
-        arcs |= {(head, tail) for tail, head in arcs}
-    orders = ((0, *rest) for rest in permutations(range(1, graphlet.size)))
-    return sum({(order[tail], order[head]) for tail, head in arcs} == arcs for order in orders)
