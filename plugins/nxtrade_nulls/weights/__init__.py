@@ -7,6 +7,14 @@ _ENHANCED = "nxtrade_nulls.weights.weighted:EnhancedModel"
 
 ENTRIES = [
     Entry(
+        "lognormal",
+        "nxtrade_nulls.weights.lognormal:LognormalModel",
+        weighted=True,
+        summary="Keeps each node's degrees on average, and its typical weight and spread",
+        keeps=("degree", "out_degree", "in_degree"),
+        gives_way=True,
+    ),
+    Entry(
         "uwcm",
         _WHOLE,
         directed=False,

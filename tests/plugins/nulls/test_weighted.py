@@ -11,7 +11,7 @@ from scipy.special import xlogy
 import nxtrade as nt
 from nxtrade.errors import InputError, LimitError
 from nxtrade.testing import networks
-from nxtrade_nulls import weight_laws
+from nxtrade_nulls.weights import weight_laws
 
 MODELS = "uwcm", "dwcm", "uecm", "decm"
 

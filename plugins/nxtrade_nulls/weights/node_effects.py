@@ -1,0 +1,150 @@
+"""Weighted least squares on links, with an effect for each of a link's two ends."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import cg
+
+from nxtrade.errors import ConvergenceError
+from nxtrade.kit import Array, Network
+
+MOST_EFFECTS_FOR_EXACT_LEVERAGE = 2000
+_RIDGE = 1e-9  # raising all sources and lowering all targets changes nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    """Each link once. A node of a directed network has two effects: i as a source, n + i else.
+
+    Attributes:
+        sources, targets: The links' nodes, in the order of the network's rows.
+        n_nodes: The number of nodes.
+        directed: Whether links have a direction.
+    """
+
+    sources: Array
+    targets: Array
+    n_nodes: int
+    directed: bool
+
+    @classmethod
+    def of(cls, network: Network) -> tuple["Ends", Array]:
+        """The links of a network, and their weights."""
+        sources, targets = (end.astype(np.intp) for end in network.arcs())
+        once = network.directed | (sources < targets)
+        weights = network.to_matrix(weighted=True).data[once]
+        return cls(sources[once], targets[once], network.n_nodes, network.directed), weights
+
+    @property
+    def n_effects(self) -> int:
+        return 2 * self.n_nodes if self.directed else self.n_nodes
+
+    @cached_property
+    def effects(self) -> Array:
+        """The two effects of each link, as two rows."""
+        return np.array([self.sources, self.targets + self.n_effects - self.n_nodes])
+
+    def sums(self, values: Array) -> Array:
+        """For each effect, the sum over its links: of one value each, or of one for each end."""
+        first, second = np.broadcast_to(values, self.effects.shape)
+        size = self.n_effects
+        return np.bincount(self.effects[0], first, size) + np.bincount(
+            self.effects[1], second, size
+        )
+
+    def find(self, sources: Array, targets: Array) -> Array:
+        """Each pair's position among the links, or −1."""
+        if not self.directed:
+            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+        keys = np.append(self.sources * self.n_nodes + self.targets, self.n_nodes**2)
+        wanted = sources.astype(np.intp) * self.n_nodes + targets
+        at = np.searchsorted(keys, wanted)
+        return np.where(keys[at] == wanted, at, -1)
+
+    def by_side(self, values: Array) -> tuple[Array, Array]:
+        """Values by effect, as those of the sources and those of the targets."""
+        return values[: self.n_nodes], values[self.n_effects - self.n_nodes :]
+
+    def weighing(self, network: Network, weights: Array) -> Network:
+        """`network`, which has these links, with other weights."""
+        if not self.directed:
+            weights = weights[self._link_of_arc]
+        return replace(network, weights=weights)
+
+    @cached_property
+    def _link_of_arc(self) -> Array:
+        sources, targets = np.hstack([self.effects, self.effects[::-1]])
+        return np.lexsort((targets, sources)) % max(len(self.sources), 1)
+
+
+class NodeEffects:
+    """The regression on the effects alone, with a `precision` for each link."""
+
+    def __init__(self, ends: Ends, precision: Array) -> None:
+        self.ends, self.precision = ends, precision
+        totals = ends.sums(precision)
+        self._scale = np.where(totals > 0, totals, 1) ** -0.5
+        self._entries = precision * self._scale[ends.effects].prod(axis=0)
+        half = sparse.csr_array((self._entries, tuple(ends.effects)), (ends.n_effects,) * 2)
+        self._gram = half + half.T + sparse.eye_array(ends.n_effects, format="csr")
+
+    def solve(self, values: Array) -> Array:
+        """The effects. Where only their sums are determined, both sides get the same mean."""
+        right = self._scale * self.ends.sums(self.precision * values)
+        if not right.any():
+            return right
+        noise = 1e-14 * np.sqrt(self.precision @ values**2)
+        solution, unfinished = cg(self._gram, right, rtol=1e-12, atol=noise)
+        if unfinished:
+            raise ConvergenceError("The regression of the log weights did not converge.")
+        return self._scale * solution
+
+    def residuals(self, values: Array) -> Array:
+        """The part of `values` that the effects do not explain."""
+        return values - self.solve(values)[self.ends.effects].sum(axis=0)
+
+    def leverage(self) -> Array:
+        """How far each link's fitted value follows its own: 1 if nothing else bears on it."""
+        part = connected_components(self._gram, directed=False)[1]
+        of_link, sizes = part[self.ends.effects[0]], np.bincount(part)
+        n_links = np.bincount(of_link, minlength=len(sizes))
+        leverage, by_part = np.ones(len(of_link)), np.argsort(of_link, kind="stable")
+        stops = np.cumsum(n_links)
+        for each in np.flatnonzero(n_links >= sizes):  # the others are trees
+            links = by_part[stops[each] - n_links[each] : stops[each]]
+            effects, ends = np.unique(self.ends.effects[:, links], return_inverse=True)
+            ends = ends.reshape(2, -1)
+            if len(effects) <= MOST_EFFECTS_FOR_EXACT_LEVERAGE:
+                shares = self._scale[effects][ends] * np.sqrt(self.precision[links])
+                leverage[links] = _exact_leverage(ends, shares)
+            else:
+                leverage[links] = _local_leverage(ends, self.precision[links])
+        return leverage
+
+
+def _exact_leverage(ends: Array, shares: Array) -> Array:
+    """`shares` are the two entries in each row of a design whose columns have length 1."""
+    first, second = ends
+    gram = np.eye(ends.max() + 1) * (1 + _RIDGE)
+    gram[first, second] = gram[second, first] = shares.prod(axis=0)
+    inverse = linalg.lapack.dpotri(linalg.cholesky(gram, check_finite=False))[0]
+    between = inverse[np.minimum(first, second), np.maximum(first, second)]
+    return (shares**2 * inverse.diagonal()[ends]).sum(axis=0) + 2 * shares.prod(axis=0) * between
+
+
+def _local_leverage(ends: Array, precision: Array) -> Array:
+    """By belief propagation, which ignores short cycles and takes time in proportion to links.
+
+    `others` is the precision with which an end's other links fix its effect.
+    """
+    through = np.array([precision, precision])
+    for _ in range(30):
+        others = np.maximum(np.bincount(ends.ravel(), through.ravel())[ends] - through, 0)
+        through, before = (others * precision / (others + precision))[::-1], through
+        if np.abs(through - before).max() < 1e-4 * precision.min():
+            break
+    both = others.prod(axis=0)
+    return 1 - both / np.maximum(both + precision * others.sum(axis=0), 1e-300)
