@@ -1,23 +1,36 @@
-"""Which links are surprising? Exact tests of single pairs, and the backbone that they leave."""
+"""Which links are surprising? Tests of single pairs, and the backbone that they leave."""
 
-from numbers import Integral, Real
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from nxtrade import registry
+from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.significance import LEVEL, q_values
-from nxtrade.errors import InputError, LimitError, UnsupportedError
-from nxtrade.kit.contracts import Array, WeightLaw
+from nxtrade.errors import LimitError, UnsupportedError
+from nxtrade.kit import Array, Expectation, PairLaw, WeightLaw
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.ensemble import Ensemble, as_ensemble, keep_arcs
+from nxtrade.nulls.ensemble import Ensemble, as_ensemble, find_model
 from nxtrade.nulls.missing_links import likeliest_missing
+from nxtrade.registry import defaults
 
 MOST_NODES_FOR_ALL_PAIRS = 1500
 DEFAULT_MISSING = 10_000
 MOST_MISSING = 10_000_000
+
+
+@runtime_checkable
+class TwoPartLaw(Protocol):
+    """A `WeightLaw` that puts weights on a binary law's links. Its `tails` are given the link."""
+
+    @property
+    def links(self) -> PairLaw:
+        """The binary law, whose classes may be far fewer."""
+
+    def link_mean(self, sources: Array, targets: Array, /) -> Array:
+        """The mean weight between these nodes, if they are linked."""
 
 
 def compare_links(
@@ -32,51 +45,62 @@ def compare_links(
 
     Args:
         G: The graph.
-        model: A null model's name, or an `Ensemble` on the same nodes. The default keeps degrees;
-            a weighted model such as "decm" tests the weights too.
+        model: A null model's name, or an `Ensemble` on the same nodes. By default "lognormal" if
+            `G` has weights, and else the model that keeps degrees.
         missing: How many pairs without a link to list, the most probable first. By default all,
-            or 10,000 in a graph of more than 1,500 nodes.
+            or 10,000 in a graph of more than 1,500 nodes. Closed pairs are never listed.
         weight: The edge attribute that holds weights, or None to ignore them.
         **given: The model's own keywords, as in `fit`.
 
     Returns:
         A table indexed by (source, target). `observed` is the weight, `probability` that of a
         link, and `expected` the mean weight, which under a binary model is the probability. `p`
-        is exact and two-sided, and `q` is Benjamini–Hochberg's over all pairs, listed or not.
+        is two-sided, and `q` is Benjamini–Hochberg's over all open pairs, listed or not.
         `direction` is "present" or "missing"; a weighted model calls a link "heavier" or
-        "lighter", by the tail in which it lies.
+        "lighter", by the tail in which it lies. lognormal and gravity test a weight given that
+        there is a link, so its `q` is over the links. Where no other link says anything about a
+        weight, it is "present" and has no `p`.
 
     Examples:
-        >>> compare_links(nx.karate_club_graph()).head(2).round(3)
+        >>> compare_links(nx.karate_club_graph(), weight=None).head(2).round(3)
                        observed  probability  expected      p    q direction
         source target
-        5      16           3.0        0.039     0.039  0.039  1.0   present
-        6      16           3.0        0.039     0.039  0.039  1.0   present
+        5      16           1.0        0.039     0.039  0.039  1.0   present
+        6      16           1.0        0.039     0.039  0.039  1.0   present
     """
-    network, ensemble = _prepare(G, model, weight, given)
+    network, ensemble = _prepare(Network.from_graph(G, weight), model, given)
+    law = ensemble.law
+    pairs = Expectation(law.links if isinstance(law, TwoPartLaw) else law, ensemble.network)
     sources, targets, weights = _links(network)
-    more = likeliest_missing(network, ensemble, _how_many(missing, network, ensemble))
-    ends = np.hstack([[sources, targets], more])
-    observed = np.concatenate([weights, np.zeros(len(more[0]))])
+    count = _how_many(missing, network, ensemble)
+    ends = np.hstack(
+        [[sources, targets], likeliest_missing(network, pairs, count, ensemble.unobserved)]
+    )
+    observed = np.pad(weights, (0, ends.shape[1] - len(weights)))
+    linked = observed > 0
 
-    pairs = ensemble.expectation()
     probability = expected = pairs.at(ends[0], ends[1])
-    direction, kinds = (observed > 0).astype(int), ["missing", "present"]
+    tail = np.where(linked, probability, 1 - probability)
+    direction, kinds = linked.astype(int), ["missing", "present"]
     if ensemble.entry.weighted:
-        expected = pairs.at(ends[0], ends[1], "weight")
         at_most, at_least = _tails(ensemble, sources, targets, weights)
-        tail = np.concatenate([np.minimum(at_most, at_least), 1 - probability[len(weights) :]])
+        tail[linked] = np.minimum(at_most, at_least)
         p = np.minimum(2 * tail, 1)
-        direction[: len(weights)] += at_most < at_least
-        kinds = ["missing", "heavier", "lighter"]
+        direction[linked] = np.select([at_least <= at_most, at_most < at_least], [2, 3], 1)
+        kinds += ["heavier", "lighter"]
     else:
-        # The chance of an outcome that is no likelier than the one seen.
-        tail = np.where(observed > 0, probability, 1 - probability)
-        p = np.where(tail < 0.5 - 1e-8, tail, 1)
+        p = np.where(tail < 0.5 - 1e-8, tail, 1)  # the chance of an outcome that is no likelier
+
+    q = q_values(p, ensemble.n_pairs)
+    if isinstance(law, TwoPartLaw):
+        expected = probability * law.link_mean(ends[0], ends[1])
+        q[linked], q[~linked] = q_values(p[linked]), q_values(p[~linked], ensemble.n_pairs)
+    elif ensemble.entry.weighted:
+        expected = pairs.at(ends[0], ends[1], "weight")
 
     columns = {"observed": observed, "probability": probability, "expected": expected, "p": p}
     table = pd.DataFrame(columns, _by_pair(network, ends)).assign(
-        q=q_values(p, ensemble.n_pairs), direction=pd.Categorical.from_codes(direction, kinds)
+        q=q, direction=pd.Categorical.from_codes(direction, kinds)
     )
     table = table.iloc[np.argsort(tail, kind="stable")]
     table.attrs = {"model": ensemble.model, "pairs": ensemble.n_pairs}
@@ -99,10 +123,9 @@ def significant_backbone(
 
     Args:
         G: The graph.
-        model: As in `compare_links`. By default "decm" or "uecm" if `G` has weights, and else
-            the model that keeps degrees, under which the improbable links remain.
+        model: As in `compare_links`. Under a binary model, the improbable links remain.
         level: A link stays if the chance of at least its weight is no more than this.
-        corrected: Apply `level` to q, over all pairs, in place of p. Far fewer links stay.
+        corrected: Apply `level` to q in place of p. Far fewer links stay.
         weight: The edge attribute that holds weights, or None to ignore them.
         **given: The model's own keywords, as in `fit`.
 
@@ -115,7 +138,7 @@ def significant_backbone(
     """
     network = Network.from_graph(G, weight)
     table = backbone_table(network, model, level, corrected=corrected, **given)
-    backbone = keep_arcs(network, np.zeros(len(network.indices), bool)).to_graph()
+    backbone = network.keeping(np.zeros(len(network.indices), bool)).to_graph()
     backbone.graph.update(table.attrs)
     facts = table.rename(columns={"weight": weight or "weight"}).to_dict("records")
     backbone.add_edges_from((*pair, each) for pair, each in zip(table.index, facts, strict=True))
@@ -126,18 +149,14 @@ def backbone_table(
     G: GraphLike, model: str | Ensemble | None, level: float, *, corrected: bool, **given: Any
 ) -> pd.DataFrame:
     """The links of `significant_backbone` by rising `p`, with `weight` and `q`."""
-    if not (isinstance(level, Real) and 0 < level <= 1):
-        raise InputError(f"level is a probability above 0, such as 0.05, not {level!r}.")
-    network = Network.from_graph(G)
-    if model is None and network.weighted and not given:
-        model = weighted_model(network.directed)
-    network, ensemble = _prepare(network, model, "weight", given)
+    check_number(level, "level", above=0, most=1)
+    network, ensemble = _prepare(Network.from_graph(G), model, given)
     sources, targets, weights = _links(network)
     if ensemble.entry.weighted:
         p = _tails(ensemble, sources, targets, weights)[1]
     else:
         p = ensemble.expectation().at(sources, targets)
-    q = q_values(p, ensemble.n_pairs)
+    q = q_values(p, None if isinstance(ensemble.law, TwoPartLaw) else ensemble.n_pairs)
     index = _by_pair(network, np.array([sources, targets]))
     table = pd.DataFrame({"weight": weights, "p": p, "q": q}, index)
     table = table[(q if corrected else p) <= level].sort_values("p", kind="stable")
@@ -147,20 +166,28 @@ def backbone_table(
 
 def weighted_model(directed: bool) -> str:
     """The name of the default model for weights."""
-    return "decm" if directed else "uecm"
+    return defaults.method("weights", directed)
 
 
 def _by_pair(network: Network, ends: Array) -> pd.MultiIndex:
     return pd.MultiIndex([network.index] * 2, ends, names=["source", "target"])
 
 
+def _default_model(network: Network, given: dict[str, Any]) -> str:
+    """That for weights, unless there are none or a keyword such as `degrees` asks for another."""
+    name = defaults.method("weights", network)
+    if network.weighted and set(given) <= set(find_model(name, network.directed).keywords):
+        return name
+    return defaults.method("degrees", network)
+
+
 def _prepare(
-    G: GraphLike, model: str | Ensemble | None, weight: str | None, given: dict[str, Any]
+    network: Network, model: str | Ensemble | None, given: dict[str, Any]
 ) -> tuple[Network, Ensemble]:
-    network = Network.from_graph(G, weight)
+    model = _default_model(network, given) if model is None else model
     ensemble = as_ensemble(network, model, **given)
     if ensemble.sample_only:
-        entries = registry.null_models.entries(network.directed)
+        entries = registry.null_models.entries(network)
         others = ", ".join(entry.name for entry in entries if not entry.sample_only)
         raise UnsupportedError(
             f"The model {ensemble.model!r} has no link probabilities. These do: {others}."
@@ -180,11 +207,10 @@ def _how_many(missing: int | None, network: Network, ensemble: Ensemble) -> int:
     everything = ensemble.n_pairs - network.n_links
     if missing is None:
         missing = everything if network.n_nodes <= MOST_NODES_FOR_ALL_PAIRS else DEFAULT_MISSING
-    if not isinstance(missing, Integral) or missing < 0:
-        raise InputError(f"missing is a whole number from 0 up, not {missing!r}.")
-    if min(missing, everything) > MOST_MISSING:
+    count = min(check_count(missing, "missing"), everything)
+    if count > MOST_MISSING:
         raise LimitError(f"At most {MOST_MISSING:,} missing links can be listed. Ask for fewer.")
-    return min(missing, everything)
+    return count
 
 
 def _tails(ensemble: Ensemble, sources: Array, targets: Array, weights: Array) -> tuple[Array, ...]:

@@ -23,7 +23,7 @@ def trade(n=40, directed=True):
 
 @given(graphs(weighted=True))
 def test_every_pair_has_one_row_with_its_exact_binomial_p(G):
-    table, p = nt.compare_links(G), nt.fit(G).probabilities().to_numpy()
+    table, p = nt.compare_links(G, nt.fit(G)), nt.fit(G).probabilities().to_numpy()
     position = {node: i for i, node in enumerate(G)}
     assert len(set(table.index)) == len(table) == len(G) * (len(G) - 1) / (2 - G.is_directed())
     for (u, v), row in zip(table.index, table.itertuples(), strict=True):
@@ -94,7 +94,7 @@ def test_a_large_sparse_graph_needs_no_table_of_all_pairs():
 @pytest.mark.parametrize("directed", [True, False])
 def test_the_backbone_holds_the_heavy_links_with_their_weights(directed):
     G = trade(directed=directed)
-    backbone = nt.significant_backbone(G, level=0.1)
+    backbone = nt.significant_backbone(G, "decm" if directed else "uecm", level=0.1)
     table = nt.compare_links(G, "decm" if directed else "uecm")
     heavy = table[(table.direction == "heavier") & (table.p <= 0.2)]  # which is two-sided
     assert list(backbone) == list(G)
@@ -112,7 +112,7 @@ def test_the_backbone_of_a_graph_without_weights_holds_its_improbable_links():
 
 
 def test_the_backbone_keeps_small_traders(dots_2002):
-    backbone = nt.significant_backbone(dots_2002)
+    backbone = nt.significant_backbone(dots_2002, "decm")
     assert backbone.size() < dots_2002.size() / 5
     assert nx.number_of_isolates(backbone) == 0
 
