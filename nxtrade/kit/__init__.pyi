@@ -20,12 +20,15 @@ from .contracts import WeightLaw as WeightLaw
 from .entry import Entry as Entry
 from .entry import hookimpl as hookimpl
 from .expectation import Expectation as Expectation
+from .expected_orbits import expect_motifs as expect_motifs
 from .expected_orbits import expect_orbits as expect_orbits
 from .formula import Formula as Formula
 from .formula import ratio as ratio
 from .node_values import per_node as per_node
 from .orbits import count_graphlets as count_graphlets
+from .orbits import count_motifs as count_motifs
 from .orbits import count_orbits as count_orbits
+from .orbits import count_totals as count_totals
 from .orbits import orbit_correlations as orbit_correlations
 from .pair_values import per_pair as per_pair
 from .sums import Sums as Sums

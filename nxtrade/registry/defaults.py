@@ -24,6 +24,8 @@ _TABLE: dict[Purpose, _ByKind] = {
 }
 
 COUNTER = "equations"
+RECONSTRUCTION = "gravity"  # takes totals=, links= and shape=
+RANDOM_GRAPHS = "er"
 
 # Between two years: who trades how much with whom, and who trades with whom at all.
 FLOW_DISTANCE, LINK_DISTANCE = "flow_share", "jaccard"

@@ -3,13 +3,13 @@
 import numpy as np
 
 from nxtrade import catalogue
-from nxtrade.kit import Array, Network, count_graphlets, count_orbits
+from nxtrade.kit import Array, Network, count_totals
 from nxtrade_distances.vectors import VectorDistance, of_kind
 
 
 def _counts(network: Network) -> Array:
     """Of every graphlet but the single link."""
-    return count_graphlets(count_orbits(network), network.directed)[1:].astype(float)
+    return count_totals(network)[1:].astype(float)
 
 
 def _directed(network: Network) -> Array:

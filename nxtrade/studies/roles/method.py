@@ -63,7 +63,7 @@ class Method:
     def describe(self, networks: Mapping[Any, Network]) -> dict[Any, wiring.Wiring]:
         for year, network in networks.items():
             wiring.check(network, "The graph" if year is None else f"The network of {year}")
-        work = partial(wiring.describe, registry.generators["er"])
+        work = partial(wiring.describe, registry.generators[registry.defaults.RANDOM_GRAPHS])
         return run_batch(work, networks, "Counting", seed=self.rng)
 
     def relate(
