@@ -1,0 +1,292 @@
+"""Curveball on lists of links: any size, with mutual pairs, blocks or odds.
+
+A third node stands to each node of a trading pair in a state: 0 for no link, 1 for an arc to it, 2
+for one from it, 3 for both. A trade lets some third nodes exchange their two states. An undirected
+link has state 3. Where mutual pairs are not kept, a directed node trades as two: a row for its
+targets and a row for its sources.
+
+An entry of a row is 4 × the link's number + its state, and 0 for no link. A link holds the
+exclusive or of its two rows, so it can leave one of them without a word to the other.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations, product
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from nxtrade.kit import Array, Network, Rng
+from nxtrade_nulls.chains.dice import Ranking, below, inlined, kernel, pair_up, uniform
+
+Mutual: TypeAlias = Literal["by node", "in all"] | None
+
+# What a node keeps, as each state's part in it.
+_KEPT = {
+    "by node": [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)],
+    "in all": [(0, 0), (1, 0), (0, 1), (1, 1)],
+}
+_ENTRIES_AT_ONCE = 20_000_000  # so that Ctrl-C gets through
+
+
+@dataclass(frozen=True, eq=False)
+class LinkLists:
+    """A network as rows of entries, each with room for all that it can come to hold."""
+
+    network: Network
+    mutual: Mutual
+    start: Array
+    stop: Array
+    entries: Array
+    ends: Array
+    node: Array  # of each row
+    side: Array  # rows trade within a side
+    ranking: Ranking
+
+    @classmethod
+    def of(cls, network: Network, mutual: Mutual) -> "LinkLists":
+        n = network.n_nodes
+        if network.directed and not mutual:
+            first, second = network.arcs()
+            second, state, node = second + n, np.ones(len(first), int), np.tile(np.arange(n), 2)
+            degrees = np.concatenate([network.out_degrees, network.in_degrees])
+        else:
+            matrix = network.to_matrix()
+            pairs = (matrix + 2 * matrix.T).tocoo()
+            once = pairs.row < pairs.col
+            first, second, state = pairs.row[once], pairs.col[once], pairs.data[once].astype(int)
+            node, degrees = np.arange(n), network.out_degrees + network.in_degrees
+        link = 4 * np.arange(1, len(first) + 1)
+        rows = np.concatenate([first, second])
+        values = np.concatenate([link + state, link + np.take([0, 2, 1, 3], state)])
+
+        lengths = np.bincount(rows, minlength=len(node))
+        room = 1 + (degrees if mutual == "in all" else lengths)
+        start = np.cumsum(room) - room
+        entries = np.zeros(room.sum(), np.uint32)
+        shift = np.repeat(start - (np.cumsum(lengths) - lengths), lengths)
+        entries[np.arange(len(rows)) + shift] = values[np.argsort(rows, kind="stable")]
+        ends = np.append(0, first ^ second).astype(np.uint32)
+        side = np.arange(len(node)) // n
+        if network.two_mode:
+            side = 2 * side + network.sides[node]
+        ranking = Ranking.of(degrees, side)
+        network = replace(network)  # without its memory, which holds these lists
+        return cls(network, mutual, start, start + lengths, entries, ends, node, side, ranking)
+
+    def traded(self, rounds: int, rng: Rng, dice: Array, blocks: Array, log_odds: Array) -> Array:
+        """The `indices` after so many rounds."""
+        groups = self.network.pair_groups
+        may_have = (groups.open + 2 * groups.open.T).astype(np.uint8, order="C")
+        lists = self.start, self.stop.copy(), self.entries.copy(), self.ends.copy()
+        rules = self.node, groups.of.astype(np.intp)[self.node], may_have, blocks[self.node]
+        most = 2 * np.diff(self.start, append=len(self.entries)).max()
+        room = (
+            np.empty(len(self.node), np.intp),
+            np.zeros(len(self.node), np.uint32),
+            np.empty((most, 5), np.int64),
+            np.zeros((7 + blocks.max(), 2), np.int64),
+        )
+        moves = _moves(self.mutual)
+        plan = [(self.ranking, rounds)]
+        if blocks.any():
+            # Only two nodes of one block can change how many links each has to another block.
+            rank = np.zeros(len(self.node), np.intp)
+            rank[self.ranking.order] = np.arange(len(self.ranking.order), 0, -1)
+            within = Ranking.of(rank, 4 * blocks[self.node] + self.side)
+            plan = [(within if coin else self.ranking, 1) for coin in rng.integers(2, size=rounds)]
+        at_once = max(1, _ENTRIES_AT_ONCE // len(self.entries))
+        for ranking, count in plan:
+            for done in range(0, count, at_once):
+                now = min(at_once, count - done)
+                _trade(*lists, *rules, log_odds, moves, *ranking, now, dice, *room)
+        indices = np.empty(len(self.network.indices), np.int32)
+        _list_arcs(*lists, self.node, self.network.indptr.copy(), indices)
+        return indices
+
+
+@cache
+def _moves(mutual: Mutual) -> Array:
+    """The smallest changes in the shares of the six kinds of third node that keep the degrees.
+
+    A kind is two different states, and a node's share counts those where it has the higher one.
+    Dealing within kinds is not enough: in a cycle of five arcs whose other pairs are mutual, three
+    third nodes of three kinds must change sides at once.
+    """
+    if mutual is None:
+        return np.zeros((0, 7), np.int64)
+    parts = np.array(_KEPT[mutual])
+    kinds = sorted(combinations(range(4), 2), key=lambda states: states[::-1])
+    gains = np.array([parts[high] - parts[low] for low, high in kinds])
+    changes = np.array(list(product([-1, 0, 1], repeat=6)))
+    changes = changes[changes.any(axis=1) & ~(changes @ gains).any(axis=1)]
+    kinds_used = (changes != 0) @ (1 << np.arange(6))
+    smallest = [all(other == own or other & ~own for other in kinds_used) for own in kinds_used]
+    return np.column_stack([changes, kinds_used])[smallest]
+
+
+# The columns of the table of third nodes, and of that of their kinds.
+_AT_U, _AT_V, _THIRD, _KIND, _U_HIGHER = range(5)
+_SIZE, _SHARE = range(2)
+
+
+@kernel
+def _trade(
+    start: Array,
+    stop: Array,
+    entries: Array,
+    ends: Array,
+    node: Array,
+    group: Array,
+    may_have: Array,
+    block: Array,
+    log_odds: Array,
+    moves: Array,
+    order: Array,
+    bounds: Array,
+    rounds: int,
+    dice: Array,
+    pairs: Array,
+    held: Array,
+    thirds: Array,
+    kinds: Array,
+) -> None:
+    for _ in range(rounds):
+        for pair in range(pair_up(order, bounds, dice, pairs)):
+            u, v = pairs[2 * pair], pairs[2 * pair + 1]
+            found = _gather(start, stop, entries, ends, u, v, held, thirds)
+
+            # Third nodes that cannot change sides go straight back.
+            next_u, next_v, free, present = start[u], start[v], 0, 0
+            for i in range(found):
+                at_u, at_v, w = thirds[i, _AT_U], thirds[i, _AT_V], np.uint64(thirds[i, _THIRD])
+                low, high = min(at_u & 3, at_v & 3), max(at_u & 3, at_v & 3)
+                stays = (low == high) | (node[w] == node[u]) | (node[w] == node[v])
+                if group[u] != group[v]:
+                    both_may = may_have[group[u], group[w]] & may_have[group[v], group[w]]
+                    stays |= (low | high) & ~both_may != 0
+                if stays:
+                    next_u, next_v = _put(entries, next_u, at_u), _put(entries, next_v, at_v)
+                    continue
+                kind = (high * (high - 1) >> 1) + low
+                present |= 1 << kind
+                if block[u] != block[v]:
+                    kind = 6 + block[w]
+                row = thirds[np.uint64(free)]
+                row[_AT_U], row[_AT_V], row[_THIRD], row[_KIND] = at_u, at_v, node[w], kind
+                row[_U_HIGHER] = at_u & 3 == high
+                kinds[np.uint64(kind), _SIZE] += 1
+                kinds[np.uint64(kind), _SHARE] += at_u & 3 == high
+                free += 1
+
+            if len(log_odds):
+                _swap_by_odds(thirds, free, log_odds, node[u], node[v], dice)
+            elif present & (present - 1):
+                _shift_shares(kinds, present, moves, 2 + free // 4, dice)
+            for i in range(free):
+                at_u, at_v, kind = thirds[i, _AT_U], thirds[i, _AT_V], np.uint64(thirds[i, _KIND])
+                if len(log_odds):
+                    higher = thirds[i, _U_HIGHER] != 0
+                else:
+                    higher = below(dice, kinds[kind, _SIZE]) < kinds[kind, _SHARE]
+                kinds[kind, _SIZE] -= 1
+                kinds[kind, _SHARE] -= higher
+                turns = -np.int64(higher != (at_u & 3 > at_v & 3))  # all bits or none
+                ends[np.uint64(at_u >> 2)] ^= (u ^ v) & turns
+                ends[np.uint64(at_v >> 2)] ^= (u ^ v) & turns
+                next_u = _put(entries, next_u, at_u ^ ((at_u ^ at_v) & turns))
+                next_v = _put(entries, next_v, at_v ^ ((at_u ^ at_v) & turns))
+            stop[u], stop[v] = next_u, next_v
+
+
+@inlined
+def _put(entries: Array, place: int, entry: int) -> int:
+    entries[np.uint64(place)] = entry
+    return place + (entry != 0)
+
+
+@inlined
+def _gather(
+    start: Array,
+    stop: Array,
+    entries: Array,
+    ends: Array,
+    u: int,
+    v: int,
+    held: Array,
+    thirds: Array,
+) -> int:
+    """List each neighbour of u or v with its two entries. `held` is all 0 before and after."""
+    for place in range(start[u], stop[u]):
+        entry = entries[np.uint64(place)]
+        held[np.uint64(ends[np.uint64(entry >> 2)] ^ u)] = entry
+    found = 0
+    for place in range(start[v], stop[v]):
+        entry, row = entries[np.uint64(place)], thirds[np.uint64(found)]
+        w = np.uint64(ends[np.uint64(entry >> 2)] ^ v)
+        row[_AT_U], row[_AT_V], row[_THIRD] = held[w], entry, w
+        held[w] = 0
+        found += 1
+    for place in range(start[u], stop[u]):
+        entry, row = entries[np.uint64(place)], thirds[np.uint64(found)]
+        w = np.uint64(ends[np.uint64(entry >> 2)] ^ u)
+        row[_AT_U], row[_AT_V], row[_THIRD] = entry, 0, w
+        found += held[w] != 0
+        held[w] = 0
+    return found
+
+
+@kernel
+def _shift_shares(kinds: Array, present: int, moves: Array, tries: int, dice: Array) -> None:
+    """Metropolis on the shares, each set of which weighs its number of deals."""
+    usable = 0  # a bit for each move whose kinds are all there
+    for move in range(len(moves)):
+        usable |= (moves[move, 6] & ~present == 0) << move
+    for _ in range(tries if usable else 0):
+        move = below(dice, len(moves))
+        while not usable >> move & 1:
+            move = below(dice, len(moves))
+        after = before = 1.0
+        for kind in range(6):
+            own, others = kinds[kind, _SHARE], kinds[kind, _SIZE] - kinds[kind, _SHARE]
+            if moves[move, kind] > 0:
+                after, before = after * others, before * (own + 1)
+            elif moves[move, kind] < 0:
+                after, before = after * own, before * (others + 1)
+        if uniform(dice) * (before + after) < after:  # Barker's rule, which has no period
+            for kind in range(6):
+                kinds[kind, _SHARE] += moves[move, kind]
+
+
+@kernel
+def _swap_by_odds(thirds: Array, free: int, log_odds: Array, u: int, v: int, dice: Array) -> None:
+    """Metropolis on single swaps of two third nodes."""
+    for _ in range(2 * free):
+        one, other = thirds[below(dice, free)], thirds[below(dice, free)]
+        if one[_U_HIGHER] != other[_U_HIGHER] and one[_KIND] == other[_KIND]:
+            x, y = one[_THIRD], other[_THIRD]
+            if (one[_AT_U] | one[_AT_V]) & 1:
+                gain = log_odds[u, y] - log_odds[v, y] + log_odds[v, x] - log_odds[u, x]
+            else:
+                gain = log_odds[y, u] - log_odds[y, v] + log_odds[x, v] - log_odds[x, u]
+            if uniform(dice) < np.exp(gain if one[_U_HIGHER] else -gain):
+                one[_U_HIGHER], other[_U_HIGHER] = other[_U_HIGHER], one[_U_HIGHER]
+
+
+@kernel
+def _list_arcs(
+    start: Array,
+    stop: Array,
+    entries: Array,
+    ends: Array,
+    node: Array,
+    next_place: Array,
+    indices: Array,
+) -> None:
+    """Targets come in rising order, so each source's row is sorted."""
+    for row in range(len(start)):
+        for place in range(start[row], stop[row]):
+            if entries[place] & 2:
+                source = ends[entries[place] >> 2] ^ row
+                indices[next_place[source]] = node[row]
+                next_place[source] += 1

@@ -1,0 +1,174 @@
+"""The chains against the enumeration of all small graphs."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache, partial
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy import stats
+
+import nxtrade as nt
+from nxtrade.kit import Groups, Network
+from nxtrade.testing import networks
+from nxtrade_nulls import chains
+from nxtrade_nulls.chains.bitsets import BitTable
+from nxtrade_nulls.chains.dice import new_dice
+
+
+@cache
+def all_graphs(n, directed):
+    pairs = np.array(list((permutations if directed else combinations)(range(n), 2)))
+    codes = np.arange(2 ** len(pairs))
+    tables = np.zeros((len(codes), n, n), np.int8)
+    for bit, (i, j) in enumerate(pairs):
+        tables[:, i, j] = codes >> bit & 1
+    return tables if directed else tables + tables.transpose(0, 2, 1)
+
+
+def degrees(a):
+    return np.hstack([np.einsum("gij->gi", a), np.einsum("gij->gj", a)])
+
+
+def reciprocal_degrees(a):
+    return np.hstack([degrees(a), np.einsum("gij,gji->gi", a, a)])
+
+
+def degrees_and_mutual_pairs(a):
+    return np.column_stack([degrees(a), np.einsum("gij,gji->g", a, a)])
+
+
+def network_of(text, directed=True, groups=None):
+    links = np.array([[int(end) for end in link] for link in text.split()])
+    network = Network.from_arcs(*links.T, links.max() + 1, None, directed)
+    return replace(network, groups=groups)
+
+
+def table(network):
+    return network.to_matrix().toarray().astype(np.int8)
+
+
+def require_law(network, step, kept=degrees, log_odds=None, least=2, missed=0):
+    """The chain visits all graphs that keep what `network` has, each as often as it should."""
+    graphs = all_graphs(network.n_nodes, network.directed)
+    graphs = graphs[np.einsum("gij->g", graphs) == len(network.indices)]
+    groups = network.pair_groups
+    graphs = graphs[~graphs[:, ~groups.open[np.ix_(groups.of, groups.of)]].any(axis=1)]
+    alike = graphs[(kept(graphs) == kept(table(network)[None])).all(axis=1)]
+    assert len(alike) >= least
+    odds = np.ones(len(alike))
+    if log_odds is not None:
+        odds = np.exp((alike * log_odds).sum(axis=(1, 2)) / (1 if network.directed else 2))
+    rng, seen = np.random.default_rng(1), Counter()
+    for _ in range(60 * len(alike)):
+        network = step(network, rng)
+        seen[table(network).tobytes()] += 1
+    assert set(seen) <= {each.tobytes() for each in alike}
+    assert len(seen) == len(alike) - missed
+    counts = np.array([seen[each.tobytes()] for each in alike])
+    counts, odds = counts[counts > 0], odds[counts > 0]
+    assert stats.chisquare(counts, odds / odds.sum() * counts.sum()).pvalue > 1e-3
+
+
+def on_bits(move):
+    def step(network, rng):
+        return replace(network, indices=move(BitTable.of(network), 100, new_dice(rng)))
+
+    return step
+
+
+def on_lists(network, rng):
+    return chains.keep_degrees(network, rng, np.zeros(network.n_nodes, int))
+
+
+CLOSED = Groups(np.array([0, 0, 0, 0, 1, 1]), np.array([[True, True], [True, False]]))
+ONE_WAY_CLOSED = Groups(np.array([0, 0, 1, 1, 2]), ~np.eye(3, k=2, dtype=bool))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", [on_bits(BitTable.traded), on_bits(BitTable.swapped), on_lists])
+@pytest.mark.parametrize(
+    "network",
+    [
+        network_of("01 02 12 23 34 40"),
+        network_of("01 02 12 23 34 40", groups=ONE_WAY_CLOSED),
+        network_of("01 02 03 12 45", False),
+        network_of("01 04 05 12 24 35", False, CLOSED),
+        network_of("03 04 14 15 23 25", False, Groups.of_sides([0, 0, 0, 1, 1, 1])),
+    ],
+)
+def test_each_kernel_is_uniform_given_the_degrees(network, step):
+    require_law(network, step, least=6)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "network",
+    [
+        network_of("01 12 20"),
+        network_of("01 10 12 23 34 43 40"),
+        network_of("01 12 23 34 40 02 20 13 31 24 42 30 03 41 14"),  # needs three kinds at once
+    ],
+)
+def test_uniform_given_reciprocal_degrees(network):
+    require_law(network, chains.keep_reciprocal_degrees, reciprocal_degrees)
+
+
+@pytest.mark.slow
+def test_closed_pairs_can_cut_a_graph_off_but_the_rest_stay_equally_likely():
+    network = network_of("01 10 12 23 34 43 41", groups=ONE_WAY_CLOSED)
+    require_law(network, chains.keep_reciprocal_degrees, reciprocal_degrees, missed=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("links", ["01 10 12 23 34 40", "01 10 02 20 03 13 34 41 24"])
+def test_uniform_given_degrees_and_mutual_pairs(links):
+    step = chains.keep_degrees_and_mutual_pairs
+    require_law(network_of(links), step, degrees_and_mutual_pairs, least=10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "network", [network_of("01 02 13 23 34 40 21"), network_of("02 13 04 15 24 35 01", False)]
+)
+def test_uniform_given_degrees_and_blocks(network):
+    def kept(a):
+        member = np.eye(3, dtype=np.int8)[blocks]
+        return np.hstack([degrees(a), (member.T @ a @ member).reshape(len(a), -1)])
+
+    blocks = np.arange(network.n_nodes) // 2
+    require_law(network, partial(chains.keep_degrees, blocks=blocks), kept, least=4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "network",
+    [network_of("01 12 20"), network_of("01 12 23 30"), network_of("01 02 03 12 45", False)],
+)
+def test_graphs_weigh_the_product_of_their_odds(network):
+    z = np.random.default_rng(0).normal(0, 0.4, (network.n_nodes,) * 2)
+    z = z if network.directed else np.triu(z) + np.triu(z).T
+    require_law(network, partial(chains.keep_degrees, log_odds=z), log_odds=z)
+
+
+@pytest.mark.slow
+def test_graphs_with_as_many_links_weigh_the_product_of_their_odds():
+    network, fitness = network_of("01 23", False), np.array([1, 1.5, 2, 3])
+    law = nt.fit(network, "fitness", fitness=fitness.tolist()).sampler
+    step = partial(chains.keep_link_count, draw=law.draw)
+    require_law(network, step, lambda a: a[:, 0, :1], np.log(np.outer(fitness, fitness)))
+
+
+@given(networks(True, max_nodes=12))
+def test_each_chain_keeps_what_it_says(network):
+    for step, kept in (
+        (chains.keep_degrees, degrees),
+        (on_lists, degrees),
+        (chains.keep_reciprocal_degrees, reciprocal_degrees),
+        (chains.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
+    ):
+        drawn = step(network, np.random.default_rng(0))
+        assert np.array_equal(Network.from_matrix(table(drawn)).indices, drawn.indices)
+        assert np.array_equal(kept(table(drawn)[None]), kept(table(network)[None]))
