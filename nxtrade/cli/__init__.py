@@ -1,9 +1,10 @@
 """The command line: arguments to calls. Commands import what they need only when they run."""
 
 import logging
-import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import click
 
 import nxtrade
-from nxtrade.cli import commands
+from nxtrade.cli import commands, process
 
 COMMANDS = [module.name for module in iter_modules(commands.__path__)]
 
@@ -25,20 +26,17 @@ class _Commands(click.Group):
             return None
         return import_module(f"{commands.__name__}.{cmd_name}").command
 
+    def main(self, *args: Any, **settings: Any) -> Any:
+        with process.stopping_cleanly(), process.checked_output():
+            return super().main(*args, **settings)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Notes go to standard error, and a user's mistake is one line and status 2."""
-        logger, handler = logging.getLogger("nxtrade"), logging.StreamHandler(sys.stderr)
-        logger.addHandler(handler)
-        logger.setLevel(logging.INFO)
+        """A user's mistake is one line and status 2."""
         try:
-            with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_, **__: logger.warning("Note: %s", message)
+            with _notes_on_standard_error():
                 return super().invoke(ctx)
         except KeyboardInterrupt:
-            # Files are cleaned up by now. An orderly exit would wait for threads in long calls.
-            click.echo("\nStopped.", err=True)
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
-            signal.raise_signal(signal.SIGINT)
+            raise process.Stopped from None  # click would catch it, and exit with status 1
         except click.UsageError as error:
             raise _Mistake(error.format_message()) from None
         except click.exceptions.Exit:  # after --help, which need not load the errors
@@ -47,9 +45,6 @@ class _Commands(click.Group):
             if isinstance(error, nxtrade.errors.NxtradeError):
                 raise _Mistake(str(error)) from None
             raise
-        finally:
-            logger.removeHandler(handler)
-            logger.setLevel(logging.NOTSET)
 
 
 class _Mistake(click.ClickException):
@@ -57,6 +52,20 @@ class _Mistake(click.ClickException):
 
     def format_message(self) -> str:
         return " ".join(self.message.split())
+
+
+@contextmanager
+def _notes_on_standard_error() -> Iterator[None]:
+    logger, handler = logging.getLogger("nxtrade"), logging.StreamHandler(sys.stderr)
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: logger.warning("Note: %s", message)
+            yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(logging.NOTSET)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -20,7 +20,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import nxtrade
 from nxtrade._utils.progress import track
-from nxtrade.io.output import check_free, to_csv, write_files
+from nxtrade.io.output import check_free, protecting, to_csv, write_page
 from nxtrade.report import cells
 
 PAGE_NAME = "report.html"
@@ -120,6 +120,7 @@ class Page:
     subtitle: str
     findings: Sequence[str]
     sections: Sequence[Section]
+    sources: Sequence[Path] = ()  # the files that were read, which `write` never replaces
 
     def __repr__(self) -> str:
         found = [*self.findings, *(" ".join(each.findings) for each in self.sections)]
@@ -141,9 +142,11 @@ class Page:
 
     def write(self, folder: str | PathLike[str], overwrite: bool = False) -> Path:
         """Write report.html and one CSV file for each table, and return the page's path."""
-        check_free(self.paths(folder), overwrite)
-        tables = {f"{name}.csv": to_csv(table) for name, table in self.tables.items()}
-        return write_files(folder, {PAGE_NAME: self.html(), **tables}, overwrite)[0]
+        with protecting(self.sources):
+            check_free(self.paths(folder), overwrite)
+            tables = {f"{name}.csv": to_csv(table) for name, table in self.tables.items()}
+            write_page(path := Path(folder, PAGE_NAME), self.html(), tables, overwrite)
+        return path
 
     def paths(self, folder: str | PathLike[str]) -> list[Path]:
         """The files that `write` makes."""

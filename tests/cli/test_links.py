@@ -43,7 +43,7 @@ def test_links_gives_the_table_of_compare_links():
 
 
 def test_asking_for_heavy_links_implies_the_weighted_model():
-    expected = nt.compare_links(G, "decm").query("direction == 'heavier'").head(3)
+    expected = nt.compare_links(G).query("direction == 'heavier'").head(3)
     assert list(table("links edges.csv --only heavier --top 3").index) == list(expected.index)
 
 

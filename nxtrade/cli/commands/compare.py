@@ -1,22 +1,32 @@
 """`nxtrade compare`: what does a null model explain?"""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import nxtrade as nt
-from nxtrade.cli import inputs as reading
-from nxtrade.cli import model_options, options, tables
+from nxtrade.cli import model_options, options, outputs, reading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from nxtrade.trade.loading import Loaded, Loader
+    from nxtrade.trade.model_inputs import ModelInputs
 
 
 @click.command("compare")
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--model", metavar="NAME", help="The null model.  [default: dbcm, or ubcm]")
-@reading.listing(
+@options.files()
+@click.option(
+    "--model", metavar="NAME", help=f"The null model.  [default: {options.default('degrees')}]"
+)
+@options.listing(
     "--statistic",
     "statistics",
     metavar="NAMES",
-    help="Such as annd_in_out,triads.  [default: all of single nodes that fit the model]",
+    help="The statistics.  [default: all of single nodes that fit the model]",
 )
 @click.option(
     "--samples",
@@ -28,8 +38,7 @@ from nxtrade.cli import model_options, options, tables
 @options.seed
 @model_options.options
 @reading.options
-@options.output_file
-@options.overwrite
+@outputs.table
 @options.batches
 def command(
     files: tuple[Path, ...],
@@ -37,18 +46,18 @@ def command(
     statistics: list[str] | None,
     samples: int,
     seed: int,
-    extras: model_options.Extras,
-    inputs: reading.Inputs,
-    output: Path | None,
-    overwrite: bool,
+    extras: ModelInputs,
+    loader: Loader,
+    output: outputs.Output,
 ) -> None:
     """Give each node's statistics as observed, and as a null model expects them.
 
-    FILES are flow tables, or one graph file. `nxtrade plugins` lists the models and statistics.
+    FILES are flow tables, or one graph file. With several years, each is tested by itself.
+    `nxtrade plugins` lists the models and statistics.
     """
-    from nxtrade.io.output import check_free
 
-    check_free([output] if output else [], overwrite)
-    G, given = extras.join(inputs.graph(files), inputs)
-    table = nt.compare(G, extras.model(model), statistics, samples, seed, **given)
-    tables.show(table, output, overwrite)
+    def table_of(loaded: Loaded) -> pd.DataFrame:
+        network, given = extras.join(loaded, loader)
+        return nt.compare(network, extras.model(model), statistics, samples, seed, **given)
+
+    output.table(loader.tabulate(files, table_of))

@@ -1,26 +1,39 @@
 """`nxtrade links`: which links are surprising?"""
 
+from __future__ import annotations
+
+from collections.abc import Hashable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import nxtrade as nt
-from nxtrade.cli import inputs as reading
-from nxtrade.cli import model_options, options, tables
+from nxtrade.cli import model_options, options, outputs, reading
+from nxtrade.registry import defaults
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from nxtrade.network import Network
+    from nxtrade.trade.loading import Loader
+    from nxtrade.trade.model_inputs import ModelInputs
 
 
 @click.command("links")
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.files()
 @click.option(
     "--model",
     metavar="NAME",
-    help="The null model; decm and uecm test the weights too.  [default: dbcm, or ubcm]",
+    help=f"The null model.  [default: {options.default('weights')}; without weights, "
+    f"{options.default('degrees')}]",
 )
 @click.option(
     "--only",
     type=click.Choice(["present", "missing", "heavier", "lighter"]),
-    help="Give one kind of surprise. The last two need a weighted model, and imply decm or uecm.",
+    help="Give one kind of surprise. The last two need weights.",
 )
+@options.focus("Give only the pairs of this node")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Give the first N rows.")
 @click.option(
     "--missing",
@@ -31,7 +44,7 @@ from nxtrade.cli import model_options, options, tables
 @click.option(
     "--backbone",
     is_flag=True,
-    help="Give the links that are heavier than expected, as an edge list, instead.",
+    help="Give the graph of the links that are heavier than expected instead.",
 )
 @click.option(
     "--level", type=float, metavar="P", help="The backbone's largest p-value.  [default: 0.05]"
@@ -39,50 +52,71 @@ from nxtrade.cli import model_options, options, tables
 @click.option("--corrected", is_flag=True, help="Apply the backbone's level to q, and not to p.")
 @model_options.options
 @reading.options
-@options.output_file
-@options.overwrite
+@outputs.graph
+@options.jobs
 def command(
     files: tuple[Path, ...],
     model: str | None,
     only: str | None,
+    focus: tuple[str, ...],
     top: int | None,
     missing: int | None,
     backbone: bool,
     level: float | None,
     corrected: bool,
-    extras: model_options.Extras,
-    inputs: reading.Inputs,
-    output: Path | None,
-    overwrite: bool,
+    extras: ModelInputs,
+    loader: Loader,
+    output: outputs.Output,
 ) -> None:
     """Test each pair against a null model, and list the most surprising first.
 
-    FILES are flow tables, or one graph file. `nxtrade plugins` lists the models.
+    FILES are flow tables, or one graph file. With several years, each is tested by itself.
+    `nxtrade plugins` lists the models.
     """
     from nxtrade._utils.significance import LEVEL
-    from nxtrade.io.output import check_free
-    from nxtrade.nulls.links import backbone_table, weighted_model
+    from nxtrade.nulls.links import backbone_table
+    from nxtrade.trade.focus import find_nodes
 
     if backbone and (only or missing is not None):
         raise click.UsageError("--only and --missing have no use with --backbone.")
     if not backbone and (corrected or level is not None):
         raise click.UsageError("--level and --corrected need --backbone.")
-    check_free([output] if output else [], overwrite)
-    G, given = extras.join(inputs.graph(files), inputs)
-    model = extras.model(model)
-    if backbone:
-        level = LEVEL if level is None else level
-        table = backbone_table(G, model, level, corrected=corrected, **given)
-    else:
-        if model is None and not given and only in ("heavier", "lighter"):
-            model = weighted_model(G.is_directed())
-        table = nt.compare_links(G, model, missing=missing, **given)
-    if only:
-        kinds = table["direction"].cat.categories
-        if only not in kinds:
-            raise click.UsageError(
-                f"The model {table.attrs['model']} tells {', '.join(kinds)}, and not {only}."
-            )
-        table = table[table["direction"] == only]
-    inputs.tell([f"Tested against {table.attrs['model']}."])
-    tables.show(table.iloc[:top], output, overwrite)
+    if not backbone or loader.several_years:
+        output.check_table()
+    years, tables = loader.chosen_years(files), {}
+    nodes = find_nodes(focus, *(each.network for each in years.values())) if focus else []
+    model, level = extras.model(model), LEVEL if level is None else level
+    for year, loaded in years.items():
+        network, given = extras.join(loaded, loader)
+        if backbone:
+            table = backbone_table(network, model, level, corrected=corrected, **given)
+        else:
+            table = _surprises(network, model, only, missing, given)
+        loader.tell([f"Tested against {table.attrs['model']}.", *table.attrs.get("notes", [])])
+        tables[year] = _of_nodes(table, nodes).iloc[:top]
+    output.table(loader.stacked(tables))
+
+
+def _surprises(
+    network: Network,
+    model: str | None,
+    only: str | None,
+    missing: int | None,
+    given: dict[str, Any],
+) -> pd.DataFrame:
+    if model is None and only == "present":
+        model = defaults.method("degrees", network)
+    table = nt.compare_links(network, model, missing=missing, **given)
+    if only is None:
+        return table
+    if only not in (kinds := table["direction"].cat.categories):
+        raise click.UsageError(
+            f"The model {table.attrs['model']} tells {', '.join(kinds)}, and not {only}."
+        )
+    return table[table["direction"] == only]
+
+
+def _of_nodes(table: pd.DataFrame, nodes: list[Hashable]) -> pd.DataFrame:
+    if not nodes:
+        return table
+    return table[table.index.isin(nodes, "source") | table.index.isin(nodes, "target")]

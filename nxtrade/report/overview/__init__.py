@@ -2,18 +2,21 @@
 
 import logging
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from nxtrade._utils.checks import check_count
 from nxtrade._utils.phrases import span
-from nxtrade.errors import InputError, NxtradeError, NxtradeWarning
+from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade.errors import NxtradeError, NxtradeWarning
 from nxtrade.io.flows.products import as_list
 from nxtrade.io.output import check_free
+from nxtrade.kit.threads import thread_limit
 from nxtrade.registry.discovery import discover
 from nxtrade.report.overview import data as about_data
 from nxtrade.report.overview import methods
@@ -21,8 +24,9 @@ from nxtrade.report.overview.contents import contents
 from nxtrade.report.overview.part import Part
 from nxtrade.report.page import PAGE_NAME, Page, Section
 from nxtrade.report.words import listing
-from nxtrade.studies.overview.loading import Data, files_in, subject_of
-from nxtrade.studies.overview.subject import Subject
+from nxtrade.studies.overview.subject import Subject, subject_of
+from nxtrade.trade.loading import Data, Loader, files_in
+from nxtrade.trade.model_inputs import ModelInputs
 
 _log = logging.getLogger("nxtrade")
 
@@ -37,9 +41,6 @@ def write(
     """
     check_free([Path(folder, PAGE_NAME)], overwrite)
     page = build(data, **options)
-    sources = [*files_in(data), *files_in(options.get("source"))]
-    for path in {each.resolve() for each in sources} & {*map(Path.resolve, page.paths(folder))}:
-        raise InputError(f"A table of the report would replace {path}. Choose another folder.")
     _log.info("Drawing the figures")
     return page.write(folder, overwrite)
 
@@ -48,23 +49,25 @@ def build(
     data: Data | None = None,
     year: int | Iterable[int] | None = None,
     *,
-    merge: Mapping[Any, Any] | None = None,
     samples: int | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
+    n_jobs: int | None = None,
     source: str | Iterable[Path] | None = None,
-    **choices: Any,
+    **options: Any,
 ) -> Page:
     """Analyse a flow table or a graph with every registered method that fits it.
 
     Args:
         data: Files of flows, a graph file, a flow table or a graph. None is the simulated world.
         year: The years to use; by default all. Sections on one network take the last.
-        merge: New names for countries, such as `{"BEL": "BLX", "LUX": "BLX"}`.
         samples: Random networks for each test. By default enough for q-values, if that is quick.
-        seed: A whole number, which the methods paragraph quotes.
+        seed: An int, or a numpy Generator to draw one from. The methods paragraph quotes it.
+        n_jobs: The number of cores; by default all.
         source: A name for the data, or the files that it was read from.
-        **choices: Keywords of `trade_network`, and `weight=`, `covariates=`, `unobserved=` and
-            `fitness=` as in `fit`. `directed=False` drops a graph's direction too.
+        **options: The keywords of `read_flows`, `read_graph` and `trade_network`, such as
+            `decimal=`, `merge=` and `weight=`; and `covariates=`, `unobserved=`, `fitness=` and
+            `blocks=` as in `fit`. `covariates` may be a file, and `fitness` a column of the
+            files `indicators`. `given` is a dict of the methods' own options.
 
     Returns:
         The page, with its `sections`, its `tables` as DataFrames, `html()` and `write(folder)`.
@@ -76,19 +79,27 @@ def build(
         >>> int(page.tables["positions"]["broker"].idxmax())
         0
     """
-    for name, value, least in ("seed", seed, 0), ("samples", 2 if samples is None else samples, 2):
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} is a whole number from {least} up, not {value!r}.")
+    rng = as_rng(seed)
+    seed = int(seed if isinstance(seed, Integral) else rng.integers(2**32))
+    samples = None if samples is None else check_count(samples, "samples", 2)
+    names = [each.name for each in fields(ModelInputs) if each.name in options]
+    extras = ModelInputs(**{name: options.pop(name) for name in names})
+    loader = Loader.of(year=year, **options)
+    data = list(data) if isinstance(data, Iterator) else data  # such as Path.glob
     named = as_list(files_in(data) if source is None else source)
+    sources = [*files_in(data), *files_in(named), *extras.files]
     source = listing(each.name if isinstance(each, Path) else each for each in named)
-    with _noting_cautions() as cautions:
-        subject = replace(subject_of(data, year, merge, **choices), seed=seed, samples=samples)
+    with thread_limit(n_jobs), _noting_cautions() as cautions:
+        subject = replace(subject_of(data, loader, extras), seed=seed, samples=samples)
         parts = _analyse(subject, cautions)
     sections = [Section(title, part.blocks, part.findings) for title, part in parts.items()]
-    sections += [methods.left_out(dict.fromkeys(cautions))] * bool(cautions)
+    if cautions:
+        sections.append(methods.left_out(dict.fromkeys(cautions)))
     sections.append(methods.methods(subject, source, (part.methods for part in parts.values())))
     subtitle = " · ".join(filter(None, [about_data.size(subject), source]))
-    return Page(_title(subject, source), subtitle, about_data.first_of_all(subject), sections)
+    return Page(
+        _title(subject, source), subtitle, about_data.first_of_all(subject), sections, sources
+    )
 
 
 def _analyse(subject: Subject, cautions: list[str]) -> dict[str, Part]:
@@ -112,7 +123,8 @@ def _noting_cautions() -> Iterator[list[str]]:
         warnings.simplefilter("always", NxtradeWarning)
         yield cautions
     for message, category in {str(each.message): each.category for each in caught}.items():
-        cautions += [message] * (category is NxtradeWarning)
+        if category is NxtradeWarning:
+            cautions.append(message)
         warnings.warn(message, category, stacklevel=4)
     cautions += [f"The plugin {origin} was left out. {why}" for origin, why in discover().failures]
 

@@ -1,20 +1,25 @@
 """What a report is about, and the fits that its sections share."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade.errors import LimitError
+from nxtrade.errors import InputError, LimitError
+from nxtrade.kit.pair_values import COORDINATES, find_columns
 from nxtrade.network import Network
 from nxtrade.nulls.ensemble import Ensemble
-from nxtrade.nulls.links import weighted_model
-from nxtrade.trade.networks import reporters, years_of
+from nxtrade.registry import defaults
+from nxtrade.trade.loading import Data, Loaded, Loader
+from nxtrade.trade.model_inputs import ModelInputs
+from nxtrade.trade.networks import reporters, trade_year
 from nxtrade.trade.subnetworks import network_of
+from nxtrade.trade.tables import years_of
 
 BACKBONE_SHARE = 0.9
 MOST_WEIGHTED_NODES = 2000  # a weighted model has a class for each node
@@ -103,7 +108,7 @@ class Subject:
                 f"The report fits a weighted model to at most {MOST_WEIGHTED_NODES:,} nodes. "
                 "For more, use the commands compare and links."
             )
-        return nt.fit(self.network, weighted_model(self.network.directed))
+        return nt.fit(self.network, defaults.method("weights", self.network))
 
     @cached_property
     def covariate_ensemble(self) -> Ensemble:
@@ -123,3 +128,69 @@ class Subject:
             return self.network
         choices = {**self.choices, "share": self.share, "directed": self.network.directed}
         return network_of(self.last_flows, **choices).remembering()
+
+
+def subject_of(data: Data | None, loader: Loader, extras: ModelInputs) -> Subject:
+    """Read the data and build its network. With no data, it is the simulated world."""
+    indicators = None
+    if data is None:
+        if isinstance(extras.fitness, str) and not extras.indicators:
+            raise InputError("The simulated world has its own places and GDP. Name your FILES.")
+        data, indicators = nt.simulated_world()
+    subject = _of_flows(data, loader) if loader.kind(data) == "flows" else _of_graph(data, loader)
+    if indicators is not None and subject.trade:
+        last = indicators.xs(subject.year, level="year")
+        own = {"covariates": last[["latitude", "longitude"]], "fitness": last["gdp"]}
+        subject = replace(subject, given=own)
+    # The fitness goes by node, so that a node without one drops out of one section alone.
+    loaded = Loaded(subject.network, subject.facts.get("year"), [])
+    _, given = replace(extras, indicators=()).join(loaded, loader)
+    if "fitness" in given:
+        joined, _ = ModelInputs(extras.fitness, extras.indicators).join(loaded, loader)
+        given["fitness"] = _known_fitness(joined, extras.fitness)
+    subject = replace(subject, given={**subject.given, **given})
+    if "covariates" in given:
+        _ = subject.covariate_ensemble  # a mistake in them is told at once, before the long work
+    return subject
+
+
+def _of_flows(data: Data, loader: Loader) -> Subject:
+    flows = loader.flows(data)
+    last = trade_year(flows, loader.choices.resolved(flows), years_of(flows)[-1])
+    loader.tell(last.notes)
+    if not last.network.n_links:
+        raise InputError("No flow is left with these choices. Loosen them.")
+    facts = last.choices.keywords | {
+        "year": last.year,
+        "notes": last.notes,
+        "simulated": bool(flows.attrs.get("simulated")),
+        # An undirected link weighs the mean of its two flows.
+        "value": last.network.total_weight * (1 if last.network.directed else 2),
+    }
+    choices = {name: value for name, value in last.choices.keywords.items() if value is not None}
+    del choices["directed"]
+    network = Network.from_graph(last.network, loader.weight).remembering()
+    return Subject(network, facts, flows, choices, last.choices.merge or {})
+
+
+def _of_graph(data: Data, loader: Loader) -> Subject:
+    network, year, notes = loader.load(data)
+    attributes = {name for each in network.node_data or () for name in each}
+    given = {"covariates": "distance"} if find_columns(attributes, COORDINATES) else {}
+    facts = {**(data.graph if isinstance(data, nx.Graph) else {}), "notes": notes}
+    if year is not None:
+        facts["year"] = year
+    return Subject(network.remembering(), facts, given=given)
+
+
+def _known_fitness(network: Network, fitness: Any) -> dict[Hashable, Any]:
+    """The fitness of each node that has one, from an attribute's name or a mapping."""
+    if isinstance(fitness, str):
+        rows = zip(network.nodes, network.node_data or (), strict=False)
+        fitness = {node: attributes.get(fitness) for node, attributes in rows}
+    if not hasattr(fitness, "get"):
+        raise InputError("fitness is the name of a node attribute, or a mapping by node.")
+    known = {node: fitness[node] for node in network.nodes if pd.notna(fitness.get(node))}
+    if not known:
+        raise InputError("No node has the fitness. Check its name, or add --indicators FILE.")
+    return known

@@ -6,7 +6,6 @@ import nxtrade as nt
 from nxtrade import catalogue
 from nxtrade.studies.null_study import against_degree
 from nxtrade.studies.overview import nodes, patterns
-from nxtrade.studies.overview.loading import subject_of
 from nxtrade.studies.overview.sensitivity import sensitivity
 from nxtrade.studies.overview.subject import Subject
 
@@ -34,7 +33,7 @@ def test_nothing_is_explained_where_nothing_varies():
 @pytest.mark.parametrize("model", ["dbcm", "rcm"])
 def test_brokerage_is_the_count_at_broker_orbits(model):
     G = nx.gnp_random_graph(12, 0.25, seed=2, directed=True)
-    subject = Subject(subject_of(G).network, {}, samples=5)
+    subject = Subject(nt.Network.from_graph(G).remembering(), {}, samples=5)
     table = patterns.graphlets_and_brokers(subject).xs(model).xs("brokerage")
     assert list(table.index) == [node for node, k in nx.Graph(G).degree if k >= 3]
     counts = {
@@ -47,7 +46,7 @@ def test_brokerage_is_the_count_at_broker_orbits(model):
 
 
 def test_expected_triads_of_a_large_network_are_sample_means(monkeypatch):
-    subject = Subject(subject_of(nt.generate("er", 20, 80, seed=0)).network, {}, samples=20)
+    subject = Subject(nt.generate("er", 20, 80, 0, as_network=True).remembering(), {}, samples=20)
     exact = patterns.whole_network(subject).xs("triads", level="statistic")
     monkeypatch.setattr(patterns, "_MOST_CLASSES_FOR_EXACT_TRIADS", 3)
     sampled = patterns.whole_network(subject).xs("triads", level="statistic")

@@ -2,8 +2,10 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from nxtrade.cli import inputs
-from nxtrade.cli.inputs import Inputs
+from nxtrade.cli import reading
+from nxtrade.errors import InputError
+from nxtrade.trade.collection import collect
+from nxtrade.trade.loading import Loader
 
 
 @pytest.fixture
@@ -15,15 +17,15 @@ def flows(tmp_path):
 
 def parse(*arguments):
     found = []
-    command = click.command("any")(inputs.options(lambda inputs: found.append(inputs)))
+    command = click.command("any")(reading.options(lambda loader: found.append(loader)))
     done = CliRunner().invoke(command, arguments)
     return found[0] if found else done.stderr
 
 
 def test_lists_ranges_and_columns():
-    given = parse("--year=1992-1994,2002", "--year=1980", "--columns=exporter=a, b,value=3")
-    assert given.years == [1980, 1992, 1993, 1994, 2002]
-    assert given.columns == {"exporter": "a, b", "value": "3"}
+    loader = parse("--year=1992-1994,2002", "--year=1980", "--columns=exporter=a, b,value=3")
+    assert loader.given["year"] == [1980, 1992, 1993, 1994, 2002]
+    assert loader.given["columns"] == {"exporter": "a, b", "value": "3"}
     assert "like 2002" in parse("--year=2002-1992")
     assert "exporter=from" in parse("--columns=a,b")
 
@@ -40,17 +42,18 @@ def test_lists_ranges_and_columns():
     ],
 )
 def test_choices_reach_the_network(flows, options, links):
-    assert list(parse("--year=2002", *options).graph(flows).edges(data="weight")) == links
+    network = parse("--year=2002", *options).network(flows)
+    assert list(network.to_graph().edges(data="weight")) == links
 
 
 def test_notes_are_of_one_year(flows, caplog):
     with caplog.at_level("INFO", "nxtrade"):
-        Inputs(min_value=1).graphs(flows)
-    assert caplog.messages[1:] == ["In 2002, the last of 2 years: Left out 0 flows below 1."]
+        Loader.of(min_value=1).each_year(flows)
+    assert caplog.messages[1:] == ["In 2002: Left out 0 flows below 1."]
 
 
 def test_a_network_for_each_file_and_year(flows, tmp_path):
     (graph := tmp_path / "votes.txt").write_text("1 2\n")
-    assert list(Inputs().graphs([graph, flows])) == ["votes", "2001", "2002"]
-    with pytest.raises(click.UsageError, match="one kind"):
-        Inputs().graph([graph, flows])
+    assert list(collect(Loader.of(), [graph, flows]).networks) == ["votes", "2001", "2002"]
+    with pytest.raises(InputError, match="one kind"):
+        Loader.of().network([graph, flows])

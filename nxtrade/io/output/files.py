@@ -1,0 +1,131 @@
+"""The one check of a path to write to, and the one function that writes."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryFile
+from uuid import uuid4
+
+from nxtrade.errors import InputError
+
+_inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
+
+
+@contextmanager
+def protecting(inputs: Iterable[Path]) -> Iterator[None]:
+    """Inside the block, nothing replaces or removes these files, under any of their names."""
+    token = _inputs.set((*_inputs.get(), *inputs))
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def is_input(path: Path) -> bool:
+    """Whether `protecting` covers the file."""
+    return path.is_file() and any(each.exists() and path.samefile(each) for each in _inputs.get())
+
+
+def check_free(paths: Iterable[Path], overwrite: bool) -> None:
+    """Refuse paths that cannot or must not be written. Call it before long work, too."""
+    targets = set()
+    for path in paths:
+        with _writing(path):
+            if _is_stream(path):
+                continue
+            if (target := path.resolve()) in targets:
+                raise InputError(f"Two results would go to {path}. Give each a file of its own.")
+            targets.add(target)
+            if target.exists():
+                _check_replaceable(path, overwrite)
+            TemporaryFile(dir=next(filter(Path.exists, target.parents))).close()
+
+
+def write_files(
+    folder: str | PathLike[str], files: Mapping[str, str | bytes], overwrite: bool = False
+) -> list[Path]:
+    """Write files by name into a folder. None appears until all are complete.
+
+    A file that is replaced keeps its mode, and a symbolic link is followed.
+
+    Examples:
+        >>> [path] = write_files(getfixture("tmp_path"), {"notes.txt": "all is well"})
+        >>> path.read_text()
+        'all is well'
+    """
+    paths = [Path(folder, name) for name in files]
+    check_free(paths, overwrite)
+    drafts = {}
+    with ExitStack() as undo:
+        for path, content in zip(paths, files.values(), strict=True):
+            with _writing(path):
+                if _is_stream(path):
+                    path.write_bytes(as_bytes(content))
+                else:
+                    drafts[path] = _draft(path.resolve(), as_bytes(content), undo)
+        for path, draft in drafts.items():
+            with _writing(path):
+                draft.replace(path.resolve())
+        undo.pop_all()
+    return paths
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    """Text as UTF-8. A name taken from a file's may hold bytes that are no text."""
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+def remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _check_replaceable(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Choose another name.")
+    if is_input(path):
+        raise InputError(f"A result would replace {path}, which is an input. Choose another place.")
+    if not overwrite:
+        raise InputError(
+            f"{path} already exists. Choose another place, or replace it with --overwrite "
+            "(overwrite=True in Python)."
+        )
+    if not os.access(path, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only. Choose another place.")
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device such as /dev/null, which is written to and not replaced."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISCHR(mode)
+
+
+def _draft(target: Path, data: bytes, undo: ExitStack) -> Path:
+    """A hidden file beside the target. `undo` removes it, and the folders that were made for it."""
+    for folder in reversed(target.parents):
+        if not folder.exists():
+            undo.callback(remove_if_empty, folder)
+            folder.mkdir(exist_ok=True)
+    draft = target.with_name(f".nxtrade-{uuid4().hex}")
+    undo.callback(draft.unlink, missing_ok=True)
+    with draft.open("xb") as file:
+        if target.exists():
+            shutil.copymode(target, draft)
+        file.write(data)
+    return draft
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,285 @@
+"""The one loader from files to networks, for the commands and the report alike."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import networkx as nx
+import pandas as pd
+
+import nxtrade as nt
+from nxtrade._utils.checks import check_choice
+from nxtrade._utils.phrases import span
+from nxtrade.errors import InputError
+from nxtrade.io.flows.products import as_list
+from nxtrade.io.graphs import read_network
+from nxtrade.network import GraphLike, Network
+from nxtrade.trade.choices import NAMES, TradeChoices
+from nxtrade.trade.tables import years_of
+from nxtrade.trade.yearly import trade_years
+
+Data: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataFrame | GraphLike
+Kind: TypeAlias = Literal["graph", "flows", "exports"]
+
+_FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
+_FOR_TABLES = "year", "product", "digits", "repeats", "partial", "as_reported"
+_OPTIONS: dict[Kind, tuple[str, ...]] = {
+    "graph": (*_FOR_ALL, "format", "part", "header", "comments"),
+    "flows": (*_FOR_ALL, *_FOR_TABLES, *NAMES),
+    "exports": (*_FOR_ALL, *_FOR_TABLES, "threshold"),
+}
+_IN_WORDS = {"graph": "a graph", "flows": "a flow table", "exports": "countries and products"}
+KEYWORDS = tuple(dict.fromkeys(name for names in _OPTIONS.values() for name in names))
+
+
+class Loaded(NamedTuple):
+    """A network, its year if it has one, and notes on what was read and left out."""
+
+    network: Network
+    year: Any
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Loader:
+    """What the user said about reading. Its methods read that way, and log each note once.
+
+    Data is files, a table or a graph. A table of country, product and value gives a two-mode
+    network of comparative advantage, and so do flows with `two_mode=True`.
+
+    Examples:
+        >>> flows = nt.simulated_world().flows
+        >>> list(Loader.of(year=[2019, 2020], share=0.9).each_year(flows))
+        [2019, 2020]
+    """
+
+    given: Mapping[str, Any]
+    weight: str | None
+    choices: TradeChoices
+    _told: set[str] = field(default_factory=set, compare=False)
+
+    @classmethod
+    def of(cls, weight: str | None = "weight", **keywords: Any) -> Loader:
+        """A loader from the keywords of the readers, `trade_network` and `export_network`.
+
+        `year` may list several. None stands for a keyword's default.
+        """
+        for name in keywords:
+            check_choice(name, "option", KEYWORDS)
+        given = {name: value for name, value in keywords.items() if value is not None}
+        if "year" in given:
+            given["year"] = as_list(given["year"])
+        return cls(given, weight, TradeChoices.of(**{name: given.get(name) for name in NAMES}))
+
+    def changed(self, **keywords: Any) -> Loader:
+        """This loader with other values for some keywords."""
+        other = Loader.of(**{"weight": self.weight, **self.given, **keywords})
+        return replace(other, _told=self._told)
+
+    def only_for(self, kind: Kind) -> Loader:
+        """This loader without the keywords that are for other kinds of data."""
+        return self.changed(**{name: None for name in self.given if name not in _OPTIONS[kind]})
+
+    @property
+    def several_years(self) -> bool:
+        """Whether the user asked for more than one year."""
+        return len(self.given.get("year", ())) > 1
+
+    @property
+    def text(self) -> dict[str, Any]:
+        """The keywords that every reader of tables takes: the decimal mark and the encoding."""
+        return self.some("decimal", "encoding")
+
+    def some(self, *names: str) -> dict[str, Any]:
+        """Those of these keywords that were given."""
+        return {name: self.given[name] for name in names if name in self.given}
+
+    def kind(self, data: Data) -> Kind:
+        """What the data is read as. Of a file, only the start is looked at."""
+        if isinstance(data, pd.DataFrame):
+            is_matrix = len(data) > 0 and set(data.index) == set(data.columns)
+            return "graph" if is_matrix else self._kind_of_table(data)
+        if "format" in self.given or not (paths := files_in(data)):
+            return "graph"
+        kinds = {self._kind_of_table(path): path for path in paths}
+        if len(kinds) > 1:
+            said = " and ".join(f"{path} as {_IN_WORDS[kind]}" for kind, path in kinds.items())
+            raise InputError(f"This would read {said}. Give files of one kind.")
+        return next(iter(kinds))
+
+    def flows(self, data: Data, pooled: bool = False) -> pd.DataFrame:
+        """The flows of the chosen years and products, from all the files together.
+
+        `pooled` is for networks alone: it saves memory by adding up products that do not matter.
+        """
+        self._refuse_unused("flows", data)
+        digits = self.given.get("digits")
+        if pooled:
+            by_product = self.choices.product or self.choices.mirror in ("mean", "max")
+            digits = None if by_product else 0
+        return self._table(nt.read_flows, data, digits)
+
+    def each_year(self, data: Data, follow_heirs: bool = False) -> dict[Any, Loaded]:
+        """The network of each chosen year. A graph, or a table without years, has one, at None.
+
+        `follow_heirs` gives a state its last name in every year.
+        """
+        return self._load(data, self.kind(data), follow_heirs, several=True)
+
+    def load(self, data: Data) -> Loaded:
+        """One network: a graph's, or that of one year of a table."""
+        [loaded] = self._load(data, self.kind(data), False, several=False).values()
+        return loaded
+
+    def network(self, data: Data) -> Network:
+        """The network of `load`."""
+        return self.load(data).network
+
+    def chosen_years(self, data: Data) -> dict[Any, Loaded]:
+        """`each_year`, for a result on one network: several years must have been asked for."""
+        return self._load(data, self.kind(data), False, self.several_years)
+
+    def stacked(self, tables: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
+        """A table for each of `chosen_years` as one. Several years add the level `year`."""
+        if not self.several_years:
+            return next(iter(tables.values()))
+        table = pd.concat(tables, names=["year"])
+        return table if any(table.index.names[1:]) else table.droplevel(1)
+
+    def tabulate(self, data: Data, table_of: Callable[[Loaded], pd.DataFrame]) -> pd.DataFrame:
+        """`table_of` each of `chosen_years`, stacked."""
+        years = self.chosen_years(data)
+        return self.stacked({year: table_of(loaded) for year, loaded in years.items()})
+
+    def tell(self, notes: Iterable[str]) -> None:
+        """Log the notes that the user has not seen yet."""
+        for note in notes:
+            if note not in self._told:
+                self._told.add(note)
+                logging.getLogger("nxtrade").info(note)
+
+    def tell_examples(self, networks: Mapping[Hashable, Loaded]) -> None:
+        """Log the notes of many networks. Of notes that differ only in figures, one serves."""
+        examples = {}
+        for name, loaded in networks.items():
+            for note in loaded.notes:
+                if note not in self._told:
+                    shape = re.sub(r"[0-9][0-9,.]*", "", note)
+                    examples[shape] = f"In {name}: {note}" if len(networks) > 1 else note
+        self.tell(examples.values())
+
+    def of_flows(self, flows: pd.DataFrame, follow_heirs: bool = False) -> dict[Any, Loaded]:
+        """`each_year` of flows that are already read. It logs nothing."""
+        return {
+            year: Loaded(Network.from_graph(each.network, self.weight), year, each.notes)
+            for year, each in trade_years(flows, self.choices, follow_heirs).items()
+        }
+
+    def _kind_of_table(self, source: Path | pd.DataFrame) -> Kind:
+        if isinstance(source, pd.DataFrame) and {"exporter", "importer", "value"} <= set(source):
+            return "exports" if self.given.get("two_mode") else "flows"
+        how = self.some("columns", "encoding")
+        if nt.io.is_flow_table(source, **how):
+            return "exports" if self.given.get("two_mode") else "flows"
+        return "flows" if isinstance(source, pd.DataFrame) else "graph"
+
+    def _load(self, data: Data, kind: Kind, follow_heirs: bool, several: bool) -> dict[Any, Loaded]:
+        if kind == "graph":
+            return {None: self._of_graph(data)}
+        table = self.flows(data, pooled=True) if kind == "flows" else self._exports(data)
+        if len(years := years_of(table)) > 1 and not several:
+            raise InputError(
+                f"These are {len(years)} years ({span(years)}), and this takes the network of one. "
+                "Choose it with --year (year= in Python)."
+            )
+        if kind == "flows":
+            found = self.of_flows(table, follow_heirs)
+        else:
+            found = {year: self._of_exports(table, year) for year in years}
+        self.tell_examples(found)
+        for year, loaded in found.items():
+            if not loaded.network.n_links:
+                when = f" in {year}" if len(found) > 1 else ""
+                raise InputError(f"No flow is left{when} with these choices. Loosen them.")
+        return found
+
+    def _of_graph(self, data: Data) -> Loaded:
+        self._refuse_unused("graph", data)
+        if len(paths := files_in(data)) > 1:
+            raise InputError(f"This takes one graph file, not {len(paths)}.")
+        if paths:
+            network, notes = read_network(paths[0], weight=self.weight, **self.given)
+        else:
+            network = Network.from_graph(data, self.weight)
+            notes = list(data.graph.get("notes", [])) if isinstance(data, nx.Graph) else []
+            if self.given.get("directed") is False:
+                network = network.to_undirected()
+        self.tell(notes)
+        return Loaded(network, None, notes)
+
+    def _exports(self, data: Data) -> pd.DataFrame:
+        self._refuse_unused("exports", data)
+        if self.given.get("two_mode") is False or self.given.get("directed"):
+            raise InputError("Countries and their products make an undirected two-mode network.")
+        first = data if isinstance(data, pd.DataFrame) else files_in(data)[0]
+        are_flows = self.changed(two_mode=None).kind(first) == "flows"
+        read = nt.read_flows if are_flows else nt.io.read_exports
+        return self._table(read, data, self.given.get("digits"))
+
+    def _of_exports(self, table: pd.DataFrame, year: Any) -> Loaded:
+        G = nt.export_network(table, year, **self.some("threshold", "as_reported"))
+        return Loaded(Network.from_graph(G), year, G.graph["notes"])
+
+    def _table(self, read: Callable[..., pd.DataFrame], data: Data, digits: Any) -> pd.DataFrame:
+        how = self.some("columns", "decimal", "encoding", "repeats", "partial")
+        years = self.given.get("year")
+        tidy = isinstance(data, pd.DataFrame) and {"exporter", "importer", "value"} <= set(data)
+        if tidy and not how and "digits" not in self.given:
+            table = _of_years(data, years)
+        else:
+            sources = files_in(data) or [data]
+            products = self.choices.product
+            table = read(*sources, years=years, products=products, digits=digits, **how)
+        self.tell(table.attrs.get("notes", []))
+        return table
+
+    def _refuse_unused(self, kind: Kind, data: Data) -> None:
+        """An option that would do nothing is a mistake."""
+        if not (unused := [name for name in self.given if name not in _OPTIONS[kind]]):
+            return
+        flag, paths = "--" + unused[0].replace("_", "-"), files_in(data)
+        cures = {
+            "graph": " If it holds flows, name its columns: --columns "
+            "exporter=...,importer=...,value=...",
+            "flows": " For a graph, add --format edges; for countries and products, --two-mode.",
+        }
+        raise InputError(
+            f"{paths[0] if paths else 'The data'} is read as {_IN_WORDS[kind]}, so {flag} "
+            f"({unused[0]}= in Python) has no use.{cures.get(kind, '') if paths else ''}"
+        )
+
+
+def files_in(data: Data | None) -> list[Path]:
+    """The paths, if the data is given as files."""
+    paths = [data] if isinstance(data, str | PathLike) else data
+    if isinstance(paths, list | tuple | set):
+        try:
+            return [Path(path) for path in paths]
+        except TypeError:
+            raise InputError("Give files, a table or a graph. This list holds no paths.") from None
+    return []
+
+
+def _of_years(flows: pd.DataFrame, years: list[Any] | None) -> pd.DataFrame:
+    if years is None or set(held := years_of(flows)) == set(years):
+        return flows
+    if not set(years) & set(held):
+        has = "no years" if held == [None] else span(held)
+        raise InputError(f"There are no flows of {span(years)}: the table holds {has}.")
+    return flows[flows["year"].isin(years)]
