@@ -1,23 +1,5 @@
-"""The five registries: mappings from a name to a method."""
+"""The five registries, which map a name to a method, and the table of defaults."""
 
-from nxtrade.registry import defaults
-from nxtrade.registry.lookup import (
-    ALL,
-    Registry,
-    distances,
-    generators,
-    graphlet_counters,
-    null_models,
-    statistics,
-)
+import lazy_loader
 
-__all__ = [
-    "ALL",
-    "Registry",
-    "defaults",
-    "distances",
-    "generators",
-    "graphlet_counters",
-    "null_models",
-    "statistics",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

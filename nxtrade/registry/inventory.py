@@ -30,10 +30,10 @@ def plugins() -> pd.DataFrame:
                 reason = str(error)
             facts = methods.kind, entry.name, _GRAPHS[entry.directed]
             source = origin.package or origin.module, origin.version
-            rows.append((*facts, *source, entry.summary, ", ".join(declared(entry)), reason))
+            rows.append((*facts, *source, entry.summary, reason, ", ".join(declared(entry))))
     for origin, reason in discover().failures:
         rows.append(
-            ("broken plugin", origin.module, "", origin.package, origin.version, "", "", reason)
+            ("broken plugin", origin.module, "", origin.package, origin.version, "", reason, "")
         )
-    columns = ["kind", "name", "graphs", "package", "version", "summary", "options", "error"]
+    columns = ["kind", "name", "graphs", "package", "version", "summary", "error", "options"]
     return pd.DataFrame(rows, columns=columns)

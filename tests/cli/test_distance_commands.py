@@ -114,10 +114,10 @@ def test_evaluate_runs_a_benchmark_and_gives_its_settings():
         (f"distance {FILES} --distance dgcd31", "Did you mean dgcd13"),
         (f"distance {FILES} --by product", "flow tables"),
         (f"distance {FILES} --heatmap map.jpg", ".png, .pdf, .svg"),
-        (f"distance {FILES} --heatmap a.png --embedding a.png", "same file"),
+        (f"distance {FILES} --heatmap a.png --embedding a.png", "Two results would go"),
         (f"distance {FILES} --heatmap a.png -o flows.csv", "--overwrite"),
         ("resemble flows.csv", "year"),
-        ("resemble er/er0.net --copies 1", "2 or more"),
+        ("resemble er/er0.net --copies 1", "from 2 up"),
         ("generate geo 10 46", "from 0 to 45"),
         ("generate geo 10 20 -o made.xlsx", "Cannot write .xlsx"),
         ("generate geo 10 20 -o er/er0.net", "--overwrite"),
@@ -135,3 +135,21 @@ def test_a_mistake_is_one_line_and_writes_nothing(line, message):
     assert result.exit_code == 2
     assert message in result.stderr.splitlines()[-1]
     assert before == {path: path.read_bytes() for path in Path().rglob("*.*")}
+
+
+def test_groups_come_from_folders_or_from_a_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    models = {f"{model}/{model}{seed}.gml": model for model in ("er", "geo") for seed in range(5)}
+    for seed, (name, model) in enumerate(models.items()):
+        (tmp_path / model).mkdir(exist_ok=True)
+        nx.write_gml(nt.generate(model, 40, 160, seed), name)
+    pd.Series(models, name="label").rename_axis("file").to_csv("groups.csv")
+    results = [
+        CliRunner().invoke(main, ["distance", *models, "--groups", *table])
+        for table in ([], ["groups.csv"])
+    ]
+    assert results[0].stdout == results[1].stdout
+    row = pd.read_csv(io.StringIO(results[0].stdout)).iloc[0]
+    expected = nt.compare_groups([nx.read_gml(name) for name in models], [*models.values()], seed=0)
+    assert row[["F", "p"]].tolist() == pytest.approx(expected[["F", "p"]].tolist())
+    assert row["p"] < 0.05

@@ -1,28 +1,33 @@
 """`nxtrade resemble`: which model does my network resemble?"""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import nxtrade as nt
-from nxtrade.cli import figures, options, tables
-from nxtrade.cli import inputs as reading
+from nxtrade.cli import options, outputs, reading
+
+if TYPE_CHECKING:
+    from nxtrade.trade.loading import Loader
 
 
 @click.command("resemble")
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.files()
 @click.option(
     "--distance",
     metavar="NAME",
-    help="One that `nxtrade plugins` lists.  [default: dgcd13, or gcd11 if undirected]",
+    help=f"One that `nxtrade plugins` lists.  [default: {options.default('distance')}]",
 )
-@reading.listing("--model", "models", metavar="NAMES", help="Generators to try.  [default: all]")
-@click.option("--copies", default=10, show_default=True, help="Networks drawn from each model.")
-@figures.option("--plot", "the ranking")
+@options.listing("--model", "models", metavar="NAMES", help="Generators to try.  [default: all]")
+@click.option("--copies", default=20, show_default=True, help="Networks drawn from each model.")
+@outputs.picture("--plot", "the ranking")
+@options.method_options
 @reading.options
 @options.seed
-@options.output_file
-@options.overwrite
+@outputs.table
 @options.batches
 def command(
     files: tuple[Path, ...],
@@ -30,18 +35,17 @@ def command(
     models: list[str] | None,
     copies: int,
     plot: Path | None,
-    inputs: reading.Inputs,
+    given: dict[str, Any],
+    loader: Loader,
     seed: int,
-    output: Path | None,
-    overwrite: bool,
+    output: outputs.Output,
 ) -> None:
     """Rank the generators by how much a network resembles theirs.
 
     FILES are flow tables, or one graph file. The network is compared with generated ones of its
-    own size and density. `spread` is the distance between those, and a `ratio` near 1 means that
-    the network could pass for one of them.
+    own size and density. `passes` tells whether it could pass for one of them.
     """
-    figures.check(output, plot, overwrite=overwrite)
-    ranking = nt.resemblance(inputs.graph(files), distance, models, copies=copies, seed=seed)
-    tables.show(ranking, output, overwrite)
-    figures.save({plot: lambda: nt.plot.model_resemblance(ranking)}, overwrite)
+    network = loader.network(files)
+    ranking = nt.resemblance(network, distance, models, copies=copies, seed=seed, **given)
+    output.table(ranking)
+    output.picture(plot, lambda: nt.plot.model_resemblance(ranking))

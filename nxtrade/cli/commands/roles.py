@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import nxtrade as nt
-from nxtrade.cli import inputs as reading
-from nxtrade.cli import options
+from nxtrade.cli import options, outputs, reading
 
 if TYPE_CHECKING:
     from nxtrade.studies.roles import RoleStudy
+    from nxtrade.trade.loading import Loader
 
 
 @click.command("roles")
-@click.argument("files", nargs=-1, type=click.Path(path_type=Path), metavar="[FLOWS INDICATORS]")
-@options.output_folder()
+@click.argument("files", nargs=-1, type=options.INPUT, metavar="[FLOWS INDICATORS]")
+@outputs.folder
 @click.option(
     "--indicator",
     "--attribute",
@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     help="Such as gdp,capital.  [default: all, or seven from the Penn World Table]",
 )
 @click.option("--target", metavar="NAME", help="The indicator to feature.  [default: GDP]")
-@reading.listing("--show", metavar="CODES", help="Draw these countries' scores, such as CHN,USA.")
-@reading.listing(
+@options.listing("--show", metavar="CODES", help="Draw these countries' scores, such as CHN,USA.")
+@options.listing(
     "--fit-years",
-    callback=reading.parse_years,
+    callback=options.years,
     metavar="YEARS",
     help="Fit on these, such as 1980-2011, and score all.",
 )
@@ -42,20 +42,18 @@ if TYPE_CHECKING:
 )
 @click.option("--log", is_flag=True, help="Use logarithms of counts and indicators.")
 @click.option("--ridge", type=float, help="Steadies the fit.  [default: 0, or 0.1 on few data]")
-@reading.listing(
+@options.listing(
     "--category", "categories", metavar="NAMES", help="A graph's attributes that are codes."
 )
 @reading.options
 @options.seed
-@options.overwrite
 @options.batches
 def command(
     files: tuple[Path, ...],
-    output: Path,
+    output: outputs.Output,
     use: tuple[str, ...],
     show: list[str] | None,
-    inputs: reading.Inputs,
-    overwrite: bool,
+    loader: Loader,
     **settings: Any,
 ) -> None:
     """Relate each country's place in trade to its economic indicators.
@@ -64,15 +62,12 @@ def command(
     --share. Or give any directed graph, with its own attributes or a table of them by node.
     With no files, it runs on a simulated world.
     """
-    from nxtrade.io.output import check_free
-    from nxtrade.report.page import PAGE_NAME
     from nxtrade.report.roles.page import roles_page
 
-    check_free([output / PAGE_NAME], overwrite)
-    study = _study(files, inputs, use=use or None, **settings)
-    inputs.tell(study.notes)
+    study = _study(files, loader, use=use or None, **settings)
+    loader.tell(study.notes)
     page = roles_page(study, show)
-    path = page.write(output, overwrite)
+    path = page.write(output.folder, output.overwrite)
     for section in page.sections:
         for finding in section.findings:
             click.echo(f"- {finding}")
@@ -81,7 +76,7 @@ def command(
 
 def _study(
     files: tuple[Path, ...],
-    inputs: reading.Inputs,
+    loader: Loader,
     categories: list[str] | None,
     fit_years: list[int] | None,
     years_ahead: int | None,
@@ -89,30 +84,32 @@ def _study(
 ) -> RoleStudy:
     given: dict[str, Any] = {"fit_years": fit_years, "years_ahead": years_ahead}
     over_years = {name: value for name, value in given.items() if value is not None}
-    trade = [path for path in files if inputs.is_flow_table(path)]
+    trade = [path for path in files if loader.kind(path) == "flows"]
     others = [path for path in files if path not in trade]
     if not files:
         flows, indicators = nt.simulated_world()
-        flows = flows[flows["year"].isin(inputs.years)] if inputs.years else flows
+        flows = loader.flows(flows)
     elif trade and not others:
         raise click.UsageError("Give a table of indicators too, such as the Penn World Table.")
-    elif trade and (flows := inputs.flows(trade))["year"].notna().any():
-        indicators = nt.read_indicators(*others, decimal=inputs.decimal)
+    elif trade and (flows := loader.flows(trade))["year"].notna().any():
+        indicators = nt.read_indicators(*others, **loader.text)
     elif over_years:
         raise click.UsageError("--fit-years and --years-ahead need a table of flows with years.")
     else:
         graph, tables = (trade, others) if trade else (others[:1], others[1:])
-        return _of_graph(graph, tables, inputs, categories or [], **settings)
+        return _of_graph(graph, tables, loader, categories or [], **settings)
     if categories:
         raise click.UsageError("--category is for the attributes of a graph. Leave it out.")
-    settings |= inputs.choices | {"share": 0.9 if inputs.share is None else inputs.share}
+    settings |= {
+        name: value for name, value in loader.choices.keywords.items() if value is not None
+    }
     return nt.trade_roles(flows, indicators, **over_years, **settings)
 
 
 def _of_graph(
     graph: list[Path],
     tables: list[Path],
-    inputs: reading.Inputs,
+    loader: Loader,
     categories: list[str],
     **settings: Any,
 ) -> RoleStudy:
@@ -120,6 +117,6 @@ def _of_graph(
 
     if len(tables) > 1:
         raise click.UsageError(f"A graph takes one table of attributes, not {len(tables)}.")
-    G = inputs.graph(graph)
-    attributes = read_attributes(tables[0], G, categories, inputs.decimal) if tables else None
+    G = loader.network(graph).to_graph()
+    attributes = read_attributes(tables[0], G, categories, **loader.text) if tables else None
     return nt.graph_roles(G, attributes, categories=categories, **settings)

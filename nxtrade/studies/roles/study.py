@@ -16,11 +16,11 @@ from nxtrade.studies.roles.attributes import choose, like_codes
 from nxtrade.studies.roles.method import Method
 from nxtrade.studies.roles.prediction import FEWEST_NODES
 from nxtrade.studies.roles.result import RoleStudy
-from nxtrade.trade.networks import reporters
-from nxtrade.trade.yearly import by_year, countries_in, yearly_networks
+from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.tables import by_year, countries_in
+from nxtrade.trade.yearly import trade_years
 
 _INDEX = ["country", "year"]
-_MOST_UNKNOWN = 0.5
 
 
 def trade_roles(
@@ -56,8 +56,7 @@ def trade_roles(
         target: The indicator to feature, with which the first variate rises. By default GDP, or
             else the one that this variate follows most.
         seed: Fixes the random graphs, folds and shuffles.
-        **choices: Other choices of `trade_network`, such as `product`. `reporters_only` is on
-            by default if, in most years, neither side reports for most pairs.
+        **choices: Other choices of `trade_network`, such as `product` or `as_reported`.
 
     Examples:
         >>> import nxtrade as nt
@@ -76,7 +75,7 @@ def trade_roles(
     table = table.rename(index=names, level="country")
     method = Method(table, years_ahead, random_folds, log, ridge, target, as_rng(seed))
 
-    networks, how = _backbones(tables, share, choices)
+    networks, how = _backbones(flows, share, choices)
     rows = [(country, year) for year in years for country in networks[year].nodes]
     candidates = pd.MultiIndex.from_tuples(rows, names=_INDEX)
     fitted = method.complete(candidates)
@@ -156,36 +155,17 @@ def _years_to_fit(flow_years: Iterable[int], table: pd.DataFrame, wanted: Any) -
 
 
 def _backbones(
-    tables: dict[int, pd.DataFrame], share: float | None, choices: Mapping[str, Any]
+    flows: pd.DataFrame, share: float | None, choices: Mapping[str, Any]
 ) -> tuple[dict[int, Network], list[str]]:
     """Each year's network, and notes on how it was made."""
-    chosen = {name: value for name, value in choices.items() if value is not None}
-    said = [f"{name} = {value}" for name, value in chosen.items() if name != "directed"]
-    notes = [f"Choices: {'; '.join(said)}."] * bool(said)
-    if "reporters_only" not in chosen and _unknown_share(tables) > _MOST_UNKNOWN:
+    years = trade_years(flows, TradeChoices.of(share=share, **choices))
+    fewest = min(len(each.coverage.reporters or each.coverage.countries) for each in years.values())
+    if fewest < FEWEST_NODES and choices.get("reporters_only") is None:
         # A few reporters would be the only brokers, for no reason but that they report.
-        chosen["reporters_only"] = True
-        reporting = [len(reporters(rows) or ()) for rows in tables.values()]
-        if min(reporting) < FEWEST_NODES:
-            raise InputError(
-                f"A year has only {count(min(reporting), 'reporter')}, so most pairs are unknown. "
-                "Roles need the whole network: download all countries' reports."
-            )
-        notes.append(
-            "Most pairs are unknown, because neither side reports, so the networks are of the "
-            "reporters alone. --all-countries (reporters_only=False in Python) keeps the others."
+        raise InputError(
+            f"A year has only {count(fewest, 'reporter')}, so most pairs are unknown. "
+            "Roles need the whole network: download all countries' reports."
         )
-    networks = yearly_networks(tables, share=share, **chosen)
-    if share not in (None, 1):
-        notes.append(f"Each year keeps its largest flows, which make up {100 * share:g}% of trade.")
-    return networks, notes
-
-
-def _unknown_share(tables: dict[int, pd.DataFrame]) -> float:
-    """The share of pairs in which neither side reports, in the median year."""
-    shares = []
-    for rows in tables.values():
-        n = len(countries_in(rows))
-        silent = max(n - len(reporters(rows) or range(n)), 0)
-        shares.append(silent * (silent - 1) / max(n * (n - 1), 1))
-    return pd.Series(shares).median()
+    last = max(years)
+    notes = [f"In {last}: {note}" for note in years[last].notes]
+    return {year: each.network for year, each in years.items()}, notes
