@@ -22,6 +22,7 @@ _KEYS = "symbol", "id", "synonym"
 _BRANCHES = {"P": "biological_process", "F": "molecular_function", "C": "cellular_component"}
 # An annotation to the root of a branch says that nothing is known.
 _UNKNOWN = {"GO:0008150", "GO:0003674", "GO:0005575", ""}
+_NEGATED = re.compile(r"(?i)(?<![a-z])not(?![a-z])")  # NOT, NOT enables or contributes_to|NOT
 _EC2GO = re.compile(r"EC:(\S+) > GO:(.*) ; (GO:\d+)")
 
 
@@ -67,7 +68,7 @@ def read_annotations(
     rows = [
         row
         for row in _of_one_taxon(found, taxon, path)
-        if row.node and row.term not in _UNKNOWN and not row.qualifier.upper().startswith("NOT")
+        if row.node and row.term not in _UNKNOWN and not _NEGATED.search(row.qualifier)
     ]
     if not rows:
         of_taxon = "" if taxon is None else f" for taxon {taxon}"

@@ -1,5 +1,6 @@
 """SBML models, through python-libsbml."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,8 +10,12 @@ from nxtrade.io.metabolic import Reaction
 
 # Before the fbc package, COBRA models kept a reaction's genes in its notes.
 _GENES_IN_NOTES = re.compile(r"GENE[_ ]ASSOCIATION:([^<]*)", re.IGNORECASE)
-# These models mark a reaction that needs no enzyme with a made-up gene.
-_SPONTANEOUS = {"s0001", "spontaneous"}
+# Made-up genes, for reactions that need no enzyme or whose enzyme nobody knows.
+_PLACEHOLDER = re.compile(
+    r"(?i)(\w+_)?s0001|(spontaneous|spont|orphan|unknown|unassigned|diffusion|non_?enzymatic"
+    r"|gap(_?fill(ing|ed)?)?|no_?gene|none|null|n/?a)([_-]?gene)?([_-]?[0-9]+)?|[-?]+"
+)
+_ESCAPED = re.compile(r"__(3[2-9]|[4-9][0-9]|1[01][0-9]|12[0-6])__")  # COBRA writes - as __45__
 # The text is decoded already, so libsbml must not see the encoding that the file declared.
 _DECLARATION = re.compile(r"^<\?xml[^>]*>")
 
@@ -23,6 +28,11 @@ def sbml_reactions(text: str, where: object) -> Iterator[Reaction]:
     if model is None:
         cause = document.getError(0).getShortMessage() if document.getNumErrors() else "It is empty"
         raise InputError(f"{where} holds no SBML model ({cause}). Check it with a validator.")
+    if (fbc := model.getPlugin("fbc")) is not None and fbc.getPackageVersion() == 1:
+        conversion = libsbml.ConversionProperties()
+        conversion.addOption("convert fbc v1 to fbc v2", True)
+        document.convert(conversion)
+        model = document.getModel()
     reactions = list(model.getListOfReactions())
     enzymes = [_genes(reaction, model) for reaction in reactions]
     if not any(enzymes):
@@ -35,10 +45,15 @@ def sbml_reactions(text: str, where: object) -> Iterator[Reaction]:
         if lower < 0 and upper <= 0:
             sides = sides[1], sides[0]
         reversible = reaction.getReversible() if lower == upper else lower < 0 < upper
-        genes = [gene.removeprefix("G_") for gene in own]  # SBML's prefix for a gene
-        real = [gene for gene in genes if gene.lower() not in _SPONTANEOUS]
+        real = [gene for gene in map(_gene_name, own) if not _PLACEHOLDER.fullmatch(gene)]
         for enzyme in real or (None,):
             yield Reaction(enzyme, reaction.getId(), *sides, reversible)
+
+
+def _gene_name(identifier: str) -> str:
+    """A gene's name, without the prefix and the escapes that make it an SBML identifier."""
+    name = identifier.removeprefix("G_").replace("__SBML_DOT__", ".")
+    return _ESCAPED.sub(lambda code: chr(int(code[1])), name)
 
 
 def _species(references: Any) -> tuple[str, ...]:
@@ -61,8 +76,15 @@ def _genes(reaction: Any, model: Any) -> tuple[str, ...]:
 
 
 def _flux_bounds(reaction: Any, model: Any) -> tuple[float, float]:
-    """The bounds that say which way a reaction runs; both are 0 if the model sets none."""
-    if (fbc := reaction.getPlugin("fbc")) is None:
-        return 0, 0
-    lower, upper = map(model.getParameter, (fbc.getLowerFluxBound(), fbc.getUpperFluxBound()))
-    return (0, 0) if lower is None or upper is None else (lower.getValue(), upper.getValue())
+    """The bounds that say which way a reaction runs. `reversible` stands in for a missing one."""
+    lower = upper = None
+    if (fbc := reaction.getPlugin("fbc")) is not None:
+        lower, upper = map(model.getParameter, (fbc.getLowerFluxBound(), fbc.getUpperFluxBound()))
+    if lower is None and upper is None and (law := reaction.getKineticLaw()) is not None:
+        lower, upper = map(law.getParameter, ("LOWER_BOUND", "UPPER_BOUND"))  # as before fbc
+    least = -math.inf if reaction.getReversible() else 0
+    return _value(lower, least), _value(upper, math.inf)
+
+
+def _value(parameter: Any, default: float) -> float:
+    return parameter.getValue() if parameter is not None and parameter.isSetValue() else default
