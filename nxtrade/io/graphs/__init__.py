@@ -1,35 +1,34 @@
-"""Reads graph files. The content shows the format, whatever the file is called."""
+"""Reads graph files. Where two readings would give different graphs, it asks."""
 
-import re
+from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal, overload
 
+import networkx as nx
 import pandas as pd
 
+from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import count
 from nxtrade.errors import InputError
-from nxtrade.io.flows.layouts import Columns
-from nxtrade.io.graphs.edge_list import read_edge_list
+from nxtrade.io.graphs.choices import Choices
+from nxtrade.io.graphs.formats import FORMATS, TABLES, check_is_text, read_sheet
 from nxtrade.io.graphs.listing import Listing
-from nxtrade.io.graphs.markup import read_gml, read_graphml, read_leda
-from nxtrade.io.graphs.pajek import read_pajek
+from nxtrade.io.graphs.top import ROLES
 from nxtrade.io.text import files
+from nxtrade.io.text.columns import Columns, check_roles
 from nxtrade.io.text.files import FilePath
 from nxtrade.io.text.numbers import check_mark
 from nxtrade.io.text.sources import Sheet, sheets
 from nxtrade.io.text.tables import head
 from nxtrade.network import Network
-from nxtrade.nulls.undirected import symmetrize
-
-_FORMATS = (
-    (r"\A\s*<(\?xml|graphml|!--)", read_graphml),
-    (r"(?m)^LEDA\.GRAPH", read_leda),
-    (r"(?mi)^[ \t]*\*(vertices|network)\b", read_pajek),
-    (r"(?m)^[ \t]*graph\s*\[", read_gml),
-)
+from nxtrade.network.groups import SIDE
 
 
-def read_graph(
+@overload
+def read_graph(path: FilePath, *, as_network: Literal[True], **choices: Any) -> Network: ...
+@overload
+def read_graph(path: FilePath, **choices: Any) -> nx.Graph: ...
+def read_graph(  # type: ignore[misc]
     path: FilePath,
     *,
     directed: bool | None = None,
@@ -37,22 +36,38 @@ def read_graph(
     columns: Columns | None = None,
     header: bool | None = None,
     decimal: str | None = None,
+    format: str | None = None,
+    part: str | int | None = None,
+    two_mode: bool | None = None,
+    comments: bool | None = None,
+    encoding: str | None = None,
     as_network: bool = False,
-) -> Any:
-    """An edge list, or a GraphML, GML, Pajek or LEDA file, plain or gzipped.
+) -> nx.Graph | Network:
+    """An edge list, a matrix, or a file in one of the common graph formats, plain or packed.
 
     Loops and links of weight 0 are dropped, and their nodes stay. Repeated links merge, and their
-    weights add. `G.graph["notes"]` says what was done.
+    weights add. `G.graph["notes"]` says what was done. A file that can be read in two ways gives
+    an error that names the keyword for each.
 
     Args:
-        path: The file. An edge list may be any table that `read_table` reads.
-        directed: By default as the file says; an edge list that does not say is directed.
+        path: The file. An edge list or a matrix may be any table that `read_table` reads.
+        directed: By default as the file says. An edge list that does not say is directed, and so
+            is a matrix that is not symmetric.
         weight: The column or attribute that holds the weights, or None to ignore them. In the
             graph it is called "weight".
         columns: An edge list's source, target and weight, each by name or by number from 1.
-        header: Whether an edge list's first line names its columns, where that is unclear.
-        decimal: The decimal mark of an edge list's weights, where that is unclear.
-        as_network: Give a `Network`, which has no notes.
+        header: Whether a table's first line names its columns.
+        decimal: The decimal mark of a table's weights.
+        format: "edges", "counted" (edges under a line of counts), "matrix", "adjlist", "sif",
+            "konect", "mtx", "pajek", "gml", "graphml", "gexf", "leda" or "dl". By default the
+            first bytes or the suffix tell it.
+        part: Which of several graphs, relations, years or sheets to read, by name or by number
+            from 1. "all" merges relations or years.
+        two_mode: Whether sources and targets, or rows and columns, are two kinds of node. They
+            get the attribute "bipartite", 0 and 1.
+        comments: False if names may start with # or %. Before a space, these still start a comment.
+        encoding: That of the text, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
+        as_network: Give a `Network`, which is much quicker and smaller, and has no notes.
 
     Examples:
         >>> path = getfixture("tmp_path") / "votes.txt"
@@ -60,44 +75,69 @@ def read_graph(
         >>> list(read_graph(path).edges)
         [('ann', 'bob'), ('bob', 'cy')]
     """
-    check_mark(decimal)
+    choices = Choices(
+        directed, weight, columns, header, decimal, format, part, two_mode, comments, encoding
+    )
+    network, listing = _read(path, choices)
+    if as_network:
+        return network
+    G = network.to_graph()
+    listing.add_link_data(G)
+    G.graph["notes"] = listing.notes
+    return G
+
+
+def read_network(path: FilePath, **choices: Any) -> tuple[Network, list[str]]:
+    """`read_graph` as a `Network`, with the notes on what was done."""
+    network, listing = _read(path, Choices(**choices))
+    return network, listing.notes
+
+
+def _read(path: FilePath, choices: Choices) -> tuple[Network, Listing]:
     if isinstance(path, pd.DataFrame):
         raise InputError("read_graph takes a path. For a DataFrame, use nx.from_pandas_edgelist.")
-    listings = []
-    with sheets(path) as found:
+    check_mark(choices.decimal)
+    check_roles(choices.columns, ROLES)
+    if choices.format is not None:
+        check_choice(choices.format, "graph format", [*TABLES, *FORMATS])
+    kind, listing = _list(path, choices)
+    if choices.two_mode is False:
+        for data in listing.node_data or []:
+            data.pop(SIDE, None)
+    elif choices.two_mode and not any(SIDE in data for data in listing.node_data or []):
+        listing.split_sides()
+    network = listing.to_network(choices.directed)
+    nodes = count(network.n_nodes, "node")
+    if network.two_mode:
+        second = int(network.sides.sum())
+        nodes += f" of two kinds ({network.n_nodes - second:,} and {second:,})"
+    links = count(network.n_links, "arc" if network.directed else "undirected link")
+    listing.notes.insert(0, f"Read {PurePath(path).name} ({kind}): {nodes} and {links}.")
+    return network, listing
+
+
+def _list(path: FilePath, choices: Choices) -> tuple[str, Listing]:
+    """What the file lists or, in a workbook or an archive, the chosen part of it."""
+    with files.reading(path):
+        start = files.start_of(files.existing(path))
+    if choices.format is None:
+        check_is_text(str(path), start)
+    chosen = None
+    if start.startswith(b"PK"):
+        with sheets(path, preview=True, encoding=choices.encoding) as found:
+            names = [sheet.name for sheet in found if _has_content(sheet)]
+        if len(names) > 1:
+            short = [
+                name.removeprefix(str(path)).removeprefix(", sheet ").lstrip("/") for name in names
+            ]
+            chosen = names[choices.parts(str(path), "table", short)[0]]
+            choices = replace(choices, part=None)
+    with sheets(path, encoding=choices.encoding) as found:
         for sheet in found:
-            if any(line.strip() for line in head(sheet)):
-                listings.append(
-                    _list(sheet, weight, columns=columns, header=header, decimal=decimal)
-                )
-            if len(listings) > 1:
-                raise InputError(f"{path} holds several files or sheets. Save the graph by itself.")
-    if not listings:
-        raise InputError(f"{path} is empty.")
-    listing = listings[0]
-    if directed is False and not listing.sure_of_direction and not listing.has_mutual_pairs():
-        listing.directed = False  # each link stands once, with its whole weight
-    G = listing.to_graph()
-    if directed is not None and directed != G.is_directed():
-        G = G.to_directed() if directed else symmetrize(G)
-    links = count(G.number_of_edges(), "arc" if G.is_directed() else "undirected link")
-    read = f"Read {PurePath(path).name} ({listing.kind}): {count(len(G), 'node')} and {links}."
-    G.graph["notes"] = [read, *listing.notes]
-    return Network.from_graph(G) if as_network else G
+            if chosen in (None, sheet.name) and _has_content(sheet):
+                return read_sheet(sheet, choices)
+    raise InputError(f"{path} is empty.")
 
 
-def read_network(path: FilePath, **options: Any) -> tuple[Network, list[str]]:
-    """`read_graph` as a `Network`, with the notes on what was done."""
-    G = read_graph(path, **options)
-    return Network.from_graph(G), G.graph["notes"]
-
-
-def _list(sheet: Sheet, weight: str | None, **options: Any) -> Listing:
-    with files.reading(sheet.name):
-        text = sheet.path.read_text(encoding="utf-8")
-    if re.match(r"(?i)\s*(<!doctype html|<html|\[?\s*\{\s*\")", text):
-        raise InputError(f"{sheet.name} is a web page or JSON. Download the data as CSV.")
-    for pattern, read in _FORMATS:
-        if re.search(pattern, text[: files.CHUNK]):
-            return read(text, sheet.name, weight)
-    return read_edge_list(sheet, weight, **options)
+def _has_content(sheet: Sheet) -> bool:
+    return any(line.strip() for line in head(sheet))

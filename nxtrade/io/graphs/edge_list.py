@@ -1,154 +1,228 @@
 """Edge lists: a link a line, with or without a header, comments and weights."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import chain
+from itertools import count as counter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from nxtrade._utils.phrases import count, some
-from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.flows.layouts import Columns
-from nxtrade.io.graphs.columns import (
-    NAMES,
-    Rows,
-    check_is_links,
-    check_targets,
-    column,
-    find_places,
-    names_ends,
-    take_header,
-)
+from nxtrade.errors import InputError
+from nxtrade.io.graphs.cells import Block
+from nxtrade.io.graphs.choices import Choices
 from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing
+from nxtrade.io.graphs.top import Top
 from nxtrade.io.text.labels import one_spelling
-from nxtrade.io.text.numbers import is_number, to_numbers, unreadable
-from nxtrade.io.text.sources import Sheet
-from nxtrade.io.text.tables import HEAD, delimiter_of, is_content, split
+from nxtrade.io.text.numbers import to_numbers, unreadable
+from nxtrade.network import Array
 
-_UNDIRECTED = r"(?mi)^(# *undirected|% *sym|%%MatrixMarket.* symmetric)\b"
-_WHOLE = r"(0|-?[1-9][0-9]{0,17})(\.0+)?|[0-9](\.[0-9]+)?[eE]\+0[0-9]"
-
-
-def read_edge_list(
-    sheet: Sheet, weight: str | None, columns: Columns | None, header: bool | None, decimal: Any
-) -> Listing:
-    named = dict(columns or {}) | ({} if weight in ("weight", None) else {"weight": weight})
-    for role in named.keys() - NAMES.keys():
-        raise UnknownNameError.among(NAMES, role, "column role in an edge list named")
-    rows, comments, delimiter = _rows(sheet)
-    if comments.get(1, "").startswith("%%MatrixMarket") and rows:
-        del rows[next(iter(rows))]  # the size of the matrix
-    names, notes = take_header(rows, named, header)
-    if not rows:
-        raise InputError(f"{sheet.name} lists no links.")
-    if not (named or names_ends(names, [])):
-        check_is_links(sheet, names)
-    places = find_places(sheet, rows, names, named, weighted=weight is not None)
-    texts = _ends(sheet, rows, places["source"], places["target"], names, bool(columns))
-    if not (named or names_ends(names, [])):
-        check_targets(sheet, texts)
-    labels, remarks = _labels(dict.fromkeys(chain.from_iterable(texts)))
-    ends = [(labels[source], labels[target]) for source, target in texts]
-    notes += remarks
-
-    data: list[dict[str, Any]] = [{}] * len(ends)
-    if (at := places.get("weight")) is not None:
-        values = _weights(sheet, rows, at, decimal, delimiter)
-        data = [{} if pd.isna(value) else {"weight": value} for value in values.tolist()]
-        blanks = sum(not each for each in data)
-        notes.append(f"Took column {names[at] if names else at + 1} as the weight.")
-        notes += [f"Links without one ({blanks:,}) weigh 1."] * (0 < blanks < len(data))
-    elif weight and (
-        unused := [n for at, n in enumerate(names) if n and at not in places.values()]
-    ):
-        notes.append(f"Left out {some(unused)}. For weights, add --columns weight=NAME.")
-    first = next(iter(rows))
-    if late := [line for line, text in comments.items() if line > first and text[1:2].strip()]:
-        notes.append(f"Took {count(len(late), 'line')} among the links for comments: {some(late)}.")
-
-    kinds = [cell.lower() for cell in column(rows, names, "type")]  # as Gephi writes
-    undirected = set(kinds) == {"undirected"} or re.search(
-        _UNDIRECTED, "\n".join(comments.values())
-    )
-    nodes: dict[Any, Any] = {node: {} for node in labels.values()}
-    links = [(*pair, each) for pair, each in zip(ends, data, strict=True)]
-    if not undirected and len(kinds) == len(links):
-        pairs = zip(kinds, links, strict=True)
-        links += [(v, u, each) for kind, (u, v, each) in pairs if kind == "undirected"]
-    return Listing(sheet.name, "edge list", nodes, links, not undirected, bool(undirected), notes)
+_INTEGER = r"(?:0|-?[1-9][0-9]{0,18})"
+_INTEGERS = re.compile(rf"(?:{_INTEGER}\0)*+")
+_WHOLE = re.compile(rf"{_INTEGER}(\.0+)?|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
+_DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's column Type
 
 
-def _weights(sheet: Sheet, rows: Rows, at: int, decimal: str | None, delimiter: str) -> pd.Series:
-    texts = pd.Series({line: "".join(cells[at : at + 1]) for line, cells in rows.items()})
-    # Only a spreadsheet writes 1.234 for a thousand and more.
-    likely = None if delimiter == ";" or texts.str.contains(",").any() else "."
-    values = to_numbers(
-        texts, sheet.place, decimal, likely=likely, signed=False, cure=IGNORE_WEIGHTS
-    )
-    for line, text in texts[values.isna() & (texts != "")].items():
-        raise unreadable(sheet.place(line), text, ".", IGNORE_WEIGHTS)
-    return values
+@dataclass
+class _Coded:
+    """Columns as codes, gathered block by block."""
+
+    columns: list[int]
+    known: dict[str, int] = field(default_factory=lambda: defaultdict(counter().__next__))
+    pieces: list[Array] = field(default_factory=list)
+
+    def add(self, block: Block) -> None:
+        codes, texts = block.coded(self.columns)
+        self.pieces.append(np.fromiter(map(self.known.__getitem__, texts), np.int32)[codes])
+
+    def whole(self) -> tuple[Array, list[str]]:
+        codes = np.concatenate(self.pieces)
+        self.pieces.clear()
+        return codes, list(self.known)
 
 
-def _labels(texts: Collection[str]) -> tuple[Mapping[str, Any], list[str]]:
-    """Integers if all are written as such, even as numpy's 1.0e+00, and otherwise text."""
-    if all(re.fullmatch(_WHOLE, text) and Decimal(text) % 1 == 0 for text in texts):
-        return {text: int(Decimal(text)) for text in texts}, []
-    return one_spelling(texts, countries=False)
+@dataclass
+class Rows:
+    """The columns of an edge list that have a role, as codes for their distinct texts."""
+
+    top: Top
+    places: dict[str, int]
+    lines: Array
+    ends: Array
+    labels: list[str]
+    weights: Array | None
+    others: dict[str, tuple[Array, list[str]]]
+    comments: dict[int, str]
+
+    def keep(self, rows: Array) -> None:
+        """Drop the other rows, and the labels that only they have."""
+        codes, used = pd.factorize(self.ends[rows].ravel())
+        self.ends, self.labels = codes.reshape(-1, 2), [self.labels[at] for at in used.tolist()]
+        self.lines = self.lines[rows]
+        self.weights = None if self.weights is None else self.weights[rows]
+        self.others = {role: (codes[rows], texts) for role, (codes, texts) in self.others.items()}
+
+    def has(self, role: str, *words: str) -> Array:
+        """Which rows have one of these words in a column, in any case."""
+        codes, texts = self.others[role]
+        return np.array([text.lower() in words for text in texts], bool)[codes]
+
+    def names(self, label: str) -> Array:
+        """Which ends of which rows are this label."""
+        return self.ends == (self.labels.index(label) if label in self.labels else -1)
 
 
-def _rows(sheet: Sheet) -> tuple[Rows, dict[int, str], str]:
-    """The cells of each line, the comments, and the delimiter."""
-    lines = dict(enumerate(sheet.path.read_text(encoding="utf-8").split("\n"), 1))
-    # networkx writes a link's attributes as a dict.
-    kept = {line: _without_dict(text) for line, text in lines.items() if _is_link(text)}
-    sample = list(kept.values())[:HEAD]
-    delimiter = "," if sheet.typed else delimiter_of(sample, otherwise=" ")
-    spaced = [text.split() for text in sample if "," in text]
-    if spaced and all(len(w) == 3 and "," not in w[0] + w[1] and is_number(w[2]) for w in spaced):
-        delimiter = " " if delimiter == "," else delimiter  # the commas are decimal marks
-    rows = {line: _cells(text, delimiter) for line, text in kept.items()}
-    comments = {line: text for line, text in lines.items() if text.startswith(("#", "%"))}
-    return {line: cells for line, cells in rows.items() if cells}, comments, delimiter
+def read_rows(top: Top, places: dict[str, int], choices: Choices) -> Rows:
+    """Read the columns that have a role, without empty rows and repeats of the header."""
+    if not top.rows:
+        raise InputError(f"{top.name} lists no links.")
+    ends = _Coded([places["source"], places["target"]])
+    others = {role: _Coded([places[role]]) for role in ("type", "side", "year") if role in places}
+    lines, weights, comments = [], [], dict(top.comments)
+    for block in top.cells.blocks():
+        if not choices.columns or top.names:
+            block.check_width(top.width)
+        for coded in ends, *others.values():
+            coded.add(block)
+        if "weight" in places:
+            weights.append(_plain_numbers(block, places["weight"]))
+        lines.append(block.lines.astype(np.int32))
+        comments |= block.comments
+    rows = Rows(top, places, np.concatenate(lines), *ends.whole(), None, {}, comments)
+    for role, coded in others.items():
+        codes, texts = coded.whole()
+        rows.others[role] = codes.ravel(), texts
+    used = ~rows.names("").all(axis=1) if "" in ends.known else np.ones(len(rows.lines), bool)
+    if top.names and top.names[places["source"]] in ends.known:
+        used &= ~_repeats_header(rows)
+    if weights:
+        # Only a spreadsheet writes 1.234 for a thousand and more.
+        plain = choices.decimal == "." or (choices.decimal is None and top.cells.delimiter != ";")
+        if plain and not any(each is None for each in weights):
+            rows.weights = np.concatenate(weights)  # type: ignore[arg-type]
+        else:
+            rows.weights = _written_numbers(rows, used, choices.decimal)
+    if not used.all():
+        rows.keep(used)
+    return rows
 
 
-def _is_link(text: str) -> bool:
-    return is_content(text) or text.startswith(("!", '"#', '"%'))
-
-
-def _without_dict(text: str) -> str:
-    if not text.endswith("}") or not (found := re.search(r"(.)\{('.*)?\}$", text)):
-        return text
-    weight = re.search(r"'weight': (?:np\.\w+\()?([^,)}]+)", found[0])
-    return text[: found.start()] + (found[1] + weight[1] if weight else "")
-
-
-def _cells(text: str, delimiter: str) -> list[str]:
-    if delimiter == " ":
-        text = re.sub(r"\s#\s.*", "", text) if "#" in text else text
-        cells = split(" ".join(text.split()), " ") if '"' in text else text.split()
-    else:
-        cells = split(text, delimiter) if '"' in text else [*map(str.strip, text.split(delimiter))]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _ends(
-    sheet: Sheet, rows: Rows, source: int, target: int, names: list[str], chosen: bool
-) -> list[tuple[str, str]]:
-    width = len(names) or max(map(len, list(rows.values())[:HEAD]))
-    for line, cells in rows.items():
-        if len(cells) <= max(source, target) or not (cells[source] and cells[target]):
+def to_listing(rows: Rows) -> Listing:
+    """The nodes and links of the rows, with what the columns type and source_side say."""
+    top, kinds = rows.top, rows.others.get("type", (None, []))[1]
+    has_directions = bool(kinds) and {kind.lower() for kind in kinds} - {"type", ""} <= _DIRECTIONS
+    has_directions = has_directions and bool(rows.has("type", *_DIRECTIONS).any())
+    for label in rows.labels if top.cells.sheet.quoted and not top.cells.sheet.typed else []:
+        if label.startswith('"') and label.count('"') == 1 and _has_open_quote(rows, label):
+            line = rows.lines[rows.names(label).any(axis=1)][0]
+            raise InputError(f"{top.cells.sheet.place(line)} has a quote that is not closed.")
+    ends, weights, texts, links = rows.ends, rows.weights, rows.labels, slice(None)
+    if "" in texts:
+        blank = rows.names("")
+        # Under a column of directions, a row without a target is a node without links.
+        wrong = blank[:, 0] if has_directions else blank.any(axis=1)
+        if wrong.any():
             raise InputError(
-                f"{sheet.place(line)} ({' '.join(cells)[:60]}) does not name two nodes. "
+                f"{top.cells.sheet.place(rows.lines[wrong][0])} does not name two nodes. "
                 "Correct it, or make it a comment with #."
             )
-        if len(cells) > width and not chosen:
-            raise InputError(
-                f"{sheet.place(line)} has more cells than the lines above it. Put quotes around "
-                "a name that holds a space or a comma."
-            )
-    return [(cells[source], cells[target]) for cells in rows.values()]
+        links, gone = ~blank[:, 1], texts.index("")  # type: ignore[assignment]
+        ends, texts = ends - (ends > gone), texts[:gone] + texts[gone + 1 :]
+    nodes, notes = labels_of(texts)
+    if nodes is not texts and len(set(nodes)) < len(nodes):  # 2 and 2.0, or two ways to write é
+        codes, distinct = pd.factorize(np.array(nodes, object))
+        ends, nodes = codes.take(ends, mode="clip"), distinct.tolist()
+    if weights is not None:
+        weights = weights[links]
+        column = top.names[rows.places["weight"]] if top.names else rows.places["weight"] + 1
+        if (blanks := np.isnan(weights)).all():
+            weights = None
+        else:
+            notes.append(f"Took column {column} as the weight.")
+            weights[blanks] = 1
+            if blanks.any():
+                notes.append(f"Gave {count(int(blanks.sum()), 'link')} without one the weight 1.")
+    listing = Listing(top.name, nodes, ends[links, 0], ends[links, 1], weights, notes=notes)
+    if has_directions:
+        is_arc = ~rows.has("type", "undirected", "mutual")
+        listing.set_directions(is_arc[links] if len(listing.sources) else is_arc[:0])
+        listing.directed = listing.directed or bool(is_arc.all())
+    if "side" in rows.others:
+        sides, of_source = np.zeros(len(nodes), int), rows.has("side", "1", "1.0")
+        sides[ends[links, 1]] = ~of_source[links]
+        sides[ends[:, 0]] = of_source
+        listing.set_sides(sides.tolist())
+    taken = {at for role, at in rows.places.items() if role != "year"}
+    unused = [name for at, name in enumerate(top.names) if name and at not in taken]
+    if unused and "weight" not in rows.places:
+        listing.notes.append(f"Left out {some(unused)}. For weights, add --columns weight=NAME.")
+    return listing
+
+
+def labels_of(texts: list[str]) -> tuple[list[Any], list[str]]:
+    """Integers if all are written as such, even as numpy's 1.0e+00, and otherwise text."""
+    joined = "\0".join(texts)
+    if _INTEGERS.fullmatch(joined + "\0"):
+        return list(map(int, texts)), []
+    if all(_WHOLE.fullmatch(text) and Decimal(text) % 1 == 0 for text in texts):
+        return [int(Decimal(text)) for text in texts], []
+    if joined.isascii() and (joined.islower() or joined.isupper()):  # no two can look alike
+        return texts, []
+    spelled, notes = one_spelling(texts, countries=False)
+    return [spelled[text] for text in texts], notes
+
+
+def _has_open_quote(rows: Rows, label: str) -> bool:
+    """Whether a label's quote stands bare in the file, and is no doubled one within quotes."""
+    return ('""' + label[:2]).encode() not in rows.top.cells.sheet.path.read_bytes()
+
+
+def _repeats_header(rows: Rows) -> Array:
+    """Files that were joined repeat their header."""
+    header = {role: rows.top.names[at] for role, at in rows.places.items()}
+    same = rows.names(header["source"])[:, 0] & rows.names(header["target"])[:, 1]
+    if "type" in rows.others:
+        same &= rows.has("type", header["type"].lower())
+    # In a network of words, source and target are nodes, and have other links too.
+    elsewhere = (rows.names(header["source"]) | rows.names(header["target"]))[~same]
+    return same & ~elsewhere.any()
+
+
+def _plain_numbers(block: Block, column: int) -> Array | None:
+    """A column as programs write it, or None if any cell needs a closer look."""
+    starts, lengths = block.spans([column])
+    codes: Any = slice(None)
+    if lengths.max(initial=0) <= 8:  # short numbers repeat
+        codes, texts = block.coded([column])
+    else:
+        texts = block.texts(starts, lengths)
+    try:
+        numbers = np.array([text or "nan" for text in texts] if "" in texts else texts, float)
+    except ValueError:
+        return None
+    fine = np.isfinite(numbers) & (numbers >= 0)
+    if np.sum(~fine) > texts.count("") or "_" in "".join(texts):
+        return None
+    return numbers[codes].ravel()
+
+
+def _written_numbers(rows: Rows, used: Array, decimal: str | None) -> Array:
+    """The weights as people write them, with an error that names the line of a bad one."""
+    cells, coded = rows.top.cells, _Coded([rows.places["weight"]])
+    for block in cells.blocks():
+        coded.add(block)
+    codes, texts = coded.whole()
+    distinct, first = np.unique(codes[used], return_index=True)
+    column = pd.Series([texts[at] for at in distinct], rows.lines[used][first], object)
+    likely = None if cells.delimiter == ";" or any("," in text for text in column) else "."
+    values = to_numbers(
+        column, cells.sheet.place, decimal, likely=likely, signed=False, cure=IGNORE_WEIGHTS
+    )
+    if not (marks := column[values.isna() & (column != "")]).empty:
+        raise unreadable(cells.sheet.place(marks.index[0]), marks.iloc[0], ".", IGNORE_WEIGHTS)
+    numbers = np.full(len(texts), np.nan)
+    numbers[distinct] = values
+    return numbers[codes.ravel()]

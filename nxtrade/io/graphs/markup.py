@@ -1,75 +1,145 @@
-"""GraphML and GML, through networkx, and LEDA."""
+"""GraphML and GEXF. networkx loses nested nodes and defaults, and refuses mixed directions."""
 
 import re
-from warnings import catch_warnings
-
-import networkx as nx
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.listing import Listing
+from nxtrade.io.graphs.choices import Choices
+from nxtrade.io.graphs.edge_list import labels_of
+from nxtrade.io.graphs.listing import Link, Listing
 from nxtrade.io.text.files import reading
+from nxtrade.io.text.sources import Sheet
+
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_TYPES: dict[str, Any] = dict.fromkeys(["int", "integer", "long"], int)
+_TYPES |= {"float": float, "double": float, "boolean": lambda text: _TRUTH[text.strip().lower()]}
 
 
-def read_graphml(text: str, name: str, weight: str | None) -> Listing:
-    with reading(name, "GraphML"), catch_warnings(action="ignore"):
+class _Key(NamedTuple):
+    """A declared attribute."""
+
+    name: str
+    type: str | None
+    default: str | None
+
+    def value(self, text: str) -> Any:
+        try:
+            return _TYPES.get(self.type or "", str)(text)
+        except (ValueError, KeyError):
+            return text
+
+
+def read_graphml(sheet: Sheet, choices: Choices) -> Listing:
+    """The nodes and links of nested graphs count as the outer graph's."""
+    root, graph = _graph(sheet, "GraphML", choices)
+    if graph.find(".//hyperedge") is not None:
+        raise InputError(f"{sheet.name} has hyperedges. Save it as a two-mode graph.")
+    keys: dict[str, dict[str | None, _Key]] = {"node": {}, "edge": {}}
+    for key in root.findall("key"):
+        name = key.get("attr.name") or key.get("id", "")
+        for owner, own in keys.items():
+            if key.get("for", "all") in (owner, "all") and "yfiles.type" not in key.attrib:
+                own[key.get("id")] = _Key(name, key.get("attr.type"), key.findtext("default"))
+
+    def attributes(element: Element) -> dict[str, Any]:
+        given = [(data.get("key"), data.text) for data in element.findall("data") if not len(data)]
+        found = _attributes(keys[element.tag], given)
+        if label := element.findtext("data/*/NodeLabel") or element.findtext("data/*/EdgeLabel"):
+            found.setdefault("label", label)  # as yEd writes it
+        return found
+
+    nodes = {_needed(node, "id", sheet): attributes(node) for node in graph.iter("node")}
+    links = []
+    for inner in graph.iter("graph"):
+        by_default = inner.get("edgedefault", graph.get("edgedefault")) == "directed"
+        for edge in inner.findall("edge"):
+            is_arc = _TRUTH.get(edge.get("directed", "").lower(), by_default)
+            links.append(_link(edge, attributes(edge), is_arc, nodes, sheet))
+    directed = graph.get("edgedefault") == "directed"
+    listing = Listing.of_links(sheet.name, nodes, links, directed, choices.weight)
+    if _are_stand_ins(nodes):
+        listing.relabel_by("name", "label", "Label")
+    return listing
+
+
+def read_gexf(sheet: Sheet, choices: Choices) -> Listing:
+    """A graph that changes over time is read with all the links that it ever has."""
+    _, graph = _graph(sheet, "GEXF", choices)
+    keys: dict[str, dict[str | None, _Key]] = {"node": {}, "edge": {}}
+    for owner, own in keys.items():
+        for key in graph.findall(f"attributes[@class='{owner}']/attribute"):
+            name = key.get("title") or key.get("id", "")
+            name = "weight" if key.get("id") == "weight" else name
+            own[key.get("id")] = _Key(name, key.get("type"), key.findtext("default"))
+
+    def attributes(element: Element) -> dict[str, Any]:
+        values = element.findall("attvalues/attvalue")
+        given = [(each.get("for", each.get("id")), each.get("value")) for each in values]
+        if choices.weight and sum(key == "weight" for key, _ in given) > 1:
+            raise InputError(
+                f"{sheet.name} has weights that change over time. Export one period, or ignore "
+                "the weights with --unweighted (weight=None in Python)."
+            )
+        own = {name: element.get(name) for name in ("label", "weight") if name in element.attrib}
+        return own | _attributes(keys[element.tag], given)
+
+    nodes = {_needed(node, "id", sheet): attributes(node) for node in graph.iter("node")}
+    default = graph.get("defaultedgetype", "undirected")
+    links = [
+        _link(edge, attributes(edge), edge.get("type", default) == "directed", nodes, sheet)
+        for edge in graph.iter("edge")
+    ]
+    listing = Listing.of_links(sheet.name, nodes, links, default == "directed", choices.weight)
+    if _are_stand_ins(nodes):
+        listing.relabel_by("label")
+    if len(set(labels := labels_of(list(map(str, listing.nodes)))[0])) == len(labels):
+        listing.nodes = labels
+    if graph.get("mode") == "dynamic":
+        listing.notes.append("The graph changes over time. Took every link that it ever has.")
+    return listing
+
+
+def _graph(sheet: Sheet, kind: str, choices: Choices) -> tuple[Element, Element]:
+    """The document, without namespaces, and the chosen graph in it."""
+    with reading(sheet.name, kind):
         # The text is decoded already, whatever its first line declares.
-        G = nx.parse_graphml(re.sub(r"\A\s*<\?xml[^>]*>", "", text), force_multigraph=True)
-    listing = _listing(G, name, "GraphML", weight)
-    if all(re.fullmatch(r"[nv]?[0-9]+", str(node)) for node in G):  # numbers stand in for names
-        listing.relabel(_labels(G, "Label") | _labels(G, "label") | _labels(G, "name"))
-    return listing
+        text = re.sub(r"\A\s*<\?xml[^>]*>", "", sheet.path.read_text(encoding="utf-8"))
+        root = ElementTree.fromstring(text)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    if root.tag != kind.lower() or not (graphs := root.findall("graph")):
+        raise InputError(f"{sheet.name} is not {kind}: it has no <graph> within <{kind.lower()}>.")
+    (chosen,) = choices.parts(sheet.name, "graph", [graph.get("id", "") for graph in graphs])
+    return root, graphs[chosen]
 
 
-def read_gml(text: str, name: str, weight: str | None) -> Listing:
-    with reading(name, "GML"):
-        # Many files repeat a link without saying that they are multigraphs.
-        text = re.sub(r"(?m)^[ \t]*graph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
-        G = nx.parse_gml(text, label=None)
-    listing = _listing(G, name, "GML", weight)
-    listing.relabel(_labels(G, "name") | _labels(G, "label"))
-    return listing
+def _attributes(
+    keys: dict[str | None, _Key], given: Iterable[tuple[str | None, str | None]]
+) -> dict[str, Any]:
+    found = {key.name: key.value(key.default) for key in keys.values() if key.default}
+    for name, text in given:
+        key = keys.get(name) or _Key(str(name), None, None)
+        if text is not None:
+            found[key.name] = key.value(text)
+    return found
 
 
-def read_leda(text: str, name: str, weight: str | None) -> Listing:
-    """networkx would merge nodes that have one label, and lose those that have none."""
-    lines = [line.strip() for line in text.splitlines() if line.strip() and line[0] != "#"]
-    with reading(name, "LEDA"):
-        if not lines[3].startswith("-"):  # the old layout is always directed, and does not say so
-            lines.insert(3, "-1")
-        n = int(lines[4])
-        labels = [line.removeprefix("|{").removesuffix("}|") for line in lines[5 : 5 + n]]
-        n_links = int(lines[5 + n])
-        links = [line.split(maxsplit=3) for line in lines[6 + n : 6 + n + n_links]]
-        if len(links) != n_links:
-            raise ValueError(f"it lists {len(links):,} of its {n_links:,} links")
-        G = nx.MultiDiGraph() if lines[3] == "-1" else nx.MultiGraph()
-        G.add_nodes_from(range(1, n + 1))
-        for source, target, _, label in links:
-            weighed = {"weight": label[2:-2]} if lines[2] in ("int", "float", "double") else {}
-            G.add_edge(int(source), int(target), **weighed)
-        if len(G) > n:
-            raise ValueError(f"a link names a node outside 1 to {n}")
-    listing = _listing(G, name, "LEDA", weight)
-    listing.relabel({node: label for node, label in enumerate(labels, 1) if label})
-    return listing
+def _link(edge: Element, data: dict[str, Any], is_arc: bool, nodes: dict, sheet: Sheet) -> Link:
+    source, target = _needed(edge, "source", sheet), _needed(edge, "target", sheet)
+    for end in source, target:
+        nodes.setdefault(end, {})
+    return Link(source, target, data, is_arc)
 
 
-def _listing(G: nx.Graph, name: str, kind: str, weight: str | None) -> Listing:
-    links = list(G.edges(data=True))
-    present = {attribute for _, _, data in links for attribute in data}
-    names = ["weight", "Weight", "value"] if weight == "weight" else [weight]
-    attribute = next((each for each in names if each in present), None)
-    if attribute is None and weight not in ("weight", None):
-        raise InputError(f"No link in {name} has the attribute {weight!r}, given as the weight.")
-    default = G.graph.get("edge_default", {}).get(attribute, 1)
-    for _, _, data in links:
-        if attribute is None:
-            data.pop("weight", None)
-        else:
-            data["weight"] = data.pop(attribute, default)
-    return Listing(name, kind, dict(G.nodes(data=True)), links, G.is_directed())
+def _needed(element: Element, attribute: str, sheet: Sheet) -> str:
+    if (value := element.get(attribute)) is None:
+        raise InputError(f"{sheet.name} has <{element.tag}> without {attribute}. Add it.")
+    return value
 
 
-def _labels(G: nx.Graph, attribute: str) -> dict:
-    labels = nx.get_node_attributes(G, attribute)
-    return {node: label for node, label in labels.items() if isinstance(label, str | int)}
+def _are_stand_ins(ids: Iterable[str]) -> bool:
+    """Whether the nodes are only numbered, so that their names are in an attribute."""
+    return all(re.fullmatch(r"[nv]?[0-9]+(::n[0-9]+)*", each) for each in ids)

@@ -131,10 +131,9 @@ def test_headers_and_weights_can_be_chosen(save):
 REFUSED = {
     "a b\nc\nd e": "line 2.*two nodes",
     "a,b,c,d\ne,f,g,h": "--columns",
-    ",a,b\na,0,1\nb,1,0": "line 1",
-    "b,a,\n5,0,a\n0,7,b": "more cells",
-    "a pp b\nb pp c": "third column",
-    "1 pp 2\n2 pp 3\n3 pp 1": "second column",
+    "b,a,\n5,0,a\n0,7,b": "--columns",
+    "a pp b\nb pp c": "--format sif",
+    "1 pp 2\n2 pp 3\n3 pp 1": "--format sif",
     "a;b;1.234": "--decimal",
     "a b 1\nb c NaN": "line 2.*not a number",
     "name,height\nann,1.7\nbob,2": "figures such as 1.7",

@@ -1,0 +1,89 @@
+"""Matrices as graphs, and the Matrix Market format."""
+
+import re
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from nxtrade.errors import InputError
+from nxtrade.io.graphs.choices import Choices
+from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing, declared_nodes
+from nxtrade.io.text.files import reading
+from nxtrade.io.text.sources import Sheet
+
+
+def matrix_listing(
+    name: str,
+    matrix: Any,
+    rows: Sequence[Any],
+    columns: Sequence[Any] | None,
+    choices: Choices,
+    directed: bool | None = None,
+) -> Listing:
+    """The links of a matrix. With `columns` of its own it is two-mode.
+
+    Unless the file says that it is `directed`, a symmetric one is undirected.
+    """
+    entries = sparse.coo_array(matrix)
+    entries.eliminate_zeros()
+    if columns is None and not directed:
+        links = (sparse.triu(entries, 1) + sparse.tril(entries, -1)).tocsr()
+        if directed is False or not (links != links.T).nnz:
+            entries, directed = sparse.coo_array(sparse.triu(entries)), False
+    weighted = choices.weight is not None and np.any(entries.data != 1)
+    weights = entries.data.astype(float) if weighted else None
+    listing = Listing(name, list(rows), entries.row, entries.col, weights, directed)
+    if columns is not None:
+        listing.join_sides(rows, columns)
+    return listing
+
+
+def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
+    """Nodes are numbered from 1, as in the file. A matrix that is not square is two-mode."""
+    from scipy.io import mmread
+
+    first, _, body = sheet.path.read_bytes().lstrip().partition(b"\n")
+    # Network Repository's files start with one %, which scipy refuses.
+    banner = re.fullmatch(
+        rb"%+\s*matrixmarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)\s*", first.lower()
+    )
+    size = re.search(rb"(?m)^[ \t]*[^%\s].*", body)
+    numbers = size[0].split() if size else []
+    if not (banner and size and len(numbers) in (2, 3) and all(map(_is_count, numbers))):
+        raise InputError(
+            f"{sheet.name} does not start as Matrix Market does: with a line such as "
+            "%%MatrixMarket matrix coordinate pattern general, and then the size. Add them."
+        )
+    layout, field, symmetry = banner.groups()
+    n_rows, n_columns = (declared_nodes(sheet.name, int(each)) for each in numbers[:2])
+    n_entries = int(numbers[2]) if numbers[2:] else n_rows * (n_columns - 1) // 2
+    body = body[size.end() :].strip()
+    if n_entries > body.count(b"\n") + bool(body):
+        raise InputError(f"{sheet.name} is cut off: it has fewer entries than it declares.")
+    if field == b"complex" and choices.weight is not None:
+        raise InputError(f"{sheet.name} holds complex numbers. Make them real.{IGNORE_WEIGHTS}")
+    if symmetry != b"general" and n_rows != n_columns:
+        raise InputError(f"{sheet.name} is not square, so its first line must say general.")
+    # scipy would take 2,5 for 2, as it would 2.5 among integers.
+    if stray := re.search(
+        rb"[^0-9\s.eE+-]+", body if body.translate(None, b"0123456789 \n.") else b""
+    ):
+        text = stray[0][:30].decode(errors="replace")
+        raise InputError(f"{sheet.name} has {text!r} among its entries. Make them plain numbers.")
+    header = b"%%MatrixMarket matrix " + b" ".join(
+        [layout, field.replace(b"integer", b"real"), symmetry]
+    )
+    with reading(sheet.name, "Matrix Market"):
+        matrix = mmread(BytesIO(b"\n".join([header, b" ".join(numbers), body, b""])))
+    rows, columns = range(1, n_rows + 1), range(1, n_columns + 1)
+    if choices.two_mode or (n_rows != n_columns and choices.two_mode is None):
+        return matrix_listing(sheet.name, matrix, rows, columns, choices)
+    directed = symmetry in (b"general", b"skew-symmetric")
+    return matrix_listing(sheet.name, matrix, max(rows, columns, key=len), None, choices, directed)
+
+
+def _is_count(word: bytes) -> bool:
+    return word.isdigit() and len(word) < 19

@@ -1,0 +1,188 @@
+"""UCINET's DL language: full and half matrices, edge lists and node lists, of one or two modes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from nxtrade.errors import InputError
+from nxtrade.io.graphs.choices import Choices
+from nxtrade.io.graphs.edge_list import labels_of
+from nxtrade.io.graphs.listing import Listing, declared_nodes
+from nxtrade.io.graphs.matrices import matrix_listing
+from nxtrade.io.text.numbers import parse
+from nxtrade.io.text.sources import Sheet
+
+_WORD = re.compile(r'"[^"\n]*"|[^\s,]+')
+_PHRASE = re.compile(
+    r'"[^"\n]*"|\b(?:(?P<size>n[rcm]?)(?:\s*=\s*|[ ,]+(?=[0-9]+\b))(?P<number>[0-9]{1,18})'
+    r"|(?P<setting>format|diagonal)\b[\s=:]*(?P<value>\w+)"
+    r"|(?:(?P<owner>row|col|column|matrix|level)\s+)?labels\s*(?P<how>embedded\b:?|:))",
+    re.IGNORECASE,
+)
+_SHORT = {"fm": "fullmatrix", "uh": "upperhalf", "lh": "lowerhalf", "edgelist": "edgelist1"}
+_SHORT |= {"el1": "edgelist1", "el2": "edgelist2", "nl1": "nodelist1", "nl2": "nodelist2"}
+_SHORT |= {"nodelist": "nodelist1", "full": "fullmatrix"}
+_MATRICES = "fullmatrix", "upperhalf", "lowerhalf"
+_LISTS = "edgelist1", "edgelist2", "nodelist1", "nodelist2"
+
+Entry = tuple[int, int, float]
+
+
+@dataclass
+class _Side:
+    """The rows or the columns, which the data name by number or, if `embedded`, by label."""
+
+    n: int
+    embedded: bool = False
+    labels: list[str] = field(default_factory=list)
+    places: dict[str, int] = field(default_factory=dict)
+
+    def add(self, label: str) -> int:
+        if label.upper() not in self.places:  # UCINET ignores case
+            if len(self.labels) == self.n:
+                raise ValueError(f"{label[:30]!r} is one label more than the {self.n} declared")
+            self.places[label.upper()] = len(self.labels)
+            self.labels.append(label)
+        return self.places[label.upper()]
+
+    def place(self, word: str) -> int:
+        if self.embedded:
+            return self.add(word)
+        if not (word.isdecimal() and 1 <= int(word) <= self.n):
+            raise ValueError(f"{word[:30]!r} is not a node's number, from 1 to {self.n}")
+        return int(word) - 1
+
+    def nodes(self) -> list:
+        labels = labels_of(self.labels)[0]
+        nodes = [*labels, *range(len(labels) + 1, self.n + 1)]
+        if len(set(nodes)) < len(nodes):
+            raise ValueError("two nodes have one label, or some have none")
+        return nodes
+
+
+def read_dl(sheet: Sheet, choices: Choices) -> Listing:
+    """A file with several matrices asks for one."""
+    text = sheet.path.read_text(encoding="utf-8", errors="replace")
+    try:
+        return _read(text, sheet.name, choices)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{sheet.name} is not valid UCINET DL: {error}.") from None
+
+
+def _read(text: str, name: str, choices: Choices) -> Listing:
+    header, *data = re.split(r"(?i)\bdata\s*:", text, maxsplit=1)
+    if not data:
+        raise ValueError("it has no line data:")
+    sizes, settings, labels, embedded = _header(header)
+    layout = _SHORT.get(layout := settings.get("format", "fullmatrix"), layout)
+    if layout not in _MATRICES + _LISTS:
+        raise InputError(f"{name} is DL in the format {layout}. Export it as a full matrix.")
+    n_rows, n_columns = (
+        declared_nodes(name, sizes.get(each, sizes.get("n", 0))) for each in ("nr", "nc")
+    )
+    if not (n_rows and n_columns):
+        raise ValueError("it does not give n, or nr and nc")
+    rows, columns = _Side(n_rows, "row" in embedded), _Side(n_columns, "col" in embedded)
+    two_mode = layout.endswith("2") or n_rows != n_columns
+    if not two_mode and layout in _LISTS:
+        columns = rows
+    for side, owner in (rows, "row"), (columns, "col"):
+        for label in labels.get(owner, []):
+            side.add(label)
+        if len(side.labels) < len(labels.get(owner, [])):
+            raise ValueError("two nodes have one label")
+    if layout in _LISTS:
+        pieces = re.split(r"(?m)^\s?[!|][ \t]*$", data[0])
+        matrices = [list(_list(piece, layout, rows, columns)) for piece in pieces if piece.strip()]
+    else:
+        words, diagonal = iter(_words(data[0])), settings.get("diagonal") != "absent"
+        matrices = [
+            list(_matrix(words, layout, diagonal, rows, columns))
+            for _ in range(sizes.get("nm", 1) if n_rows > 1 else 1)
+        ]
+        if (extra := next(words, None)) is not None:
+            raise ValueError(f"it has more values than it declares, from {extra[:30]!r} on")
+    titles = (labels.get("mat", labels.get("lev", [])) + [""] * len(matrices))[: len(matrices)]
+    chosen = choices.parts(name, "relation", titles, merge=True)
+    entries = np.array([entry for at in chosen for entry in matrices[at]]).reshape(-1, 3)
+    sources, targets = entries[:, :2].T.astype(np.int32)
+    if rows.labels and columns.labels and rows.places.keys() != columns.places.keys():
+        two_mode = True
+    if choices.two_mode is not None and n_rows == n_columns:
+        two_mode = choices.two_mode
+    if not two_mode and rows.places.keys() == columns.places.keys() and rows.labels:
+        order = [rows.places[label] for label in columns.places]
+        targets = np.array([*order, *range(len(order), n_rows)])[targets]
+    matrix = sparse.coo_array((entries[:, 2], (sources, targets)), (n_rows, n_columns))
+    if two_mode:
+        return matrix_listing(name, matrix, rows.nodes(), columns.nodes(), choices)
+    if layout.endswith("half"):
+        matrix = sparse.triu(matrix + matrix.T, 1)
+    nodes = (rows if rows.labels else columns).nodes()
+    return matrix_listing(
+        name, matrix, nodes, None, choices, False if layout.endswith("half") else None
+    )
+
+
+def _header(text: str) -> tuple[dict[str, int], dict[str, str], dict[str, list[str]], set[str]]:
+    """The sizes, the settings, the lists of labels, and whose labels stand among the data."""
+    sizes, settings, labels, embedded = {}, {}, {}, set()
+    phrases = [found for found in _PHRASE.finditer(text) if found.lastgroup]
+    for found, stop in zip(phrases, [*(each.start() for each in phrases[1:]), None], strict=False):
+        if found["size"]:
+            sizes[found["size"].lower()] = int(found["number"])
+        elif found["setting"]:
+            settings[found["setting"].lower()] = found["value"].lower()
+        else:
+            owners = [found["owner"][:3].lower()] if found["owner"] else ["row", "col"]
+            if found["how"] == ":":
+                labels |= dict.fromkeys(owners, _words(text[found.end() : stop]))
+            else:
+                embedded.update(owners)
+    return sizes, settings, labels, embedded
+
+
+def _matrix(
+    words: Iterator[str], layout: str, diagonal: bool, rows: _Side, columns: _Side
+) -> Iterator[Entry]:
+    def take(n: int) -> list[str]:
+        if len(taken := list(islice(words, n))) < n:
+            raise ValueError("it ends in the middle of its matrix, and may be cut off")
+        return taken
+
+    across = list(map(columns.add, take(columns.n))) if columns.embedded else range(columns.n)
+    for row in range(rows.n):
+        source = rows.add(*take(1)) if rows.embedded else row
+        first = row if layout == "upperhalf" else 0
+        stop = row + 1 if layout == "lowerhalf" else columns.n
+        filled = [at for at in range(first, min(stop, columns.n)) if diagonal or at != row]
+        for at, word in zip(filled, take(len(filled)), strict=True):
+            if word != "0":
+                yield source, across[at], _number(word)
+
+
+def _list(text: str, layout: str, rows: _Side, columns: _Side) -> Iterator[Entry]:
+    for words in filter(None, map(_words, text.split("\n"))):
+        source = rows.place(words[0])
+        if layout.startswith("nodelist"):
+            yield from ((source, columns.place(word), 1.0) for word in words[1:])
+        elif len(words) > 3:
+            raise ValueError(f"the link {' '.join(words)[:60]!r} has over two nodes and a value")
+        elif len(words) > 1:
+            yield source, columns.place(words[1]), _number(words[2]) if words[2:] else 1.0
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip('"') for word in _WORD.findall(text)]
+
+
+def _number(word: str) -> float:
+    if (value := parse(word, ".")) is None:
+        raise ValueError(f"the value {word[:30]!r} is not a number")
+    return value

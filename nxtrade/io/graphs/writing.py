@@ -1,0 +1,191 @@
+"""A graph as the content of a file, from which `read_graph` gives the same graph."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from nxtrade._utils.checks import check_choice
+from nxtrade.errors import InputError
+from nxtrade.io.output import to_csv
+from nxtrade.network import GraphLike, Network
+from nxtrade.network.groups import SIDE
+
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# A reader would take these attributes for a name, an end, a direction or a side.
+_RESERVED = {"id", "name", "label", "source", "target", "type", "source_side", "value", "year"}
+_ATTRIBUTE = re.compile("[A-Za-z][A-Za-z0-9_]*")
+
+
+def graph_content(G: GraphLike, suffix: str) -> str:
+    """The text of a file with one of `GRAPH_SUFFIXES`.
+
+    Every format keeps direction, weights, nodes without links and the sides of a two-mode graph.
+    All but Pajek's keep the other attributes of a networkx graph's links.
+
+    Examples:
+        >>> print(graph_content(nx.Graph([("@ann", "bob")]), ".csv"), end="")
+        source,target,type
+        '@ann,bob,Undirected
+    """
+    check_choice(suffix.lower(), "format of graph files", GRAPH_SUFFIXES)
+    return _WRITERS[suffix.lower()](G)
+
+
+def graph_table(G: GraphLike) -> pd.DataFrame:
+    """A row for each link, with its weight and other attributes, as `links_table` completes it."""
+    network = Network.from_graph(G)
+    sources, targets = network.arcs()
+    once = slice(None) if network.directed else sources < targets
+    ends = network.index[sources[once]], network.index[targets[once]]
+    table = pd.DataFrame({"source": ends[0], "target": ends[1]})
+    if network.weights is not None:
+        table["weight"] = network.weights[once]
+    if isinstance(G, nx.Graph) and not G.is_multigraph():
+        more = pd.DataFrame([_plain(G.edges[pair]) for pair in zip(*ends, strict=True)])
+        table = table.join(more.drop(columns="weight", errors="ignore"))
+    return links_table(table, network)
+
+
+def links_table(table: pd.DataFrame, network: Network) -> pd.DataFrame:
+    """A table whose first two columns are the ends of links, with what else `network` needs.
+
+    Gephi's column "type" gives the direction, unless a plain list of arcs says all. Under it, a
+    node without links is a row without a target. "source_side" gives a two-mode graph's sides.
+    """
+    _check_names(network)
+    source, target = table.columns[:2]
+    linked = {*table[source].tolist(), *table[target].tolist()}
+    alone = [node for node in network.nodes if node not in linked]
+    # A link from "source" to "target" would look like a second header.
+    if network.directed and not (alone or network.two_mode or source in linked):
+        return table
+    table = table.astype({source: object, target: object}).reset_index(drop=True)
+    if alone:
+        n_links = len(table)
+        table = table.astype(dict.fromkeys(table.select_dtypes("integer").columns, "Int64"))
+        table = table.reindex(range(n_links + len(alone)))
+        table[source] = pd.Series([*table[source][:n_links], *alone], dtype=object)
+    table["type"] = "Directed" if network.directed else "Undirected"
+    if network.two_mode:
+        sides = dict(zip(network.nodes, network.sides.tolist(), strict=True))
+        table["source_side"] = [sides[node] for node in table[source]]
+    return table
+
+
+def _check_names(network: Network) -> None:
+    seen = {""}
+    for node in network.nodes:
+        if (name := str(node).strip()) in seen or _NOT_TEXT.search(str(node)):
+            raise InputError(
+                f"A file cannot hold the node {node!r}: its name is empty, has a control "
+                "character, or is written as another's is. Rename it."
+            )
+        seen.add(name)
+
+
+def _plain(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """The attributes that every format can hold."""
+    values = {name: v.item() if isinstance(v, np.generic) else v for name, v in data.items()}
+    return {
+        name: value
+        for name, value in values.items()
+        if isinstance(name, str) and _ATTRIBUTE.fullmatch(name) and name.lower() not in _RESERVED
+        if isinstance(value, int | float | str) and not _NOT_TEXT.search(str(value))
+    }
+
+
+def _plain_graph(G: GraphLike) -> nx.Graph:
+    """The simple graph, with plain attributes, and nodes that are all integers or all text."""
+    network = Network.from_graph(G)
+    _check_names(network)
+    H = network.to_graph()
+    H.graph.clear()
+    for at, data in enumerate(H.nodes.values()):
+        plain = _plain(data) | ({SIDE: int(network.sides[at])} if network.two_mode else {})
+        data.clear()
+        data.update(plain)
+    if isinstance(G, nx.Graph) and not G.is_multigraph():
+        for source, target, data in H.edges(data=True):
+            data.update(_plain(G.edges[source, target]) | data)
+    numbered = all(isinstance(node, int | np.integer) and node >= 0 for node in H)
+    return nx.relabel_nodes(H, int if numbered else str)
+
+
+def _table(G: GraphLike, sep: str) -> str:
+    return to_csv(graph_table(G), sep)
+
+
+def _graphml(G: GraphLike) -> str:
+    H = _plain_graph(G)
+    for node, data in H.nodes.items():
+        if isinstance(node, int):
+            data["name"] = node  # an id is always text
+    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *nx.generate_graphml(H), ""])
+
+
+def _gexf(G: GraphLike) -> str:
+    lines = nx.generate_gexf(_plain_graph(G))
+    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""])
+
+
+def _gml(G: GraphLike) -> str:
+    """networkx would write the node 1 as the text "1"."""
+    H = _plain_graph(G)
+    ids = {node: at for at, node in enumerate(H)}
+    lines = ["graph [", f"  directed {int(H.is_directed())}"]
+    for node, data in H.nodes.items():
+        lines.append(f"  node [ {' '.join(_gml_pairs({'id': ids[node], 'label': node} | data))} ]")
+    for source, target, data in H.edges(data=True):
+        pairs = _gml_pairs({"source": ids[source], "target": ids[target]} | data)
+        lines.append(f"  edge [ {' '.join(pairs)} ]")
+    return "\n".join([*lines, "]", ""])
+
+
+def _gml_pairs(data: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in data.items():
+        if isinstance(value, str):
+            yield f"{name} {_quoted(value, '[^ -~]')}"
+        elif isinstance(value, int):
+            yield f"{name} {value:d}"
+        elif np.isfinite(value):
+            yield name + " " + re.sub("^(-?[0-9])e", r"\1.0e", repr(value))  # GML needs the point
+
+
+def _pajek(G: GraphLike) -> str:
+    H = _plain_graph(G)
+    network = Network.from_graph(H)
+    nodes, size = list(H), str(len(H))
+    if network.two_mode:
+        nodes.sort(key=lambda node: H.nodes[node][SIDE])
+        size += f" {np.sum(network.sides == 0)}"
+    ids = {node: at for at, node in enumerate(nodes, 1)}
+    lines = [f"*Vertices {size}"]
+    for node, at in ids.items():
+        label = node if isinstance(node, int) else _quoted(node, "[\n\r]")
+        lines.append(f"{at} {label}")
+    lines.append("*Arcs" if H.is_directed() else "*Edges")
+    for source, target, weight in H.edges(data="weight", default=""):
+        lines.append(f"{ids[source]} {ids[target]} {weight}".rstrip())
+    return "\n".join([*lines, ""])
+
+
+def _quoted(text: str, unfit: str) -> str:
+    """Text within quotes, with entities such as &#34; for what cannot stand there."""
+    escaped = re.sub(rf'"|&(?=#?\w+;)|{unfit}', lambda found: f"&#{ord(found[0])};", text)
+    return f'"{escaped}"'
+
+
+_WRITERS: dict[str, Callable[[GraphLike], str]] = {
+    ".csv": partial(_table, sep=","),
+    ".tsv": partial(_table, sep="\t"),
+    ".graphml": _graphml,
+    ".gexf": _gexf,
+    ".gml": _gml,
+    ".net": _pajek,
+}
+GRAPH_SUFFIXES = tuple(_WRITERS)
