@@ -69,7 +69,8 @@ def require_law(network, step, kept=degrees, log_odds=None, least=2, missed=0):
     assert len(seen) == len(alike) - missed
     counts = np.array([seen[each.tobytes()] for each in alike])
     counts, odds = counts[counts > 0], odds[counts > 0]
-    assert stats.chisquare(counts, odds / odds.sum() * counts.sum()).pvalue > 1e-3
+    if len(counts) > 1:
+        assert stats.chisquare(counts, odds / odds.sum() * counts.sum()).pvalue > 1e-3
 
 
 def on_bits(move):
@@ -117,7 +118,7 @@ def test_uniform_given_reciprocal_degrees(network):
 
 
 @pytest.mark.slow
-def test_closed_pairs_can_cut_a_graph_off_but_the_rest_stay_equally_likely():
+def test_closed_pairs_can_put_a_graph_out_of_reach():
     network = network_of("01 10 12 23 34 43 41", groups=ONE_WAY_CLOSED)
     require_law(network, chains.keep_reciprocal_degrees, reciprocal_degrees, missed=1)
 
