@@ -1,4 +1,4 @@
-"""False discovery rates, and the number of samples that they need."""
+"""Small p from few samples, false discovery rates, and the number of samples that they need."""
 
 import math
 
@@ -24,6 +24,23 @@ def q_values(p: Array, n_tests: int | None = None) -> Array:
     q = np.full(len(p), np.nan)
     q[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
     return q
+
+
+def fitted_p(z: Array, skewness: Array, samples: Array) -> Array:
+    """Two-sided p from the heavier of two tails: Student's t, and Pearson's type III.
+
+    Examples:
+        >>> fitted_p(np.array([4.0, 4.0]), np.array([0.0, 1.0]), np.array([500, 500])).round(5)
+        array([7.00e-05, 4.61e-03])
+    """
+    from scipy.special import gammainc, gammaincc, stdtr
+
+    distance = np.abs(z) / np.sqrt(1 + 1 / samples)  # the mean is an estimate too
+    root = 2 / np.maximum(np.abs(skewness), 1e-3)  # of the gamma law's shape
+    long_side = gammaincc(root**2, root * (root + distance))
+    short_side = gammainc(root**2, root * np.maximum(root - distance, 0))
+    pearson = np.where(z * skewness > 0, long_side, short_side)
+    return np.clip(2 * np.maximum(stdtr(samples - 1, -distance), pearson), 1e-300, 1)
 
 
 def samples_needed(n_tests: int, level: float = LEVEL) -> int:

@@ -73,7 +73,10 @@ class WeightLaw(PairLaw, Protocol):
 
 @runtime_checkable
 class PartlyObserved(PairLaw, Protocol):
-    """A `PairLaw` that leaves some pairs out. It never links them."""
+    """A `PairLaw` that leaves out more pairs than the network's `groups` do. It never links them.
+
+    In place of this table of all pairs, a law may have the attribute `groups`.
+    """
 
     def unobserved(self) -> Array:
         """An n × n table that is True for those pairs."""
@@ -81,7 +84,11 @@ class PartlyObserved(PairLaw, Protocol):
 
 @runtime_checkable
 class Reversible(Protocol):
-    """A fitted model with a chain that keeps its constraints exactly, for tests given them."""
+    """A fitted model with a chain that keeps its constraints exactly, for tests given them.
+
+    A weighted model whose `step` keeps the links may also have `step_links`, a step of the links
+    alone, for statistics that read no weights.
+    """
 
     def step(self, network: Network, rng: Rng, /) -> Network:
         """A network with the constraints of `network`, and far enough from it to be a sample.
@@ -100,7 +107,8 @@ class NullModel(Protocol):
 class Statistic(Protocol):
     """Numbers about a network. It may also have `expected(pairs: Expectation) -> Array`.
 
-    The options of its entry arrive as keywords of both.
+    If its labels depend on the network, it has `labels(network)`. The options of its entry arrive
+    as keywords of all three.
     """
 
     def observed(self, network: Network, /) -> Array:
@@ -108,7 +116,13 @@ class Statistic(Protocol):
 
 
 class GraphletCounter(Protocol):
-    """A way to count orbits."""
+    """A way to count orbits.
+
+    It may declare `families`, a collection of `catalogue.Family`; by default it has the node orbits
+    of up to four nodes. `count` gets the keyword `mutual=True` or `edges=True` where the family has
+    it; with `edges` a row is a link, as in `count_orbits`. It may also have `totals`, with the
+    arguments of `count`, which gives the number of each graphlet without a table.
+    """
 
     def count(self, network: Network, size: int, /) -> Array:
         """An int64 table of nodes by the orbits of graphlets with up to `size` nodes."""

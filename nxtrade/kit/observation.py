@@ -25,6 +25,7 @@ class Observation:
         self._dense = n <= _LARGEST_DENSE and len(network.indices) >= _DENSE_SHARE * n * n - 200
         self.directed = network.directed
         self.total_weight = network.total_weight
+        self.groups = network.groups
 
     def out_sum(self, of: Moment = "arc", values: Array | None = None) -> Array:
         if values is None:
@@ -36,8 +37,9 @@ class Observation:
             return self._once(("in", of), lambda: self.in_sum(of, self._ones()))
         return self._matrix(of).T @ values
 
-    def products(self) -> Products:
-        return Products(self.out_sum(), self.in_sum(), self.out_sum("mutual"))
+    def products(self, values: Array | None = None) -> Products:
+        out, into = self.out_sum("arc", values), self.in_sum("arc", values)
+        return Products(out, into, self.out_sum("mutual", values))
 
     def triangles(self, of: Moment = "arc") -> Triangles:
         return self._once(("triangles", of), lambda: self._triangles(of))

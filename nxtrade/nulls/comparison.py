@@ -1,10 +1,8 @@
 """Observed statistics beside what a null model expects."""
 
-import math
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from numbers import Integral
 from typing import Any
@@ -13,23 +11,29 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade._utils.seeds import Seed
-from nxtrade._utils.significance import LEVEL, q_values, samples_needed
+from nxtrade._utils.checks import check_count, check_number
+from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import InputError, LimitError, NxtradeWarning, PluginError, UnsupportedError
 from nxtrade.kit import Array, Expectation
 from nxtrade.network import GraphLike, Network, label_index
-from nxtrade.nulls.ensemble import Ensemble, as_ensemble
-from nxtrade.nulls.sampling import Tally, tally_samples
-from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic
+from nxtrade.nulls.ensemble import Ensemble, ModelLike, as_ensemble, find_model
+from nxtrade.nulls.sampling import Samples, backbone
+from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
+from nxtrade.nulls.users_graph import like_for_like
+from nxtrade.nulls.verdicts import Verdicts, judge, observe
 from nxtrade.registry.adapters import PlainStatistic
+from nxtrade.registry.options import declared, has_needs
 
 
 def compare(
     G: GraphLike,
-    model: str | Ensemble | None = None,
+    model: ModelLike | Ensemble | None = None,
     statistics: StatisticLike | Iterable[StatisticLike] | None = None,
     samples: int = 0,
     seed: Seed = None,
+    exact: bool = True,
+    share: float | None = None,
     *,
     weight: str | None = "weight",
     n_jobs: int | None = None,
@@ -39,21 +43,28 @@ def compare(
 
     Args:
         G: The graph.
-        model: A null model's name, or an `Ensemble` on the same nodes. The default keeps degrees.
+        model: A null model's name, a function `f(G, rng)` that randomises a graph, or an
+            `Ensemble` on the same nodes. The default keeps degrees; for a weighted statistic or a
+            `share`, it is the default model of weights.
         statistics: Names, or plain functions from a networkx graph to a dict or a number. By
             default, every statistic of single nodes that fits `G` and the model.
-        samples: How many random graphs to draw, for the columns from `mean` on.
+        samples: How many random graphs to draw, for the columns from `mean` on. About 500 do.
         seed: An int or a numpy Generator. Equal seeds give equal results at any `n_jobs`.
+        exact: Whether samples keep the model's constraints exactly, where it was fitted to `G` and
+            has a chain. False takes its own draws, which keep them on average, as the papers do.
+        share: Test the backbone of the heaviest links that hold this share of the weight. Each
+            sample gets new weights, and is cut in the same way.
         weight: The edge attribute that holds weights, or None to ignore them.
         n_jobs: The number of cores; by default all.
-        **given: The model's own keywords, as in `fit`.
+        **given: The options of the model, as in `fit`, and of the statistics.
 
     Returns:
         A table indexed by (statistic, node), with `observed` and `expected`. `expected` is the
         statistic's formula with probabilities in place of links or, where there is none, the
-        sample mean. Samples add `mean`, `std`, `z`, the two-sided `p`, and `q`, which is
-        Benjamini–Hochberg's within a statistic. A warning says when the samples are too few for
-        `q` to be trusted, and `attrs["samples_needed"]` how many would do.
+        sample mean. Samples add `mean`, `std`, `z`, the two-sided `p`, `q`, which is
+        Benjamini–Hochberg's within a statistic, and `fitted`, which is True where `p` comes from a
+        fitted tail. A warning says when the samples are too few for `q` to be trusted, and
+        `attrs["samples_needed"]` how many would do. `attrs["exact"]` says which samples were used.
 
     Examples:
         >>> import networkx as nx
@@ -63,59 +74,43 @@ def compare(
         0          0.0       0.5
         1          0.0       0.5
     """
-    if not isinstance(samples, Integral) or samples < 0:
-        raise InputError(f"samples is a whole number from 0 up, not {samples!r}.")
+    check_count(samples, "samples")
     network = Network.from_graph(G, weight)
-    ensemble = as_ensemble(network, model, **given)
-    aligned = ensemble.observed_part(network.reordered(ensemble.nodes)).remembering()
-    chosen = choose_statistics(statistics, aligned, ensemble)
-    table = compare_found(aligned, ensemble, chosen, samples, seed, n_jobs)
+    named = None if statistics is None else _named(statistics, network, given)
+    ensemble = _ensemble(network, model, named, share, given)
+    aligned = _as_modelled(ensemble.observed_part(network.reordered(ensemble.nodes)), ensemble)
+    if share is not None:
+        _check_share(share, samples, aligned, ensemble)
+    chosen = list(_defaults(aligned, ensemble, given)) if named is None else named
+    _refuse_weights(chosen, aligned, ensemble)
+    for place, found in enumerate(chosen):
+        if isinstance(found.method, PlainStatistic):
+            method = like_for_like(found.method, G, weight, backbone(aligned, share))
+            chosen[place] = replace(found, method=method)
+
+    table = compare_found(
+        aligned, ensemble, chosen, samples, seed, n_jobs, exact=exact, share=share
+    )
     if tuple(network.nodes) != tuple(ensemble.nodes):
-        table = table.reindex(_index({each.entry.name: each.labels_on(network) for each in chosen}))
-    for caution in table.attrs["cautions"]:
+        table = _in_order(table, network.nodes)
+    for caution in cautions(table):
         warnings.warn(caution, NxtradeWarning, stacklevel=2)
     return table
 
 
 def choose_statistics(
-    statistics: StatisticLike | Iterable[StatisticLike] | None, network: Network, ensemble: Ensemble
+    statistics: StatisticLike | Iterable[StatisticLike] | None,
+    network: Network,
+    ensemble: Ensemble,
+    options: Mapping[str, Any] | None = None,
 ) -> list[FoundStatistic]:
     """Look the statistics up, and give each a name of its own."""
+    network = _as_modelled(network, ensemble)
     if statistics is None:
-        return list(_default_statistics(network, ensemble))
-    if isinstance(statistics, str) or callable(statistics):
-        statistics = [statistics]
-    chosen: dict[str, FoundStatistic] = {}
-    for each in dict.fromkeys(statistics):
-        found = find_statistic(each, network)
-        name = found.entry.name
-        if found.entry.weighted > ensemble.entry.weighted:
-            weighted = [
-                e.name for e in registry.null_models.entries(network.directed) if e.weighted
-            ]
-            raise UnsupportedError(
-                f"The statistic {name!r} reads weights, and the model {ensemble.model!r} has none. "
-                f"These do: {', '.join(weighted)}."
-            )
-        if name in chosen:  # two lambdas
-            name = f"{name} {len(chosen) + 1}"
-        chosen[name] = replace(found, entry=replace(found.entry, name=name))
-    if not chosen:
-        raise InputError("Name at least one statistic, or pass statistics=None for all.")
-    return list(chosen.values())
-
-
-def _default_statistics(network: Network, ensemble: Ensemble) -> Iterator[FoundStatistic]:
-    """Those of single nodes that fit. Nobody asked for a broken one, so it costs only a warning."""
-    for entry in registry.statistics.entries(network.directed):
-        if entry.labels is None and entry.weighted <= ensemble.entry.weighted:
-            try:
-                found = find_statistic(entry.name, network)
-            except PluginError as error:
-                warnings.warn(str(error), NxtradeWarning, stacklevel=4)
-                continue
-            if found.entry.labels is None:
-                yield found
+        return list(_defaults(network, ensemble, options or {}))
+    chosen = _named(statistics, network, options or {})
+    _refuse_weights(chosen, network, ensemble)
+    return [found.labelled(network) for found in chosen]
 
 
 def compare_found(
@@ -125,45 +120,154 @@ def compare_found(
     samples: int = 0,
     seed: Seed = None,
     n_jobs: int | None = None,
+    *,
+    exact: bool = True,
+    share: float | None = None,
+    formulas: bool = True,
 ) -> pd.DataFrame:
-    """`compare` for workers: it looks nothing up, and puts warnings in `attrs["cautions"]`."""
-    labels = {found.entry.name: found.labels_on(network) for found in statistics}
-    cuts = np.cumsum([len(each) for each in labels.values()])[:-1]
-    pairs = None if samples and ensemble.sample_only else ensemble.expectation()
-    exact = [_exact(found, pairs, samples) for found in statistics]
-    measure = partial(_measure_all, statistics)
-    observed = measure(network.remembering())
+    """`compare` for workers: it looks nothing up, and leaves warnings to `cautions`.
 
-    columns = {"observed": observed, "expected": np.full(len(observed), np.nan)}
-    attrs: dict[str, Any] = {"model": ensemble.model, "samples": samples, "cautions": []}
+    Without `formulas`, `expected` is the sample mean throughout.
+    """
+    network = _as_modelled(network, ensemble)
+    tested = backbone(network, share).remembering()
+    use_formulas = formulas and share is None and not (samples and ensemble.sample_only)
+    pairs = ensemble.expectation() if use_formulas else None
+    expected = {found.entry.name: _by_formula(found, pairs, samples) for found in statistics}
+    statistics = [found.labelled(tested) for found in statistics]
+    attrs: dict[str, Any] = {"model": ensemble.model, "samples": samples}
+
+    results: dict[str, Verdicts] = {}
     if samples:
-        plain = any(isinstance(found.method, PlainStatistic) for found in statistics)
-        tally = tally_samples(
-            ensemble, measure, observed, samples, seed, n_jobs, "processes" if plain else "threads"
-        )
-        columns |= tally.summary(observed)
-        columns["q"] = np.concatenate([q_values(p) for p in np.split(columns["p"], cuts)])
-        columns["expected"] = columns["mean"].copy()
-        attrs["samples_needed"] = _samples_needed(tally, columns["p"], columns["q"], cuts, samples)
-        if samples < attrs["samples_needed"]:
-            attrs["cautions"].append(
-                f"{samples:,} samples are too few for a lone departure to reach q < {LEVEL}, so a "
-                f"large q may not mean that nothing is there. Draw {attrs['samples_needed']:,}."
-            )
-    for name, part, values in zip(labels, np.split(columns["expected"], cuts), exact, strict=True):
-        if values is not None:
-            part[:] = values
-        elif not samples:
-            attrs["cautions"].append(
-                f"The statistic {name!r} has no formula for its expected value. Pass samples=1000."
-            )
-    table = pd.DataFrame(columns, _index(labels))
+        seed = seed if isinstance(seed, Integral) else int(as_rng(seed).integers(2**63))
+        for (links_only, _), group in _by_kind_of_sample(statistics, ensemble, share).items():
+            source = Samples.of(network, ensemble, samples, seed, exact, share, links_only)
+            results |= judge(tested, group, source, n_jobs)
+            attrs["exact"] = source.hub is not None
+        attrs["samples_needed"] = max(each.samples_needed for each in results.values())
+    else:
+        results = {found.entry.name: observe(tested, found) for found in statistics}
+
+    parts = [results[name].beside(values) for name, values in expected.items()]
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    table = pd.DataFrame(columns, _index({name: results[name].labels for name in expected}))
     table.attrs = attrs
     return table
 
 
-def _exact(found: FoundStatistic, pairs: Expectation | None, samples: int) -> Array | None:
-    """The expected values by formula, or None if the sample mean must stand in for them."""
+def cautions(table: pd.DataFrame) -> list[str]:
+    """What the reader of a table from `compare_found` must know."""
+    samples, needed = table.attrs["samples"], table.attrs.get("samples_needed", 0)
+    if samples < needed:
+        return [
+            f"{samples:,} samples are too few for a lone departure to reach q < {LEVEL} where no "
+            f"tail can be fitted, so a large q may not mean that nothing is there. Draw {needed:,}."
+        ]
+    known = table.notna().groupby(level="statistic", sort=False).any()
+    return [
+        f"The statistic {name!r} has no formula for its expected value. Pass samples=500."
+        for name in known.index[known["observed"] & ~known["expected"]]
+        if not samples
+    ]
+
+
+def _named(
+    statistics: StatisticLike | Iterable[StatisticLike], network: Network, given: Mapping[str, Any]
+) -> list[FoundStatistic]:
+    if isinstance(statistics, str) or not isinstance(statistics, Iterable):
+        statistics = [statistics]
+    chosen: dict[str, FoundStatistic] = {}
+    for each in dict.fromkeys(statistics):
+        found = look_up(each, network, given)
+        name = found.entry.name
+        if name in chosen:  # two lambdas
+            name = f"{name} {len(chosen) + 1}"
+        chosen[name] = replace(found, entry=replace(found.entry, name=name))
+    if not chosen:
+        raise InputError("Name at least one statistic, or pass statistics=None for all.")
+    return list(chosen.values())
+
+
+def _defaults(
+    network: Network, ensemble: Ensemble, given: Mapping[str, Any]
+) -> Iterator[FoundStatistic]:
+    """Those of single nodes that fit. Nobody asked for a broken one, so it costs only a warning."""
+    for entry in registry.statistics.entries(network):
+        fits = entry.weighted <= ensemble.entry.weighted and has_needs(entry, given)
+        if entry.labels is None and fits:
+            try:
+                found = find_statistic(entry.name, network, given)
+            except PluginError as error:
+                warnings.warn(str(error), NxtradeWarning, stacklevel=3)
+                continue
+            if found.entry.labels is None:
+                yield found
+
+
+def _ensemble(
+    network: Network,
+    model: ModelLike | Ensemble | None,
+    named: Sequence[FoundStatistic] | None,
+    share: float | None,
+    given: Mapping[str, Any],
+) -> Ensemble:
+    """The model gets the options that it names, and those that no statistic takes."""
+    if named is None:
+        entries = [each for each in registry.statistics.entries(network) if each.labels is None]
+    else:
+        entries = [found.entry for found in named]
+    taken = {name for entry in entries for name in declared(entry)}
+    left = {name: value for name, value in given.items() if name not in taken}
+    if isinstance(model, Ensemble):
+        return as_ensemble(network, model, **left)
+    of_weights = share is not None or any(found.entry.weighted for found in named or ())
+    found = find_model(model, network, "weights" if of_weights and network.weighted else "degrees")
+    return found.fit(network, **left | {key: given[key] for key in found.keywords if key in given})
+
+
+def _as_modelled(network: Network, ensemble: Ensemble) -> Network:
+    """Samples of a binary model have no weights, so the network shows none either."""
+    return Network.from_graph(network, "weight" if ensemble.entry.weighted else None).remembering()
+
+
+def _check_share(share: float, samples: int, network: Network, ensemble: Ensemble) -> None:
+    check_number(share, "share", above=0, most=1)
+    if not network.weighted:
+        raise InputError(
+            "share= cuts by weight, so it needs a graph with weights and a model of weights. "
+            f"These are such models: {_weighted_models(network)}."
+        )
+    if not samples:
+        raise InputError("A backbone has no formula for its expected values. Pass samples=500.")
+
+
+def _refuse_weights(chosen: Iterable[FoundStatistic], network: Network, ensemble: Ensemble) -> None:
+    for found in chosen:
+        if found.entry.weighted and not ensemble.entry.weighted:
+            raise UnsupportedError(
+                f"The statistic {found.entry.name!r} reads weights, and the model "
+                f"{ensemble.model!r} has none. These do: {_weighted_models(network)}."
+            )
+
+
+def _weighted_models(network: Network) -> str:
+    return ", ".join(each.name for each in registry.null_models.entries(network) if each.weighted)
+
+
+def _by_kind_of_sample(
+    statistics: Sequence[FoundStatistic], ensemble: Ensemble, share: float | None
+) -> dict[tuple[bool, bool], list[FoundStatistic]]:
+    """The statistics that can share their samples, by (reads links only, is open-ended)."""
+    two_chains = share is None and ensemble.chain(links_only=True) != ensemble.chain()
+    groups: dict[tuple[bool, bool], list[FoundStatistic]] = {}
+    for found in statistics:
+        may_read_weights = found.entry.weighted or isinstance(found.method, PlainStatistic)
+        groups.setdefault((two_chains and not may_read_weights, found.open_ended), []).append(found)
+    return groups
+
+
+def _by_formula(found: FoundStatistic, pairs: Expectation | None, samples: int) -> Array | None:
+    """The expected values, or None if the sample mean must stand in for them."""
     try:
         return found.expected(pairs) if pairs else None
     except LimitError:
@@ -172,17 +276,15 @@ def _exact(found: FoundStatistic, pairs: Expectation | None, samples: int) -> Ar
         raise
 
 
-def _measure_all(statistics: Sequence[FoundStatistic], network: Network) -> Array:
-    return np.concatenate([found.observed(network) for found in statistics], dtype=float)
-
-
-def _samples_needed(tally: Tally, p: Array, q: Array, cuts: Array, samples: int) -> int:
-    """Enough for the statistic with most tests, and for any value that few samples define."""
-    n_tests = max(int(np.isfinite(part).sum()) for part in np.split(p, cuts))
-    held_back = (np.minimum(tally.at_least, tally.at_most) == 0) & (q >= LEVEL)
-    return math.ceil(
-        samples_needed(n_tests) * samples / tally.count[held_back].min(initial=samples)
-    )
+def _in_order(table: pd.DataFrame, nodes: Sequence[Hashable]) -> pd.DataFrame:
+    """The table with the statistics of single nodes in the order of `nodes`."""
+    labels: dict[str, list[Hashable]] = {}
+    for name, label in table.index:
+        labels.setdefault(name, []).append(label)
+    for own in labels.values():
+        if set(own[: len(nodes)]) == set(nodes):
+            own[: len(nodes)] = nodes
+    return table.reindex(_index(labels))
 
 
 def _index(labels: Mapping[str, Sequence[Hashable]]) -> pd.MultiIndex:

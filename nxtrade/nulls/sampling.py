@@ -1,103 +1,149 @@
-"""The sampling loop: any function from a network to an array, tallied over an ensemble's draws."""
+"""The sampling loop: any function of a network, applied to the samples that a test calls for."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import Literal
+from itertools import islice
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from nxtrade._utils.progress import track
-from nxtrade._utils.seeds import Seed
-from nxtrade.kit import Array, Network, Rng, ratio
-from nxtrade.nulls.ensemble import Ensemble
+from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade._utils.shares import smallest_in_share
+from nxtrade.errors import PluginError
+from nxtrade.kit import Array, Network, Rng
+from nxtrade.nulls.ensemble import Ensemble, labelled_like
+from nxtrade.nulls.tally import Tally
 from nxtrade.parallel.batch import run_batch
 
-_MOST_SHARES = 32  # fixed, so that results do not depend on the number of workers
-_BLOCK_VALUES = 200_000
-_ROUNDING = 1e-12  # sums in another order differ by this much, and still tie
+T = TypeVar("T")
+Workers = Literal["threads", "processes"]
+
+# The work is split by its size alone, so that results do not depend on the number of workers.
+_MOST_PARTS = 32
+_MOST_VALUES_IN_PARTS = 8_000_000
+_BLOCK_VALUES = 100_000
 
 
-@dataclass(frozen=True)
-class Tally:
-    """For each value, what the samples in which it is defined say. It holds no sample."""
-
-    count: Array
-    total: Array  # of the differences from the observed value, which keeps large values exact
-    squares: Array  # around the mean
-    at_least: Array
-    at_most: Array
-
-    @classmethod
-    def of(cls, samples: Array, observed: Array) -> Tally:
-        """The tally of a table with one sample a row."""
-        defined = np.isfinite(samples)
-        excess = np.where(defined, samples - _origin(observed), 0)
-        excess[np.abs(excess) <= _ROUNDING * np.abs(_origin(observed))] = 0
-        count, total = defined.sum(axis=0), excess.sum(axis=0)
-        deviations = np.where(defined, excess - total / np.maximum(count, 1), 0)
-        at_least, at_most = (count - (beyond).sum(axis=0) for beyond in (excess < 0, excess > 0))
-        return cls(count, total, np.square(deviations).sum(axis=0), at_least, at_most)
-
-    def __add__(self, other: Tally) -> Tally:
-        count = self.count + other.count
-        gap = self.total / np.maximum(self.count, 1) - other.total / np.maximum(other.count, 1)
-        between = gap**2 * self.count * other.count / np.maximum(count, 1)
-        return Tally(
-            count,
-            self.total + other.total,
-            self.squares + other.squares + between,
-            self.at_least + other.at_least,
-            self.at_most + other.at_most,
-        )
-
-    def summary(self, observed: Array) -> dict[str, Array]:
-        """The columns mean, std, z and p."""
-        mean = _origin(observed) + ratio(self.total, self.count)
-        std = np.sqrt(ratio(self.squares, np.maximum(self.count - 1, 0)))
-        std[std <= _ROUNDING * np.maximum(np.abs(mean), np.abs(_origin(observed)))] = 0
-        tail = (1 + np.minimum(self.at_least, self.at_most)) / (1 + self.count)
-        p = np.where(np.isfinite(observed) & (self.count > 0), np.minimum(1, 2 * tail), np.nan)
-        return {"mean": mean, "std": std, "z": ratio(observed - mean, std), "p": p}
-
-
-def _origin(observed: Array) -> Array:
-    return np.where(np.isfinite(observed), observed, 0)
-
-
-def tally_samples(
+def measure_samples(
     ensemble: Ensemble,
-    measure: Callable[[Network], Array],
-    observed: Array,
+    measure: Callable[[Network], T],
     samples: int,
     seed: Seed = None,
+    *,
+    exact: bool = True,
+    share: float | None = None,
+    links_only: bool = False,
     n_jobs: int | None = None,
-    prefer: Literal["threads", "processes"] = "threads",
-) -> Tally:
-    """Draw `samples` networks in parallel, and tally `measure` of each against `observed`."""
-    n_shares = min(samples, _MOST_SHARES)
-    shares = {share: len(range(share, samples, n_shares)) for share in range(n_shares)}
-    tallies = run_batch(
-        partial(_tally_share, ensemble, measure, observed),
-        shares,
-        f"Sampling {ensemble.model}",
-        seed=seed,
-        n_jobs=n_jobs,
-        prefer=prefer,
-        keep_going=False,
-    )
-    return reduce(Tally.__add__, tallies.values())
+    prefer: Workers = "threads",
+) -> list[T]:
+    """`measure` of each sample with which `compare` would test the ensemble's own network.
+
+    Examples:
+        >>> import networkx as nx, nxtrade as nt
+        >>> measure_samples(nt.fit(nx.path_graph(5)), lambda sample: sample.n_links, 3)
+        [4, 4, 4]
+    """
+    source = Samples.of(ensemble.network, ensemble, samples, seed, exact, share, links_only)
+    return source.measured(measure, n_jobs, prefer)
 
 
-def _tally_share(
-    ensemble: Ensemble, measure: Callable[[Network], Array], observed: Array, samples: int, rng: Rng
-) -> Tally:
-    def block(size: int) -> Tally:
-        rows = [measure(ensemble.draw(rng).remembering()) for _ in track(range(size), None)]
-        return Tally.of(np.array(rows, float), observed)
+def backbone(network: Network, share: float | None) -> Network:
+    """The heaviest links, which hold `share` of the weight."""
+    if share is None or network.weights is None:
+        return network
+    return network.keeping(network.weights >= smallest_in_share(network.weights, share))
 
-    step = max(1, _BLOCK_VALUES // max(1, len(observed)))
-    sizes = (min(step, samples - start) for start in range(0, samples, step))
-    return reduce(Tally.__add__, map(block, sizes))
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The samples for a test of `network`: the model's draws, or steps from a hub.
+
+    The hub is one step from the network. The chain is reversible, so under the model the network
+    is one more step from the hub, like each sample (Besag and Clifford, Biometrika 76, 633, 1989).
+    """
+
+    network: Network
+    ensemble: Ensemble
+    count: int
+    rng: Rng
+    share: float | None
+    step: Callable[[Network, Rng], Network] | None = None
+    hub: Network | None = None
+
+    @classmethod
+    def of(
+        cls,
+        network: Network,
+        ensemble: Ensemble,
+        count: int,
+        seed: Seed,
+        exact: bool = True,
+        share: float | None = None,
+        links_only: bool = False,
+    ) -> Samples:
+        """With `links_only`, nothing will read the weights."""
+        source = cls(network, ensemble, count, as_rng(seed), share)
+        step = ensemble.chain(links_only and share is None)
+        if not exact or step is None or not ensemble.is_fitted_to(network):
+            return source
+        hub = labelled_like(network, step(network, source.rng))
+        if network.groups is not None and not network.groups.are_open(*hub.arcs()).all():
+            raise PluginError(
+                f"The chain of the model {ensemble.model!r} links closed pairs. Its step must "
+                "read Network.groups. Until it does, pass exact=False."
+            )
+        return replace(source, step=step, hub=hub.remembering())
+
+    def measured(
+        self, measure: Callable[[Network], T], n_jobs: int | None, prefer: Workers
+    ) -> list[T]:
+        """One result for each sample."""
+        parts = self._in_parts(partial(self._measure, measure), _MOST_PARTS, n_jobs, prefer)
+        return [result for part in parts for result in part]
+
+    def tallied(
+        self,
+        measure: Callable[[Network], Array],
+        observed: Array,
+        n_jobs: int | None,
+        prefer: Workers,
+    ) -> Tally:
+        """The tally of `measure` against `observed`. It holds no sample."""
+        n_parts = np.clip(_MOST_VALUES_IN_PARTS // max(1, len(observed)), 4, _MOST_PARTS)
+        parts = self._in_parts(partial(self._tally, measure, observed), n_parts, n_jobs, prefer)
+        return reduce(Tally.__add__, parts)
+
+    def _in_parts(
+        self, task: Callable[[int, Rng], T], most: int, n_jobs: int | None, prefer: Workers
+    ) -> list[T]:
+        n_parts = min(self.count, most)
+        sizes = {part: len(range(part, self.count, n_parts)) for part in range(n_parts)}
+        description = f"Sampling {self.ensemble.model}"
+        done = run_batch(
+            task, sizes, description, seed=self.rng, n_jobs=n_jobs, prefer=prefer, keep_going=False
+        )
+        return list(done.values())
+
+    def _draws(self, count: int, rng: Rng) -> Iterator[Network]:
+        hub = self.hub and self.hub.remembering()  # the chain's tables are built once
+        for _ in track(range(count), None):
+            if self.step is not None and hub is not None:
+                drawn = labelled_like(hub, self.step(hub, rng))
+            else:
+                drawn = self.ensemble.draw(rng, self.network)
+            yield backbone(drawn, self.share).remembering()
+
+    def _measure(self, measure: Callable[[Network], T], count: int, rng: Rng) -> list[T]:
+        return list(map(measure, self._draws(count, rng)))
+
+    def _tally(
+        self, measure: Callable[[Network], Array], observed: Array, count: int, rng: Rng
+    ) -> Tally:
+        rows = map(measure, self._draws(count, rng))
+        at_once = max(1, _BLOCK_VALUES // max(1, len(observed)))
+        blocks = (list(islice(rows, at_once)) for _ in range(0, count, at_once))
+        return reduce(Tally.__add__, (Tally.of(np.array(each, float), observed) for each in blocks))

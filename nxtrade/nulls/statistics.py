@@ -1,7 +1,11 @@
 """Statistics of a graph, by name or as a plain function."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+import inspect
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import networkx as nx
@@ -11,25 +15,32 @@ from nxtrade import registry
 from nxtrade.errors import PluginError
 from nxtrade.kit import Array, Entry, Expectation, Statistic
 from nxtrade.network import GraphLike, Network
+from nxtrade.nulls.users_graph import whole_graph
 from nxtrade.registry.adapters import PlainStatistic
+from nxtrade.registry.options import named_by, options_for, refuse_unused
 
 StatisticLike: TypeAlias = str | Callable[[nx.Graph], Any]
 
 
 def statistic(
-    G: GraphLike, name: StatisticLike, *, weight: str | None = "weight"
+    G: GraphLike, name: StatisticLike, *, weight: str | None = "weight", **options: Any
 ) -> dict[Hashable, float]:
     """A statistic's observed values, by node. NaN stands for 0/0.
 
-    `name` is one of `registry.statistics`. A statistic of the whole network, such as "triads",
-    has its own labels in place of nodes.
+    `name` is one of `registry.statistics`, and `options` are its own. A statistic of the whole
+    network, such as "triads", has its own labels in place of nodes. A plain function gets a copy
+    of `G` with all its attributes.
 
     Examples:
         >>> statistic(nx.DiGraph([(0, 2), (1, 2), (2, 3)]), "annd_out_in")
         {0: 2.0, 2: 1.0, 1: 2.0, 3: nan}
     """
     network = Network.from_graph(G, weight).remembering()
-    found = find_statistic(name, network)
+    found = look_up(name, network, options)
+    refuse_unused(options, [found.entry])
+    if isinstance(found.method, PlainStatistic):
+        found = replace(found, method=replace(found.method, view=partial(whole_graph, G, weight)))
+    found = found.labelled(network)
     return dict(zip(found.labels_on(network), found.observed(network).tolist(), strict=True))
 
 
@@ -39,15 +50,42 @@ class FoundStatistic:
 
     entry: Entry
     method: Statistic
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def open_ended(self) -> bool:
+        """Whether it is a plain function that declares no labels, so that a sample may add some."""
+        return isinstance(self.method, PlainStatistic) and self.method.entry.labels is None
 
     def labels_on(self, network: Network) -> Sequence[Hashable]:
         """What each of its values belongs to."""
-        labels = self.entry.labels_for(network.directed)
+        labels: Any = self.entry.labels
+        if callable(own := getattr(self.method, "labels", None)):
+            return own(network, **self.options)
+        if callable(labels):
+            return labels(network.directed, **named_by(labels, self.options))
         return network.nodes if labels is None else labels
+
+    def labelled(self, network: Network) -> "FoundStatistic":
+        """Only its result tells whether a plain function speaks of nodes or of something else."""
+        if not self.open_ended:
+            return self
+        keys = self.by_label(network).keys()
+        # A few whole numbers, such as the degrees in a histogram, may equal nodes by chance.
+        numbers = 2 * len(keys) <= network.n_nodes and all(isinstance(k, Integral) for k in keys)
+        by_node = keys <= set(network.nodes) and not numbers
+        return replace(self, entry=replace(self.entry, labels=None if by_node else tuple(keys)))
+
+    def by_label(self, network: Network) -> Mapping[Hashable, Any]:
+        """What a plain function gives."""
+        return network.remember(self.method.values)  # type: ignore[attr-defined]
 
     def observed(self, network: Network) -> Array:
         """Its values, checked against its labels."""
-        values = np.atleast_1d(self.method.observed(network))
+        if self.open_ended:
+            given = self.by_label(network)
+            return np.array([given.get(label, 0) for label in self.labels_on(network)], float)
+        values = np.atleast_1d(self.method.observed(network, **self.options))
         if values.shape != (count := len(self.labels_on(network)),):
             raise PluginError(
                 f"The statistic {self.entry.name!r} gave values of shape {values.shape} "
@@ -57,25 +95,33 @@ class FoundStatistic:
 
     def expected(self, pairs: Expectation) -> Array | None:
         """Its expected values, or None if it has no formula for them."""
-        return self.method.expected(pairs) if hasattr(self.method, "expected") else None
+        formula = getattr(self.method, "expected", None)
+        return None if formula is None else formula(pairs, **self.options)
 
 
-def find_statistic(given: StatisticLike, network: Network) -> FoundStatistic:
-    """The statistic that a name or a plain function stands for."""
-    if isinstance(given, str) or not callable(given):
-        method = registry.statistics.for_graph(given, network.directed)
-        entry = registry.statistics.entry(given)
-    else:
-        entry = Entry(getattr(given, "__name__", "function"), given)
-        method = PlainStatistic(given, entry)
-    return with_labels(entry, method, network)
+def find_statistic(
+    given: StatisticLike | Entry, network: Network, options: Mapping[str, Any] | None = None
+) -> FoundStatistic:
+    """The statistic that a name or a plain function stands for, with the options that it takes."""
+    return look_up(given, network, options or {}).labelled(network)
 
 
-def with_labels(entry: Entry, method: Statistic, network: Network) -> FoundStatistic:
-    """Only its result tells whether a plain function speaks of nodes or of the whole network."""
-    if isinstance(method, PlainStatistic) and entry.labels is None:
-        labels = network.remember(method.values).keys()
-        if not labels <= set(network.nodes):
-            entry = replace(entry, labels=tuple(labels))
-            method = PlainStatistic(method.function, entry)
-    return FoundStatistic(entry, method)
+def look_up(
+    given: StatisticLike | Entry, network: Network, options: Mapping[str, Any]
+) -> FoundStatistic:
+    """`find_statistic` without running anything."""
+    entry, method = registry.statistics.find(given, network)
+    if isinstance(method, PlainStatistic) and method.function is given:
+        entry = replace(entry, options=dict.fromkeys(_keywords(method.function), str))
+    own = options_for(entry, options)
+    if isinstance(method, PlainStatistic):
+        function = partial(method.function, **own) if own else method.function
+        return FoundStatistic(entry, replace(method, function=function))
+    return FoundStatistic(entry, method, own)
+
+
+def _keywords(function: Callable[..., Any]) -> list[str]:
+    with suppress(ValueError):  # some built-in functions have no signature
+        _, *others = *inspect.signature(function).parameters.values(), None
+        return [each.name for each in others if each and each.kind is not each.VAR_KEYWORD]
+    return []

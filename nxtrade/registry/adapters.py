@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -19,12 +20,19 @@ class _Plain:
     entry: Entry
 
 
+def _as_graph(network: Network) -> Any:
+    return network.to_graph()
+
+
+@dataclass(frozen=True, eq=False)
 class PlainStatistic(_Plain):
-    """`function(G)` gives a mapping by node or by label, or one number."""
+    """`function(G)` gives a mapping by node or by label, or one number. `view` makes its `G`."""
+
+    view: Callable[[Network], Any] = _as_graph
 
     def values(self, network: Network) -> Mapping[Hashable, Any]:
         """The function's result, with one number filed under the statistic's name."""
-        result = self.function(network.to_graph())
+        result = self.function(self.view(network))
         if hasattr(result, "__float__") and not hasattr(result, "keys"):
             return {self.entry.name: result}
         try:
@@ -35,10 +43,16 @@ class PlainStatistic(_Plain):
                 "It must give a dict or one number."
             ) from error
 
+    def is_undefined(self, values: Mapping[Hashable, Any]) -> bool:
+        """Whether the function gave a lone NaN."""
+        return len(values) == 1 and math.isnan(values.get(self.entry.name, 0))
+
     def observed(self, network: Network, /) -> Array:
         import numpy as np
 
         values, labels = self.values(network), self.entry.labels_for(network.directed)
+        if self.is_undefined(values):
+            return np.full(len(network.nodes if labels is None else labels), np.nan)
         if labels is not None and len(labels) == 1 and self.entry.name in values:
             labels = [self.entry.name]
         wanted = network.nodes if labels is None else labels
@@ -47,7 +61,7 @@ class PlainStatistic(_Plain):
                 f"The statistic {self.entry.name!r} gives values that are not by node. "
                 f"Register it with labels={list(values)[:20]!r}."
             )
-        return np.array([values.get(label) for label in wanted], float)
+        return np.array([values.get(label, 0) for label in wanted], float)
 
 
 class PlainModel(_Plain):
@@ -55,6 +69,15 @@ class PlainModel(_Plain):
 
     def fit(self, network: Network, /, **given: Any) -> _Shuffler:
         return _Shuffler(self.function, network, given, "weight" if self.entry.weighted else None)
+
+    def keeps_weights(self, network: Network, /, **given: Any) -> bool:
+        """Whether every edge of a trial copy has a weight."""
+        import numpy as np
+
+        if not network.weighted:
+            return False
+        drawn = self.fit(network, **given).graph(np.random.default_rng(0))
+        return hasattr(drawn, "edges") and all("weight" in d for *_, d in drawn.edges(data=True))
 
 
 @dataclass(frozen=True)
@@ -65,8 +88,14 @@ class _Shuffler:
     weight: str | None
 
     def draw(self, rng: Rng, /) -> Network:
+        drawn = kit.Network.from_graph(self.graph(rng), self.weight)
+        return drawn.reordered(self.network.nodes)
+
+    def graph(self, rng: Rng) -> Any:
         drawn = self.function(self.network.to_graph(), rng, **self.given)
-        return kit.Network.from_graph(drawn, self.weight).reordered(self.network.nodes)
+        if drawn is None:
+            raise InputError("A function that stands for a null model must return its graph.")
+        return drawn
 
 
 class PlainCounter(_Plain):

@@ -2,27 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import hypothesis
 import numpy as np
+from hypothesis import strategies as st
 from scipy import stats
 
 from nxtrade import registry
-from nxtrade.errors import InputError
-from nxtrade.kit import Array, Network
-from nxtrade.nulls.ensemble import Ensemble, FoundModel
+from nxtrade.errors import GraphKindError, InputError
+from nxtrade.kit import Array, Network, Rng
+from nxtrade.nulls.closed_pairs import Masked
+from nxtrade.nulls.ensemble import Ensemble, FoundModel, labelled_like
 from nxtrade.registry.adapters import PlainModel
+from nxtrade.testing import strategies
 from nxtrade.testing.rules import (
     close,
     hold,
+    numbers_for,
     require,
     require_seeded_draw,
     resolve,
     sent_to_worker,
     shuffled,
 )
-from nxtrade.testing.strategies import networks
+from nxtrade.testing.strategies import networks_for
 
 _DRAWS = 100
 _BY_CHANCE = 1e-9
@@ -32,6 +37,7 @@ def check_null_model(
     model: Any,
     *,
     given: Callable[[Network], dict[str, Any]] | None = None,
+    graphs: st.SearchStrategy | None = None,
     examples: int = 30,
     **facts: Any,
 ) -> None:
@@ -39,10 +45,12 @@ def check_null_model(
 
     Its draws are seeded, simple, and on all the nodes. It keeps what its entry says. Unless it is
     `sample_only`, its probabilities are valid, agree with its draws, and are the same in any node
-    order. It may refuse a network with an `InputError`.
+    order. Its chain, if it has one, is seeded and keeps exactly what it declares. It may refuse a
+    network with an `InputError`.
 
     `given` makes the model's keywords for a network. By default, each one that it `needs` is a
-    positive number by node.
+    positive number by node. For a model that takes only some graphs, `graphs` is a strategy that
+    draws them; two-mode ones are tried without it.
 
     Examples:
         >>> check_null_model("dbcm", examples=5)
@@ -51,12 +59,15 @@ def check_null_model(
     entry = found.entry
 
     def rules(network: Network) -> None:
-        numbers = {node: 1.0 + i % 3 for i, node in enumerate(network.nodes)}
-        keywords = given(network) if given else dict.fromkeys(entry.needs, numbers)
+        keywords = given(network) if given else numbers_for(entry, network)
         try:
             ensemble = sent_to_worker(found.fit(network, **keywords))
         except InputError:
             hypothesis.reject()
+        require(
+            not isinstance(ensemble.sampler, Masked),
+            "it must not link closed pairs (Network.groups)",
+        )
         require(
             entry.sample_only == ensemble.sample_only or isinstance(found.method, PlainModel),
             "it must give a PairLaw, or declare sample_only=True",
@@ -67,6 +78,8 @@ def check_null_model(
         draws = [ensemble.draw(rng) for _ in range(_DRAWS)]
         for name in entry.keeps:
             require(_keeps(name, ensemble, draws), f"it must keep {name}, as it declares")
+        if step := ensemble.chain():
+            _require_exact_step(ensemble, step)
         if not ensemble.sample_only:
             p = _require_valid_law(ensemble, draws)
             other, order = shuffled(network if entry.weighted else replace(network, weights=None))
@@ -75,18 +88,42 @@ def check_null_model(
                 "the order of the nodes, and weights that it does not declare, must not matter",
             )
 
-    hold(entry, rules, examples, networks(entry.directed, weighted=True, max_nodes=7))
+    cases = networks_for(entry, graphs, max_nodes=7)
+    if graphs is None and entry.accepts is None and not _takes_one_mode(found):
+        cases = networks_for(entry, strategies.graphs(entry.directed, True, 2, 7, two_mode=True))
+    hold(entry, rules, examples, cases)
+
+
+def _takes_one_mode(found: FoundModel) -> bool:
+    """False if the model refuses a triangle as the wrong kind of graph."""
+    triangle = Network.from_arcs([0, 1, 2], [1, 2, 0], 3, [1, 2, 3], bool(found.entry.directed))
+    try:
+        found.fit(triangle, **numbers_for(found.entry, triangle))
+    except Exception as error:
+        return not isinstance(error, GraphKindError)
+    return True
+
+
+def _require_exact_step(ensemble: Ensemble, step: Callable[[Network, Rng], Network]) -> None:
+    network = ensemble.network
+    drawn = require_seeded_draw(partial(step, network), network.n_nodes, network.directed)
+    require(network.pair_groups.are_open(*drawn.arcs()), "its step must not link closed pairs")
+    drawn = labelled_like(network, drawn)
+    for name in ensemble.entry.keeps:
+        kept = close(_observed(name, drawn), _observed(name, network))
+        require(kept, f"its step must keep {name} exactly")
+
+
+def _observed(name: str, network: Network) -> Array:
+    if name == "links":
+        return np.array([network.n_links])
+    return registry.statistics[name].observed(network)
 
 
 def _keeps(name: str, ensemble: Ensemble, draws: list[Network]) -> bool:
-    def observed(network: Network) -> Array:
-        if name == "links":
-            return np.array([network.n_links])
-        return registry.statistics[name].observed(network)
-
-    target = observed(ensemble.network)
+    target = _observed(name, ensemble.network)
     if ensemble.sample_only:
-        values = np.array([observed(each) for each in draws])
+        values = np.array([_observed(name, each) for each in draws])
         return bool(np.all(np.abs(values.mean(axis=0) - target) <= 0.7 * values.std(axis=0) + 1e-9))
     pairs = ensemble.expectation()
     if name == "links":

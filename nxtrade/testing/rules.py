@@ -29,6 +29,12 @@ def resolve(registry: Registry[T], method: Any, facts: dict[str, Any]) -> tuple[
     return registry.find(replace(registry.find(method)[0], **facts))
 
 
+def numbers_for(entry: Entry, network: Network) -> dict[str, Any]:
+    """A positive number by node for each option that the method needs."""
+    numbers = {node: 1.0 + i % 3 for i, node in enumerate(network.nodes)}
+    return dict.fromkeys(entry.needs, numbers)
+
+
 def hold(
     entry: Entry, rules: Callable[..., None], examples: int, *cases: st.SearchStrategy
 ) -> None:

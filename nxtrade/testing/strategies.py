@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 import networkx as nx
 from hypothesis import strategies as st
 
+from nxtrade.kit import Entry
 from nxtrade.network import Network
 
 _ODD_LABELS = "NA", "09", "", "=1+1", "<script>", "é", ("a", 1), (), -1, 2.5, frozenset([1]), 10**20
@@ -25,14 +26,16 @@ def graphs(
     weighted: bool = False,
     min_nodes: int = 1,
     max_nodes: int = 8,
+    two_mode: bool = False,
 ) -> nx.Graph:
     """Graphs with isolates, mutual pairs, hubs and odd labels, the complete and empty ones too.
 
-    `directed=None` gives both kinds. Weights are whole numbers, which every model takes.
+    `directed=None` gives both kinds. Weights are whole numbers, which every model takes. A
+    `two_mode` graph is undirected, and has a node on each side.
     """
     if directed is None:
-        directed = draw(st.booleans())
-    n = draw(st.sampled_from(range(min_nodes, max_nodes + 1)))
+        directed = not two_mode and draw(st.booleans())
+    n = draw(st.sampled_from(range(max(min_nodes, 2) if two_mode else min_nodes, max_nodes + 1)))
     nodes = draw(labels(n))
     pairs = list((permutations if directed else combinations)(range(n), 2))
 
@@ -49,6 +52,10 @@ def graphs(
         links |= {(j, i) for i, j in links if directed and i < j}
 
     G = nx.empty_graph(nodes, nx.DiGraph if directed else nx.Graph)
+    if two_mode:
+        sides = [0, 1, *draw(st.lists(st.integers(0, 1), min_size=n - 2, max_size=n - 2))]
+        nx.set_node_attributes(G, dict(zip(nodes, sides, strict=True)), "bipartite")
+        links = {(i, j) for i, j in links if sides[i] != sides[j]}
     for i, j in sorted(links):
         weight = {"weight": draw(st.integers(1, 50))} if weighted else {}
         G.add_edge(nodes[i], nodes[j], **weight)
@@ -56,7 +63,22 @@ def graphs(
 
 
 def networks(
-    directed: bool | None = None, weighted: bool = False, min_nodes: int = 1, max_nodes: int = 8
+    directed: bool | None = None,
+    weighted: bool = False,
+    min_nodes: int = 1,
+    max_nodes: int = 8,
+    two_mode: bool = False,
 ) -> st.SearchStrategy[Network]:
     """`graphs`, each as a `Network`."""
-    return graphs(directed, weighted, min_nodes, max_nodes).map(Network.from_graph)
+    return graphs(directed, weighted, min_nodes, max_nodes, two_mode).map(Network.from_graph)
+
+
+def networks_for(
+    entry: Entry, given: st.SearchStrategy | None, max_nodes: int = 8
+) -> st.SearchStrategy[Network]:
+    """Those that a method takes: of the `given` graphs, or of weighted ones of every kind."""
+    if given is None:
+        given = graphs(entry.directed, True, max_nodes=max_nodes)
+        if entry.accepts is not None:
+            given |= graphs(entry.directed, True, max_nodes=max_nodes, two_mode=True)
+    return given.map(Network.from_graph).filter(entry.takes)

@@ -14,7 +14,8 @@ from nxtrade.errors import (
     UnknownNameError,
     UnsupportedError,
 )
-from nxtrade.nulls.sampling import Tally
+from nxtrade.nulls.comparison import cautions
+from nxtrade.nulls.tally import Tally
 from nxtrade.testing import graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*samples are too few")
@@ -60,13 +61,13 @@ def test_q_values_equal_scipys():
 
 
 def test_triads_of_the_directed_four_cycle():
-    table = nt.compare(nx.cycle_graph(4, nx.DiGraph), None, "triads", samples=4000, seed=1)
+    table = nt.compare(nx.cycle_graph(4, nx.DiGraph), None, "triads", 4000, 1, exact=False)
     assert table["mean"]["triads", "030C"] == pytest.approx(0.087791, abs=0.015)
     assert table["std"]["triads", "030C"] == pytest.approx(0.305107, abs=0.03)
 
 
 def test_expected_annd_is_not_the_sample_mean():
-    table = nt.compare(nx.cycle_graph(5), None, "annd", samples=2000, seed=1)
+    table = nt.compare(nx.cycle_graph(5), None, "annd", 2000, 1, exact=False)
     assert np.allclose(table.expected, 2)
     assert np.allclose(table["mean"], 2.5, atol=0.06)
 
@@ -91,8 +92,10 @@ def test_plain_functions_stand_for_statistics():
         return dict(graph.out_degree)
 
     functions = [out, "out_degree", nx.overall_reciprocity, "reciprocity", nx.triadic_census]
-    table = nt.compare(G, None, functions, samples=40, seed=1).drop(columns="expected")
-    assert np.allclose(table.loc["out"], table.loc["out_degree"])
+    table = (
+        nt.compare(G, None, functions, samples=40, seed=1).drop(columns="expected").astype(float)
+    )
+    assert np.allclose(table.loc["out"], table.loc["out_degree"], equal_nan=True)
     assert np.allclose(table.loc["overall_reciprocity"], table.loc["reciprocity"])
     assert table.observed["triadic_census"].to_dict() == nx.triadic_census(G)
 
@@ -123,9 +126,9 @@ def test_a_planted_departure_is_found():
 
 def test_too_few_samples_are_said_to_be_so():
     with pytest.warns(NxtradeWarning, match="Draw 1,000"):
-        table = nt.compare(G, None, "out_degree", samples=100, seed=1)
+        table = nt.compare(G, None, "out_degree", samples=100, seed=1, exact=False)
     assert table.attrs["samples_needed"] == 1000
-    assert not nt.compare(G, None, "out_degree", samples=1000, seed=1).attrs["cautions"]
+    assert not cautions(nt.compare(G, None, "out_degree", samples=1000, seed=1, exact=False))
 
 
 def test_a_statistic_without_a_formula_asks_for_samples():

@@ -75,7 +75,7 @@ def test_mistakes_are_named():
     G = nx.path_graph(3)
     with pytest.raises(UnknownNameError, match="ubcm"):
         nt.fit(G, "ubmc")
-    with pytest.raises(GraphKindError, match="ubcm, uwcm"):
+    with pytest.raises(GraphKindError, match="take it: ubcm"):
         nt.fit(G, "dbcm")
     with pytest.raises(InputError, match="It takes: degrees, covariates"):
         nt.fit(G, degree=[1, 1, 0])

@@ -1,0 +1,109 @@
+"""From statistics and samples to the columns of `compare`."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from nxtrade._utils.significance import LEVEL, q_values, samples_needed
+from nxtrade.errors import InputError, NxtradeError, reason
+from nxtrade.kit import Array, Network
+from nxtrade.nulls.sampling import Samples
+from nxtrade.nulls.statistics import FoundStatistic
+from nxtrade.nulls.tally import Tally
+from nxtrade.registry.adapters import PlainStatistic
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """One statistic's rows."""
+
+    labels: Sequence[Hashable]
+    observed: Array
+    sampled: Mapping[str, Array]
+    samples_needed: int = 0
+
+    def beside(self, expected: Array | None) -> dict[str, Array]:
+        """All the columns. Without `expected` values, the sample mean stands in."""
+        if expected is None:
+            expected = self.sampled.get("mean", np.nan)
+        expected = np.full(len(self.observed), expected, float)
+        return {"observed": self.observed, "expected": expected, **self.sampled}
+
+
+def observe(network: Network, found: FoundStatistic) -> Verdicts:
+    """The rows without samples."""
+    return Verdicts(found.labels_on(network), found.observed(network).astype(float), {})
+
+
+def judge(
+    network: Network, statistics: Sequence[FoundStatistic], samples: Samples, n_jobs: int | None
+) -> dict[str, Verdicts]:
+    """The rows of each statistic. Either all of them are open-ended, or none is."""
+    seen = [observe(network, found) for found in statistics]
+    if statistics[0].open_ended:
+        results = samples.measured(partial(_by_label, statistics), n_jobs, "processes")
+        columns = zip(statistics, seen, zip(*results, strict=True), strict=True)
+        judged = [_with_new_labels(found.method, *rest) for found, *rest in columns]
+    else:
+        plain = any(isinstance(found.method, PlainStatistic) for found in statistics)
+        observed = np.concatenate([each.observed for each in seen])
+        measure = partial(_in_one_row, statistics)
+        tally = samples.tallied(measure, observed, n_jobs, "processes" if plain else "threads")
+        cuts = np.cumsum([len(each.observed) for each in seen])[:-1]
+        parts = [np.split(getattr(tally, field.name), cuts, axis=-1) for field in fields(tally)]
+        judged = [
+            _verdicts(each.labels, each.observed, Tally(*own), samples.count)
+            for each, *own in zip(seen, *parts, strict=True)
+        ]
+    return {found.entry.name: each for found, each in zip(statistics, judged, strict=True)}
+
+
+def _in_one_row(statistics: Sequence[FoundStatistic], sample: Network) -> Array:
+    rows = [_on_sample(FoundStatistic.observed, found, sample) for found in statistics]
+    return np.concatenate(rows, dtype=float)
+
+
+def _by_label(statistics: Sequence[FoundStatistic], sample: Network) -> list[Any]:
+    return [_on_sample(FoundStatistic.by_label, found, sample) for found in statistics]
+
+
+def _on_sample(measure: Any, found: FoundStatistic, sample: Network) -> Any:
+    try:
+        return measure(found, sample)
+    except Exception as error:
+        if isinstance(error, NxtradeError) or not isinstance(found.method, PlainStatistic):
+            raise
+        raise InputError(
+            f"The statistic {found.entry.name!r} works on the graph, but fails on a random one "
+            f"({reason(error)}). Samples may be disconnected, or lack what the graph happens to "
+            "have. Make the function return NaN there, or measure the largest component."
+        ) from error
+
+
+def _with_new_labels(method: Any, seen: Verdicts, results: Sequence[Mapping[Any, Any]]) -> Verdicts:
+    """A label that a result lacks counts as 0. A lone NaN leaves the whole sample undefined."""
+    defined = [each for each in results if not method.is_undefined(each)]
+    known = set(seen.labels)
+    new = [label for label in dict.fromkeys(chain.from_iterable(defined)) if label not in known]
+    labels, observed = [*seen.labels, *new], np.append(seen.observed, np.zeros(len(new)))
+    table = np.array([[each.get(label, 0) for label in labels] for each in defined], float)
+    tally = Tally.of(table.reshape(len(defined), len(labels)), observed)
+    return _verdicts(labels, observed, tally, len(results))
+
+
+def _verdicts(labels: Sequence[Hashable], observed: Array, tally: Tally, samples: int) -> Verdicts:
+    columns = tally.summary(observed)
+    fitted, q = columns.pop("fitted"), q_values(columns["p"])
+    # More samples are called for where no tail can be fitted: to any value, or to one that lies
+    # beyond them all. Few samples may define such a value.
+    held_back = (tally.beyond == 0) & ~fitted & (q >= LEVEL)
+    needed = samples_needed(1)
+    if held_back.any() or ((columns["std"] > 0).any() and not tally.fine_grained.any()):
+        defining = tally.count[held_back].min(initial=samples)
+        needed = math.ceil(samples_needed(np.isfinite(q).sum()) * samples / defining)
+    return Verdicts(labels, observed, columns | {"q": q, "fitted": fitted}, needed)
