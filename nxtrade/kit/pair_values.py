@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nxtrade.errors import InputError
+from nxtrade.errors import InputError, LimitError
 from nxtrade.kit.node_values import per_node
-from nxtrade.network import Array, Network
+from nxtrade.network import Array, Groups, Network
+from nxtrade.network.arrays import codes_of
 
 PAIR_COLUMNS = (
     ("exporter", "importer"),
@@ -19,6 +20,8 @@ PAIR_COLUMNS = (
     ("iso_o", "iso_d"),
 )
 COORDINATES = ("lat", "lon"), ("lat", "lng"), ("lat", "long"), ("latitude", "longitude")
+
+MOST_NODES = 5000
 
 _EARTH_RADIUS_KM = 6371.0088
 
@@ -35,12 +38,89 @@ def per_pair(network: Network, given: Any, name: Hashable = "covariate") -> dict
         {'tariff': array([[nan, 0.2],
                [nan, nan]])}
     """
+    _refuse_large(network.n_nodes)
     if isinstance(given, Mapping) and not any(map(_is_pair, given)):
         return _by_name(network, given)
     arrays = _read(network, given, name)
     if not network.directed:
         arrays = {key: np.fmin(z, z.T) / 2 + np.fmax(z, z.T) / 2 for key, z in arrays.items()}
     return arrays
+
+
+def without_unobserved(network: Network, unobserved: Any, covariates: Any = None) -> Network:
+    """The network with a list of pairs closed or, for "missing", those that lack a covariate.
+
+    Examples:
+        >>> without_unobserved(Network.from_arcs([0, 1], [1, 2], "abc"), [("a", "b")]).n_pairs
+        5
+    """
+    if unobserved is None or unobserved is False:
+        return network
+    if unobserved is True or (isinstance(unobserved, str) and unobserved == "missing"):
+        if covariates is None:
+            return network
+        named, hidden = np.arange(network.n_nodes), _without_values(network, covariates)
+    else:
+        named, hidden = _listed(network, unobserved)
+    np.fill_diagonal(hidden, False)
+    if not hidden.any():
+        return network
+    return network.closing(
+        _as_groups(network.n_nodes, named, hidden if network.directed else hidden | hidden.T)
+    )
+
+
+def _without_values(network: Network, covariates: Any) -> Array:
+    hidden = np.eye(_refuse_large(network.n_nodes), dtype=bool)
+    for z in per_pair(network, covariates).values():
+        hidden |= np.isnan(z)
+    if len(hidden) > 1 and hidden.all():
+        raise InputError("No pair has covariates. Does the table name nodes as the graph does?")
+    return hidden
+
+
+def _listed(network: Network, pairs: Any) -> tuple[Array, Array]:
+    """The nodes that the pairs name, and a table of those nodes that is True for the pairs."""
+    position = dict(zip(network.nodes, range(network.n_nodes), strict=True))
+    try:
+        ends = [position[end] for source, target in pairs for end in (source, target)]
+    except (TypeError, ValueError, KeyError) as error:
+        raise InputError(
+            f'unobserved is "missing" or a list of pairs of the graph\'s nodes ({error}).'
+        ) from error
+    named, rows = np.unique(np.array(ends, np.intp), return_inverse=True)
+    hidden = np.zeros((_refuse_large(len(named)),) * 2, bool)
+    hidden[rows[::2], rows[1::2]] = True
+    return named, hidden
+
+
+def _as_groups(n_nodes: int, named: Array, hidden: Array) -> Groups:
+    """Nodes that are hidden from the same others make a group, as do those that are not named."""
+    of = np.full(n_nodes, len(named))
+    of[named] = np.arange(len(named))
+    hidden = np.pad(hidden, (0, int(len(named) < n_nodes)))
+    # Two such nodes may also be hidden from each other. They then look alike once each is hidden
+    # from itself.
+    with_itself = hidden | np.eye(len(hidden), dtype=bool)
+    apart, together = (_row_numbers(np.hstack([each, each.T])) for each in (hidden, with_itself))
+    closed_within = np.bincount(together)[together] > 1
+    np.fill_diagonal(hidden, closed_within)
+    keys = np.where(closed_within, -1 - together, apart)
+    _, first, merged = np.unique(keys, return_index=True, return_inverse=True)
+    return Groups(merged[of], ~hidden[np.ix_(first, first)])
+
+
+def _row_numbers(table: Array) -> Array:
+    return codes_of(map(bytes, np.packbits(table, axis=1)))[0]
+
+
+def _refuse_large(n_nodes: int) -> int:
+    if n_nodes > MOST_NODES:
+        raise LimitError(
+            f"Values by pair are limited to {MOST_NODES:,} nodes, and here are {n_nodes:,}. Use a "
+            "part of the network."
+        )
+    return n_nodes
 
 
 def find_columns(columns: Iterable[Hashable], known: Iterable[tuple[str, str]]) -> list[Any]:

@@ -6,12 +6,18 @@ the nodes with more are full, and those from the rest to the rest are empty. Suc
 infinite parameters, so they are set aside before solving.
 """
 
+from typing import Any
+
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from nxtrade.errors import InputError
-from nxtrade.kit import Array
+from nxtrade.kit import Array, Network
+from nxtrade_nulls.pairs import by_class, count_pairs, group
 
 _TIGHT = 1e-9
+_FEW_CLASSES = 400
 
 
 def find_levels(out: Array, into: Array, sizes: Array, directed: bool) -> tuple[Array, Array]:
@@ -47,13 +53,51 @@ def find_levels(out: Array, into: Array, sizes: Array, directed: bool) -> tuple[
     return levels[: len(sizes)], levels[len(sizes) :]
 
 
-def forced_degrees(source_level: Array, target_level: Array, sizes: Array) -> tuple[Array, Array]:
-    """How many certain arcs a node of each class sends and receives."""
-    n_levels = max(source_level.max(initial=0), target_level.max(initial=0)) + 1
-    sources, targets = (np.bincount(each, sizes, n_levels) for each in (source_level, target_level))
-    below, over = np.cumsum(targets) - targets, sources.sum() - np.cumsum(sources)
-    itself = source_level > target_level
-    return below[source_level] - itself, over[target_level] - itself
+def find_levels_by_cycles(network: Network, node_class: Array) -> tuple[Array, Array]:
+    """The same levels for a network with closed pairs, whose classes each lie in one group.
+
+    A pair is free if it lies on a cycle of gaps and links in turn, around which they can be
+    exchanged. So the levels are the strong components of the graph in which a gap leads from its
+    source to its target, and a link leads back.
+    """
+    groups, (sources, targets) = network.pair_groups, network.arcs()
+    as_source, as_target = _cells(network, node_class)
+    shape = as_source.max() + 1, as_target.max() + 1
+    links = count_pairs(as_source[sources], as_target[targets], shape)
+    pairs = np.outer(np.bincount(as_source), np.bincount(as_target))
+    pairs -= count_pairs(as_source, as_target, shape)  # a node with itself
+    ends = (by_class(cell, groups.of) for cell in (as_source, as_target))
+    gaps = groups.open[np.ix_(*ends)] & (links < pairs)
+    source_level, target_level = _components(gaps, links > 0)
+    return (
+        source_level[by_class(node_class, as_source)],
+        target_level[by_class(node_class, as_target)],
+    )
+
+
+def _cells(network: Network, node_class: Array) -> list[Array]:
+    """Sets of sources and of targets that surely share a level: few enough for a table."""
+    sizes = np.bincount(node_class)
+    if len(sizes) <= _FEW_CLASSES:
+        return [node_class, node_class]
+    ends = tuple(node_class[end] for end in network.arcs())
+    links = sparse.csr_array((np.ones(len(ends[0])), ends), (len(sizes),) * 2).tocoo()
+    gaps = links.copy()  # the gaps between classes that have links too
+    gaps.data = links.data < sizes[links.row] * (sizes[links.col] - (links.row == links.col))
+    gaps.eliminate_zeros()
+    of = network.pair_groups.of
+    return [group(level[node_class], of)[0] for level in _components(gaps, links)]
+
+
+def _components(gaps: Any, links: Any) -> list[Array]:
+    forward, back = sparse.csr_array(gaps), sparse.csr_array(links.T)
+    n_sources, n_targets = forward.shape
+    indices = np.concatenate([forward.indices + n_sources, back.indices])
+    indptr = np.concatenate([forward.indptr, forward.nnz + back.indptr[1:]])
+    moves = sparse.csr_array((np.ones(len(indices)), indices, indptr), (n_sources + n_targets,) * 2)
+    # Components are numbered as a depth-first search finishes them, so moves lead to lower numbers.
+    _, labels = connected_components(moves, connection="strong")
+    return np.split(-labels.astype(np.int64), [n_sources])
 
 
 def _step(excess: Array) -> Array:

@@ -12,7 +12,7 @@ from scipy.special import xlog1py, xlogy
 
 from nxtrade.kit import Array, Expectation, Network, Score
 from nxtrade_nulls.configuration import given_degrees
-from nxtrade_nulls.odds import Odds
+from nxtrade_nulls.odds import Odds, closing_shift
 from nxtrade_nulls.pairs import group
 
 
@@ -34,9 +34,9 @@ class ChungLuLaw(Odds):
             counts = sizes[rows, None] * (sizes - np.eye(len(p), len(sizes), rows.start))
             links = linked[rows].toarray()
             log_likelihood += np.sum(xlogy(links, p) + xlog1py(counts - links, -p))
-            n_capped += counts[self.a[rows, None] + self.b > 1e-12].sum()
+            n_capped += counts[(self.a[rows, None] + self.b > 1e-12) & (p > 0)].sum()
         error = np.abs([pairs.out_sum(), pairs.in_sum()] - self.degrees).max(initial=0)
-        details = {"capped_share": float(n_capped / max(n * (n - 1), 1))}
+        details = {"capped_share": float(n_capped / max(self.network.pair_groups.n_arcs, 1))}
         if self.directed:
             return Score(log_likelihood, 2 * n, error, details)
         return Score(log_likelihood / 2, n, error, details)
@@ -49,13 +49,16 @@ class ChungLuModel:
         """`degrees` stand in for the network's own; for a directed one they are (out, in)."""
         own = network.out_degrees, network.in_degrees
         by_node = np.array(own if degrees is None else given_degrees(network, degrees), float)
-        node_class, _, (out, into) = group(*by_node)
+        groups = network.pair_groups
+        node_class, _, (out, into, of) = group(*by_node, groups.of)
         n_arcs = by_node[0].sum()
+        # With closed pairs, the products on the open ones must still add up to L.
+        sent, received = (np.bincount(groups.of, side, len(groups.open)) for side in by_node)
+        products = sent @ groups.open @ received
         with np.errstate(divide="ignore"):
             # Split this way, a product of exactly L gives exactly 1.
-            a, b = np.log(out), -np.log((n_arcs or 1) / into)
+            a, b = np.log(out), -np.log((products / n_arcs if products else 1) / into)
         level = np.zeros(len(a), np.int64)
+        odds = node_class, a, b, level, level, of.astype(np.intp), closing_shift(groups.open)
         n_links = n_arcs / (1 if network.directed else 2)
-        return ChungLuLaw(
-            node_class, a, b, level, level, network.directed, n_links, network, by_node
-        )
+        return ChungLuLaw(*odds, network.directed, n_links, network, by_node)

@@ -1,33 +1,15 @@
-"""The binary configuration models, ubcm and dbcm: p_ij = x_i y_j / (1 + x_i y_j).
+"""The binary configuration models ubcm, dbcm and bicm, which keep each node's degrees."""
 
-An undirected graph is solved as the directed one with equal in- and out-degrees, whose solution
-is symmetric.
-"""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from nxtrade.errors import InputError
-from nxtrade.kit import Array, Network, PairLaw, Score, per_node
-from nxtrade_nulls.boundary import find_levels, forced_degrees
-from nxtrade_nulls.degree_equations import Block
-from nxtrade_nulls.odds import Odds
-from nxtrade_nulls.pairs import group
-
-
-@dataclass(frozen=True, eq=False)
-class ConfigurationLaw(Odds):
-    """The fitted model. `log_odds` sums the log-odds of the network's links that are not forced."""
-
-    log_odds: float
-    max_error: float
-
-    def score(self) -> Score:
-        n_parameters = len(self.node_class) * (2 if self.directed else 1)
-        return Score(self.log_odds - self.log_partition(), n_parameters, self.max_error)
+from nxtrade.errors import ConvergenceError, InputError
+from nxtrade.kit import Array, Network, PairLaw, per_node
+from nxtrade_nulls.covariates import covariate_values, fit_covariates, with_coefficients
+from nxtrade_nulls.degree_law import DegreeLaw, fit_degrees, fit_network
 
 
 class ConfigurationModel:
@@ -39,46 +21,49 @@ class ConfigurationModel:
         /,
         degrees: Any = None,
         covariates: Any = None,
-        unobserved: Any = None,
+        blocks: Any = None,
+        corrected: bool = True,
     ) -> PairLaw:
-        """`degrees` stand in for the network's own; for a directed one they are (out, in).
+        """Fit to the open pairs.
 
-        The likelihood is then that of any graph that has them. `covariates` are what `per_pair`
-        takes. `unobserved` is a list of pairs to leave out, or "missing" for those without values.
+        Args:
+            network: The graph.
+            degrees: They stand in for the network's own; for a directed one they are (out, in).
+                The likelihood is then that of any graph that has them.
+            covariates: What `per_pair` takes. Each one's sum over the links is kept too.
+            blocks: A node attribute's name, or labels by node. The number of links between each
+                two blocks is kept too.
+            corrected: False gives the covariates' plain maximum-likelihood coefficients, with
+                errors that treat pairs as independent.
         """
-        if covariates is not None or (unobserved is not None and unobserved is not False):
-            if degrees is not None:
-                raise InputError("Covariates need the graph's own links, so leave out degrees=.")
-            from nxtrade_nulls.covariates import fit_covariates  # loads pandas
+        if degrees is not None:
+            if covariates is not None or blocks is not None:
+                raise InputError(
+                    "Covariates and blocks need the graph's own links, so leave out degrees=."
+                )
+            return replace(_fit_given(network, degrees), own_degrees=False)
+        if blocks is not None:
+            blocks = per_node(network, blocks, "block", labels=True)
+        if not (values := covariate_values(network, covariates)):
+            return fit_network(network, blocks)
+        return with_coefficients(fit_covariates(network, values, blocks), network, corrected)
 
-            return fit_covariates(network, covariates, unobserved)
-        if degrees is None:
-            return fit_degrees(network.out_degrees, network.in_degrees, network.directed)
-        return fit_degrees(*given_degrees(network, degrees), network.directed)
+
+def fit_links(network: Network, values: Mapping[Hashable, Array] | None = None) -> PairLaw:
+    """The law of a weighted model's links, with any `covariate_values` but no coefficients."""
+    return fit_covariates(network, values) if values else fit_network(network)
 
 
-def fit_degrees(out_degrees: Array, in_degrees: Array, directed: bool) -> ConfigurationLaw:
-    """Solve over classes of nodes with equal degrees, one block of free pairs at a time."""
-    node_class, sizes, degrees = group(out_degrees, in_degrees)
-    source_level, target_level = find_levels(degrees[0], degrees[1], sizes, directed)
-    out, into = degrees - forced_degrees(source_level, target_level, sizes)
-
-    a, b = np.zeros((2, len(sizes)))
-    errors = [0.0]
-    for level in np.intersect1d(source_level, target_level):
-        sources, targets = source_level == level, target_level == level
-        on_both_sides = np.flatnonzero(targets[sources]), np.flatnonzero(sources[targets])
-        block = Block(out[sources], into[targets], sizes[sources], sizes[targets], *on_both_sides)
-        a[sources], b[targets], error = block.solve()
-        errors.append(error)
-    if not directed:
-        a = b = (a + b) / 2
-
-    ends = 1 if directed else 2
-    n_links, log_odds = sizes @ degrees[0] / ends, sizes @ (a * out + b * into) / ends
-    return ConfigurationLaw(
-        node_class, a, b, source_level, target_level, directed, n_links, log_odds, max(errors)
-    )
+def _fit_given(network: Network, degrees: Any) -> DegreeLaw:
+    try:
+        return fit_degrees(*given_degrees(network, degrees), network.directed, network.groups)
+    except ConvergenceError as error:
+        if network.groups is None:
+            raise
+        raise InputError(
+            "No ensemble has these degrees on the pairs that can be linked: those between the "
+            "sides of a two-mode graph, and those that are not unknown."
+        ) from error
 
 
 def given_degrees(network: Network, degrees: Any) -> tuple[Array, Array]:

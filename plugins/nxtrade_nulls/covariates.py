@@ -4,29 +4,38 @@ This is a logistic regression with an effect for each source and each target.
 """
 
 import warnings
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from nxtrade import kit
 from nxtrade.errors import InputError, NxtradeWarning
-from nxtrade.kit import Array, Moment, Network, Rng, Score, per_pair
+from nxtrade.kit import Array, Moment, Network, Rng, Score
+from nxtrade_nulls.chains import keep_degrees
+from nxtrade_nulls.coefficients import NetOfNodes
+from nxtrade_nulls.degree_law import DegreeLaw, fit_network
 from nxtrade_nulls.odds import draw_by_coins, refuse_weights
-from nxtrade_nulls.pairs import refuse_over
-from nxtrade_nulls.regression import free_pairs, regress
-
-MOST_NODES = 5000
+from nxtrade_nulls.regression import regress
 
 
 @dataclass(frozen=True, eq=False)
 class CovariateLaw:
-    """The fitted model, in which every node is its own class."""
+    """The fitted model, in which every node is its own class.
+
+    Attributes:
+        p: The table of probabilities.
+        values: Each covariate's table.
+        theta: Their coefficients, all finite. `with_coefficients` takes out their bias.
+        plain: The model without them.
+    """
 
     p: Array
-    hidden: Array
-    directed: bool
+    values: Mapping[Hashable, Array]
+    theta: Array
+    plain: DegreeLaw
     quality: Score
 
     def classes(self) -> Array:
@@ -34,72 +43,36 @@ class CovariateLaw:
 
     def mean(self, of: Moment, rows: slice, /) -> Array:
         refuse_weights(of)
-        return self.p[rows] * (self.p.T[rows] if of == "mutual" and self.directed else 1)
+        return self.p[rows] * (self.p.T[rows] if of == "mutual" and self.plain.directed else 1)
 
     def score(self) -> Score:
         return self.quality
 
-    def unobserved(self) -> Array:
-        return self.hidden
-
     def draw(self, rng: Rng, /) -> Network:
-        return draw_by_coins(self._coins, self.directed, rng)
+        return draw_by_coins(self._coins, self.plain.directed, rng)
+
+    def step(self, network: Network, rng: Rng, /) -> Network:
+        return keep_degrees(network, rng, self.plain.blocks, self._log_odds)
+
+    @cached_property
+    def _log_odds(self) -> Array:
+        """θ · z, which is all that tells apart two networks with the same degrees."""
+        table = sum(each * z for each, z in zip(self.theta, self.values.values(), strict=True))
+        return np.where(np.isfinite(table), table, 0)
 
     @cached_property
     def _coins(self) -> Array:
-        return self.p if self.directed else np.triu(self.p)
+        return self.p if self.plain.directed else np.triu(self.p)
 
 
-def fit_covariates(network: Network, covariates: Any, unobserved: Any) -> CovariateLaw:
-    """Keep the degrees and each Σ a_ij z_ij, over the observed pairs."""
-    refuse_over(MOST_NODES, network.n_nodes, "nodes")
-    values = {} if covariates is None else per_pair(network, covariates)
-    hidden = _hidden_pairs(network, values, unobserved)
-    linked = (network.to_matrix().toarray() > 0) & ~hidden
-    free = free_pairs(linked, ~hidden & ~np.eye(network.n_nodes, dtype=bool))
-    plain = regress(linked, free, [], network.directed)
-    full = regress(linked, free, list(values.values()), network.directed) if values else plain
-
-    unknown = [name for name, each in zip(values, full.theta, strict=True) if not np.isfinite(each)]
-    if unknown and free.any():
-        warnings.warn(
-            f"No finite coefficient for {', '.join(map(repr, unknown))}. NaN: the nodes' own "
-            "effects or other covariates already say the same. Infinite: it predicts links "
-            "without fail. The probabilities hold either way.",
-            NxtradeWarning,
-            stacklevel=5,
-        )
-    details = {
-        "coefficients": dict(zip(values, full.theta.tolist(), strict=True)),
-        "std_errors": dict(zip(values, full.std_errors.tolist(), strict=True)),
-        "aic_gain": 2 * (full.log_likelihood - plain.log_likelihood - len(values)),
-    }
-    n_parameters = network.n_nodes * (2 if network.directed else 1) + len(values)
-    quality = Score(full.log_likelihood, n_parameters, full.error, details)
-    return CovariateLaw(full.p, hidden, network.directed, quality)
-
-
-def _hidden_pairs(network: Network, values: dict[Hashable, Array], unobserved: Any) -> Array:
-    """The pairs that the user marks. Every other one must have all its values."""
-    n = network.n_nodes
-    hidden, distinct = np.zeros((n, n), bool), ~np.eye(n, dtype=bool)
-    if unobserved is True or (isinstance(unobserved, str) and unobserved == "missing"):
-        for z in values.values():
-            hidden |= np.isnan(z)
-    elif unobserved is not None and unobserved is not False:
-        position = dict(zip(network.nodes, range(n), strict=True))
-        try:
-            for source, target in unobserved:
-                hidden[position[source], position[target]] = True
-        except (TypeError, ValueError, KeyError) as error:
-            raise InputError(
-                f'unobserved is "missing" or a list of pairs of the graph\'s nodes ({error}).'
-            ) from error
-    hidden = distinct & (hidden if network.directed else hidden | hidden.T)
-    if n > 1 and values and (hidden == distinct).all():
-        raise InputError("No pair has covariates. Does the table name nodes as the graph does?")
+def covariate_values(network: Network, covariates: Any) -> dict[Hashable, Array]:
+    """Each covariate's n × n table, by name, if every open pair has a value."""
+    if covariates is None:
+        return {}
+    values, nodes = kit.per_pair(network, covariates), np.arange(network.n_nodes)
+    needed = network.pair_groups.are_open(nodes[:, None], nodes) & (nodes[:, None] != nodes)
     for name, z in values.items():
-        if len(bad := np.argwhere(distinct & ~hidden & ~np.isfinite(z))):
+        if len(bad := np.argwhere(needed & ~np.isfinite(z))):
             pair = tuple(network.nodes[end] for end in bad[0])
             others = len(bad) // (1 if network.directed else 2) - 1
             raise InputError(
@@ -108,4 +81,59 @@ def _hidden_pairs(network: Network, values: dict[Hashable, Array], unobserved: A
                 + '. Give the values, or leave out pairs that have none with unobserved="missing" '
                 "(--unobserved)."
             )
-    return hidden
+    return values
+
+
+def fit_covariates(
+    network: Network, values: Mapping[Hashable, Array], blocks: Array | None = None
+) -> CovariateLaw:
+    """Keep the degrees and each Σ a_ij z_ij, over the open pairs."""
+    plain = fit_network(network, blocks)
+    linked, before = network.to_matrix().toarray() > 0, plain.score()
+    full = regress(linked, plain.free_pairs(), list(values.values()), network.directed, blocks)
+    details = {"aic_gain": 2 * (full.log_likelihood - before.log_likelihood - len(values))}
+    quality = Score(full.log_likelihood, before.n_parameters + len(values), full.error, details)
+    return CovariateLaw(full.p, values, full.theta, plain, quality)
+
+
+def with_coefficients(law: CovariateLaw, network: Network, corrected: bool) -> CovariateLaw:
+    """The law with the coefficients and their errors among the details of its score."""
+    variance = law.p * (1 - law.p)
+    net = _net_of_nodes(law, variance)
+    theta, errors = law.theta, net.information**-0.5
+    if corrected:
+        pairs = net.sources, net.targets
+        theta = theta - net.logit_bias(law.p[pairs])
+        errors = net.std_errors((network.to_matrix().toarray() - law.p)[pairs])
+
+    if (unknown := np.isnan(net.information)).any():
+        free = law.plain.free_pairs()
+        absorbed = np.isnan(_net_of_nodes(law, free * 1.0).information)
+        theta = np.where(unknown, np.where(absorbed, np.nan, np.copysign(np.inf, law.theta)), theta)
+        if free.any():
+            names = (repr(name) for name, lost in zip(law.values, unknown, strict=True) if lost)
+            warnings.warn(
+                f"No finite coefficient for {', '.join(names)}. NaN: the nodes' own "
+                "effects or other covariates already say the same. Infinite: it predicts links "
+                "without fail. The probabilities hold either way.",
+                NxtradeWarning,
+                stacklevel=5,
+            )
+    details = {
+        "coefficients": dict(zip(law.values, theta.tolist(), strict=True)),
+        "std_errors": dict(zip(law.values, errors.tolist(), strict=True)),
+    }
+    quality = replace(law.quality, details={**details, **law.quality.details})
+    return replace(law, theta=np.where(unknown, law.theta, theta), quality=quality)
+
+
+def _net_of_nodes(law: CovariateLaw, weights: Array) -> NetOfNodes:
+    directed, blocks = law.plain.directed, law.plain.blocks
+    sources, targets = pairs = np.nonzero(weights if directed else np.triu(weights))
+    cells = None
+    if blocks is not None:
+        ends = np.array([blocks[sources], blocks[targets]])
+        ends = ends if directed else np.sort(ends, axis=0)
+        cells = np.unique(ends[0] * len(blocks) + ends[1], return_inverse=True)[1]
+    z = np.column_stack([table[pairs] for table in law.values.values()])
+    return NetOfNodes.of(sources, targets, z, weights[pairs], directed, cells)

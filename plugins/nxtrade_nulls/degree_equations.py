@@ -1,109 +1,205 @@
-"""Solves for log-odds a_i + b_j that give each class of nodes its expected degrees."""
+"""Solves for log-odds a_i + b_j + ω that give each class of nodes its expected degrees."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from nxtrade.kit import Array, in_chunks, jit
-from nxtrade_nulls.newton import Slope, minimize
+from nxtrade_nulls.newton import TOLERANCE, Slope, minimize
 
 _WIDEST = 300.0  # exp() of twice this is still finite
 
 
-@dataclass(frozen=True)
-class Block:
-    """Source and target classes between which every pair is free.
+class Pairs(NamedTuple):
+    """A set of ordered pairs of classes, such as those that are left to chance.
 
     Attributes:
-        out, into: The degrees to meet, of the sources and of the targets.
-        source_sizes, target_sizes: The number of nodes in each class.
-        as_source, as_target: The two positions of each class that is on both sides.
+        sizes: The number of nodes in each class.
+        kind: A number for each class. Sources of one kind have the same targets.
+        holds: A table of kinds by target classes.
+        block: Each class's block, numbered from 0. Sources of one kind share it.
     """
 
+    sizes: Array
+    kind: Array
+    holds: Array
+    block: Array
+
+    def partners(self) -> tuple[Array, Array]:
+        """The number of targets and the number of sources of a node of each class."""
+        itself = self.holds[self.kind, np.arange(len(self.kind))]
+        targets = (self.holds @ self.sizes)[self.kind]
+        sources = np.bincount(self.kind, self.sizes, len(self.holds)) @ self.holds
+        return targets - itself, sources - itself
+
+    def odds(self, a: Array, b: Array, between: Array | None = None) -> "OddsTable":
+        """The odds exp(a_i + b_j + between[block_i, block_j]) of these pairs."""
+        targets = np.where(self.holds, b, -np.inf)
+        if between is not None:
+            block_of_kind = np.zeros(len(self.holds), np.intp)
+            block_of_kind[self.kind] = self.block
+            targets += between[np.ix_(block_of_kind, self.block)]
+        return OddsTable(self, a, targets)
+
+
+class Margins(NamedTuple):
+    """The sums of a table of pairs of nodes, for a node of each class."""
+
     out: Array
-    into: Array
-    source_sizes: Array
-    target_sizes: Array
-    as_source: Array
-    as_target: Array
-
-    def solve(self) -> tuple[Array, Array, float]:
-        """a, b and the largest error."""
-        split = len(self.out)
-        sizes = np.concatenate([self.source_sizes, self.target_sizes])
-        degrees = np.concatenate([self.out, self.into])
-        own = np.concatenate([self.as_source, split + self.as_target])
-        twin = np.concatenate([split + self.as_target, self.as_source])
-
-        def slope_at(point: Array) -> Slope:
-            table = OddsTable(point[:split], point[split:])
-            # The table also pairs each node with itself.
-            p_own = expit(point[own] + point[twin])
-            variance_own = p_own * (1 - p_own)
-            expected, variance = table.sums(sizes)
-            expected[own] -= p_own
-            variance[own] -= variance_own
-            variance = np.maximum(variance, 1e-12)
-
-            def curvature(step: Array) -> Array:
-                bent = variance * step + table.sums(sizes * step)[1]
-                bent[own] -= variance_own * step[twin]
-                return sizes * bent
-
-            miss = expected - degrees
-            return Slope(sizes * miss, np.abs(miss).max(), sizes * variance, curvature)
-
-        partners = np.repeat([sizes[split:].sum(), sizes[:split].sum()], [split, len(self.into)])
-        partners[own] -= 1
-        if not partners.any():  # one node, alone on both sides
-            return np.zeros(1), np.zeros(1), 0.0
-        # Exact for a sparse graph without hubs, and for the complement of one.
-        linked, empty = np.maximum([degrees, partners - degrees], 1e-12)
-        start = np.log(linked / empty) - np.log(sizes @ linked / (sizes @ empty)) / 2
-        point, error = minimize(slope_at, start)
-        return point[:split], point[split:], error
+    into: Array  # by the sources' block, then by class
 
 
 class OddsTable:
-    """The table of odds exp(a_i + b_j), which is never stored."""
+    """The table of odds between classes, which is never stored."""
 
-    def __init__(self, a: Array, b: Array) -> None:
-        # Nearly nested networks have parameters beyond exp(). Rows far from 0 are shifted back.
-        shifts, band = np.zeros(1), np.zeros(len(a), np.intp)
+    def __init__(self, pairs: Pairs, a: Array, targets: Array) -> None:
+        self._pairs, band = pairs, pairs.kind
+        self._own = expit(a + targets[band, np.arange(len(a))])
         if np.abs(a).max() > _WIDEST / 2:
-            shifts, band = np.unique(np.round(a / _WIDEST) * _WIDEST, return_inverse=True)
-        x = np.exp(a - shifts[band])
-        self._odds = x, np.exp(np.clip(b + shifts[:, None], -_WIDEST, _WIDEST)), band
-        self._work = np.full(len(a), len(b) // 8 + 1)
+            # Nearly nested networks have parameters beyond exp(). Rows far from 0 are shifted back.
+            shifts = np.round(a / _WIDEST) * _WIDEST
+            _, first, band = np.unique(band + 1j * shifts, return_index=True, return_inverse=True)
+            a, targets = a - shifts, targets[pairs.kind[first]] + shifts[first, None]
+        self._odds = np.exp(a), np.exp(np.minimum(targets, _WIDEST)), band
 
-    def sums(self, weights: Array) -> Array:
-        """Weighted sums of p and of p(1 − p): for each source, then for each target."""
+    def sums(self, of_source: Array, of_target: Array) -> tuple[Margins, Margins]:
+        """The margins of p and of p(1 − p), each weighted by a value of the pair's other end.
+
+        `of_source` is by class, and `of_target` is a table of the source's block by class.
+        """
+        sizes, block, n = self._pairs.sizes, self._pairs.block, len(of_source)
+        weights = sizes * of_source, sizes * of_target
+        out = np.empty((2, n))
 
         def task(first: int, stop: int) -> Array:
-            sums = np.zeros((2, len(weights)))
-            _sweep(first, stop, *self._odds, weights, sums)
-            return sums
+            into = np.zeros((2, *of_target.shape))
+            _sweep(first, stop, *self._odds, block, *weights, out, into)
+            return into
 
-        first, *rest = in_chunks(task, self._work)
-        return sum(rest, first)
+        # A chunk has a table of blocks by classes to itself, so many blocks get few chunks.
+        first, *rest = in_chunks(task, np.full(n, n // (8 * len(of_target)) + 1))
+        into = sum(rest, first)
+        # The sweep also pairs each node with itself.
+        own, itself = np.array([self._own, self._own * (1 - self._own)]), (block, np.arange(n))
+        out -= own * of_target[itself]
+        into[:, *itself] -= own * of_source
+        return Margins(out[0], into[0]), Margins(out[1], into[1])
+
+
+@dataclass(frozen=True)
+class DegreeEquations:
+    """What the free pairs must add up to.
+
+    Attributes:
+        out, into: The degrees of a node of each class.
+        between: The number of arcs from each block to each, or None to leave it open.
+    """
+
+    pairs: Pairs
+    out: Array
+    into: Array
+    between: Array | None = None
+
+    def solve(self, aim: float) -> tuple[Array, Array, Array | None, float]:
+        """a, b, ω and the largest error."""
+        if not (self._partners.any() or self._degrees.any()):
+            return *self._unpack(np.zeros(len(self._goal[0]))), 0.0
+        point, error = minimize(self._slope_at, self._start(), aim)
+        return *self._unpack(point), error
+
+    @cached_property
+    def _members(self) -> Array:
+        """The number of nodes of each class in each block."""
+        block = self.pairs.block
+        return self.pairs.sizes[:, None] * (block[:, None] == np.arange(block.max() + 1))
+
+    @cached_property
+    def _partners(self) -> Array:
+        return np.concatenate(self.pairs.partners())
+
+    @cached_property
+    def _degrees(self) -> Array:
+        degrees = np.concatenate([self.out, self.into])
+        # Given degrees can leave a rounding error to a node that has no free pair.
+        return np.where((self._partners > 0) | (np.abs(degrees) > TOLERANCE), degrees, 0)
+
+    def _unpack(self, point: Array) -> tuple[Array, Array, Array | None]:
+        n = len(self.out)
+        between = None if self.between is None else point[2 * n :].reshape(self.between.shape)
+        return point[:n], point[n : 2 * n], between
+
+    def _pack(self, margins: Margins) -> Array:
+        """The sums that the constraints fix, in the order of the parameters."""
+        sizes = self.pairs.sizes
+        parts = [sizes * margins.out, sizes * margins.into.sum(axis=0)]
+        if self.between is not None:
+            parts.append((margins.into @ self._members).ravel())
+        return np.concatenate(parts)
+
+    @cached_property
+    def _goal(self) -> tuple[Array, Array]:
+        """The sums to meet, and the number of nodes that share a miss in each."""
+        sizes = self.pairs.sizes
+        both = np.tile(sizes, 2)
+        sums, shares = [both * self._degrees], [both]
+        if self.between is not None:
+            block_sizes = self._members.sum(axis=0)
+            sums.append(self.between.ravel())
+            shares.append(np.maximum.outer(block_sizes, block_sizes).ravel())
+        return np.concatenate(sums), np.concatenate(shares)
+
+    def _slope_at(self, point: Array) -> Slope:
+        (goal, shares), ones = self._goal, np.ones(self._members.T.shape)
+        table = self.pairs.odds(*self._unpack(point))
+        expected, variance = table.sums(ones[0], ones)
+
+        def curvature(step: Array) -> Array:
+            da, db, between = self._unpack(step)
+            of_target = db[None] if between is None else db + between[:, self.pairs.block]
+            far = table.sums(da, of_target)[1]
+            bent = Margins(far.out + variance.out * da, far.into + variance.into * of_target)
+            return self._pack(bent)
+
+        miss = self._pack(expected) - goal
+        diagonal = np.maximum(self._pack(variance), 1e-12 * shares)
+        return Slope(miss, np.abs(miss / shares).max(), diagonal, curvature)
+
+    def _start(self) -> Array:
+        """Exact for a sparse graph without hubs, and for the complement of one."""
+        both = np.tile(self.pairs.sizes, 2)
+        linked, empty = np.maximum([self._degrees, self._partners - self._degrees], 1e-12)
+        start = np.log(linked / empty) - np.log(both @ linked / (both @ empty)) / 2
+        start[self._partners == 0] = 0
+        return np.append(start, np.zeros(len(self._goal[0]) - len(start)))
 
 
 @jit(fastmath={"reassoc", "contract", "nsz"})
 def _sweep(
-    first: int, stop: int, x: Array, shifted_y: Array, band: Array, weights: Array, sums: Array
+    first: int,
+    stop: int,
+    x: Array,
+    y_by_band: Array,
+    band: Array,
+    block: Array,
+    source_weights: Array,
+    target_weights: Array,
+    out: Array,
+    into: Array,
 ) -> None:
-    target_weights, p_in, variance_in = weights[len(x) :], sums[0, len(x) :], sums[1, len(x) :]
     for i in range(first, stop):
-        x_i, weight_i, y = x[i], weights[i], shifted_y[band[i]]
+        x_i, weight_i, y = x[i], source_weights[i], y_by_band[band[i]]
+        weights, p_in, variance_in = target_weights[block[i]], into[0, block[i]], into[1, block[i]]
         p_out = variance_out = 0.0
         for j in range(len(y)):
             odds = x_i * y[j]
             empty = 1 / (1 + odds)
             p = odds * empty
             variance = p * empty
-            p_out += p * target_weights[j]
-            variance_out += variance * target_weights[j]
+            p_out += p * weights[j]
+            variance_out += variance * weights[j]
             p_in[j] += p * weight_i
             variance_in[j] += variance * weight_i
-        sums[0, i], sums[1, i] = p_out, variance_out
+        out[0, i], out[1, i] = p_out, variance_out

@@ -5,17 +5,18 @@ Garlaschelli and Loffredo, Phys. Rev. Lett. 93, 188701 (2004). Equal g give the 
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from nxtrade.errors import InputError
 from nxtrade.kit import Array, Network, Score, per_node
-from nxtrade_nulls.degree_equations import OddsTable
+from nxtrade_nulls.chains import keep_link_count
+from nxtrade_nulls.degree_equations import Pairs
 from nxtrade_nulls.newton import Slope, minimize
-from nxtrade_nulls.odds import Odds
+from nxtrade_nulls.odds import Odds, Step, closing_shift
 from nxtrade_nulls.pairs import group, refuse_over
 
 MOST_CLASSES = 50_000
@@ -28,67 +29,87 @@ class FitnessLaw(Odds):
     network: Network
     max_error: float
 
+    @property
+    def step(self) -> Step | None:
+        if self.n_links != self.network.n_links:
+            return None
+        return partial(keep_link_count, draw=self.draw)
+
     def score(self) -> Score:
-        sources, targets = (self.node_class[end] for end in self.network.arcs())
-        gap = self.source_level[sources] - self.target_level[targets]
-        n_certain = self.source_level[self.node_class].clip(0).sum()
-        if np.any(gap < 0) or np.sum(gap > 0) < n_certain * (n_certain - 1):
+        log_odds = self.log_odds(*(self.node_class[end] for end in self.network.arcs()))
+        all_certain = self.source_level.max(initial=0) > 0
+        if -np.inf in log_odds or (all_certain and self.network.n_links < self.n_links):
             return Score(-math.inf, 1, self.max_error)
-        log_odds = (self.a[sources] + self.b[targets]).sum() / (1 if self.directed else 2)
-        return Score(log_odds - self.log_partition(), 1, self.max_error)
+        total = 0 if all_certain else log_odds.sum() / (1 if self.directed else 2)
+        return Score(total - self.log_partition(), 1, self.max_error)
 
 
 class FitnessModel:
     """Links are likelier between nodes of higher fitness, such as GDP."""
 
     def fit(self, network: Network, /, fitness: Any, links: float | None = None) -> FitnessLaw:
-        """`fitness` is a node attribute's name or values by node; `links` replaces their count."""
-        values = per_node(network, fitness, "fitness")
-        if np.any(values < 0):
-            node = network.nodes[int(values.argmin())]
-            raise InputError(f"A fitness cannot be negative, as that of {node!r} is.")
-        node_class, sizes, (by_class,) = group(values)
-        refuse_over(MOST_CLASSES, len(sizes), "nodes of different fitness")
+        """`fitness` is a node attribute's name or values by node; `links` replaces their count.
 
-        ends, able = 1 if network.directed else 2, by_class > 0
-        n_pairs = sizes[able].sum() * (sizes[able].sum() - 1) / ends
+        In a directed graph, a tuple (out, in) gives a node one fitness as a source and another as
+        a target.
+        """
+        groups, ends = network.pair_groups, 1 if network.directed else 2
+        node_class, sizes, (out, into, of) = group(*_out_and_in(network, fitness), groups.of)
+        refuse_over(MOST_CLASSES, len(sizes), "nodes of different fitness")
+        of = of.astype(np.intp)
+        able = groups.open[:, of] & (into > 0)
+        # The last kind of source has no fitness.
+        kind, able = np.where(out > 0, of, len(able)), np.vstack([able, np.zeros(len(of), bool)])
+        pairs = Pairs(sizes, kind, able, 0 * of)
+
+        n_pairs = sizes @ pairs.partners()[0] / ends
         links = network.n_links if links is None else links
         if not (isinstance(links, Real) and 0 <= links <= n_pairs):
             raise InputError(
-                f"The number of links must lie between 0 and {abs(n_pairs):,.0f}, the pairs of "
+                f"The number of links must lie between 0 and {n_pairs:,.0f}, the open pairs of "
                 f"nodes with a positive fitness; it cannot be {links!r}."
             )
-        a, error = np.zeros(len(sizes)), 0.0
+        logs, error = np.zeros((2, len(sizes))), 0.0
         if 0 < links < n_pairs:
-            a[able], error = _solve(np.log(by_class[able]), sizes[able], links * ends)
+            logs, error = _solve(pairs, np.array([out, into]), links * ends, n_pairs * ends)
         # Only nodes of positive fitness link: never, by their odds, or always.
-        source_level = np.where(able, int(links == n_pairs) - (links == 0), -2)
-        target_level = np.where(able, 0, 2)
-        return FitnessLaw(
-            node_class, a, a, source_level, target_level, network.directed, links, network, error
-        )
+        source_level = np.where(out > 0, int(links == n_pairs) - (links == 0), -2)
+        target_level = np.where(into > 0, 0, 2)
+        odds = node_class, *logs, source_level, target_level, of, closing_shift(groups.open)
+        return FitnessLaw(*odds, network.directed, links, network, error)
 
 
 class RandomGraph:
-    """One probability for all pairs."""
+    """One probability for all open pairs."""
 
     def fit(self, network: Network, /, links: float | None = None) -> FitnessLaw:
         return FitnessModel().fit(network, np.ones(network.n_nodes), links)
 
 
-def _solve(logs: Array, sizes: Array, n_arcs: float) -> tuple[Array, float]:
-    """ln g + ln z / 2 by class, and the miss in the mean degree."""
-    n = sizes.sum()
-    logs = logs - sizes @ logs / n
+def _out_and_in(network: Network, fitness: Any) -> Array:
+    two = isinstance(fitness, tuple) and len(fitness) == 2 and not isinstance(fitness[0], Real)
+    if two and not network.directed:
+        raise InputError("An undirected graph takes one fitness for each node, not (out, in).")
+    sides = fitness if two else [fitness]
+    values = np.array([per_node(network, side, "fitness") for side in sides])
+    if np.any(values < 0):
+        node = network.nodes[int(values.min(axis=0).argmin())]
+        raise InputError(f"A fitness cannot be negative, as that of {node!r} is.")
+    return values[[0, -1]]
+
+
+def _solve(pairs: Pairs, fitness: Array, n_arcs: float, n_pairs: float) -> tuple[Array, float]:
+    """ln g + ln z / 2 by class, for sources and for targets, and the miss in the mean degree."""
+    sizes, n, ones = pairs.sizes, pairs.sizes.sum(), np.ones((1, len(pairs.sizes)))
+    logs, counted = np.log(np.where(fitness > 0, fitness, 1)), sizes * (fitness > 0)
+    logs -= (np.vecdot(logs, counted) / counted.sum(axis=1))[:, None]
 
     def slope_at(point: Array) -> Slope:
-        a = logs + point
-        own = expit(2 * a)  # the table also pairs each node with itself
-        sums = OddsTable(a, a).sums(np.tile(sizes, 2))[:, : len(a)]
-        expected, variance = (sums - [own, own * (1 - own)]) @ sizes
+        margins = pairs.odds(*(logs + point)).sums(ones[0], ones)
+        expected, variance = (sizes @ each.out for each in margins)
         miss, bend = np.array([expected - n_arcs]), np.array([max(2 * variance, 1e-12)])
         return Slope(miss, abs(miss[0]) / n, bend, lambda step: bend * step)
 
-    start = np.log([n_arcs / (n * (n - 1) - n_arcs)]) / 2
+    start = np.log([n_arcs / (n_pairs - n_arcs)]) / 2
     point, error = minimize(slope_at, start, aim=1e-13 * max(1, n_arcs / n / 10))
     return logs + point, error

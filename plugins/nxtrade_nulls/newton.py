@@ -9,7 +9,7 @@ from nxtrade.errors import ConvergenceError
 from nxtrade.kit import Array
 
 TOLERANCE = 1e-8
-_AIM = 2e-10  # below the tolerance, so that sums taken in another order still meet it
+USUAL_AIM = 2e-10  # below the tolerance, so that sums taken in another order still meet it
 _MOST_STEPS = 200
 _DAMP = 1e-2
 _FLAT = 1e-15
@@ -22,7 +22,7 @@ NEGLIGIBLE = 2e-9
 
 def close_aim(n_nodes: int) -> float:
     """About as small an error as rounding allows."""
-    return min(1e-12 * max(1, n_nodes / 300), _AIM)
+    return min(1e-12 * max(1, n_nodes / 300), USUAL_AIM)
 
 
 class Slope(NamedTuple):
@@ -35,7 +35,10 @@ class Slope(NamedTuple):
 
 
 def minimize(
-    slope_at: Callable[[Array], Slope], start: Array, aim: float = _AIM, logs: slice = slice(None)
+    slope_at: Callable[[Array], Slope],
+    start: Array,
+    aim: float = USUAL_AIM,
+    logs: slice = slice(None),
 ) -> tuple[Array, float]:
     """The parameters that meet the constraints, and the error left. Raises if there are none.
 

@@ -1,9 +1,10 @@
-"""Independent arcs with log-odds a_i + b_j: their probabilities, and drawing them."""
+"""Independent arcs with log-odds a_i + b_j + a shift by groups: probabilities and draws."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from scipy.special import expit
@@ -12,15 +13,24 @@ from nxtrade.errors import UnsupportedError
 from nxtrade.kit import Array, Moment, Network, Rng, jit
 from nxtrade_nulls.pairs import sum_over_pairs
 
+Step: TypeAlias = Callable[[Network, Rng], Network]  # of `kit.Reversible`
+
 _ARCS_AT_ONCE = 500_000  # so that Ctrl-C gets through
 
 
 @dataclass(frozen=True, eq=False)
 class Odds:
-    """All of a `PairLaw` but its score. The arrays but the first are by class.
+    """All of a `PairLaw` but its score.
 
-    An arc is certain if its source's level is above its target's, impossible if below, and has
-    log-odds `a[source] + b[target]` if they are equal.
+    Attributes:
+        node_class: Each node's class.
+        a, b: By class. A free arc has the log-odds `a[source] + b[target]` plus its shift.
+        source_level, target_level: By class. An arc is certain if its source's level is above its
+            target's, impossible if below, and free if they are equal.
+        group: Each class's group.
+        shift: A table of groups by groups. Whatever the levels, −inf makes an arc impossible and
+            +inf makes it certain.
+        n_links: Their number, roughly, to choose a way of drawing.
     """
 
     node_class: Array
@@ -28,8 +38,10 @@ class Odds:
     b: Array
     source_level: Array
     target_level: Array
+    group: Array
+    shift: Array
     directed: bool
-    n_links: float  # roughly, to choose a way of drawing
+    n_links: float
     capped: ClassVar[bool] = False  # p = min(1, odds), in place of odds / (1 + odds)
 
     def classes(self) -> Array:
@@ -37,23 +49,32 @@ class Odds:
 
     def mean(self, of: Moment, rows: slice, /) -> Array:
         refuse_weights(of)
-        p = self._probability(self.a[rows], self.b, self.source_level[rows], self.target_level)
+        every = np.arange(len(self.a))
+        p = self._probability(self.log_odds(every[rows, None], every))
         if of == "mutual" and self.directed:
-            levels = -self.target_level[rows], -self.source_level
-            p *= self._probability(self.b[rows], self.a, *levels)
+            p *= self._probability(self.log_odds(every, every[rows, None]))
         return p
 
-    def _probability(self, a: Array, b: Array, source_level: Array, target_level: Array) -> Array:
-        gap, log_odds = source_level[:, None] - target_level, a[:, None] + b
-        p = np.exp(np.minimum(log_odds, 0)) if self.capped else expit(log_odds)
-        return np.where(gap == 0, p, gap > 0)
+    def log_odds(self, sources: Array, targets: Array) -> Array:
+        """Between these classes; infinite for a pair that is not free."""
+        gap = self.source_level[sources] - self.target_level[targets]
+        values = self.a[sources] + self.b[targets]
+        values[gap > 0], values[gap < 0] = np.inf, -np.inf
+        if not self.shift.any():
+            return values
+        shift = self.shift[self.group[sources], self.group[targets]]
+        return np.add(values, shift, out=shift, where=np.isfinite(shift))
+
+    def _probability(self, log_odds: Array) -> Array:
+        return np.exp(np.minimum(log_odds, 0)) if self.capped else expit(log_odds)
 
     def log_partition(self) -> float:
         """Σ ln(1 + odds) over the free pairs."""
+        every = np.arange(len(self.a))
 
         def term(rows: slice) -> Array:
-            free = self.source_level[rows, None] == self.target_level
-            return free * np.logaddexp(0, self.a[rows, None] + self.b)
+            log_odds = self.log_odds(every[rows, None], every)
+            return np.logaddexp(0, np.where(log_odds == np.inf, -np.inf, log_odds))
 
         return sum_over_pairs(self.node_class, term) / (1 if self.directed else 2)
 
@@ -70,10 +91,13 @@ class Odds:
 
     @cached_property
     def _by_falling_odds(self) -> tuple[Array, ...]:
-        order = np.lexsort((-self.b[self.node_class], self.target_level[self.node_class]))
-        ranked = self.node_class[order]
-        by_class = self.a, self.b, self.source_level, self.target_level
-        return order.astype(np.int32), *(values[ranked] for values in by_class)
+        """The nodes by group and then by falling odds as targets, and the law in that order."""
+        keys = -self.b, self.target_level, self.group
+        order = np.lexsort([key[self.node_class] for key in keys])
+        by_class = self.a, self.b, self.source_level, self.target_level, self.group
+        by_rank = [values[self.node_class[order]] for values in by_class]
+        starts = np.searchsorted(by_rank[-1], np.arange(len(self.shift) + 1))
+        return order.astype(np.int32), *by_rank, starts, self.shift
 
     def _draw_by_skipping(self, rng: Rng) -> Network:
         n, row = len(self.node_class), 0
@@ -85,6 +109,11 @@ class Odds:
         sources, targets = np.hstack(parts)
         del parts
         return Network.from_arcs(sources, targets, n, None, self.directed)
+
+
+def closing_shift(is_open: Array) -> Array:
+    """The `shift` that keeps links off the closed pairs of groups, and changes nothing else."""
+    return np.where(is_open, 0.0, -np.inf)
 
 
 def is_dense(n_nodes: int, n_arcs: float) -> bool:
@@ -118,6 +147,9 @@ def _skip(
     b: Array,
     source_level: Array,
     target_level: Array,
+    group: Array,
+    starts: Array,
+    shifts: Array,
     directed: bool,
     capped: bool,
     rng: Rng,
@@ -132,18 +164,23 @@ def _skip(
     for i in range(first, n):
         if drawn + n > arcs.shape[1]:
             return i, drawn
-        j, bound = 0 if directed else i + 1, 1.0
-        while j < n and bound > 0:
-            if bound < 1:
-                j += int(min(math.log(1 - rng.random()) / math.log1p(-bound), n))
-                if j >= n:
-                    break
-            p = 1.0 if source_level[i] > target_level[j] else 0.0
-            if source_level[i] == target_level[j]:
-                against = math.exp(-a[i] - b[j])
-                p = 1 / (max(1.0, against) if capped else 1 + against)
-            if j != i and rng.random() * bound < p:
-                arcs[0, drawn], arcs[1, drawn] = node[i], node[j]
-                drawn += 1
-            j, bound = j + 1, p
+        for other, shift in enumerate(shifts[group[i]]):
+            j, stop = max(starts[other], 0 if directed else i + 1), starts[other + 1]
+            bound = 0.0 if shift == -math.inf else 1.0
+            while j < stop and bound > 0:
+                if bound < 1:
+                    j += int(min(math.log(1 - rng.random()) / math.log1p(-bound), n))
+                    if j >= stop:
+                        break
+                if source_level[i] > target_level[j] or shift == math.inf:
+                    p = 1.0
+                elif source_level[i] < target_level[j]:
+                    p = 0.0
+                else:
+                    against = math.exp(-a[i] - b[j] - shift)
+                    p = 1 / (max(1.0, against) if capped else 1 + against)
+                if j != i and rng.random() * bound < p:
+                    arcs[0, drawn], arcs[1, drawn] = node[i], node[j]
+                    drawn += 1
+                j, bound = j + 1, p
     return n, drawn

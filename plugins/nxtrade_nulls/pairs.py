@@ -18,6 +18,18 @@ def group(*constraints: Array) -> tuple[Array, Array, Array]:
     return node_class, np.bincount(node_class).astype(float), ranked[:, opens]
 
 
+def by_class(node_class: Array, values: Array) -> Array:
+    """Each class's value, from values by node that are equal within a class."""
+    found = np.empty(node_class.max(initial=-1) + 1, values.dtype)
+    found[node_class] = values
+    return found
+
+
+def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:
+    """How often each row occurs with each column."""
+    return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
+
+
 def refuse_over(limit: int, count: int, what: str) -> None:
     if count > limit:
         raise LimitError(

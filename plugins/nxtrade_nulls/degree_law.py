@@ -1,0 +1,181 @@
+"""The law that keeps degrees, p_ij = x_i y_j / (1 + x_i y_j), and with blocks their links too.
+
+An undirected graph is solved as the directed one with equal in- and out-degrees, whose solution
+is symmetric.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from nxtrade.kit import Array, Groups, Network, Score
+from nxtrade_nulls.boundary import find_levels, find_levels_by_cycles
+from nxtrade_nulls.chains import keep_degrees
+from nxtrade_nulls.degree_equations import DegreeEquations, Pairs
+from nxtrade_nulls.newton import NEGLIGIBLE, USUAL_AIM, close_aim
+from nxtrade_nulls.odds import Odds, Step, closing_shift
+from nxtrade_nulls.pairs import by_class, count_pairs, group, refuse_over
+
+MOST_BLOCKS, MOST_CLASSES_IN_BLOCKS = 300, 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class DegreeLaw(Odds):
+    """The fitted model.
+
+    Attributes:
+        total_log_odds: Summed over the network's links that are not forced.
+        blocks: Each node's block, if the links between blocks are kept.
+        certain_from: The size from which log-odds count as infinite.
+        own_degrees: Whether the degrees are those of the network, which a chain can then keep.
+    """
+
+    total_log_odds: float
+    n_parameters: int
+    max_error: float
+    blocks: Array | None = None
+    certain_from: float = math.inf
+    own_degrees: bool = True
+
+    @property
+    def step(self) -> Step | None:
+        return partial(keep_degrees, blocks=self.blocks) if self.own_degrees else None
+
+    def log_odds(self, sources: Array, targets: Array) -> Array:
+        values = super().log_odds(sources, targets)
+        if self.certain_from < math.inf:
+            values[np.abs(values) > self.certain_from] *= np.inf
+        return values
+
+    def free_pairs(self) -> Array:
+        """An n × n table that is True for the pairs that are left to chance."""
+        free = np.isfinite(self.log_odds(self.node_class[:, None], self.node_class))
+        np.fill_diagonal(free, False)
+        return free
+
+    def score(self) -> Score:
+        # The total of the log-odds includes the pairs that only come close to certain.
+        partition = replace(self, certain_from=math.inf).log_partition()
+        return Score(min(self.total_log_odds - partition, 0), self.n_parameters, self.max_error)
+
+
+def fit_network(network: Network, blocks: Array | None = None) -> DegreeLaw:
+    """Keep the network's own degrees, and the links between its `blocks`, numbered by node."""
+    if blocks is not None and network.n_links:
+        return _fit_blocks(network, blocks)
+    if network.groups is None or not network.n_links:
+        return fit_degrees(network.out_degrees, network.in_degrees, network.directed)
+    classes = _Classes.of(network.out_degrees, network.in_degrees, network.groups)
+    levels = find_levels_by_cycles(network, classes.of_node)
+    return classes.solve(levels, network.directed, USUAL_AIM)
+
+
+def fit_degrees(
+    out_degrees: Array, in_degrees: Array, directed: bool, groups: Groups | None = None
+) -> DegreeLaw:
+    """Keep the given degrees, which may be fractions."""
+    n = len(out_degrees)
+    classes = _Classes.of(out_degrees, in_degrees, groups or Groups.all_open(n))
+    levels = find_levels(classes.out, classes.into, classes.sizes, directed)
+    if groups is None:
+        return classes.solve(levels, directed, USUAL_AIM)
+    # Closed pairs can force more pairs than these levels show.
+    law = classes.solve(levels, directed, close_aim(n))
+    return replace(law, certain_from=math.log(n / NEGLIGIBLE))
+
+
+def _fit_blocks(network: Network, blocks: Array) -> DegreeLaw:
+    refuse_over(MOST_BLOCKS, blocks.max() + 1, "blocks")
+    n, shape = network.n_nodes, (blocks.max() + 1,) * 2
+    groups = network.pair_groups.split(blocks)
+    block_of_group = by_class(groups.of, blocks)
+    spread, members = np.ix_(block_of_group, block_of_group), np.eye(shape[0])[block_of_group]
+    pairs = groups.open * (np.outer(groups.sizes, groups.sizes) - np.diag(groups.sizes))
+    pairs = members.T @ pairs @ members
+    links = count_pairs(*(blocks[end] for end in network.arcs()), shape)
+
+    # Two blocks with no links, or with all, leave nothing to chance.
+    undecided = replace(groups, open=groups.open & ((links > 0) & (links < pairs))[spread])
+    rest = replace(network.keeping(undecided.are_open(*network.arcs())), groups=undecided)
+    classes = _Classes.of(rest.out_degrees, rest.in_degrees, undecided)
+    refuse_over(MOST_CLASSES_IN_BLOCKS, len(classes.sizes), "nodes of different degree or block")
+    source_level, target_level = levels = find_levels_by_cycles(rest, classes.of_node)
+    sources, targets = (classes.of_node[end] for end in rest.arcs())
+    free, block = source_level[sources] == target_level[targets], block_of_group[classes.group]
+    between = count_pairs(block[sources[free]], block[targets[free]], shape)
+
+    law = classes.solve(levels, network.directed, close_aim(n), block_of_group, between)
+    return replace(
+        law,
+        shift=np.where(groups.open & ((links > 0) & (links == pairs))[spread], np.inf, law.shift),
+        n_links=network.n_links,
+        n_parameters=law.n_parameters + _n_new_constraints(pairs > 0, network.directed),
+        blocks=blocks,
+        certain_from=math.log(n / NEGLIGIBLE),
+    )
+
+
+def _n_new_constraints(can_link: Array, directed: bool) -> int:
+    """The pairs of blocks, less the totals by block that the degrees already fix."""
+    if directed:
+        none = np.zeros_like(can_link)
+        can_link = np.block([[none, can_link], [can_link.T, none]])
+    shared_ends = can_link + np.diag(can_link.sum(axis=1))
+    return int(np.triu(can_link).sum() - np.linalg.matrix_rank(shared_ends, hermitian=True))
+
+
+@dataclass(frozen=True)
+class _Classes:
+    """Nodes of equal degrees in one group. `sizes`, `out`, `into` and `group` are by class."""
+
+    of_node: Array
+    sizes: Array
+    out: Array
+    into: Array
+    group: Array
+    groups: Groups
+
+    @classmethod
+    def of(cls, out_degrees: Array, in_degrees: Array, groups: Groups) -> "_Classes":
+        of_node, sizes, (out, into, of) = group(out_degrees, in_degrees, groups.of)
+        return cls(of_node, sizes, out, into, of.astype(np.intp), groups)
+
+    def solve(
+        self,
+        levels: tuple[Array, Array],
+        directed: bool,
+        aim: float,
+        block_of_group: Array | None = None,
+        between: Array | None = None,
+    ) -> DegreeLaw:
+        """`between` counts the arcs between blocks that are not forced."""
+        source_level, target_level = levels
+        block = 0 * self.group if block_of_group is None else block_of_group[self.group]
+        kind, _, (level, of) = group(source_level, self.group)
+        is_open = self.groups.open[np.ix_(of.astype(np.intp), self.group)]
+        free = Pairs(self.sizes, kind, is_open & (level[:, None] == target_level), block)
+        sent, received = free._replace(holds=is_open & (level[:, None] > target_level)).partners()
+        out, into = self.out - sent, self.into - received
+
+        a, b, log_factors, error = DegreeEquations(free, out, into, between).solve(aim)
+        shift, total = closing_shift(self.groups.open), self.sizes @ (a * out + b * into)
+        if log_factors is not None:
+            shift += log_factors[np.ix_(block_of_group, block_of_group)]
+            total += np.sum(log_factors * between)
+        if not directed:
+            a = b = (a + b) / 2
+            shift = (shift + shift.T) / 2
+        ends = 1 if directed else 2
+        odds = (
+            self.of_node,
+            a,
+            b,
+            *levels,
+            self.group,
+            shift,
+            directed,
+            self.sizes @ self.out / ends,
+        )
+        return DegreeLaw(*odds, total / ends, 2 * len(self.of_node) // ends, error)
