@@ -100,7 +100,7 @@ keywords = together(
     _option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     _option("--encoding", metavar="NAME", help="The files' encoding, such as cp1251."),
     _option(
-        "--repeats",
+        "--duplicates",
         type=click.Choice(["add", "drop"]),
         help="What to do with a row of flows that stands twice.",
     ),

@@ -3,12 +3,15 @@
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numba
 from numba.core import event
 from numba.extending import intrinsic
+
+from nxtrade.kit.kernel_cache import KernelCache
 
 _kernels: set[object] = set()
 
@@ -23,10 +26,9 @@ def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     if function is None:
         return partial(jit, **options)
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    try:
-        kernel = numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder for the cache is writable
-        kernel = numba.njit(**options)(function)
+    kernel = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # no folder for the cache is writable
+        kernel._cache = KernelCache(function)
     _kernels.add(kernel)
     return kernel
 

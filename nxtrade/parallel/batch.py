@@ -3,21 +3,24 @@
 import uuid
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
-import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from nxtrade._utils import progress
 from nxtrade._utils.seeds import Seed, spawn
-from nxtrade.errors import BatchError, InputError, LimitError, import_extra, reason
-from nxtrade.kit.threads import thread_count, thread_limit
+from nxtrade.errors import BatchError, InputError, LimitError, reason
+from nxtrade.kit.threads import thread_limit
+from nxtrade.parallel import places
 from nxtrade.parallel.cache import Checkpoints
+from nxtrade.parallel.installed import Stamp
+from nxtrade.parallel.reads import noting_reads
 
 K = TypeVar("K", bound=Hashable)
 R = TypeVar("R")
@@ -26,8 +29,21 @@ R = TypeVar("R")
 @dataclass(frozen=True)
 class _Settings:
     checkpoints: Checkpoints | None = None
-    on_cluster: bool = False
+    client: Any = None
     nested: bool = False
+
+
+class _Task(NamedTuple):
+    number: int
+    item: Any
+    seed: np.random.SeedSequence | None
+
+
+class _Outcome(NamedTuple):
+    number: int
+    result: Any
+    error: Exception | None
+    reads: dict[str, Stamp]
 
 
 _settings: ContextVar[_Settings] = ContextVar("batch_settings", default=_Settings())  # noqa: B039
@@ -46,8 +62,8 @@ def batches(
         n_jobs: The number of cores; by default all.
         scheduler: The address of a Dask scheduler, or a `distributed.Client`.
         cache: A folder that keeps each finished item, so that an interrupted batch resumes.
-            Items are keyed by content, seed and version. They are pickles: use only a folder
-            that you trust.
+            An item is computed again if its content, its seed, the code or a file that it read
+            has changed. Items are pickles: use only a folder that you trust.
     """
     settings = _settings.get()
     with ExitStack() as stack:
@@ -56,19 +72,10 @@ def batches(
             settings = replace(settings, checkpoints=Checkpoints(cache))
         if scheduler is not None:
             if isinstance(scheduler, str):
-                scheduler = stack.enter_context(_connect(scheduler))
-            stack.enter_context(joblib.parallel_config("dask", client=scheduler))
-            settings = replace(settings, on_cluster=True)
+                scheduler = stack.enter_context(places.connect(scheduler))
+            settings = replace(settings, client=scheduler)
         stack.callback(_settings.reset, _settings.set(settings))
         yield
-
-
-def _connect(address: str) -> Any:
-    distributed = import_extra("distributed", extra="dask")
-    try:
-        return distributed.Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
 
 
 def run_batch(
@@ -109,17 +116,18 @@ def run_batch(
     seeds = [None] * len(names) if seed is False else spawn(seed, len(names))
     tasks = dict(enumerate(zip(items.values(), seeds, strict=True)))
     checkpoints = _settings.get().checkpoints
-    keys = checkpoints.keys(function, list(tasks.values())) if checkpoints else []
+    keys = checkpoints.keys(function, tasks) if checkpoints else {}
     done = checkpoints.load(keys) if checkpoints else {}
-    waiting = {number: task for number, task in tasks.items() if number not in done}
+    waiting = [_Task(number, *task) for number, task in tasks.items() if number not in done]
 
     failures: dict[int, Exception] = {}
-    with thread_limit(n_jobs), _outcomes(function, waiting, prefer, len(tasks) == 1) as outcomes:
-        for number, result, error in progress.track(outcomes, description, len(waiting)):
+    attempt = partial(_attempt, function, bool(keys))
+    with thread_limit(n_jobs), _outcomes(attempt, waiting, prefer, len(tasks) == 1) as outcomes:
+        for number, result, error, reads in progress.track(outcomes, description, len(waiting)):
             if error is None:
                 done[number] = result
-                if checkpoints:
-                    checkpoints.save(keys[number], result)
+                if checkpoints and number in keys:
+                    checkpoints.save(keys[number], result, reads)
             elif keep_going and not isinstance(error, LimitError):
                 failures[number] = error
             else:
@@ -137,18 +145,20 @@ def run_batch(
 
 @contextmanager
 def _outcomes(
-    function: Callable[..., Any], tasks: Mapping[int, tuple[Any, Any]], prefer: str, alone: bool
-) -> Iterator[Iterator[tuple[int, Any, Exception | None]]]:
-    """Each task's number with its result or its error, as they finish."""
+    attempt: Callable[[_Task], _Outcome], tasks: list[_Task], prefer: str, alone: bool
+) -> Iterator[Iterator[_Outcome]]:
+    """Each task's outcome, as they finish."""
     settings = _settings.get()
-    if settings.nested or not tasks or (alone and not settings.on_cluster):
-        yield (_attempt(function, number, *task) for number, task in tasks.items())
+    if settings.nested or not tasks or (alone and settings.client is None):
+        yield map(attempt, tasks)
         return
-    n_jobs = -1 if settings.on_cluster else thread_count()
-    parallel = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator_unordered")
     batch = uuid.uuid4().hex
-    calls = (joblib.delayed(_on_one_core)(batch, function, n, *task) for n, task in tasks.items())
-    with threadpool_limits(1), closing(parallel(calls)) as outcomes:
+    work = partial(_on_one_core, batch, attempt)
+    with threadpool_limits(1):
+        if settings.client is None:
+            outcomes = places.run_here(work, tasks, prefer)
+        else:
+            outcomes = places.run_on_cluster(settings.client, work, tasks)
         try:
             yield outcomes
         except BaseException:
@@ -158,24 +168,24 @@ def _outcomes(
             raise
 
 
-def _on_one_core(batch: str, *task: Any) -> tuple[int, Any, Exception | None]:
+def _on_one_core(batch: str, attempt: Callable[[_Task], _Outcome], task: _Task) -> _Outcome:
     """The batch already fills the cores, so kernels and inner batches must not spread."""
     token = _settings.set(_Settings(nested=True))
     try:
         with thread_limit(1), progress.inside(batch):
-            return _attempt(*task)
+            return attempt(task)
     finally:
         _settings.reset(token)
 
 
-def _attempt(
-    function: Callable[..., Any], number: int, item: Any, seed: np.random.SeedSequence | None
-) -> tuple[int, Any, Exception | None]:
+def _attempt(function: Callable[..., Any], for_cache: bool, task: _Task) -> _Outcome:
+    rng = () if task.seed is None else (np.random.default_rng(task.seed),)
     try:
-        result = function(item) if seed is None else function(item, np.random.default_rng(seed))
+        with noting_reads() if for_cache else nullcontext({}) as reads:
+            result = function(task.item, *rng)
     except Exception as error:
-        return number, None, error
-    return number, result, None
+        return _Outcome(task.number, None, error, {})
+    return _Outcome(task.number, result, None, reads)
 
 
 def _batch_error(failures: dict[Any, Exception], results: dict[Any, Any]) -> BatchError:

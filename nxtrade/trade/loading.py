@@ -28,7 +28,7 @@ Data: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataF
 Kind: TypeAlias = Literal["graph", "flows", "exports"]
 
 _FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
-_FOR_TABLES = "year", "product", "digits", "repeats", "partial", "as_reported"
+_FOR_TABLES = "year", "product", "digits", "duplicates", "partial", "as_reported"
 _OPTIONS: dict[Kind, tuple[str, ...]] = {
     "graph": (*_FOR_ALL, "format", "part", "header", "comments"),
     "flows": (*_FOR_ALL, *_FOR_TABLES, *NAMES),
@@ -237,7 +237,7 @@ class Loader:
         return Loaded(Network.from_graph(G), year, G.graph["notes"])
 
     def _table(self, read: Callable[..., pd.DataFrame], data: Data, digits: Any) -> pd.DataFrame:
-        how = self.some("columns", "decimal", "encoding", "repeats", "partial")
+        how = self.some("columns", "decimal", "encoding", "duplicates", "partial")
         years = self.given.get("year")
         tidy = isinstance(data, pd.DataFrame) and {"exporter", "importer", "value"} <= set(data)
         if tidy and not how and "digits" not in self.given:

@@ -3,6 +3,7 @@ import signal
 import threading
 from functools import partial
 
+import joblib
 import networkx as nx
 import pandas as pd
 import pytest
@@ -167,3 +168,25 @@ def test_an_address_that_makes_no_sense():
         nt.batches(scheduler="nonsense://127.0.0.1:1"),
     ):
         pass
+
+
+@pytest.mark.slow
+def test_a_cluster_of_one_thread_runs_the_work():
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(
+            host="127.0.0.1", processes=False, protocol="tcp", **options
+        ) as cluster,
+        distributed.Client(cluster) as client,
+        nt.batches(scheduler=client),
+    ):
+        found = run_batch(lambda item: (item, distributed.get_worker().name), ITEMS)
+    assert found == {name: (item, 0) for name, item in ITEMS.items()}
+
+
+@pytest.mark.slow
+def test_under_the_multiprocessing_backend():
+    with joblib.parallel_config("multiprocessing"):
+        found = run_batch(lambda item, rng: item + rng.random(), ITEMS, seed=1, n_jobs=2)
+    assert found == run_batch(noisy, ITEMS, seed=1)
