@@ -1,3 +1,6 @@
+from .arguments import check_choice as check_choice
+from .arguments import check_count as check_count
+from .arguments import check_number as check_number
 from .compiler import add_atomically as add_atomically
 from .compiler import count_bits as count_bits
 from .compiler import jit as jit
