@@ -134,21 +134,26 @@ def _sweep(
     sums: Array,
 ) -> None:
     """The tables hold the parameters themselves if they are `tame`, and else their logarithms."""
+    n = len(sizes)
+    counts, scaled = sizes.copy(), np.ones((4, n))
+    if_empty, step_x, step_y, step_z = scaled[0], step[0], step[1], step[2]
     for i in range(first, stop):
         x, y, z, theirs = xyz[0, i], xyz[1, i], xyz[2, i], partners[group[i]]
+        if not tame:  # scale each pair's four weights so that the largest is 1
+            for j in range(n):
+                logs = 0.0, x + theirs[0, j], y + theirs[1, j], z + theirs[2, j]
+                for state in range(4):
+                    scaled[state, j] = math.exp(logs[state] - max(logs))
+            x, y, z, theirs = 1.0, 1.0, 1.0, scaled[1:]
+        if_out, if_in, if_both = theirs[0], theirs[1], theirs[2]
         dx, dy, dz = step[0, i], step[1, i], step[2, i]
+        counts[i] -= 1
         k0 = k1 = k2 = d0 = d1 = d2 = v0 = v1 = v2 = v_sent = v_received = 0.0
-        for j in range(len(sizes)):
-            if tame:
-                empty, out, into, both = 1.0, x * theirs[0, j], y * theirs[1, j], z * theirs[2, j]
-            else:
-                out, into, both = x + theirs[0, j], y + theirs[1, j], z + theirs[2, j]
-                top = max(0.0, out, into, both)
-                empty, out = math.exp(-top), math.exp(out - top)
-                into, both = math.exp(into - top), math.exp(both - top)
-            scale, count = 1 / (empty + out + into + both), sizes[j] - (i == j)
+        for j in range(n):
+            empty, out, into, both = if_empty[j], x * if_out[j], y * if_in[j], z * if_both[j]
+            scale, count = 1 / (empty + out + into + both), counts[j]
             empty, out, into, both = empty * scale, out * scale, into * scale, both * scale
-            up_out, up_in, up_both = dx + step[1, j], dy + step[0, j], dz + step[2, j]
+            up_out, up_in, up_both = dx + step_y[j], dy + step_x[j], dz + step_z[j]
             up_mean = out * up_out + into * up_in + both * up_both
             k0 += count * out
             k1 += count * into
@@ -161,5 +166,6 @@ def _sweep(
             v2 += count * both * (1 - both)
             v_sent += count * (out + both) * (empty + into)
             v_received += count * (into + both) * (empty + out)
+        counts[i] += 1
         for column, total in enumerate((k0, k1, k2, d0, d1, d2, v0, v1, v2, v_sent, v_received)):
             sums[i, column] = total
