@@ -1,5 +1,7 @@
 """The look that all figures share."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -22,6 +24,13 @@ def axes(ax: Axes | None, size: tuple[float, float] = (5.0, 3.6)) -> Axes:
     if not ax.has_data():
         ax.set_prop_cycle(color=COLOURS)
     return ax
+
+
+def legend(ax: Axes, *entries: Any, **look: Any) -> None:
+    """The legend above the data, where it hides nothing."""
+    above = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.98), "ncols": 3, "frameon": False}
+    tight = {"fontsize": "small", "handlelength": 1.3, "columnspacing": 1, "borderpad": 0}
+    ax.legend(*entries, **(above | tight | look))
 
 
 def literal(label: object) -> str:

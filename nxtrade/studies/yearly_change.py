@@ -1,6 +1,7 @@
 """When did the structure change? Each year of trade against the year before."""
 
-from collections.abc import Hashable, Iterable
+import math
+from collections.abc import Iterable
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,13 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from nxtrade.distances.matrices import FoundDistances, default_distance
+from nxtrade.distances.matrices import FoundDistances
 from nxtrade.errors import InputError
 from nxtrade.network import Network, label_index
 from nxtrade.parallel.batch import run_batch
-from nxtrade.trade.networks import reporters
-from nxtrade.trade.subnetworks import among
-from nxtrade.trade.yearly import by_year, countries_in, yearly_networks
+from nxtrade.registry import defaults
+from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.networks import TradeYear
+from nxtrade.trade.panels import among
+from nxtrade.trade.yearly import notes_on, trade_years
 
 COMMON = "_common"
 _DRIVERS_KEPT, _DRIVERS_NAMED = 10, 3
@@ -27,12 +30,6 @@ class Changes(NamedTuple):
     drivers: pd.DataFrame
 
 
-class _Year(NamedTuple):
-    network: Network
-    present: set[Hashable]
-    reporting: set[Hashable]
-
-
 def changes(
     flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices: Any
 ) -> pd.DataFrame:
@@ -40,12 +37,13 @@ def changes(
 
     New reporters change a network's structure though no trade has changed. So each distance
     also comes as `NAME_common`: among the countries that are present in both years and neither
-    began nor stopped reporting.
+    began nor stopped reporting. A dissolved state and its heir are one country.
 
     Args:
         flows: The result of `read_flows`, with at least two years.
-        distances: Names in `registry.distances`; by default flow_share, jaccard and dgcd13.
-        **choices: Those of `trade_network`, such as `product`. `reporters_only` is off by default.
+        distances: Names in `registry.distances`; by default one for the flows, one for the
+            links and one for the structure.
+        **choices: Those of `trade_network`, such as `product`.
 
     Returns:
         A table by year: the `previous` year, the distances, `n_began` and `n_stopped`, the three
@@ -64,20 +62,22 @@ def changes(
 
 def study(flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices: Any) -> Changes:
     """`changes`, which takes the same arguments, with the drivers as a table of their own."""
-    tables = by_year(flows)
-    if len(tables) < 2:
-        raise InputError(f"A change needs two years, and the flows are all of {min(tables)}.")
-    networks: dict[Any, Network] = yearly_networks(tables, **choices)
+    years = trade_years(flows, TradeChoices.of(**choices))
+    if None in years:
+        raise InputError("This needs a table of flows with years, such as read_flows gives.")
+    if len(years) < 2:
+        raise InputError(f"A change needs two years, and the flows are all of {min(years)}.")
+    networks = {year: each.network for year, each in years.items()}
     if distances is None:
-        distances = "flow_share", "jaccard", default_distance(networks)
+        structural = defaults.method("distance", networks[min(years)])
+        distances = defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, structural
     measures = FoundDistances.find(distances, networks)
 
-    years = {year: _year(networks[year], rows) for year, rows in tables.items()}
     steps = {after: (years[before], years[after]) for before, after in pairwise(years)}
     found = run_batch(partial(_compare, measures), steps, "Years", keep_going=False)
     table = pd.DataFrame([row for row, _ in found.values()], pd.Index(list(found), name="year"))
     table.insert(0, "previous", list(years)[:-1])
-    table.attrs.update(flows.attrs)
+    table.attrs.update(flows.attrs, notes=notes_on(years))
     drivers = pd.concat({year: moved for year, (_, moved) in found.items()}, names=["year", "rank"])
     return Changes(table, drivers)
 
@@ -87,17 +87,54 @@ def distances_in(table: pd.DataFrame) -> list[str]:
     return [name for name in table if f"{name}{COMMON}" in table]
 
 
-def _year(network: Network, rows: pd.DataFrame) -> _Year:
-    present = set(countries_in(rows))
-    return _Year(network, present, set(reporters(rows) or present))
+def support(table: pd.DataFrame) -> pd.DataFrame:
+    """Does a year of change survive a change of method? For a result of `changes`, by year.
+
+    A distance backs a year if it ranks it among the largest tenth, both with all countries and
+    with the common ones. This describes the methods' agreement, and is no test.
+
+    Returns:
+        The years, best supported first: the number of `distances`, how many put the year `first`,
+        its `median_rank`, how many are `backing` it and their names in `backed_by`, and whether
+        it `survives`: most of several distances back it, among at least three years.
+
+    Examples:
+        >>> import nxtrade as nt
+        >>> table = changes(nt.simulated_world().flows, ["flow_share", "jaccard"])
+        >>> support(table).loc[2008, "backed_by"]
+        'flow_share; jaccard'
+    """
+    names = distances_in(table)
+    # Tied years share the worst of their ranks, so a distance that never moves backs none.
+    whole, common = (
+        table[[name + ending for name in names]]
+        .set_axis(names, axis=1)
+        .rank(ascending=False, method="max", na_option="bottom")
+        for ending in ("", COMMON)
+    )
+    top = math.ceil(len(table) / 10)
+    backs = (whole <= top) & (common <= top)
+    backing = backs.sum(axis=1)
+    found = pd.DataFrame(
+        {
+            "distances": len(names),
+            "first": (whole == 1).sum(axis=1),
+            "median_rank": whole.median(axis=1),
+            "backing": backing,
+            "backed_by": ["; ".join(backs.columns[row]) for row in backs.to_numpy()],
+            "survives": (backing > max(1, len(names) / 2)) & (len(table) >= 3),
+        }
+    )
+    return found.sort_values(["backing", "median_rank"], ascending=[False, True])
 
 
 def _compare(
-    measures: FoundDistances, step: tuple[_Year, _Year]
+    measures: FoundDistances, step: tuple[TradeYear, TradeYear]
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     before, after = step
-    began, stopped = after.reporting - before.reporting, before.reporting - after.reporting
-    common = (before.present & after.present) - began - stopped
+    earlier, later = (each.coverage.reporters or each.coverage.countries for each in step)
+    began, stopped = later - earlier, earlier - later
+    common = (before.coverage.countries & after.coverage.countries) - began - stopped
     networks = [before.network, after.network]
     whole = _distances(measures, networks)
     if all(common.issuperset(each.nodes) for each in networks):

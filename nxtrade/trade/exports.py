@@ -3,6 +3,7 @@
 import networkx as nx
 import pandas as pd
 
+import nxtrade as nt
 from nxtrade._utils.checks import check_number
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
@@ -75,12 +76,15 @@ def _rows(table: pd.DataFrame, year: int | None) -> tuple[pd.DataFrame, int | No
         rows = tables.without_totals(rows)
         rows = rows[rows["exporter"].astype(object) != rows["importer"].astype(object)]
         return rows.assign(country=rows["exporter"]), year
-    if not {"country", "product", "value"} <= columns:
+    if not isinstance(table, pd.DataFrame) or set(tables.ENDS) <= columns:
         raise InputError(
             "Exports are a DataFrame with the columns country, product and value, or flows with "
             "products, as read_flows gives them."
         )
-    return tables.rows_of_year(table, year)
+    rows, year = tables.rows_of_year(table, year)
+    if not {"country", "product", "value"} <= columns or tables.has_totals(rows, ["country"]):
+        return tables.rows_of_year(nt.io.read_exports(rows), None)[0], year
+    return rows, year
 
 
 def _exports(rows: pd.DataFrame, year: object, as_reported: bool, notes: list[str]) -> pd.Series:

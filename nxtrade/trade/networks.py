@@ -14,7 +14,6 @@ from nxtrade.errors import InputError
 from nxtrade.network import Network
 from nxtrade.trade import states, tables
 from nxtrade.trade.arcs import Arcs
-from nxtrade.trade.choices import MOST_UNKNOWN as MOST_UNKNOWN
 from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.coverage import Coverage
 from nxtrade.trade.merging import merge_note
@@ -28,6 +27,7 @@ class TradeYear:
     Attributes:
         choices: Resolved, so `reporters_only` is True or False.
         coverage: Who reports in that year, under the network's names.
+        folded: The states that were listed beside their heir, with the name that both got.
         notes: What was read, folded and left out, in words.
     """
 
@@ -35,6 +35,7 @@ class TradeYear:
     network: Network
     choices: TradeChoices
     coverage: Coverage
+    folded: Mapping[Hashable, Hashable]
     notes: list[str]
 
     def to_graph(self) -> nx.Graph:
@@ -145,12 +146,7 @@ def trade_year(flows: pd.DataFrame, choices: TradeChoices, year: Any = None) -> 
         network = network.to_undirected()
     if choices.rescale:
         network = replace(network, weights=network.weights / total)
-    return TradeYear(year, network, choices, coverage, notes)
-
-
-def reporters(flows: pd.DataFrame, year: int | None = None) -> list[Hashable] | None:
-    """The countries that reported any trade in a year, or None if the table does not say."""
-    return tables.in_order(Coverage.of(tables.of_year(flows, year)[0]).reporters) or None
+    return TradeYear(year, network, choices, coverage, folded, notes)
 
 
 def _fold(arcs: Arcs, names: Mapping[Hashable, Hashable], notes: list[str]) -> Arcs:

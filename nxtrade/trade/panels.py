@@ -1,8 +1,8 @@
 """The networks of a flow table, and the countries that all its years share."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -10,9 +10,8 @@ import pandas as pd
 from nxtrade.errors import InputError
 from nxtrade.network import Network
 from nxtrade.trade.choices import TradeChoices
-from nxtrade.trade.merging import merge_countries as merge_countries
-from nxtrade.trade.subnetworks import among
-from nxtrade.trade.yearly import trade_years
+from nxtrade.trade.networks import TradeYear
+from nxtrade.trade.yearly import notes_on, trade_years
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,13 +23,15 @@ class Panel:
         dropped: For each of the others, the years in which it is present, and the share of all
             years' trade that it exports or imports.
         share_dropped: The share of all years' trade that has a dropped country at either end.
-        networks: Each year's directed network among the countries kept.
+        networks: Each year's network among the countries kept.
+        notes: What was read, folded and left out.
     """
 
     countries: list[Hashable]
     dropped: pd.DataFrame
     share_dropped: float
     networks: dict[Any, Network]
+    notes: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return (
@@ -56,11 +57,12 @@ def balanced_panel(
         >>> balanced_panel(nt.simulated_world().flows)
         <Panel: 60 countries in 20 years, without 0 others and 0.0% of trade>
     """
-    return panel_of(networks_by_year(flows, TradeChoices.of(merge=merge, **choices)))
+    return panel_of(trade_years(flows, TradeChoices.of(merge=merge, **choices)))
 
 
-def panel_of(networks: Mapping[Any, Network]) -> Panel:
-    """The balanced panel of these years' networks."""
+def panel_of(yearly: Mapping[Any, TradeYear]) -> Panel:
+    """The balanced panel of these years."""
+    networks = {year: each.network for year, each in yearly.items()}
     years = Counter(node for each in networks.values() for node in each.nodes)
     kept = [node for node in next(iter(networks.values())).nodes if years[node] == len(networks)]
     if len(kept) < 3:
@@ -77,14 +79,16 @@ def panel_of(networks: Mapping[Any, Network]) -> Panel:
         dropped.drop(kept).sort_values("share_of_trade", ascending=False).rename_axis("country"),
         max(0.0, 1 - sum(network.total_weight for network in balanced.values()) / total),
         balanced,
+        notes_on(yearly),
     )
 
 
-def networks_by_year(flows: pd.DataFrame, choices: TradeChoices) -> dict[Any, Network]:
-    """Each year's network, with all its countries."""
-    return {year: each.network for year, each in trade_years(flows, choices).items()}
+def among(network: Network, wanted: Container[Hashable]) -> Network:
+    """The wanted nodes, in the network's order, and the links between them."""
+    return network.among([at for at, node in enumerate(network.nodes) if node in wanted])
 
 
 def _trade(network: Network) -> pd.Series:
     matrix = network.to_matrix(weighted=True)
-    return pd.Series(matrix.sum(axis=0) + matrix.sum(axis=1), network.index)
+    imports = matrix.sum(axis=0) if network.directed else 0
+    return pd.Series(matrix.sum(axis=1) + imports, network.index)

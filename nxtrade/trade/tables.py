@@ -66,11 +66,17 @@ def of_product(rows: pd.DataFrame, product: Any) -> pd.DataFrame:
     return of_products(rows, product)
 
 
-def without_totals(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows, through `read_flows` if they may count a dollar twice."""
+def has_totals(rows: pd.DataFrame, places: Iterable[str] = ENDS) -> bool:
+    """Whether the rows name the world, or a product beside its parts."""
     digits = digits_in(rows) if "product" in rows else {}
-    nested = ancestors({str(code).upper(): number for code, number in digits.items()})
-    if not nested and not any(map(is_world, countries_in(rows))):
+    if ancestors({str(code).upper(): number for code, number in digits.items()}):
+        return True
+    return any(is_world(label) for place in places for label in rows[place].unique())
+
+
+def without_totals(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, through `read_flows` if they count a dollar twice."""
+    if not has_totals(rows):
         return rows
     read = nt.read_flows(rows)
     if np.isclose(read["value"].sum(), numbers(rows, "value").sum(), rtol=1e-12, atol=0):

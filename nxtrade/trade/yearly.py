@@ -6,12 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from nxtrade.network import Network
 from nxtrade.trade import states
 from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.networks import TradeYear, trade_year
-from nxtrade.trade.tables import by_year as by_year
-from nxtrade.trade.tables import countries_in as countries_in
+from nxtrade.trade.tables import by_year
 
 
 def trade_years(
@@ -27,22 +25,28 @@ def trade_years(
     if choices.as_reported or not follow_heirs:
         return years
     names = states.last_names(each.coverage.countries for each in years.values())
-    return {year: _renamed(each, names) for year, each in years.items()}
+    return {year: _renamed(each, names) for year, each in years.items()} if names else years
 
 
-def yearly_networks(tables: dict[int, pd.DataFrame], **choices: Any) -> dict[int, Network]:
-    """The network of each of `by_year`'s tables. The choices are those of `trade_network`."""
-    years = trade_years(pd.concat(tables.values()), TradeChoices.of(**choices))
-    return {year: each.network for year, each in years.items()}
+def notes_on(years: Mapping[Any, TradeYear]) -> list[str]:
+    """The notes of several years. Where they differ, the last year's stand for all."""
+    *earlier, last = years.values()
+    notes = [
+        note if all(note in each.notes for each in earlier) else f"In {last.year}: {note}"
+        for note in last.notes
+    ]
+    pairs = [pair for each in earlier for pair in each.folded.items()]
+    if folded := {old: new for old, new in pairs if old not in last.folded}:
+        notes.append(f"In earlier years: {states.fold_note(folded)}")
+    return notes
 
 
 def _renamed(year: TradeYear, names: Mapping[Hashable, Hashable]) -> TradeYear:
     nodes = [names.get(node, node) for node in year.network.nodes]
-    said = [f"{old} is called {new}" for old, new in names.items() if old in year.network.nodes]
-    notes = [f"To follow each state through the years, {', '.join(said)}."] if said else []
+    said = ", ".join(f"{old} as {new}" for old, new in names.items())
     return replace(
         year,
         network=replace(year.network, nodes=nodes),
         coverage=year.coverage.renamed(names),
-        notes=[*year.notes, *notes],
+        notes=[*year.notes, f"Each state has its last name in every year: {said}."],
     )

@@ -54,7 +54,7 @@ def test_years_with_no_country_in_common():
     assert pd.isna(row.flow_share_common)
 
 
-@pytest.mark.parametrize("name", ["flow_share", "jaccard", "dgcd13"])
+@pytest.mark.parametrize("name", ["flow_share", "jaccard", "blend"])
 def test_distances_are_those_between_the_yearly_networks(flows, table, name):
     steady = set(flows["exporter"]) - set(table.loc[2014, "began"].split("; "))
     for suffix, countries in ("", None), ("_common", steady):
@@ -77,6 +77,15 @@ def test_bad_input(flows, message):
         nt.changes(flows)
 
 
+def test_a_year_survives_if_most_distances_back_it_with_and_without_new_reporters():
+    columns = {"a": [9, 1, 2], "b": [9, 1, 2], "c": [1, 9, 2], "flat": [0, 0, 0], "d": [9, 1, 2]}
+    table = pd.DataFrame(columns, [2001, 2002, 2003])
+    table = table.join(table.add_suffix("_common"))
+    found = yearly_change.support(table).loc[2001]
+    assert (found.backed_by, found.survives, found.distances) == ("a; b; d", True, 5)
+    assert not yearly_change.support(table.assign(d_common=[1, 2, 3]))["survives"].any()
+
+
 def test_figure_names_the_peaks(table):
     ax = yearly_changes(table, ax=Figure().add_subplot())
     assert ax.texts[0].get_text() == "2008"
@@ -93,9 +102,10 @@ def test_command(tmp_path):
     assert pd.read_csv(io.StringIO(result.stdout))["rank"].tolist() == list(range(1, 11))
 
 
+@pytest.mark.slow
 def test_imf_years_of_change(shared):
     flows = nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz")
-    table = nt.changes(flows, ["flow_share"])
+    table = nt.changes(flows, ["flow_share"], as_reported=True)
     assert table["flow_share"].nlargest(3).index.tolist() == [1974, 1993, 1986]
     assert table["n_began"].nlargest(2).index.tolist() == [1981, 2000]
     table = nt.changes(flows, ["dgcd13"], mirror="importer")

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import nxtrade as nt
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.trade.networks import reporters
 
 
 def table(rows, *more):
@@ -95,7 +94,7 @@ def test_reporters_alone_past_a_tenth_of_unknown_pairs():
     assert len(nt.trade_network(a_tenth, reporters_only=True)) == 3
     assert len(nt.trade_network(more, reporters_only=False)) == 6
     G = nt.trade_network(more)
-    assert list(G) == reporters(more) == ["C0", "C1", "C2"]
+    assert list(G) == ["C0", "C1", "C2"]
     assert G.graph["reporters_only"]
     assert "20.0% of the pairs are unknown" in G.graph["notes"][0]
 

@@ -8,7 +8,7 @@ from nxtrade.report.page import Block, Bullets, Table
 from nxtrade.report.words import count, listing, number, percent, spread
 from nxtrade.studies.overview import sensitivity
 from nxtrade.studies.overview.subject import Subject
-from nxtrade.trade.networks import MOST_UNKNOWN
+from nxtrade.trade.choices import MOST_UNKNOWN
 
 _MIRRORS = {
     None: "the importer's report, or the exporter's where the importer gave none",

@@ -12,16 +12,19 @@ from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.words import count, fixed, listing, percent, spread
 from nxtrade.studies import yearly_change
 from nxtrade.studies.null_study import Panel, Slices, balanced_panel, study
+from nxtrade.studies.null_study.one_network import Sampling
+from nxtrade.studies.null_study.question import Question
 from nxtrade.studies.overview import years
 from nxtrade.studies.overview.nodes import headline_statistics
 from nxtrade.studies.overview.subject import Subject
+from nxtrade.trade.choices import TradeChoices
 
 _SIZES = {"countries": "countries", "links": "links", "density": "density", "value": "value"}
 
 
 def by_year(subject: Subject) -> Part:
     panel = balanced_panel(subject.flows, **subject.choices)
-    found = study.study_years(panel.networks, _kinds(subject), subject.seed)
+    found = study.study_years(panel.networks, _kinds(subject), Sampling(0), subject.seed)
     sizes, fit = found.sizes, _fit(found, subject)
     first, last = sizes.index[[0, -1]]
     blocks: list[Block] = [
@@ -57,7 +60,13 @@ def by_year(subject: Subject) -> Part:
 
 
 def by_product(subject: Subject) -> Part:
-    found = study.study_products(subject.last_flows, _kinds(subject), subject.seed, subject.choices)
+    found = study.study_products(
+        subject.last_flows,
+        TradeChoices.of(**subject.choices),
+        _kinds(subject),
+        Sampling(0),
+        subject.seed,
+    )
     assert found is not None
     sizes, fit = found.sizes, _fit(found, subject)
     falling = sizes["links"][fit.index].sort_values(ascending=False).index
@@ -158,9 +167,9 @@ def _change_findings(table: pd.DataFrame, structural: str) -> list[str]:
     return [finding]
 
 
-def _kinds(subject: Subject) -> bool | None:
+def _kinds(subject: Subject) -> dict[bool, Question]:
     """Both kinds of network, unless the user dropped direction."""
-    return None if subject.network.directed else False
+    return Question().by_kind(None if subject.network.directed else False)
 
 
 def _fit(found: Slices, subject: Subject) -> pd.DataFrame:

@@ -4,7 +4,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from nxtrade.errors import UnknownNameError
+from nxtrade._utils.checks import check_choice
+from nxtrade.registry.defaults import FLOW_DISTANCE
 from nxtrade.report import style
 from nxtrade.studies.yearly_change import COMMON, distances_in
 
@@ -15,7 +16,7 @@ _PEAKS_NAMED = 3
 
 
 def yearly_changes(
-    changes: pd.DataFrame, distance: str = "flow_share", ax: Axes | None = None
+    changes: pd.DataFrame, distance: str = FLOW_DISTANCE, ax: Axes | None = None
 ) -> Axes:
     """Each year's distance from the year before, with the largest named.
 
@@ -26,8 +27,7 @@ def yearly_changes(
         distance: One of the distances in it.
         ax: The axes to draw on; by default new ones.
     """
-    if distance not in distances_in(changes):
-        raise UnknownNameError.among(distances_in(changes), distance, "computed distance")
+    check_choice(distance, "computed distance", distances_in(changes))
     ax = style.axes(ax, (6.4, 3.6))
     whole, common = changes[distance], changes[distance + COMMON]
     ax.plot(whole, "o-", color=style.BLUE, markersize=3, label="all countries")
@@ -43,5 +43,5 @@ def yearly_changes(
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     ax.set_ylim(0, 1.15 * ax.get_ylim()[1])
     ax.set(xlabel="year", ylabel=f"{style.literal(distance)} from the year before")
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, fontsize="small")
+    style.legend(ax)
     return ax

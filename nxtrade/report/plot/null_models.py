@@ -1,6 +1,7 @@
 """Figures of what null models explain: by node, by year, by product and by pattern."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from itertools import cycle
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, PercentFormatter
 
-from nxtrade.errors import InputError, UnknownNameError
+from nxtrade._utils.checks import check_choice
+from nxtrade.errors import InputError
 from nxtrade.report import style
 
 __all__ = [
@@ -18,18 +20,18 @@ __all__ = [
     "observed_against_expected",
     "product_values",
     "study_summary",
+    "study_z_scores",
     "z_scores",
 ]
 
 _MEASURES = {
     "mean": {"mean_observed": "observed", "mean_expected": "expected"},
     "std": {"std_observed": "observed", "std_expected": "expected"},
-    "correlation": {
-        "r_observed_degree": "observed,\ndegree",
-        "r_expected_degree": "expected,\ndegree",
-        "r_observed_expected": "observed,\nexpected",
-    },
+    "correlation": {"r_observed_degree": "with degree", "r_observed_expected": "with expected"},
+    "rank": {"rank_observed_degree": "with degree", "rank_observed_expected": "with expected"},
+    "explained": {"explained": "observed"},
 }
+_AXES = {"rank": "rank correlation", "std": "standard deviation", "explained": "share explained"}
 _WIDE_RANGE = 30  # a largest value this many times the median calls for a logarithmic axis
 _MANY_POINTS = 2000
 
@@ -62,7 +64,7 @@ def against_degree(
     for axis in ax.xaxis, ax.yaxis:
         axis.set_minor_locator(NullLocator())  # they are slow to draw, and their labels collide
     ax.set(xlabel=style.literal(against), ylabel=style.literal(statistic))
-    _legend(ax, ["observed", "expected"], markerscale=3 if many else 1.5)
+    style.legend(ax, ["observed", "expected"], markerscale=3 if many else 1.5)
     ax.set_title(style.literal(title), size="medium", pad=20 if title else 0)
     return ax
 
@@ -103,46 +105,82 @@ def observed_against_expected(
 def study_summary(
     summary: pd.DataFrame,
     statistic: str,
-    measure: Literal["mean", "std", "correlation"] = "correlation",
+    measure: Literal["mean", "std", "correlation", "rank", "explained"] = "correlation",
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """A statistic by year or by product, observed and expected, with 95% intervals.
+    """A statistic's summary by year or by product, and shaded its 95% range under the model.
+
+    A study that has the paper's intervals shows those, and the summary of expected values.
 
     Args:
         summary: A study's `by_year.summary` or `by_product.summary`.
         statistic: The statistic's name.
-        measure: Its mean, its standard deviation, or its three correlations: observed and
-            expected with degree, and with each other.
+        measure: Its mean or standard deviation; Pearson's or the rank correlation with degree and
+            with the expected values; or the share of its variance that those explain.
         ax: The axes to draw on; by default new ones.
     """
-    if measure not in _MEASURES:
-        raise UnknownNameError.among(_MEASURES, measure, "measure")
+    check_choice(measure, "measure", _MEASURES)
     rows = _part(summary, statistic, "statistic")
-    level = rows.index.names[0]
+    sampled, lines = rows["median"].notna().any(), dict(_MEASURES[measure])
+    if sampled:
+        lines.pop(f"{measure}_expected", None)
+    elif measure == "correlation":
+        lines["r_expected_degree"] = "expected with degree"
     ax = style.axes(ax)
-    colours = style.BLUE, style.YELLOW, style.BLACK
-    for number, (name, label) in enumerate(_MEASURES[measure].items()):
-        values = rows.xs(name, level="measure")
-        look: dict[str, Any] = {
-            "color": colours[number],
-            "marker": "oDs"[number],
-            "ms": 3,
-            "label": label,
-        }
-        if number == 1:  # hollow, so that the observed values show through where the two agree
-            look |= {"markerfacecolor": "none", "ms": 4, "markeredgewidth": 0.8}
-        if level == "year":
-            ax.plot(values["value"], linewidth=1.2, linestyle="--" if number == 1 else "-", **look)
-            band: dict[str, Any] = {"color": colours[number], "alpha": 0.2, "linewidth": 0}
-            ax.fill_between(values.index, values["low"], values["high"], **band)
+    for number, (name, label) in enumerate(lines.items()):
+        values, colour = rows.xs(name, level="measure"), style.COLOURS[number]
+        look: dict[str, Any] = {"color": colour, "marker": style.MARKERS[number], "ms": 3}
+        shade: dict[str, Any] = {"color": colour, "alpha": 0.25, "linewidth": 0}
+        if values.index.name == "year" and len(values) > 1:
+            ax.plot(values["value"], linewidth=1.2, label=label, **look)
+            ax.fill_between(values.index, values["low"], values["high"], **shade)
         else:
-            x = np.arange(len(values)) + 0.2 * (number - (len(_MEASURES[measure]) - 1) / 2)
-            errors = values[["low", "high"]].sub(values["value"], axis=0).abs().T
-            ax.errorbar(x, values["value"], errors, linestyle="none", elinewidth=0.8, **look)
-    _label_x(ax, values.index)
-    ax.set_ylabel(f"{style.literal(statistic)}: {measure}")
-    _legend(ax)
+            x = np.arange(len(values))
+            ax.plot(x, values["value"], linestyle="none", label=label, **look)
+            bars = ax.bar(x, values["high"] - values["low"], 0.8, values["low"], **shade)
+            for bar in bars:
+                bar.sticky_edges.y.clear()
+    if rows["low"].notna().any():
+        band = "95% of random graphs" if sampled else "95% interval"
+        ax.fill_between([], [], color=style.GREY, alpha=0.35, linewidth=0, label=band)
+    _label_x(ax, values.index if len(values) > 1 else values.index.rename(None))
+    ax.set_ylabel(f"{style.literal(statistic)}: {_AXES.get(measure, measure)}")
+    style.legend(ax)
+    return ax
+
+
+def study_z_scores(
+    whole: pd.DataFrame,
+    statistic: str,
+    labels: Sequence[Hashable] | None = None,
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """The z-scores of a statistic of the whole network, by year or by product.
+
+    Args:
+        whole: A study's `by_year.whole` or `by_product.whole`.
+        statistic: The statistic's name.
+        labels: Which of its values, such as motif ids; by default the four of largest mean |z|.
+        ax: The axes to draw on; by default new ones.
+    """
+    if "z" not in whole:
+        raise InputError("This figure needs z-scores. Run the study with samples.")
+    scores = _part(whole, statistic, "statistic")["z"]
+    keys = scores.index.unique(0)
+    if labels is None:
+        labels = list(scores.abs().groupby("label", sort=False).mean().nlargest(4).index)
+    ax = style.axes(ax)
+    by_year = keys.name == "year"
+    for label, marker in zip(labels, cycle(style.MARKERS), strict=False):
+        z = _part(scores, label, "label").reindex(keys)
+        look: dict[str, Any] = {"marker": marker, "ms": 3, "linewidth": 1.2 if by_year else 0}
+        ax.plot(keys if by_year else range(len(keys)), z, label=style.literal(label), **look)
+    ax.axhspan(-1.96, 1.96, color=style.GREY, alpha=0.2, linewidth=0, zorder=0)
+    _label_x(ax, keys)
+    ax.set_ylabel(f"{style.literal(statistic)}: z-score")
+    style.legend(ax)
     return ax
 
 
@@ -153,7 +191,7 @@ def density_by_year(sizes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.plot(sizes["density"], "s--", ms=3, label="directed")
     _label_x(ax, sizes.index)
     ax.set_ylabel("density")
-    _legend(ax)
+    style.legend(ax)
     return ax
 
 
@@ -166,14 +204,13 @@ def growth_by_year(sizes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     _label_x(ax, sizes.index)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set_ylabel("growth a year")
-    _legend(ax)
+    style.legend(ax)
     return ax
 
 
 def product_values(sizes: pd.DataFrame, column: str = "share", *, ax: Axes | None = None) -> Axes:
     """One column of a study's `by_product.sizes`, such as "density" or "value_per_link"."""
-    if column not in sizes:
-        raise UnknownNameError.among(sizes.columns, column, "column")
+    check_choice(column, "column", sizes.columns)
     ax = style.axes(ax)
     ax.bar(range(len(sizes)), sizes[column])
     _label_x(ax, sizes.index)
@@ -200,15 +237,14 @@ def z_scores(scores: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.yaxis.set_major_formatter(lambda value, _: f"{value:,g}".replace("-", "−"))
     ax.set(ylabel="z-score", xlim=(-0.7, len(scores) - 0.3))
     _label_x(ax, scores.index)
-    _legend(ax)
+    style.legend(ax)
     return ax
 
 
 def _part(table: pd.DataFrame, key: Hashable, level: str) -> pd.DataFrame:
-    if level not in table.index.names:
+    if table is None or level not in table.index.names:
         raise InputError(f"This figure needs a table that is indexed by {level}.")
-    if key not in (known := table.index.unique(level)):
-        raise UnknownNameError.among(known, key, level)
+    check_choice(key, level, table.index.unique(level))
     return table[table.index.get_level_values(level) == key].droplevel(level)
 
 
@@ -223,17 +259,5 @@ def _label_x(ax: Axes, index: pd.Index) -> None:
     else:
         labels = [style.literal(label)[:20] for label in index]
         crowded = sum(map(len, labels)) + len(labels) > 10 * ax.figure.bbox.width / ax.figure.dpi
-        ax.set_xticks(range(len(labels)), labels, rotation=90 * crowded)
+        ax.set_xticks(range(len(labels)), labels, rotation=90 if crowded else 0)
     ax.set_xlabel(style.literal(index.name or ""))
-
-
-def _legend(ax: Axes, *labels: list[str], markerscale: float = 1) -> None:
-    """Above the data, where it hides nothing."""
-    above: dict[str, Any] = {
-        "loc": "lower center",
-        "bbox_to_anchor": (0.5, 0.98),
-        "ncols": 3,
-        "frameon": False,
-    }
-    tight: dict[str, Any] = {"handlelength": 1.3, "columnspacing": 1, "borderpad": 0}
-    ax.legend(*labels, fontsize="small", markerscale=markerscale, **tight, **above)

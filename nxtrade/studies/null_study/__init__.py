@@ -1,17 +1,21 @@
 """What do degrees explain? The study of Squartini, Fagiolo and Garlaschelli, on any flow table."""
 
+from nxtrade.studies.null_study.one_network import Tables, of_graph
 from nxtrade.studies.null_study.study import NullStudy, Slices, run
 from nxtrade.studies.null_study.summary import summarise
 from nxtrade.studies.null_study.trends import against_degree
-from nxtrade.trade.panels import Panel, balanced_panel, merge_countries
+from nxtrade.trade.merging import merge_countries
+from nxtrade.trade.panels import Panel, balanced_panel
 
 __all__ = [
     "NullStudy",
     "Panel",
     "Slices",
+    "Tables",
     "against_degree",
     "balanced_panel",
     "merge_countries",
+    "of_graph",
     "run",
     "summarise",
 ]

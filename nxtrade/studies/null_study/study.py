@@ -1,32 +1,30 @@
 """The whole study: every year and every product, undirected and directed."""
 
+from collections import ChainMap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from nxtrade._utils.seeds import Seed
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import BatchError, InputError, reason
-from nxtrade.io.flows.products import as_list, digits_by_code
+from nxtrade.io.flows.products import as_list, digits_in
 from nxtrade.kit import Rng, ratio
 from nxtrade.network import Network
-from nxtrade.nulls.ensemble import FoundModel, find_model
-from nxtrade.nulls.statistics import statistic
+from nxtrade.nulls.ensemble import ModelLike
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.null_study import trends
 from nxtrade.studies.null_study.left_out import warn_of
-from nxtrade.studies.null_study.summary import in_own_order, summarise
-from nxtrade.trade.choices import TradeChoices
-from nxtrade.trade.networks import years_of
-from nxtrade.trade.panels import (
-    Panel,
-    balanced_panel,
-    merge_countries,
-    networks_by_year,
-)
-from nxtrade.trade.subnetworks import network_of
+from nxtrade.studies.null_study.one_network import Plan, Sampling, Tables
+from nxtrade.studies.null_study.question import Fit, Question, Statistics
+from nxtrade.studies.null_study.summary import Intervals, stacked
+from nxtrade.studies.null_study.trends import join_kinds
+from nxtrade.trade.choices import NAMES, TradeChoices
+from nxtrade.trade.networks import trade_year
+from nxtrade.trade.panels import Panel, panel_of
+from nxtrade.trade.tables import of_year, without_totals, years_of
+from nxtrade.trade.yearly import notes_on, trade_years
 
 MOST_PRODUCTS = 100
 
@@ -37,17 +35,21 @@ class Slices:
 
     Attributes:
         nodes: By network, statistic and node: `degree`, `observed` and `expected`.
-        summary: By network, statistic and measure: means, standard deviations and correlations
-            with their 95% intervals. See `summarise`.
+        summary: By network, statistic and measure: means, standard deviations and correlations,
+            each beside its median and 95% range under the model. See `Tables`.
         sizes: By network: countries, links, density and value, and more as `run` says.
+        whole: By network, statistic and label: the columns of `compare`, such as `z`, for
+            statistics of the whole network. A table is None if no statistic belongs in it.
     """
 
-    nodes: pd.DataFrame
-    summary: pd.DataFrame
+    nodes: pd.DataFrame | None
+    summary: pd.DataFrame | None
     sizes: pd.DataFrame
+    whole: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
-        return f"<nodes, summary and sizes of {len(self.sizes)} networks>"
+        tables = [name for name, table in vars(self).items() if table is not None]
+        return f"<{', '.join(tables)} of {len(self.sizes)} networks>"
 
 
 @dataclass(frozen=True)
@@ -58,16 +60,23 @@ class NullStudy:
         by_year: The study of each year's total trade.
         by_product: The study of each product in the last year, or None if there is but one.
         panel: The balanced panel, or None if each year keeps its own countries.
+        notes: What was read, folded and left out.
     """
 
     by_year: Slices
     by_product: Slices | None
     panel: Panel | None
+    notes: list[str] = field(default_factory=list, repr=False)
 
 
 def run(
     flows: pd.DataFrame,
     *,
+    model: ModelLike | None = None,
+    statistics: Statistics = None,
+    samples: int | None = None,
+    exact: bool = True,
+    intervals: Intervals = "range",
     balanced: bool = True,
     merge: Mapping[Any, Any] | None = None,
     directed: bool | None = None,
@@ -76,18 +85,26 @@ def run(
 ) -> NullStudy:
     """How much of each year's and each product's network do the countries' degrees explain?
 
-    Every registered binary statistic of single nodes is compared with its expected value: under
-    ubcm on the undirected network, and under dbcm on the directed one. A year or product that
-    fails is left out, and a warning names it.
+    Each statistic is compared with what the model expects, on the undirected network and on the
+    directed one, as far as both take them. A year or product that fails is left out, and a
+    warning names it.
 
     Args:
         flows: The result of `read_flows`. Products are studied in its last year, and by
             two-digit chapter if there are over 100.
+        model: A null model's name. The default keeps degrees.
+        statistics: Names or plain functions, of single nodes or of the whole network. By default
+            all of single nodes that the model does not keep, with weights if the model has them.
+        samples: Random graphs for each network: by default 119 for the ranges, and 500 for
+            statistics of the whole network. 0 gives values and expected values alone.
+        exact: If False, samples are the model's own draws, which keep degrees only on average.
+        intervals: "paper" puts the intervals of `summarise` in place of the ranges.
         balanced: Keep, in the study by year, only the countries present in every year.
         merge: New names for countries, such as `{"BEL": "BLX", "LUX": "BLX"}`.
         directed: Study only one kind of network; by default both.
-        seed: For a statistic whose expected value is a mean over samples.
-        **choices: Keywords of `trade_network`, such as `mirror=` or `product=`.
+        seed: An int or a numpy Generator.
+        **choices: Keywords of `trade_network`, such as `mirror=` or `as_reported=`, and the
+            options of the model and the statistics.
 
     Returns:
         Tidy tables. `by_year.sizes` also has the mean ANND, and its yearly growth beside that of
@@ -95,53 +112,65 @@ def run(
 
     Examples:
         >>> import nxtrade as nt
-        >>> study = run(nt.simulated_world().flows, directed=False)
+        >>> study = run(nt.simulated_world().flows, directed=False, samples=0)
         >>> study.by_year.summary.index.names
         FrozenList(['year', 'statistic', 'measure'])
 
     References:
         Squartini, Fagiolo and Garlaschelli, Phys. Rev. E 84, 046117 (2011).
     """
-    flows = merge_countries(flows, merge)
-    panel = balanced_panel(flows, **choices) if balanced else None
-    networks = panel.networks if panel else networks_by_year(flows, TradeChoices.of(**choices))
-    return NullStudy(
-        study_years(networks, directed, seed), study_products(flows, directed, seed, choices), panel
-    )
+    options = {name: choices.pop(name) for name in list(choices) if name not in NAMES}
+    questions = Question.of(model, statistics, options).by_kind(directed)
+    sampling = Sampling(samples, exact, intervals)
+    chosen, rng = TradeChoices.of(merge=merge, **choices).resolved(flows), as_rng(seed)
+    years = trade_years(flows, chosen)
+    panel = panel_of(years) if balanced else None
+    networks = panel.networks if panel else {year: each.network for year, each in years.items()}
+    by_year = study_years(networks, questions, sampling, rng)
+    by_product = study_products(flows, chosen, questions, sampling, rng)
+    return NullStudy(by_year, by_product, panel, notes_on(years))
 
 
-def study_years(networks: Mapping[Any, Network], directed: bool | None, seed: Seed) -> Slices:
+def study_years(
+    networks: Mapping[Any, Network],
+    questions: Mapping[bool, Question],
+    sampling: Sampling,
+    seed: Seed,
+) -> Slices:
     """The study by year."""
     sizes = _sizes(networks, "year")
-    annd = (statistic(network.to_undirected(), "annd") for network in networks.values())
-    sizes["mean_annd"] = [pd.Series(list(values.values()), dtype=float).mean() for values in annd]
+    sizes["mean_annd"] = [_mean_annd(network.to_undirected()) for network in networks.values()]
     gaps = pd.Series(sizes.index, sizes.index, dtype=float).diff()
     for name in "undirected_density", "mean_annd":
         sizes[f"{name}_growth"] = (sizes[name] / sizes[name].shift()) ** (1 / gaps) - 1
-    return _slices(networks, sizes, directed, seed)
+    return _slices(networks, sizes, questions, sampling, seed)
 
 
 def study_products(
-    flows: pd.DataFrame, directed: bool | None, seed: Seed, choices: Mapping[str, Any]
+    flows: pd.DataFrame,
+    choices: TradeChoices,
+    questions: Mapping[bool, Question],
+    sampling: Sampling,
+    seed: Seed,
 ) -> Slices | None:
     """The study by product in the last year, from the most valuable down; None for one product."""
-    year = years_of(flows)[-1]
-    rows = flows if year is None else flows[flows["year"] == year]
-    if len(products := products_of(rows, choices.get("product"))) < 2:
+    rows = without_totals(of_year(flows, years_of(flows)[-1])[0])
+    if len(products := products_of(rows, choices.product)) < 2:
         return None
-    if len(products) > MOST_PRODUCTS and choices.get("product") is None:
-        products = products_of(rows := _by_chapter(rows), None)
+    if len(products) > MOST_PRODUCTS and choices.product is None:
+        rows = _by_chapter(rows)
+        products = products_of(rows, None)
     if len(products) > MOST_PRODUCTS:
         raise InputError(
             f"The table holds {len(products):,} products, and the study by product takes "
             f"{MOST_PRODUCTS}. Choose some with --product (product= in Python)."
         )
-    networks = {code: network_of(rows, **{**choices, "product": code}) for code in products}
+    networks = {code: trade_year(rows, replace(choices, product=code)).network for code in products}
     sizes = _sizes(networks, "product").sort_values("value", ascending=False)
     sizes["value_per_link"] = ratio(sizes["value"], sizes["links"])
     sizes["share"] = ratio(sizes["value"], sizes["value"].sum())
     traded = {code: networks[code] for code in sizes.index[sizes["links"] > 0]}
-    return _slices(traded, sizes, directed, seed)
+    return _slices(traded, sizes, questions, sampling, seed)
 
 
 def products_of(rows: pd.DataFrame, chosen: Any) -> list[Any]:
@@ -153,55 +182,78 @@ def products_of(rows: pd.DataFrame, chosen: Any) -> list[Any]:
 
 def _by_chapter(rows: pd.DataFrame) -> pd.DataFrame:
     """The flows added up by the first two digits of their product codes."""
-    digits = digits_by_code(products_of(rows, None), rows.attrs.get("nesting"))
-    chapters = {code: number[:2] or code for code, number in digits.items()}
-    keys = [rows["exporter"], rows["importer"], rows["product"].astype(object).map(chapters)]
+    chapters = {code: number[:2] or code for code, number in digits_in(rows).items()}
+    rows = rows.assign(product=rows["product"].astype(object).map(chapters))
     values = rows.filter(regex="^value$|_reported$")
-    return values.groupby(keys, observed=True).sum(min_count=1).reset_index()
+    keys = [rows[name] for name in rows.filter(["year", "exporter", "importer", "product"])]
+    return values.groupby(keys, observed=True, dropna=False).sum(min_count=1).reset_index()
 
 
 def _sizes(networks: Mapping[Any, Network], level: str) -> pd.DataFrame:
-    rows = {}
-    for name, network in networks.items():
-        pairs = network.n_nodes * (network.n_nodes - 1)
-        rows[name] = {
+    rows = {
+        name: {
             "countries": network.n_nodes,
             "links": network.n_links,
-            "density": ratio(network.n_links, pairs).item(),
-            "undirected_density": ratio(2 * network.to_undirected().n_links, pairs).item(),
+            "density": _density(network),
+            "undirected_density": _density(network.to_undirected()),
             "value": network.total_weight,
         }
+        for name, network in networks.items()
+    }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(level)
 
 
+def _density(network: Network) -> float:
+    return ratio(network.n_links, network.n_pairs).item()
+
+
+def _mean_annd(network: Network) -> float:
+    degrees = network.out_degrees
+    return pd.Series(ratio(network.to_matrix() @ degrees, degrees)).mean()
+
+
 def _slices(
-    networks: Mapping[Any, Network], sizes: pd.DataFrame, directed: bool | None, seed: Seed
+    networks: Mapping[Any, Network],
+    sizes: pd.DataFrame,
+    questions: Mapping[bool, Question],
+    sampling: Sampling,
+    seed: Seed,
 ) -> Slices:
-    first, plans = next(iter(networks.values())), {}
-    for kind in (False, True) if directed is None else (directed,):
-        model, example = find_model(None, kind), first if kind else first.to_undirected()
-        found = trends.registered(example, trends.node_statistics(model.entry, kind))
-        plans[kind] = model, trends.Trends.of(found, example)
-    level = sizes.index.name
+    level, plans = sizes.index.name, {}
+    fullest = max(networks.values(), key=lambda network: network.n_links)
+    for directed, question in questions.items():
+        example = fullest if directed else fullest.to_undirected()
+        fit = question.fitter(example)
+        plans[directed] = fit, Plan.of(question.found(example, fit(example)), example, sampling)
     try:
-        tables = run_batch(partial(_compare, plans), networks, f"Each {level}", seed=seed)
+        results = run_batch(partial(_compare, plans), networks, f"Each {level}", seed=seed)
     except BatchError as error:
-        tables = error.results
+        results = error.results
         warn_of(level, {name: reason(cause) for name, cause in error.failures.items()})
-    attrs: dict[str, dict[str, str]] = {"against": {}, "failures": {}}
-    for table in tables.values():
-        attrs = {key: known | table.attrs[key] for key, known in attrs.items()}
-    warn_of("statistic", attrs.pop("failures"))
-    nodes = in_own_order(pd.concat(tables, names=[level]))
-    nodes.attrs = attrs
-    return Slices(nodes, summarise(nodes), sizes)
+    warn_of("statistic", dict(ChainMap(*(failures for _, failures in results.values()))))
+    nodes, summary, whole = (
+        _stack({key: tables[part] for key, (tables, _) in results.items()}, level)
+        for part in range(len(Tables._fields))
+    )
+    return Slices(nodes, summary, sizes, whole)
+
+
+def _stack(tables: Mapping[Any, pd.DataFrame | None], level: str) -> pd.DataFrame | None:
+    if not (found := {key: table for key, table in tables.items() if table is not None}):
+        return None
+    table = stacked(found, [level])
+    table.attrs = dict(next(iter(found.values())).attrs)
+    return table
 
 
 def _compare(
-    plans: Mapping[bool, tuple[FoundModel, trends.Trends]], network: Network, rng: Rng
-) -> pd.DataFrame:
-    tables = []
-    for directed, (model, plan) in plans.items():
-        view = network if directed else network.to_undirected()
-        tables.append(plan.compare(view, model.fit(view), rng))
-    return trends.join_kinds(*tables)
+    plans: Mapping[bool, tuple[Fit, Plan]], network: Network, rng: Rng
+) -> tuple[Tables, dict[str, str]]:
+    kinds, failures = [], dict[str, str]()
+    for directed, (fit, plan) in plans.items():
+        ensemble = fit(network if directed else network.to_undirected())
+        tables, failed = plan.apply(ensemble.network, ensemble, rng)
+        kinds.append(tables)
+        failures |= failed
+    parts = ([table for table in both if table is not None] for both in zip(*kinds, strict=True))
+    return Tables(*(join_kinds(*both) if both else None for both in parts)), failures

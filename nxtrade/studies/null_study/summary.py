@@ -1,83 +1,136 @@
-"""Means, standard deviations and correlations over nodes, with 95% intervals."""
+"""Means, standard deviations and correlations over nodes, each beside its range under the model."""
 
-import math
+from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from nxtrade._utils.checks import check_choice
+from nxtrade._utils.significance import LEVEL
+from nxtrade.kit import ratio
 from nxtrade.network import Array
 
-MEASURES = (
-    "mean_observed",
-    "mean_expected",
-    "std_observed",
-    "std_expected",
-    "r_observed_degree",
-    "r_expected_degree",
-    "r_observed_expected",
-)
+Intervals = Literal["range", "paper"]
+FEWEST_SAMPLES = round(2 / LEVEL) - 1  # fewer have no 95% range
 
-Interval = tuple[float, float, float]
-_UNDEFINED = math.nan, math.nan, math.nan
-_TAIL = 0.025
+# A fit leaves noise of 1e-8 in values that are equal, and noise has a correlation too.
+_NOISE = 1e-7
+_COLUMNS = ["degree", "observed", "expected"]
+_OF_THE_MODEL = "mean_expected", "std_expected", "r_expected_degree", "rank_expected_degree"
 
 
-def summarise(nodes: pd.DataFrame) -> pd.DataFrame:
+def summarise(nodes: pd.DataFrame, intervals: Intervals = "range") -> pd.DataFrame:
     """Summarise the result of `against_degree` over its last index level, the nodes.
 
+    A range under the model needs samples, so here it is left empty: `of_graph` and `run` give it.
+    With `intervals="paper"`, `low` and `high` are Student's interval for a mean, χ² for a standard
+    deviation and Fisher's for Pearson's correlation, which treat the nodes as independent.
+
     Returns:
-        For each of `MEASURES`, its `value`, the ends `low` and `high` of its 95% interval, and the
-        number of `nodes` used: those with both an observed and an expected value. The intervals
-        are Student's for a mean, χ² for a standard deviation and Fisher's for a correlation.
+        For each measure, its `value` and the number of `nodes` used: those with both an observed
+        and an expected value.
     """
-    levels = nodes.index.names[:-1]
-    rows = []
-    for key, group in nodes.groupby(list(levels), sort=False, dropna=False):
-        values = group[["degree", "observed", "expected"]].to_numpy(float)
-        degree, observed, expected = values[np.isfinite(values).all(axis=1)].T
-        intervals = [
-            *(measure(each) for measure in (_mean, _std) for each in (observed, expected)),
-            _correlation(observed, degree),
-            _correlation(expected, degree),
-            _correlation(observed, expected),
-        ]
-        rows += [
-            (*key, name, *interval, len(degree))
-            for name, interval in zip(MEASURES, intervals, strict=True)
-        ]
-    columns = [*levels, "measure", "value", "low", "high", "nodes"]
-    return in_own_order(pd.DataFrame(rows, columns=columns).set_index([*levels, "measure"]))
+    check_choice(intervals, "kind of intervals", ("range", "paper"))
+    levels = list(nodes.index.names[:-1])
+    groups = nodes.groupby(levels, sort=False, dropna=False)
+    parts = {key: summary_of(rows, None, intervals) for key, rows in groups}
+    return stacked(parts, levels)
 
 
-def in_own_order(table: pd.DataFrame) -> pd.DataFrame:
-    """With each level's labels in the order of the rows, pandas looks rows up without a warning."""
-    levels = map(table.index.get_level_values, range(table.index.nlevels))
-    codes, labels = zip(*(level.factorize() for level in levels), strict=True)
+def summary_of(rows: pd.DataFrame, samples: Array | None, intervals: Intervals) -> pd.DataFrame:
+    """One statistic's measures. `samples` holds degrees and values, by sample and node."""
+    degree, observed, expected = rows[_COLUMNS].to_numpy(float).T
+    found = _measures(degree[None], observed[None], expected)
+    values = np.concatenate(list(found.values()))
+    n_nodes = int(np.isfinite([degree, observed, expected]).all(axis=0).sum())
+    median, low, high = np.full((3, len(found)), np.nan)
+    if samples is not None:
+        drawn = _measures(samples[0], samples[1], expected)
+        # What the model expects is the same for every sample.
+        drawn |= {name: np.resize(found[name], len(samples[0])) for name in _OF_THE_MODEL}
+        median, low, high = np.array([_range(each) for each in drawn.values()]).T
+    margin = _NOISE * np.abs(values)
+    departs = (values < low - margin) | (values > high + margin)
+    if intervals == "paper":
+        low, high = np.array([_paper_interval(name, found, n_nodes) for name in found]).T
+    columns = {"value": values, "low": low, "high": high, "nodes": n_nodes, "median": median}
+    return pd.DataFrame(columns | {"departs": departs}, pd.Index(list(found), name="measure"))
+
+
+def stacked(parts: Mapping, levels: list) -> pd.DataFrame:
+    """The tables under their keys.
+
+    With each level's labels in the order of the rows, pandas looks rows up without a warning.
+    """
+    table = pd.concat(parts, names=levels)
+    index = map(table.index.get_level_values, range(table.index.nlevels))
+    codes, labels = zip(*(level.factorize() for level in index), strict=True)
     return table.set_axis(pd.MultiIndex(labels, codes, names=table.index.names))
 
 
-def _mean(x: Array) -> Interval:
-    if len(x) < 2:
-        return _UNDEFINED
-    margin = special.stdtrit(len(x) - 1, 1 - _TAIL) * x.std(ddof=1) / math.sqrt(len(x))
-    return x.mean(), x.mean() - margin, x.mean() + margin
+def _measures(degree: Array, observed: Array, expected: Array) -> dict[str, Array]:
+    """Each measure for each row of `degree` and `observed`, over the nodes that have all three."""
+    used = np.isfinite(degree) & np.isfinite(observed) & np.isfinite(expected)
+    n_nodes = used.sum(axis=1)
+    given = {"degree": degree, "observed": observed, "expected": expected}
+    values = {name: np.where(used, each, 0) for name, each in given.items()}
+    means = {name: ratio(each.sum(axis=1), n_nodes) for name, each in values.items()}
+    spread = {name: _centred(each, used) for name, each in values.items()}
+    ranks = {name: _centred(_ranks(each, used), used) for name, each in values.items()}
+    squares = {name: np.square(each).sum(axis=1) for name, each in spread.items()}
+
+    found = {f"mean_{name}": means[name] for name in ("observed", "expected")}
+    for name in ("observed", "expected"):
+        found[f"std_{name}"] = np.sqrt(ratio(squares[name], np.maximum(n_nodes - 1, 0)))
+    for kind, of in ("r", spread), ("rank", ranks):
+        for x, y in ("observed", "degree"), ("expected", "degree"), ("observed", "expected"):
+            size = np.linalg.norm(of[x], axis=1) * np.linalg.norm(of[y], axis=1)
+            defined = (n_nodes >= 3) & (squares[x] > 0) & (squares[y] > 0)
+            r = ratio((of[x] * of[y]).sum(axis=1), size).clip(-1, 1)
+            found[f"{kind}_{x}_{y}"] = np.where(defined, r, np.nan)
+    missed = np.square(values["observed"] - values["expected"]).sum(axis=1)
+    found["explained"] = np.where(
+        squares["observed"] > 0, 1 - ratio(missed, squares["observed"]), np.nan
+    )
+    return found
 
 
-def _std(x: Array) -> Interval:
-    if len(x) < 2:
-        return _UNDEFINED
-    std, freedom = x.std(ddof=1), len(x) - 1
-    low, high = std * np.sqrt(freedom / special.chdtri(freedom, [_TAIL, 1 - _TAIL]))
-    return std, low, high
+def _centred(values: Array, used: Array) -> Array:
+    """Each row less its mean, or 0 if it holds only noise."""
+    mean = values.sum(axis=1, keepdims=True) / np.maximum(used.sum(axis=1, keepdims=True), 1)
+    centred = np.where(used, values - mean, 0)
+    varies = np.abs(centred).max(axis=1, initial=0) > _NOISE * np.abs(mean[:, 0])
+    return centred * varies[:, None]
 
 
-def _correlation(x: Array, y: Array) -> Interval:
-    # A fit leaves noise of 1e-8 in values that are equal, and noise has a correlation too.
-    if len(x) < 3 or any(np.ptp(each) <= 1e-7 * np.abs(each).max() for each in (x, y)):
-        return _UNDEFINED
-    r = np.corrcoef(x, y)[0, 1]
-    if len(x) == 3:
-        return r, -1, 1
-    margin = math.tanh(special.ndtri(1 - _TAIL) / math.sqrt(len(x) - 3))
-    return r, (r - margin) / (1 - r * margin), (r + margin) / (1 + r * margin)
+def _ranks(values: Array, used: Array) -> Array:
+    """Ranks within each row. Values that differ only by rounding tie."""
+    rounded = pd.DataFrame(np.where(used, values, np.nan).astype(np.float32))
+    return rounded.rank(axis=1).fillna(0).to_numpy()
+
+
+def _range(drawn: Array) -> tuple[float, float, float]:
+    """The median, and the samples beyond which one more falls with a chance of at most `LEVEL`."""
+    ordered = np.sort(drawn[np.isfinite(drawn)])
+    if len(ordered) < FEWEST_SAMPLES:
+        return np.nan, np.nan, np.nan
+    rank = (len(ordered) + 1) // (FEWEST_SAMPLES + 1)
+    return np.median(ordered), ordered[rank - 1], ordered[-rank]
+
+
+def _paper_interval(measure: str, found: Mapping[str, Array], n_nodes: int) -> tuple[float, float]:
+    kind, _, of = measure.partition("_")
+    value, freedom, tail = found[measure][0], n_nodes - 1, LEVEL / 2
+    if np.isnan(value) or not freedom or kind not in ("mean", "std", "r"):
+        return np.nan, np.nan
+    if kind == "mean":
+        margin = special.stdtrit(freedom, 1 - tail) * found[f"std_{of}"][0] / np.sqrt(n_nodes)
+        return value - margin, value + margin
+    if kind == "std":
+        return tuple(value * np.sqrt(freedom / special.chdtri(freedom, [tail, 1 - tail])))
+    if n_nodes == 3:
+        return -1, 1
+    margin = np.tanh(special.ndtri(1 - tail) / np.sqrt(n_nodes - 3))
+    return (value - margin) / (1 - value * margin), (value + margin) / (1 + value * margin)

@@ -1,6 +1,7 @@
 """Each statistic of single nodes, observed and expected, beside the degree that it follows."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,15 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nxtrade import registry
 from nxtrade._utils.seeds import Seed
 from nxtrade.errors import UnsupportedError, reason
-from nxtrade.kit import Entry
+from nxtrade.kit import Array
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.comparison import choose_statistics, compare_found
-from nxtrade.nulls.ensemble import Ensemble, as_ensemble
-from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic
-from nxtrade.studies.null_study.left_out import each_that_works, warn_of
+from nxtrade.nulls.comparison import compare_found
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.sampling import measure_samples
+from nxtrade.nulls.statistics import FoundStatistic
+from nxtrade.registry.adapters import PlainStatistic
+from nxtrade.studies.null_study.left_out import warn_of
+from nxtrade.studies.null_study.question import Question, Statistics, registered
 
 SAMPLES_FOR_A_MEAN = 20  # for a statistic that has no formula for its expected value
 
@@ -24,7 +27,7 @@ SAMPLES_FOR_A_MEAN = 20  # for a statistic that has no formula for its expected 
 def against_degree(
     G: GraphLike,
     model: str | Ensemble | None = None,
-    statistics: Iterable[StatisticLike] | None = None,
+    statistics: Statistics = None,
     seed: Seed = None,
     *,
     weight: str | None = "weight",
@@ -46,32 +49,16 @@ def against_degree(
         2        2.0       1.5       1.5
         3        1.0       2.0       2.0
     """
-    network = Network.from_graph(G, weight)
-    ensemble = as_ensemble(network, model, **given)
-    network = network.reordered(ensemble.nodes).remembering()
-    if statistics is None:
-        found = registered(network, node_statistics(ensemble.entry, network.directed))
-    else:
-        found = choose_statistics(statistics, network, ensemble)
-    table = Trends.of(found, network).compare(network, ensemble, seed)
-    warn_of("statistic", table.attrs.pop("failures"))
+    network, ensemble, found = Question.of(model, statistics, given).on_graph(G, weight)
+    failures: dict[str, str] = {}
+    table = Trends.of(found, network).compare(network, ensemble, seed, failures)
+    warn_of("statistic", failures)
     return table
 
 
-def node_statistics(model: Entry, directed: bool) -> list[str]:
-    """The names of the registered statistics that the model could explain and does not keep."""
-    entries = registry.statistics.entries(directed)
-    sizes = {name for entry in entries for name in entry.against} | {"total_strength", *model.keeps}
-    return [
-        entry.name
-        for entry in entries
-        if entry.labels is None and entry.weighted == model.weighted and entry.name not in sizes
-    ]
-
-
-def registered(network: Network, names: Iterable[str]) -> list[FoundStatistic]:
-    """Look up statistics that nobody asked for by name, so that a broken one costs a warning."""
-    return [*each_that_works("statistic", names, partial(find_statistic, network=network)).values()]
+def is_of_nodes(found: FoundStatistic) -> bool:
+    """Whether the statistic has one value a node."""
+    return found.entry.labels is None and not hasattr(found.method, "labels")
 
 
 def has_formula(found: FoundStatistic) -> bool:
@@ -86,13 +73,14 @@ def compare_surviving(
     samples: int,
     seed: Seed,
     failures: dict[str, str],
+    exact: bool = True,
 ) -> list[pd.DataFrame]:
     """Tables of `compare` for the statistics that work. The others' reasons go into `failures`."""
     if not statistics:
         return []
     try:
         # Together, they share their samples and their triangles.
-        return [compare_found(network, ensemble, statistics, samples, seed)]
+        return [compare_found(network, ensemble, statistics, samples, seed, exact=exact)]
     except Exception as error:
         if len(statistics) == 1:
             failures[statistics[0].entry.name] = reason(error)
@@ -100,7 +88,7 @@ def compare_surviving(
     return [
         table
         for found in statistics
-        for table in compare_surviving(network, ensemble, [found], samples, seed, failures)
+        for table in compare_surviving(network, ensemble, [found], samples, seed, failures, exact)
     ]
 
 
@@ -115,14 +103,16 @@ class Trends:
     def of(cls, statistics: Sequence[FoundStatistic], network: Network) -> "Trends":
         """Those of the statistics that have one value a node."""
         default = ("total_degree" if network.directed else "degree",)
-        by_node = [found for found in statistics if found.entry.labels is None]
+        by_node = [found for found in statistics if is_of_nodes(found)]
         names = {found.entry.name: found.entry.against or default for found in by_node}
         degrees = {name: registered(network, against) for name, against in names.items()}
         return cls(by_node, degrees)
 
-    def compare(self, network: Network, ensemble: Ensemble, seed: Seed) -> pd.DataFrame:
-        """The table of `against_degree`, with `attrs["failures"]`."""
-        network, failures = network.remembering(), dict[str, str]()
+    def compare(
+        self, network: Network, ensemble: Ensemble, seed: Seed, failures: dict[str, str]
+    ) -> pd.DataFrame:
+        """The table of `against_degree`. The reason for leaving one out goes into `failures`."""
+        network = network.remembering()
         exact = [each for each in self.statistics if has_formula(each) and not ensemble.sample_only]
         sampled = [each for each in self.statistics if each not in exact]
         tables = [
@@ -134,23 +124,64 @@ class Trends:
             raise UnsupportedError(f"No statistic of single nodes is left to compare. {reasons}")
         table = pd.concat(tables)[["observed", "expected"]]
         names = table.index.unique("statistic")
-        ones = np.ones(network.n_nodes)
-        factors = ([ones, *(each.observed(network) for each in self.degrees[n])] for n in names)
-        table.insert(0, "degree", np.concatenate([np.prod(each, axis=0) for each in factors]))
-        against = {n: " × ".join(each.entry.name for each in self.degrees[n]) for n in names}
-        table.attrs = {"model": ensemble.model, "against": against, "failures": failures}
+        table.insert(0, "degree", np.concatenate([self._degree(name, network) for name in names]))
+        table.attrs = {"model": ensemble.model, "against": self.against}
         return table
+
+    @property
+    def against(self) -> dict[str, str]:
+        """Each statistic's degree, in words."""
+        return {
+            name: " × ".join(each.entry.name for each in factors)
+            for name, factors in self.degrees.items()
+        }
+
+    def on_samples(
+        self, ensemble: Ensemble, samples: int, exact: bool, seed: Seed, failures: dict[str, str]
+    ) -> dict[str, Array]:
+        """For each statistic that has not failed, its degrees and values by sample and node."""
+        working = [found for found in self.statistics if found.entry.name not in failures]
+        drawn = measure_samples(
+            ensemble,
+            partial(self._measure, working),
+            samples,
+            seed,
+            exact=exact,
+            links_only=not any(map(_may_read_weights, working)),
+        )
+        for _, reasons in drawn:
+            failures |= reasons
+        names = [found.entry.name for found in working if found.entry.name not in failures]
+        return {name: np.stack([values[name] for values, _ in drawn], axis=1) for name in names}
+
+    def _measure(
+        self, statistics: Sequence[FoundStatistic], sample: Network
+    ) -> tuple[dict[str, Array], dict[str, str]]:
+        values, failures = {}, {}
+        for found in statistics:
+            name = found.entry.name
+            try:
+                values[name] = np.array([self._degree(name, sample), found.observed(sample)], float)
+            except Exception as error:
+                failures[name] = f"It fails on random graphs. {reason(error)}"
+        return values, failures
+
+    def _degree(self, name: str, network: Network) -> Array:
+        factors = (each.observed(network) for each in self.degrees[name])
+        return math.prod(factors, start=np.ones(network.n_nodes))
+
+
+def _may_read_weights(found: FoundStatistic) -> bool:
+    return found.entry.weighted or isinstance(found.method, PlainStatistic)
 
 
 def join_kinds(first: pd.DataFrame, directed: pd.DataFrame | None = None) -> pd.DataFrame:
-    """One table from those of the undirected and the directed network."""
+    """One table, indexed first by statistic, from those of the undirected and directed network."""
     if directed is None:
         return first
-    names = {name: f"{name} (undirected)" for name in directed.attrs["against"]}
+    names = {name: f"{name} (undirected)" for name in directed.index.unique("statistic")}
     table = pd.concat([first.rename(names, level="statistic"), directed])
-    against = {names.get(name, name): x for name, x in first.attrs["against"].items()}
-    table.attrs = {
-        "against": against | directed.attrs["against"],
-        "failures": first.attrs.get("failures", {}) | directed.attrs.get("failures", {}),
-    }
+    if "against" in first.attrs:
+        against = {names.get(name, name): x for name, x in first.attrs["against"].items()}
+        table.attrs = {"against": against | directed.attrs["against"]}
     return table

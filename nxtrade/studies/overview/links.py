@@ -9,7 +9,7 @@ from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import ConvergenceError, InputError, LimitError
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.links import backbone_table
-from nxtrade.studies.null_study import against_degree, trends
+from nxtrade.studies.null_study import against_degree, question
 from nxtrade.studies.overview import nodes, patterns, sampling
 from nxtrade.studies.overview.subject import Subject
 
@@ -65,7 +65,7 @@ def _headlines(subject: Subject, ensemble: Ensemble) -> dict[str, float]:
         row |= {"expected_reciprocity": expected, "rho": patterns.rho(observed, expected)}
     names = nodes.headline_statistics(network.directed)
     annd, clustering = nodes.agreement(against_degree(network, ensemble, names))["explained"]
-    found = trends.registered(network, names[1:])
+    found = question.registered(network, names[1:])
     tests = sampling.significance(subject, ensemble, found, sampling.of_sums, for_q=False)
     z = tests["z"].dropna().abs()
     return row | {

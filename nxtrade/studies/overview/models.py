@@ -9,7 +9,7 @@ from nxtrade import registry
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.studies.null_study.left_out import all_that_work, each_that_works
 from nxtrade.studies.overview.subject import Subject
-from nxtrade.trade.subnetworks import among
+from nxtrade.trade.panels import among
 
 COPIES = 5
 MOST_LINKS_TO_GENERATE = 50_000

@@ -7,7 +7,7 @@ import pandas as pd
 
 from nxtrade._utils.significance import LEVEL
 from nxtrade.kit import ratio
-from nxtrade.studies.null_study import against_degree, summarise, trends
+from nxtrade.studies.null_study import against_degree, question, summarise, trends
 from nxtrade.studies.overview import sampling
 from nxtrade.studies.overview.subject import Subject
 
@@ -66,8 +66,8 @@ def _explained(nodes: pd.DataFrame) -> pd.Series:
 
 def significance(subject: Subject) -> pd.DataFrame:
     """z, p and q for each node, in each binary statistic."""
-    names = trends.node_statistics(subject.ensemble.entry, subject.network.directed)
-    found = [each for each in trends.registered(subject.network, names) if not each.entry.labels]
+    names = question.node_statistics(subject.ensemble.entry, subject.network.directed)
+    found = [each for each in question.registered(subject.network, names) if not each.entry.labels]
     return sampling.significance(subject, subject.ensemble, found, sampling.of_sums)
 
 

@@ -21,7 +21,7 @@ from nxtrade.kit import (
     ratio,
 )
 from nxtrade.nulls.statistics import FoundStatistic
-from nxtrade.studies.null_study.trends import registered
+from nxtrade.studies.null_study.question import registered
 from nxtrade.studies.overview import sampling
 from nxtrade.studies.overview.subject import Subject
 

@@ -18,7 +18,7 @@ from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study.trends import Trends
 from nxtrade.studies.overview.nodes import agreement, headline_statistics
 from nxtrade.studies.overview.patterns import rho
-from nxtrade.trade.subnetworks import network_of
+from nxtrade.studies.overview.subject import network_of
 
 _MIRRORS = {
     None: "merged reports",
@@ -72,7 +72,7 @@ def _headlines(
     if whole:
         observed, expected = compare_found(network, ensemble, whole).iloc[0]
         row |= {"reciprocity": observed, "rho": rho(observed, expected)}
-    annd, clustering = agreement(trends.compare(network, ensemble, None)).itertuples()
+    annd, clustering = agreement(trends.compare(network, ensemble, None, {})).itertuples()
     return row | {
         "r_annd_degree": annd.r_observed_degree,
         "r_annd_expected": annd.r_observed_expected,

@@ -15,14 +15,20 @@ from nxtrade.kit.pair_values import COORDINATES, find_columns
 from nxtrade.network import Network
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.registry import defaults
+from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.coverage import Coverage
 from nxtrade.trade.loading import Data, Loaded, Loader
 from nxtrade.trade.model_inputs import ModelInputs
-from nxtrade.trade.networks import reporters, trade_year
-from nxtrade.trade.subnetworks import network_of
+from nxtrade.trade.networks import trade_year
 from nxtrade.trade.tables import years_of
 
 BACKBONE_SHARE = 0.9
 MOST_WEIGHTED_NODES = 2000  # a weighted model has a class for each node
+
+
+def network_of(flows: pd.DataFrame, **choices: Any) -> Network:
+    """The network of one year's flows."""
+    return trade_year(flows, TradeChoices.of(**choices).resolved(flows)).network
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ class Subject:
     @cached_property
     def unknown(self) -> float:
         """The share of the network's pairs of which neither country reports."""
-        if not self.trade or not (reporting := reporters(self.last_flows)):
+        if not self.trade or not (reporting := Coverage.of(self.last_flows).reporters):
             return 0.0
         n, silent = self.network.n_nodes, len({*self.network.nodes} - {*reporting})
         return silent * (silent - 1) / (n * (n - 1))

@@ -12,7 +12,10 @@ from nxtrade.studies import null_study
 @pytest.fixture(scope="module")
 def study():
     flows = nt.simulated_world().flows
-    return null_study.run(flows[flows.year > 2017], directed=False)
+    statistics = ["annd", "clustering", "graphlets"]
+    return null_study.run(
+        flows[flows.year > 2017], statistics=statistics, samples=39, directed=False, seed=0
+    )
 
 
 @pytest.fixture
@@ -33,6 +36,18 @@ def test_a_summary_by_year_draws_each_value_in_its_interval(study, ax):
     assert ax.lines[0].get_ydata().tolist() == rows.value.tolist()
     band = ax.collections[0].get_paths()[0].vertices[:, 1]
     assert set(band) == {*rows.low, *rows.high}
+
+
+def test_ranges_by_product_are_bars_behind_the_values(study, ax):
+    nt.plot.study_summary(study.by_product.summary, "annd", "explained", ax=ax)
+    rows = study.by_product.summary.xs(("annd", "explained"), level=[1, 2])
+    assert [bar.get_y() for bar in ax.patches] == rows.low.tolist()
+
+
+def test_z_by_year(study, ax):
+    whole = study.by_year.whole
+    nt.plot.study_z_scores(whole, "graphlets", [2], ax=ax)
+    assert ax.lines[0].get_ydata().tolist() == whole.xs(2, level="label").z.tolist()
 
 
 def test_sizes(study):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import nxtrade as nt
-from nxtrade.errors import ConvergenceError, NxtradeWarning
+from nxtrade.errors import ConvergenceError, NxtradeError, NxtradeWarning
 from nxtrade.studies import null_study
 
 
@@ -16,7 +16,7 @@ def flows():
 
 @pytest.fixture(scope="module")
 def study(flows):
-    return null_study.run(flows)
+    return null_study.run(flows, samples=0)
 
 
 def test_each_year_agrees_with_networkx(flows, study):
@@ -28,7 +28,7 @@ def test_each_year_agrees_with_networkx(flows, study):
         assert nodes.degree["annd_in_out"].to_dict() == dict(D.in_degree)
         products = {node: D.in_degree[node] * D.out_degree[node] for node in D}
         assert nodes.degree["clustering_cyc"].to_dict() == products
-        assert sizes.density == pytest.approx(nx.density(D))
+        assert sizes.density == pytest.approx(D.size() / (60 * 59 - 15 * 14))
         annd = nx.average_neighbor_degree(nx.Graph(D))
         assert sizes.mean_annd == pytest.approx(np.mean(list(annd.values())))
 
@@ -59,13 +59,15 @@ def test_many_products_are_taken_by_chapter():
     codes = [f"{chapter}{number:04}" for chapter in ("09", "84") for number in range(60)]
     ends = rng.permuted(np.tile(list("ABCDEFGH"), (120, 1)), axis=1).T
     flows = pd.DataFrame({"exporter": ends[0], "importer": ends[1], "product": codes, "value": 1})
-    sizes = null_study.run(flows, directed=False).by_product.sizes
+    sizes = null_study.run(flows, directed=False, samples=0).by_product.sizes
     assert sizes.value.to_dict() == {"09": 60, "84": 60}
 
 
 def test_the_cores_do_not_change_the_result(flows, study):
     with nt.batches(n_jobs=1):
-        pd.testing.assert_frame_equal(null_study.run(flows).by_year.nodes, study.by_year.nodes)
+        pd.testing.assert_frame_equal(
+            null_study.run(flows, samples=0).by_year.nodes, study.by_year.nodes
+        )
 
 
 def test_a_year_that_fails_is_named_and_the_others_stay(flows, study, monkeypatch):
@@ -78,5 +80,48 @@ def test_a_year_that_fails_is_named_and_the_others_stay(flows, study, monkeypatc
 
     monkeypatch.setattr(null_study.study, "_compare", failing)
     with pytest.warns(NxtradeWarning, match="The year 2002 was left out. No fit."):
-        nodes = null_study.run(flows).by_year.nodes
+        nodes = null_study.run(flows, samples=0).by_year.nodes
     assert nodes.equals(study.by_year.nodes.drop(2002))
+
+
+def test_a_motifs_z_by_year_is_one_call(flows):
+    found = null_study.run(flows, model="rcm", statistics="triads", samples=99, seed=0).by_year
+    assert found.nodes is None
+    for year, z in found.whole.xs("030T", level="label")["z"].droplevel("statistic").items():
+        alone = nt.compare(nt.trade_network(flows, year), "rcm", "triads", 400, seed=1)
+        assert z == pytest.approx(alone["z"]["triads", "030T"], rel=0.3, abs=0.4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["dwcm", "uecm", "lognormal", "rewiring", "random_graph"])
+def test_any_model(flows, model):
+    totals = flows[flows.year == 2006].drop(columns="product")
+    totals = totals.assign(value=totals.value.round())
+    found = null_study.run(totals, model=model, samples=39, seed=0).by_year
+    weighted = nt.registry.null_models.entry(model).weighted
+    names = found.nodes.index.unique("statistic")
+    assert any(name.startswith("anns") for name in names) == weighted
+    assert found.summary.xs("mean_observed", level="measure")["median"].notna().all()
+
+
+def test_each_statistic_goes_to_the_kind_that_takes_it(flows):
+    chosen = ["annd", "reciprocity", nx.density]
+    found = null_study.run(flows[flows.year == 2006], statistics=chosen, samples=39).by_year
+    assert list(found.nodes.index.unique("statistic")) == ["annd"]
+    names = ["density (undirected)", "reciprocity", "density"]
+    assert list(found.whole.index.unique("statistic")) == names
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"mirorr": "importer"}, "mirorr"),
+        ({"model": "dbmc"}, "dbcm"),
+        ({"model": "dbcm", "statistics": "annd"}, "undirected"),
+        ({"model": "dbcm", "statistics": "anns_in_in"}, "reads weights"),
+        ({"samples": 10}, "39"),
+    ],
+)
+def test_mistakes_are_named(flows, keywords, cause):
+    with pytest.raises(NxtradeError, match=cause):
+        null_study.run(flows, **keywords)

@@ -1,0 +1,64 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import nxtrade as nt
+from nxtrade.errors import InputError
+from nxtrade.network import Network
+
+TABLE = pd.DataFrame(
+    [("A", "tea", 9), ("A", "ore", 1), ("B", "tea", 1), ("B", "ore", 9)],
+    columns=["country", "product", "value"],
+)
+
+
+@pytest.mark.parametrize("threshold", [1, 1.3])
+def test_flows_against_the_formula(threshold):
+    flows = nt.simulated_world().flows
+    x = flows[flows.year == 2005].pivot_table("value", "exporter", "product", "sum", fill_value=0)
+    rca = x / np.outer(x.sum(axis=1), x.sum()) * x.sum().sum()
+    B = nt.export_network(flows, 2005, threshold)
+    links = nx.bipartite.biadjacency_matrix(B, list(x.index), list(x.columns)).toarray()
+    assert np.array_equal(links, rca >= threshold)
+    assert Network.from_graph(B).sides.tolist() == [0] * len(x) + [1] * 4
+
+
+def test_an_advantage_of_just_the_threshold_is_a_link():
+    values = np.outer([0.1, 0.7], [0.3, 1.1]).ravel()
+    assert nt.export_network(TABLE.assign(value=values)).number_of_edges() == 4
+
+
+def test_totals_are_no_nodes():
+    totals = pd.DataFrame([("World", "tea", 10), ("A", "TOTAL", 10)], columns=TABLE.columns)
+    assert nx.utils.edges_equal(
+        nt.export_network(pd.concat([TABLE, totals])).edges(data="rca"),
+        nt.export_network(TABLE).edges(data="rca"),
+    )
+
+
+def test_a_dissolved_state_is_folded():
+    flows = pd.concat([TABLE.replace("A", "BEL"), TABLE[:1].replace("A", "BLX")]).assign(year=1997)
+    assert nt.export_network(flows)["BEL"]["tea"]["rca"] == pytest.approx(1.8)
+    assert "BLX" in nt.export_network(flows, as_reported=True)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (TABLE.drop(columns="product"), "product"),
+        (TABLE[:2], "1 exporter"),
+        (TABLE.replace("tea", "A"), "share the labels A"),
+        (TABLE.assign(value=[1, -1, 1, 1]), "-1"),
+        (TABLE.assign(year=[1990, 1990, 1991, 1991]), "2 years"),
+    ],
+)
+def test_mistakes_are_named(table, cause):
+    with pytest.raises(InputError, match=cause):
+        nt.export_network(table)
+
+
+def test_world_exports(shared):
+    path = shared / "data/trade/exports_sitc4_1998_2000.csv.gz"
+    B = nt.export_network(pd.read_csv(path, dtype={"product": str}))
+    assert [*np.bincount(Network.from_graph(B).sides), B.size()] == [226, 785, 31_951]
