@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 import nxtrade as nt
+from nxtrade.io.text.asking import AmbiguousError
 
 
 @pytest.fixture
@@ -32,3 +33,16 @@ def values():
         return dict(zip(keys, flows["value"], strict=True))
 
     return read
+
+
+@pytest.fixture
+def advised(values):
+    """Expects a question, and gives the flows under each keyword that it advises."""
+
+    def follow(*sources, **options):
+        with pytest.raises(AmbiguousError) as asked:
+            nt.read_flows(*sources, **options)
+        cures = [cure for cure in asked.value.readings.values() if not isinstance(cure, str)]
+        return [values(*sources, **options | cure) for cure in cures]
+
+    return follow

@@ -1,8 +1,7 @@
 """Reads tables of trade flows, as providers hand them out and as people keep them."""
 
 import re
-from collections.abc import Iterable, Iterator
-from numbers import Integral
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,17 +12,24 @@ import pandas as pd
 from nxtrade._utils.phrases import some
 from nxtrade._utils.progress import track
 from nxtrade.errors import InputError, LimitError
-from nxtrade.io.flows.finding import Found, find_long, find_wide, melted, period_of
-from nxtrade.io.flows.layouts import Columns, named_roles
-from nxtrade.io.flows.products import as_list
+from nxtrade.io.flows.finding import Found, find_flows
+from nxtrade.io.flows.layouts import EXPORTS, OWN, Layout
+from nxtrade.io.flows.options import Options, named_roles
+from nxtrade.io.flows.periods import period_of
+from nxtrade.io.flows.providers import PROVIDERS
 from nxtrade.io.flows.result import collect
 from nxtrade.io.flows.staging import NO_YEAR, Staging
-from nxtrade.io.text.countries import are_countries
+from nxtrade.io.text.asking import AmbiguousError, ask
+from nxtrade.io.text.columns import Columns, key
+from nxtrade.io.text.countries import iso3
 from nxtrade.io.text.database import connect
-from nxtrade.io.text.files import MOST_ON_DISK
-from nxtrade.io.text.numbers import check_mark
+from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.sources import Sheet, Source, sheets
-from nxtrade.io.text.tables import first_line, key, name_of
+from nxtrade.io.text.tables import first_line, name_of
+
+_LAYOUTS = *PROVIDERS, *OWN
+_DIRECTIONS = {"directed", "undirected"}
+_MOST_IN_MEMORY = 2**26  # bytes of files; more are staged on disk, which packs them
 
 
 def read_flows(
@@ -33,49 +39,180 @@ def read_flows(
     digits: int | None = None,
     columns: Columns | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    duplicates: str | None = None,
+    classification: str | None = None,
+    drop: Iterable[str] | None = None,
+    partial: bool = False,
 ) -> pd.DataFrame:
-    """Trade flows from UN Comtrade, CEPII BACI, World Bank WITS, or a table of your own.
+    """Trade flows from Comtrade, BACI, WITS, Eurostat, the IMF, or a table of your own.
 
-    Every dollar counts once: totals, regions, breakdowns, re-exports and repeats are dropped, and
-    the two reports of a flow stand side by side. Providers' values come out in dollars and their
-    countries as ISO3 codes. Your own labels and units stay as they are.
+    Every dollar counts once: totals, regions, breakdowns and re-exports are dropped, and the two
+    reports of a flow stand side by side. Providers' values come out in dollars or euros, and their
+    countries as ISO3 codes. Your own labels and units stay as they are. Where a file can be read
+    in two ways, the error names the keyword for each.
 
     Args:
         *paths: CSV, TSV, xlsx, Parquet or Stata files, plain, gzipped or zipped; or DataFrames.
         years: Keep only this year, or these.
-        products: Keep only this code, or these. A chapter covers its headings.
+        products: Keep only this code, or these. A chapter covers its headings. A reporter or a
+            partner with none of them keeps one row of 0, which shows that it is known.
         digits: Add products up to codes of this length: 2 for HS chapters, 0 for totals.
         columns: The name, or the number from 1, of any column that is not recognised, by role:
             exporter, importer, value, year, month, product; or reporter, partner and flow.
         decimal: The decimal mark, "." or ",", for a table that leaves it open.
+        encoding: That of text files, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
+        duplicates: "add" or "drop", for rows of one flow that nothing tells apart.
+        classification: "HS", "SITC" or "none": which product codes cover which.
+        drop: Labels whose rows to leave out: of places, products, units or sources.
+        partial: Read a download that stops at its provider's limit on rows.
 
     Returns:
         A row for each `year`, `exporter`, `importer` and `product`, with the `value` to use,
-        `importer_reported` and `exporter_reported`. `attrs["notes"]` says what was read, merged
-        and dropped. Without such columns, the year is missing and the product is "TOTAL".
+        `importer_reported` and `exporter_reported`; and `classification`, if that is not HS.
+        Without such columns, the year is missing and the product is "TOTAL". `attrs["notes"]`
+        says what was done, and `attrs["ledger"]` what was read, kept and dropped, by reason.
 
     Examples:
         >>> table = pd.DataFrame({"from": ["CHL", "CHL"], "to": ["PER", "World"], "usd": [5, 9]})
-        >>> read_flows(table)[["exporter", "importer", "value"]]
+        >>> flows = read_flows(table)
+        >>> flows[["exporter", "importer", "value"]]
           exporter importer  value
         0      CHL      PER    5.0
+        >>> flows.attrs["ledger"]
+        {'read': 14.0, 'kept': 5.0, 'dropped': {'totals and areas that are no country': 9.0}}
     """
+    options = Options(
+        years,
+        products,
+        digits,
+        columns,
+        decimal,
+        encoding,
+        duplicates,
+        classification,
+        drop,
+        partial,
+    )
+    return _read(paths, _LAYOUTS, options)
+
+
+def read_exports(*paths: Source, **options: Any) -> pd.DataFrame:
+    """A table of country, product and value, for `export_network`. It takes `read_flows`' keywords.
+
+    Returns:
+        A row for each `year`, `country` and `product`, with its `value`. Codes stay text.
+
+    Examples:
+        >>> read_exports(pd.DataFrame({"country": "CHL", "product": ["08", "Total"], "value": 5}))
+           year country product  value
+        0  <NA>     CHL      08    5.0
+    """
+    flows = _read(paths, [EXPORTS], Options(**options)).rename(columns={"exporter": "country"})
+    return flows.drop(columns=["importer", "importer_reported", "exporter_reported"])
+
+
+def is_flow_table(
+    path: Source, columns: Columns | None = None, encoding: str | None = None
+) -> bool:
+    """Whether a file is for `read_flows`, and not for `read_graph`. Only its start is read.
+
+    Columns named source, target and weight, or the like, make flows if the nodes are countries,
+    or if the table has a column called year or one of products.
+    """
+    if set(columns or ()) - {"source", "target", "weight"}:
+        return not is_export_table(path, columns, encoding)
+    return _any_table(path, _holds_flows, columns, encoding)
+
+
+def is_export_table(
+    path: Source, columns: Columns | None = None, encoding: str | None = None
+) -> bool:
+    """Whether a file is for `read_exports`: it has countries and products, and no partners."""
+    return _any_table(path, _holds_exports, columns, encoding)
+
+
+def _any_table(
+    path: Source, holds: Callable[..., bool], columns: Columns | None, encoding: str | None
+) -> bool:
+    if not isinstance(path, pd.DataFrame):
+        existing(path)
+    named = named_roles(columns)
+    # A file that is no table at all is for read_graph, which names what it is.
+    try:
+        with sheets(path, MOST_ON_DISK, preview=True, encoding=encoding) as tables:
+            return any(holds(sheet, named) for sheet in tables)
+    except AmbiguousError:
+        raise
+    except InputError:
+        return False
+
+
+def _peek(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found | None:
+    """The table under any one reading. If there are several, its reader will ask."""
+    try:
+        return find_flows(sheet, layouts, named)
+    except AmbiguousError as error:
+        cure: Any = next(iter(error.readings.values()))
+        return _peek(sheet, layouts, cure["columns"])
+
+
+def _holds_flows(sheet: Sheet, named: Columns) -> bool:
+    found = _peek(sheet, _LAYOUTS, named)
+    if found is None:
+        return False
+    for at in found.others:  # Gephi's column, which nxtrade writes too
+        if key(found.table.names[at]) == "type" and {*map(key, found.sample(at))} <= _DIRECTIONS:
+            return False
+    if found.layout.currency or found.roles.keys() & {"reporter", "product", "importer_reported"}:
+        return True
+    if re.match("exp|iso|country", found.heading("exporter")) or found.heading("year") == "year":
+        return True
+    if found.across and "year" in found.roles:
+        return True
+    labels = {label for end in ("exporter", "importer") for label in found.sample(found.roles[end])}
+    countries = [label for label in labels if iso3(label) and not label.isdigit()]
+    # Short words such as "in" and "are" are codes too, but never nearly all of a table's.
+    evident = [label for label in countries if len(label) > 3 or label.isupper()]
+    return 2 * len(evident) >= len(labels) > 0 or len(countries) > max(0.9 * len(labels), 4)
+
+
+def _holds_exports(sheet: Sheet, named: Columns) -> bool:
+    found = _peek(sheet, [EXPORTS], named)
+    return found is not None and _partner_in(found) is None
+
+
+def _partner_in(found: Found) -> str | None:
+    """A column of a table of exports that holds other countries than the exporters."""
+    own = list(map(iso3, found.sample(found.roles["country"])))
+    for at in found.others:
+        others = [None if text.isdigit() else iso3(text) for text in found.sample(at)]
+        differ = sum(bool(b) and a != b for a, b in zip(own, others, strict=True))
+        if 2 * differ > len(own) or re.match("(?i)importer|partner|dest", found.table.names[at]):
+            return found.table.names[at]
+    return None
+
+
+def _read(paths: Sequence[Any], layouts: Sequence[Layout], options: Options) -> pd.DataFrame:
     sources = [each for path in paths for each in (path if isinstance(path, list) else [path])]
     if not sources:
         raise InputError("Name at least one file of flows.")
-    if digits is not None and not (isinstance(digits, Integral) and digits >= 0):
-        raise InputError(f"digits is a whole number from 0 up, not {digits!r}.")
-    check_mark(decimal)
-    named, chosen = named_roles(columns), _years(years)
-    with TemporaryDirectory(prefix="nxtrade-") as folder, connect(Path(folder)) as database:
+    size = sum(
+        each.size if isinstance(each, pd.DataFrame) else existing(each).stat().st_size
+        for each in sources
+    )
+    with (
+        TemporaryDirectory(prefix="nxtrade-") as folder,
+        connect(Path(folder), stored=size > _MOST_IN_MEMORY) as database,
+    ):
         database.execute("SET preserve_insertion_order = false")
         # Our joins name the large table first. DuckDB misjudges a CSV file's size, and swaps them.
         database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
-        staged = Staging(database, chosen)
+        staged = Staging(database, options)
         try:
             for source in track(sources, "Reading flows"):
-                _stage(staged, source, named, decimal, several=len(sources) > 1)
-            return collect(staged, products, digits)
+                _stage(staged, source, layouts, several=len(sources) > 1)
+            return collect(staged)
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
             raise LimitError(
                 f"Reading the flows ran out of room ({str(error).splitlines()[0]}). Choose fewer "
@@ -83,84 +220,57 @@ def read_flows(
             ) from error
 
 
-def is_flow_table(path: Source, columns: Columns | None = None) -> bool:
-    """Whether a file is for `read_flows`, and not for `read_graph`. Only its start is read.
+def _stage(staged: Staging, source: Source, layouts: Sequence[Layout], several: bool) -> None:
+    options = staged.options
 
-    Columns named source, target and weight, or the like, make flows if the table has years or
-    products too, or if its nodes are countries.
-    """
-    roles = set(columns or ())
-    if roles - {"source", "target", "weight"}:
-        return True
-    named = named_roles(columns)
-    with sheets(path, MOST_ON_DISK, preview=True) as found:
-        return any(_holds_flows(sheet, named) for sheet in found)
-
-
-def _holds_flows(sheet: Sheet, named: Columns) -> bool:
-    found = find_long(sheet, named)
-    if found is None:
-        return find_wide(sheet, named) is not None
-    if found.layout.dollars or found.roles.keys() - {"exporter", "importer", "value", "year"}:
-        return True
-    if re.match("exp|iso", key(found.table.names[found.roles["exporter"][0]])):
-        return True
-    # The time in an edge list is often a count of seconds.
-    if "year" in found.roles and any(map(period_of, found.sample("year"))):
-        return True
-    return are_countries({label for label in found.sample("exporter") if not label.isdigit()})
-
-
-def _stage(
-    staged: Staging, source: Source, named: Columns, decimal: str | None, several: bool
-) -> None:
     def wanted(name: str) -> bool:
         """BACI's archive has a file a year, each of ten million rows."""
         year = re.fullmatch(r"BACI_HS\d\d_Y(\d{4})_.*", name)
-        if year and staged.years is not None and int(year[1]) not in staged.years:
+        if year and options.years is not None and int(year[1]) not in options.years:
             staged.years_seen.add(int(year[1]))
             return False
         return True
 
     before, skipped = (len(staged.tables), len(staged.years_seen)), {}
-    with sheets(source, MOST_ON_DISK, wanted=wanted) as found:
-        for sheet in found:
-            skipped[sheet.name] = first_line(sheet)
-            for table, mark in _flows_in(sheet, named, decimal):
-                del skipped[sheet.name]
-                by_name = "year" not in table.roles and (several or sheet.name != name_of(source))
-                staged.add(table, mark, _year_in_name(staged, sheet) if by_name else NO_YEAR)
+    with sheets(source, MOST_ON_DISK, wanted=wanted, encoding=options.encoding) as tables:
+        for sheet in tables:
+            if found := find_flows(sheet, layouts, options.columns):
+                staged.add(found, _year_of(staged, found, several or sheet.name != name_of(source)))
+            elif EXPORTS not in layouts and not several and _holds_exports(sheet, {}):
+                skipped[sheet.name] = "it names no partners, so it is for export_network"
+            else:
+                skipped[sheet.name] = first_line(sheet)
     if before == (len(staged.tables), len(staged.years_seen)):
-        asked = f" with the columns {some(named.values())}" if named else ""
+        asked = f" with the columns {some(options.columns.values())}" if options.columns else ""
+        roles = "country=...,product=..." if EXPORTS in layouts else "exporter=...,importer=..."
         raise InputError(
             f"{name_of(source)} holds no table of flows{asked}: "
             f"{next(iter(skipped.values()), 'it is empty')}. Name the columns with --columns "
-            "exporter=...,importer=...,value=... (columns= in Python)."
+            f"{roles},value=... (columns= in Python), or, if a column says import or export, "
+            "with reporter=...,partner=...,flow=...,value=..."
         )
     if skipped:
         staged.remarks.append(f"Found no flows in {some(PurePath(each).name for each in skipped)}.")
 
 
-def _flows_in(sheet: Sheet, named: Columns, decimal: str | None) -> Iterator[tuple[Found, Any]]:
-    if found := find_long(sheet, named):
-        yield found, decimal
-    elif wide := find_wide(sheet, named):
-        with melted(wide, named, decimal) as found:
-            yield found, "."
-
-
-def _year_in_name(staged: Staging, sheet: Sheet) -> int:
-    """Of several tables without a column of years, each may be named after its own."""
-    name = PurePath(sheet.name).name.rpartition(", sheet ")[2]
-    years = re.findall(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])", name)
-    if len(years) != 1:
+def _year_of(staged: Staging, found: Found, several: bool) -> int:
+    """The year of a table without such a column. Of several, each may be named after its own."""
+    if "year" in found.roles:
+        return NO_YEAR
+    for at in found.others if staged.options.duplicates != "add" else ():
+        years = {(period_of(text) or (0, ""))[0] for text in found.sample(at)}
+        if len(years) > 1 and all(1800 <= year < 2100 for year in years):
+            name = found.table.names[at]
+            raise ask(
+                f"The column {name!r} of {found.name} looks like years.",
+                {
+                    "a network a year": {"columns": {**staged.options.columns, "year": name}},
+                    "one network of all rows": {"duplicates": "add"},
+                },
+            )
+    name = PurePath(found.name).name.rpartition(", sheet ")[2]
+    in_name = re.findall(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])", name)
+    if not several or len(in_name) != 1:
         return NO_YEAR
     staged.remarks.append("Took the years from the names of the tables, which have no such column.")
-    return int(years[0])
-
-
-def _years(years: Any) -> set[int] | None:
-    try:
-        return None if years is None else {int(year) for year in as_list(years)}
-    except (TypeError, ValueError):
-        raise InputError(f"years is a year or a list of years, not {years!r}.") from None
+    return int(in_name[0])

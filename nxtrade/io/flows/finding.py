@@ -1,28 +1,20 @@
-"""Finds the flows in a sheet: under a known header, or in a matrix or a column a year."""
+"""Finds the flows in a sheet: under a known header, in a column a period, or in a matrix."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
-import pandas as pd
-
 from nxtrade.errors import InputError
-from nxtrade.io.flows.layouts import TIDY, Columns, Layout, check_distinct, recognise
+from nxtrade.io.flows.layouts import TIDY, VALUES, Layout
+from nxtrade.io.flows.periods import period_in_header
+from nxtrade.io.text.asking import ask
+from nxtrade.io.text.columns import Columns, find_columns, key, position, roles_in
 from nxtrade.io.text.countries import aggregates, iso3
-from nxtrade.io.text.labels import match_countries
-from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
-from nxtrade.io.text.sources import Sheet, sheets
-from nxtrade.io.text.tables import (
-    HEAD,
-    Table,
-    find_table,
-    key,
-    plain_table,
-    position,
-    year_in_header,
-)
+from nxtrade.io.text.labels import match_labels
+from nxtrade.io.text.numbers import MISSING, is_number
+from nxtrade.io.text.sources import Sheet
+from nxtrade.io.text.tables import HEAD, Table, find_table, plain_table
 
 # The corner of a matrix with importers in rows: "importer", or "rows \ exporter".
 _BY_IMPORTER = (
@@ -32,156 +24,176 @@ _BY_IMPORTER = (
 
 @dataclass(frozen=True)
 class Found:
-    """A table with a row for each flow, and the columns of each role."""
+    """A table of flows, and the column of each role.
+
+    In a wide table, `across` gives the label of each column of figures. Its rows are read as if
+    they had two more columns: that label, and the figure.
+    """
 
     table: Table
     layout: Layout
-    roles: dict[str, list[int]]
+    roles: dict[str, int]
     has_header: bool = True
+    across: Mapping[int, str] = field(default_factory=dict)
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    @property
+    def name(self) -> str:
+        return self.table.sheet.name
+
+    @property
+    def others(self) -> list[int]:
+        """The columns without a role, but for the row numbers that R and pandas write."""
+        taken = {*self.roles.values(), *self.across}
+        return [at for at, name in enumerate(self.table.names) if at not in taken and (name or at)]
+
+    def heading(self, role: str) -> str:
+        """The name of a role's column as `key` spells it, or nothing."""
+        at = self.roles.get(role, len(self.table.names))
+        return key(self.table.names[at]) if at < len(self.table.names) else ""
+
+    def lines(self) -> Iterator[tuple[int, list[str]]]:
         if not self.has_header:
             yield self.table.line, self.table.names
         yield from self.table.rows()
 
-    def sample(self, role: str) -> list[str]:
-        """The first cells of a role's column."""
-        at = self.roles[role][0]
-        return [cells[at] for _, cells in islice(self.rows(), HEAD) if at < len(cells)]
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        width = len(self.table.names)
+        for line, cells in self.lines():
+            cells = (cells + [""] * width)[:width]
+            if self.across:
+                yield from ((line, [*cells, top, cells[at]]) for at, top in self.across.items())
+            else:
+                yield line, cells
 
-    def place(self, columns: Collection[int], texts: Collection[str]) -> tuple[str, str]:
-        """Where one of the texts first stands in one of the columns, and which it is."""
+    def sample(self, at: int) -> list[str]:
+        """The first cells of a column, in rows that have a figure."""
+        values = [self.roles[name] for name in VALUES if name in self.roles]
+        rows = islice(self.rows(), HEAD * max(len(self.across), 1))
+        return [cells[at] for _, cells in rows if any(is_number(cells[each]) for each in values)]
+
+    def place(self, at: int, is_it: Callable[[list[str]], object]) -> tuple[str, str]:
+        """Where the first row is that `is_it` accepts, and its cell in one column."""
         for line, cells in self.rows():
-            for at in columns:
-                if (text := cells[at] if at < len(cells) else "") in texts:
-                    return self.table.sheet.place(line), text
-        return self.table.sheet.name, next(iter(texts))
+            if is_it(cells):
+                return self.table.sheet.place(line), cells[at]
+        return self.name, ""
 
 
-def find_long(sheet: Sheet, named: Columns) -> Found | None:
-    """The table under a header that a layout knows, or that the user described."""
+def find_flows(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found | None:
+    """The table in a sheet that has one of the layouts, or that the user described."""
+
+    def fits(names: list[str]) -> bool:
+        return _layout(names, layouts, named) is not None
+
     by_number = named and all(str(name).isdigit() for name in named.values())
     table = plain_table(sheet) if by_number else None
-    if not (table and recognise(table.names, named)):
-        table = find_table(sheet, lambda cells: recognise(cells, named))
-    if not table or not (match := recognise(table.names, named)):
-        return None
-    layout, roles = match
-    check_distinct(table.names, roles, sheet.name)
-    cell = table.names[roles["value"][0]] if "value" in named else ""
-    found = Found(table, layout, roles, not is_number(cell) or cell == str(named["value"]))
-    return found if layout.dollars else _own(found, named)
+    if not (table and fits(table.names)):
+        table = find_table(sheet, fits)
+    if table:
+        return _found(table, table.names, layouts, named)
+    if not {"year", "value"} & set(named) and (
+        table := find_table(sheet, lambda names: _periods(names) and fits(_stacked(names)))
+    ):
+        return _found(table, _stacked(table.names), layouts, named, _periods(table.names))
+    return _matrix(sheet) if TIDY in layouts and not named else None
 
 
-def _own(found: Found, named: Columns) -> Found:
-    """A user's table takes one column a role, and shows its years by their look."""
-    roles = {role: places[:1] for role, places in found.roles.items()}
-    rows = [
-        cells for _, cells in islice(found.rows(), HEAD) if len(cells) >= len(found.table.names)
-    ]
-    rows = [cells for cells in rows if all(cells[at] for at in roles.get("value", []))]
-    if "flow" in roles and "exporter" in roles and "flow" not in named:
-        words = (key(cells[roles["flow"][0]]).removeprefix("re") for cells in rows)
-        # A reporter that was named as the exporter is no exporter in its rows of imports.
-        turns = re.match("reporter|partner", key(found.table.names[roles["exporter"][0]]))
-        if turns or not any(word in found.layout.flows for word in words):
-            del roles["flow"]
-    months = (cells[at] for at in roles.get("month", []) for cells in rows)
-    if "year" not in roles and any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in months):
+def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layout | None:
+    header = " ".join(names).lower()
+    for layout in layouts:
+        # A provider is proved by its own headers, and never by the columns that a user names.
+        found = roles_in(names, layout.roles, {} if layout.currency else named)
+        if (
+            found >= set(layout.needs.split())
+            and not found.isdisjoint(VALUES)
+            and any(text in header for text in layout.proof.split("|"))
+            and set(named) <= set("/".join(layout.roles).split("/"))
+            and all(position(names, column) is not None for column in named.values())
+        ):
+            return layout
+    return None
+
+
+def _found(
+    table: Table,
+    names: list[str],
+    layouts: Sequence[Layout],
+    named: Columns,
+    across: Mapping[int, str] | None = None,
+) -> Found:
+    layout = _layout(names, layouts, named)
+    assert layout is not None
+    if layout.currency:  # SDMX files repeat a column's name above its labels
+        keys = list(map(key, names))
+        names = [name if keys.index(keys[at]) == at else "" for at, name in enumerate(names)]
+    roles = find_columns(names, layout.roles, named, table.sheet.name)
+    top = names[roles["value"]] if "value" in named else ""
+    if top and key(top) not in layout.roles["value"].split():
+        layout = replace(layout, scale=1)  # the provider's unit is that of its own column
+    has_header = not is_number(top) or top == str(named["value"])
+    found = Found(table, layout, roles, has_header, across or {})
+    if "year" not in roles and "month" in roles:
         roles["year"] = roles.pop("month")
-    if "year" not in roles and rows:
-        for at in sorted(set(range(len(found.table.names))) - {at for (at,) in roles.values()}):
-            if all(_looks_dated(cells[at]) for cells in rows):
-                roles["year"] = [at]
-                break
-    return replace(found, roles=roles)
+        if not any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in found.sample(roles["year"])):
+            roles["month"] = roles.pop("year")
+    if "exporter" in roles and "flow" in roles and "flow" not in named:
+        words = (key(text).removeprefix("re") for text in found.sample(roles["flow"]))
+        sides = set(map(layout.side_of, words)) - {None}
+        ends = [names[roles[end]] for end in ("exporter", "importer")]
+        if re.match("reporter|partner", key(ends[0])):
+            if len(sides) > 1:
+                others = {
+                    role: named[role] for role in named if role not in ("exporter", "importer")
+                }
+                reporter, partner = sorted(ends, key=lambda name: key(name).startswith("partner"))
+                raise ask(
+                    f"{found.name} has imports and exports: {ends[0]} is not always the exporter.",
+                    {"both": {"columns": {"reporter": reporter, "partner": partner, **others}}},
+                )
+            sides = set()
+        if not sides:  # the column does not say who reports
+            del roles["flow"]
+    return found
 
 
-def _looks_dated(text: str) -> bool:
-    if is_number(text):
-        return bool(re.fullmatch(r"(18|19|20)\d\d(0[1-9]|1[0-2]|\.0)?", text))
-    return 1800 <= (period_of(text) or (0, ""))[0] < 2100
+def _periods(names: list[str]) -> dict[int, str]:
+    return {at: period for at, name in enumerate(names) if (period := period_in_header(name))}
 
 
-def period_of(text: str) -> tuple[int, str] | None:
-    """The year, and the month, quarter or day within it, of 2002, 200203, 2002-Q1 or 31.03.2002."""
-    if found := re.fullmatch(r"([12])[,.' \u00a0]?([0-9]{3})([.,]0+)?", text):
-        return int(found[1] + found[2]), ""
-    if re.fullmatch(r"[0-9]{4}\W+[0-9]{4}", text):
-        return None
-    found = re.fullmatch(r"(?P<year>[12][0-9]{3})(?P<part>[0-9]{2}|[0-9]{4}|[-/. MQ].*)", text)
-    found = found or re.fullmatch(r"(?P<part>.*[-/. ]|[A-Z]+)(?P<year>[12][0-9]{3})", text)
-    return (int(found["year"]), found["part"].lstrip("-/. M0")) if found else None
+def _stacked(names: list[str]) -> list[str]:
+    """The header that a table with a column a period would have with a row for each figure."""
+    return [*("" if key(name) == "year" else name for name in names), "TIME_PERIOD", "OBS_VALUE"]
 
 
-def find_wide(sheet: Sheet, named: Columns) -> Table | None:
-    """A table with a column for each year, or a matrix with one for each importer."""
-    if table := find_table(sheet, lambda cells: _is_by_year(cells, named)):
-        return table
+def _matrix(sheet: Sheet) -> Found | None:
+    """A table of numbers with much the same labels along its top and down its side."""
     table = plain_table(sheet)
-    if table is None or named:
+    if table is None or is_number(table.names[0]):  # numbers under numbers are an edge list
         return None
-    firsts = [key(cells[0]) for _, cells in islice(table.rows(), HEAD)]
-    tops = [key(name) for name in table.names if name]
-    shared = set(firsts) & set(tops)
-    # Rows of numbers under a first row of numbers are an edge list.
-    if table.names[0] and is_number(table.names[0]):
+    start = [cells for _, cells in islice(table.rows(), HEAD)]
+    side, top = {key(cells[0]) for cells in start}, {key(name) for name in table.names if name}
+    figures = [cell for cells in start for cell in cells[1:] if cell.lower() not in MISSING]
+    square = len(side & top) >= 2 and 2 * len(side & top) > min(len(side), len(top))
+    if not square or 2 * sum(map(is_number, figures)) <= len(figures):
         return None
-    square = len(shared) >= 2 and 2 * len(shared) > min(len(set(firsts)), len(tops))
-    values = [cell for _, cells in islice(table.rows(), HEAD) for cell in cells[1:]]
-    values = [cell for cell in values if cell.lower() not in MISSING]
-    return table if square and 2 * sum(map(is_number, values)) > len(values) else None
-
-
-@contextmanager
-def melted(table: Table, named: Columns, decimal: str | None) -> Iterator[Found]:
-    """A wide table with a row for each flow."""
-    if _is_by_year(table.names, named):
-        ids, across, kind = table.frame(), "year", "a column a year"
-        years = {name: year for name in ids if (year := year_in_header(name))}
-        values, ids = ids[list(years)].rename(columns=years), ids.drop(columns=list(years))
-        places = {role: position(table.names, name) for role, name in named.items()}
-        named = {role: table.names[at] for role, at in places.items() if at is not None}
-    else:
-        values, down, across = _matrix(table), "exporter", "importer"
-        if re.search(_BY_IMPORTER, values.columns[0]):
-            down, across = across, down
-        ids, kind = values.iloc[:, :1].set_axis([down], axis=1), f"a matrix, with {down}s in rows"
-        values = values.iloc[:, 1:]
-    texts = pd.Series(values.to_numpy().ravel(), values.index.repeat(values.shape[1]))
-    likely = table.sheet.likely_mark(texts)
-    long = ids.loc[texts.index].assign(
-        **{across: list(values) * len(values)},
-        value=to_numbers(texts, table.sheet.place, decimal, likely=likely, signed=False).to_numpy(),
-    )
-    with sheets(long.dropna(subset="value").reset_index(drop=True)) as (sheet,):
-        flat = Table(replace(sheet, name=table.sheet.name), ",", 1, list(long))
-        layout, roles = recognise(flat.names, named) or (TIDY, {})
-        yield _own(Found(flat, replace(layout, name=kind), roles), named)
-
-
-def _is_by_year(names: list[str], named: Columns) -> bool:
-    if "year" in named or "value" in named or not any(map(year_in_header, names)):
-        return False
-    return recognise([*names, "value"], named) is not None
-
-
-def _matrix(table: Table) -> pd.DataFrame:
-    """The cells of a matrix, with the rows' labels in the first column."""
-    _, first = next(table.rows())
-    if len(first) == len(table.names) + 1 and first[-1]:  # R leaves out the corner
+    if len(start[0]) == len(table.names) + 1 and start[0][-1]:  # R leaves out the corner
         table = replace(table, names=["", *table.names])
-    cells = table.frame()
-    cells = cells[(cells.iloc[:, 1:] != "").any(axis=1) | cells.iloc[:, 0].isin(cells.columns)]
-    rows = cells.iloc[:, 0].tolist()
-    cells = cells.rename(columns=match_countries(cells.columns[1:], rows))  # R writes Costa.Rica
-    columns = list(cells.columns[1:])
+    names = [sheet.text(name) for name in table.names]
+    rows = [cells[0] for _, cells in table.rows() if any(cells[1:]) or cells[0] in names]
+    matches = match_labels(names[1:], rows)  # R writes Costa.Rica
+    across = {at: matches.get(name, name) for at, name in enumerate(names) if at and name}
+    columns = list(across.values())
     for labels, others, kind in (rows, columns, "row"), (columns, rows, "column"):
         for label in labels:
-            known = label in others or iso3(label) or aggregates([label])
-            if labels.count(label) > 1 or not known:
+            if labels.count(label) > 1 or not (
+                label in others or iso3(label) or aggregates([label])
+            ):
                 raise InputError(
-                    f"{table.sheet.name} looks like a matrix, but the {kind} {label!r} is repeated "
+                    f"{sheet.name} looks like a matrix, but the {kind} {label!r} is repeated "
                     "or has no match on the other side. Give each country one row and one column."
                 )
-    return cells
+    down, along = "exporter", "importer"
+    if re.search(_BY_IMPORTER, names[0]):
+        down, along = along, down
+    layout = replace(TIDY, name=f"a matrix, with {down}s in rows")
+    return Found(table, layout, {down: 0, along: len(names), "value": len(names) + 1}, True, across)

@@ -1,224 +1,329 @@
-"""Makes every dollar in the table `rows` count once.
+"""Leaves one figure for each flow and side, so that every dollar counts once."""
 
-Each step looks first whether it has work to do, because most tables need none of them.
-"""
-
-from collections.abc import Iterator
-from typing import Any
-
-import pandas as pd
+import re
+from collections.abc import Mapping
 
 from nxtrade._utils.phrases import count, some
-from nxtrade.errors import InputError
-from nxtrade.io.flows.layouts import AGREED, VALUES
-from nxtrade.io.flows.products import ancestors
-from nxtrade.io.flows.staging import PROVIDER, Staging
-from nxtrade.io.text.database import one
+from nxtrade.io.flows.layouts import AGREED, EXPORTER, IMPORTER, VALUES
+from nxtrade.io.flows.ledger import Ledger
+from nxtrade.io.flows.periods import months_in
+from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, TOTAL, ancestors
+from nxtrade.io.flows.staging import PROVIDER, ROW, SPLIT, Staging
+from nxtrade.io.flows.totals import EXCEED, FIGURES, breach, define_family, define_wholes
+from nxtrade.io.text.asking import ask
+from nxtrade.io.text.database import first_row, one, register
 
 PAIR = "year, exporter, importer"
-FLOW = f"{PAIR}, side, product"
-_SAME_PAIR = "a.year = b.year AND a.exporter = b.exporter AND a.importer = b.importer"
-_ROUNDING = 1e-4  # a total and the sum of its parts may differ by this share of it
+REPORT = f"{PAIR}, side"
+FLOW = f"{REPORT}, product"
+FIGURE = f"{FLOW}, period"
+SECOND_REPORTS = "second reports of a flow"
+_ROUNDING = 1e-4  # two figures for one thing may differ by this share
 
 
-def merge(staged: Staging, digits: dict[str, str]) -> Iterator[str]:
-    """Leave one row for each flow and side, and say what was dropped.
-
-    The view `once` holds the result. Its `rest` marks what a total has beyond its parts, and
-    `usable` is false where a better report covers the same goods under another code.
-    """
+def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classification: str) -> str:
+    """SQL for a row a flow: PAIR, `product`, VALUES, and `rest` for a total beyond its parts."""
     database = staged.database
-    chapters = [digits[code][:2] or code for code in staged.products]
-    database.register("chapters", _numbered(chapter=pd.factorize(pd.Index(chapters))[0]))
-    if one(database, "SELECT min(revision) < max(revision) FROM rows"):
-        yield from _keep(
-            database,
-            f"""SELECT rows.* FROM rows JOIN chapters USING (product)
-            QUALIFY revision = max(revision) OVER (PARTITION BY {PAIR}, side, chapter)""",
-            "in an older revision of the product codes",
+    schemes = [_scheme(code, classification) for code in staged.products]
+    overlap = len(set(schemes) - {""}) > 1
+    mixed = f"""SELECT min(revision) < max(revision) OR max(period) > 0
+        OR count(DISTINCT hash({PAIR}, product)) < count(*) FROM rows"""
+    if not (overlap or ancestors(digits) or one(database, mixed)):  # as in most large tables
+        best = "coalesce(value, nullif(importer_reported, 0), exporter_reported, 0)"
+        seconds = (
+            f"SELECT fsum({' + '.join(f'coalesce({n}, 0)' for n in VALUES)} - {best}) FROM rows"
         )
-    if one(database, f"SELECT count(DISTINCT hash({FLOW})) < count(*) FROM rows"):
-        yield from _merge_repeats(staged)
-    if _define_family(staged, digits):
-        yield from _merge_levels(database)
-    else:
-        database.execute("CREATE VIEW once AS SELECT *, false AS rest, true AS usable FROM rows")
+        ledger.enter(SECOND_REPORTS, one(database, seconds))
+        return f"SELECT * REPLACE ({best} AS value), false AS rest FROM rows"
 
-
-def are_nested(staged: Staging, digits: dict[str, str]) -> bool:
-    """False if many a code has more trade than one that seems to cover it, as 156 and 15 may."""
-    if not _define_family(staged, {code: number for code, number in digits.items() if number}):
-        return True
-    query = f"""
-        WITH largest AS (SELECT {FLOW}, max(value) AS value FROM rows GROUP BY ALL)
-        SELECT coalesce(avg((a.value > 1.1 * b.value)::INT), 0) < 0.1
-        FROM largest a JOIN family ON a.product = part
-        JOIN largest b ON {_SAME_PAIR} AND a.side = b.side AND b.product = whole"""
-    return one(staged.database, query)
-
-
-def _merge_repeats(staged: Staging) -> Iterator[str]:
-    database, period = staged.database, f"{FLOW}, month"
-    _check_told_apart(staged, period)
-    _check_shipments(staged, period)
-    # The later file may be a revised one. Within a file, the largest figure is the total.
-    yield from _keep(
-        database,
-        f"""SELECT {period}, source, mask, max((file, value))[2] AS value
-        FROM rows GROUP BY {period}, source, mask, detail""",
-        "of repeats (where downloads differ, the last file counts)",
+    database.execute(f"CREATE TABLE figures AS {FIGURES}; DROP TABLE rows")
+    ledger.drop_beside(
+        "second-best figures, such as net beside gross",
+        f"kind > min(kind) FILTER (value > 0) OVER (PARTITION BY {FIGURE})",
     )
-    yield from _keep(
-        database,
-        f"""FROM rows QUALIFY (bit_count(mask), mask)
-            = min((bit_count(mask), mask)) OVER (PARTITION BY {period}, source)""",
-        "of breakdowns beside their totals, as by mode of transport",
+    if one(database, "SELECT min(revision) < max(revision) FROM figures"):
+        _keep_newest_revision(staged, ledger, digits)
+    if one(database, f"SELECT count(DISTINCT hash({FIGURE})) < count(*) FROM figures"):
+        _drop_repeats(staged, ledger)
+        _add_breakdowns(staged, ledger)
+        _join_sources(staged, ledger)
+    if len(staged.periods) > 1:
+        _add_periods(staged, ledger)
+    if overlap:
+        _drop_overlapping_groups(staged, ledger, schemes)
+    database.execute("""ALTER TABLE figures ADD rest BOOL DEFAULT false;
+        ALTER TABLE figures ADD usable BOOL DEFAULT true""")
+    if define_family(staged, staged.products, digits, TOTAL):
+        _keep_finest_products(staged, ledger)
+    return _side_by_side(staged, ledger)
+
+
+def _keep_newest_revision(staged: Staging, ledger: Ledger, digits: Mapping[str, str]) -> None:
+    """Goods move between chapters, so a report that states its total counts in one revision."""
+    chapters: dict[str, int] = {}
+    rows = [
+        (number, chapters.setdefault(digits[code][:2] or code, len(chapters)))
+        for code, number in staged.products.items()
+    ]
+    register(staged.database, "chapters", rows, ["code", "chapter"])
+    why, report = "older revisions of the product codes", f"PARTITION BY {REPORT}, period"
+    is_total = "true" if staged.options.duplicates == "drop" else _is_total(staged)
+    ledger.drop_beside(why, f"revision < max(revision) FILTER ({is_total}) OVER ({report})")
+    ledger.drop(
+        why,
+        "figures",
+        f"""rowid IN (SELECT figures.rowid FROM figures JOIN chapters ON product = code
+        QUALIFY revision < max(revision) OVER ({report}, chapter))""",
     )
-    if added := _replace(
-        database, f"SELECT {period}, source, fsum(value) AS value FROM rows GROUP BY ALL"
-    ):
-        if staged.measures:
-            raise InputError(
-                f"Rows of one flow in {staged.measures[0]}, so they cannot be added. Keep the rows "
-                "of one kind or, if they are of different products, name --columns product=..."
+    mixed = first_row(
+        staged.database,
+        f"""SELECT exporter, importer FROM figures
+        WHERE value > 0 AND NOT {_is_total(staged)} GROUP BY {REPORT}, period
+        HAVING min(revision) < max(revision)""",
+    )
+    if mixed and staged.options.duplicates is None:
+        raise ask(
+            f"The trade {staged.pair(*mixed)} is given in two revisions of the product codes, "
+            "under different chapters.",
+            {
+                "the same goods twice": {"duplicates": "drop"},
+                "different goods": {"duplicates": "add"},
+            },
+        )
+
+
+def _drop_repeats(staged: Staging, ledger: Ledger) -> None:
+    """A provider's equal rows are repeats, but a user's may be shipments."""
+    alike = f"{FIGURE}, file, {ROW}"
+    twice = first_row(
+        staged.database,
+        f"""
+        SELECT file, exporter, importer, min(value), max(value) FROM figures WHERE value > 0
+        GROUP BY {alike}
+        HAVING count(*) > 1 AND (min(source) <> {PROVIDER} OR min(value) < max(value))""",
+    )
+    if twice and staged.options.duplicates is None:
+        file, exporter, importer, low, high = twice
+        how = f"as {low:,.12g} " + ("more than once" if low == high else f"and as {high:,.12g}")
+        raise ask(
+            f"{staged.tables[file].name} gives the flow {staged.pair(exporter, importer)} {how}, "
+            "and no column tells the rows apart.",
+            {
+                "a repeat" if low == high else "the largest alone": {"duplicates": "drop"},
+                "shipments that add up": {"duplicates": "add"},
+            },
+        )
+    if staged.options.duplicates != "add":
+        order = "ORDER BY value DESC, rowid"
+        ledger.drop_beside("repeats", f"row_number() OVER (PARTITION BY {alike} {order}) > 1")
+    ledger.drop_beside(
+        "downloads that a later file replaces",
+        f"file < max(file) OVER (PARTITION BY {FIGURE}, source, mask, detail)",
+    )
+
+
+def _add_breakdowns(staged: Staging, ledger: Ledger) -> None:
+    """Of the ways in which a flow is broken down, the coarsest counts. Its parts add up."""
+    database, figure = staged.database, f"{FIGURE}, source"
+    over = first_row(
+        database,
+        f"""SELECT file, exporter, importer, parts, total FROM (
+            SELECT file, exporter, importer, mask, fsum(value) AS parts, count(*) AS n,
+                arg_min(fsum(value), mask) OVER flow AS total, min(mask) OVER flow AS coarsest
+            FROM figures WHERE value > 0 GROUP BY {FIGURE}, file, mask
+            WINDOW flow AS (PARTITION BY {FIGURE}, file)
+        ) WHERE mask // {SPLIT} > coarsest // {SPLIT} AND {EXCEED}""",
+    )
+    if over:
+        what = f"the parts of the flow {staged.pair(*over[1:3])}"
+        raise breach(staged.tables[over[0]].name, what, *over[3:], {})
+    ledger.drop_beside(
+        "breakdowns beside their totals",
+        f"mask > min(mask) FILTER (value > 0) OVER (PARTITION BY {figure})",
+    )
+    rivals = first_row(
+        database,
+        f"""SELECT source, exporter, importer, min(twin), max(twin)
+        FROM figures WHERE source <> {PROVIDER} GROUP BY {figure} HAVING min(twin) < max(twin)""",
+    )
+    if rivals and staged.options.duplicates != "add":
+        a, b = (list(staged.versions)[at] for at in rivals[3:])
+        cures = {
+            f"{some(kept) or 'no label'} alone": staged.options.dropping(
+                *sorted({*other} - {*kept})
             )
-        names = {scan.found.table.names[at]: 0 for scan in staged.tables for at in scan.parts}
-        differ = f", which differ in {some(names)}" if names else ""
-        yield f"+Added {count(added, 'row')} to others of the same flow{differ}."
-    _check_agreement(staged, period)
-    yield from _keep(
-        database,
-        f"SELECT {period}, max(value) AS value FROM rows GROUP BY ALL",
-        "found in another file too",
+            for kept, other in ((a, b), (b, a))
+            if {*other} - {*kept}
+        }
+        raise ask(
+            f"{staged.tables[rivals[0]].name} gives the flow {staged.pair(*rivals[1:3])} once for "
+            f"{some(a) or 'no label'} and once for {some(b) or 'no label'}.",
+            {**cures, "their sum": {"duplicates": "add"}},
+        )
+    if added := _add_up(staged, figure):
+        staged.remarks.append(f"Added {count(added, 'row')} to others of the same flow.")
+
+
+def _join_sources(staged: Staging, ledger: Ledger) -> None:
+    clash = first_row(
+        staged.database,
+        f"""
+        SELECT min(file), max(file), exporter, importer, min(value), max(value) FROM figures
+        GROUP BY {FIGURE} HAVING max(value) > min(value) * (1 + {_ROUNDING}) AND min(value) > 0""",
     )
-    yield from _keep(
+    if clash and staged.options.duplicates is None:
+        raise ask(
+            f"{staged.tables[clash[0]].name} and {staged.tables[clash[1]].name} give different "
+            f"values for the flow {staged.pair(*clash[2:4])}: "
+            f"{clash[4]:,.12g} and {clash[5]:,.12g}.",
+            {
+                "the later file": {"duplicates": "drop"},
+                "their sum": {"duplicates": "add"},
+                "different years or products": "add a column that says so",
+            },
+        )
+    if staged.options.duplicates != "add":
+        ledger.drop_beside(
+            "flows that another file gives too",
+            f"file < max(file) FILTER (value > 0) OVER (PARTITION BY {FIGURE})",
+        )
+    _add_up(staged, FIGURE)
+
+
+def _add_periods(staged: Staging, ledger: Ledger) -> None:
+    """The longest periods count, and of two reports the one that covers more of the year."""
+    database = staged.database
+    define_family(staged, staged.periods, {path: path for path in staged.periods}, "")
+    define_wholes(database, "period", FLOW)
+    over = first_row(
         database,
-        f"""FROM rows WINDOW flow AS (PARTITION BY {FLOW})
-        QUALIFY sign(month) = if(bool_or(month = 0) OVER flow, 0, sign(max(month) OVER flow))""",
-        "of months or quarters that other periods cover",
+        f"""SELECT file, exporter, importer, parts, total FROM wholes
+        WHERE {EXCEED} AND whole NOT IN (
+            SELECT whole FROM covered JOIN figures ON figures.rowid = part
+            WHERE figures.file <> wholes.file)  -- another file may be of another vintage""",
     )
-    _replace(database, f"SELECT {FLOW}, fsum(value) AS value FROM rows GROUP BY ALL")
+    if over:
+        what = f"the months or other periods of the flow {staged.pair(*over[1:3])}"
+        raise breach(staged.tables[over[0]].name, what, *over[3:], {})
+    ledger.drop(
+        "periods that a longer one covers", "figures", "rowid IN (SELECT part FROM covered)"
+    )
+    register(database, "lengths", enumerate(map(months_in, staged.periods)), ["period", "months"])
+    reporter = f"if(side = {IMPORTER}, importer, exporter)"
+    database.execute(f"""CREATE TEMP TABLE coverage AS
+        SELECT year, side, reporter, least(sum(months), 12) AS months
+        FROM (SELECT DISTINCT year, side, {reporter} AS reporter, period FROM figures)
+        JOIN lengths USING (period) WHERE side <> {AGREED} GROUP BY ALL""")
+    _add_up(staged, FLOW)
+    ledger.drop(
+        "reports that cover fewer months than the partner's",
+        "figures",
+        f"""rowid IN (SELECT figures.rowid FROM figures JOIN coverage USING (year, side)
+        WHERE reporter = {reporter}
+        QUALIFY months < max(months) FILTER (value > 0) OVER (PARTITION BY {PAIR}, product))""",
+    )
+    staged.remarks.append("Added months or other periods up into years.")
+    if short := one(database, "SELECT count(*) FROM coverage WHERE months < 12"):
+        staged.remarks.append(f"Only part of the year is covered in {count(short, 'report')}.")
 
 
-def _check_told_apart(staged: Staging, period: str) -> None:
-    """Rows of a download that look alike are repeats, or a total and ways to break it down."""
-    for exporter, importer, low, high, file in staged.database.execute(f"""
-        SELECT exporter, importer, min(value), max(value), file
-        FROM rows WHERE source = {PROVIDER} AND value > 0 GROUP BY {period}, file, mask, detail
-        HAVING count(*) > 1 AND abs(sum(value) / max(value)
-            - greatest(2, round(sum(value) / max(value)))) > {_ROUNDING}
-        ORDER BY ALL LIMIT 1""").fetchall():
-        names = list(staged.countries)
-        raise InputError(
-            f"{staged.tables[file].found.table.sheet.name} gives the flow from {names[exporter]} "
-            f"to {names[importer]} as {low:,.12g} and as {high:,.12g}, and no known column tells "
-            "the rows apart. Read the downloads as they came, with all columns, each in its file."
+def _scheme(code: str, classification: str) -> str:
+    """The products of one scheme never overlap. WITS offers several ways to group them."""
+    if code == TOTAL:
+        return ""
+    if classification == HS and (group := re.match(r"UNCTAD-SoP|\d\d-\d\d_|[A-Za-z]+$", code)):
+        return "sections" if code[0].isdigit() else group[0] if code != "rest" else "codes"
+    return code if classification in OVERLAPPING else "codes"
+
+
+def _drop_overlapping_groups(staged: Staging, ledger: Ledger, schemes: list[str]) -> None:
+    """Where codes do not show which products overlap, only the stated total is safe."""
+    if staged.options.products is not None and str(staged.options.products).upper() != TOTAL:
+        return
+    total = _is_total(staged)
+    ledger.drop_beside(
+        "overlapping groups of products beside their total",
+        f"NOT {total} AND bool_or({total} AND value > 0) OVER (PARTITION BY {REPORT})",
+    )
+    rows = [(number, schemes.index(scheme)) for number, scheme in enumerate(schemes) if scheme]
+    register(staged.database, "schemes", rows, ["product", "scheme"])
+    left = first_row(
+        staged.database,
+        f"""SELECT arg_min(product, scheme), arg_max(product, scheme)
+        FROM figures JOIN schemes USING (product) GROUP BY {REPORT}
+        HAVING min(scheme) < max(scheme)""",
+    )
+    if left:
+        codes = [list(staged.products)[at] for at in left]
+        raise ask(
+            f"The products {some(codes)} may overlap, and no total says by how much.",
+            {
+                f"{codes[0]} alone": {
+                    "drop": [f"product={c}" for c in staged.products if c != codes[0]]
+                },
+                "products that do not overlap": {"classification": FLAT},
+            },
         )
 
 
-def _check_shipments(staged: Staging, period: str) -> None:
-    """Where rows of one flow add up, two equal ones may be a repeat or two shipments."""
-    for exporter, importer, value, file in staged.database.execute(f"""
-        SELECT exporter, importer, min(value), file FROM rows
-        WHERE value > 0 AND file IN (
-            SELECT file FROM rows WHERE source <> {PROVIDER} AND value > 0 AND mask = 0
-            GROUP BY {period}, file HAVING min(value) < max(value))
-        GROUP BY {period}, file, mask, detail HAVING count(*) > 1
-        ORDER BY ALL LIMIT 1""").fetchall():
-        names = list(staged.countries)
-        raise InputError(
-            f"{staged.tables[file].found.table.sheet.name} has several rows for some flows, and "
-            f"lists {value:,.12g} from {names[exporter]} to {names[importer]} more than once. "
-            "Delete the repeat or, if these are shipments, number the rows in a column 'id'."
-        )
-
-
-def _check_agreement(staged: Staging, period: str) -> None:
-    clashes = staged.database.execute(f"""
-        SELECT exporter, importer, min(value), max(value), min(source), max(source)
-        FROM rows GROUP BY {period} HAVING max(value) > min(value) * (1 + {_ROUNDING})
-        ORDER BY ALL LIMIT 1""").fetchall()
-    for clash in clashes:
-        exporter, importer = (list(staged.countries)[end] for end in clash[:2])
-        names = [
-            staged.tables[n].found.table.sheet.name if n >= 0 else "a download" for n in clash[4:]
-        ]
-        raise InputError(
-            f"{' and '.join(names)} give different values for the flow from {exporter} to "
-            f"{importer}: {clash[2]:,.12g} and {clash[3]:,.12g}. If they are of different years or "
-            "products, add a column that says so; otherwise read one of them."
-        )
-
-
-def _define_family(staged: Staging, digits: dict[str, str]) -> bool:
-    """Make the table `family`, if some product covers another."""
-    number = staged.products
-    family = [(number[part], number[whole], depth) for part, whole, depth in ancestors(digits)]
-    if family:
-        staged.database.register("family", pd.DataFrame(family, columns=["part", "whole", "depth"]))
-    return bool(family)
-
-
-def _merge_levels(database: Any) -> Iterator[str]:
+def _keep_finest_products(staged: Staging, ledger: Ledger) -> None:
     """Keep the finest products, and of each total only what they leave unexplained."""
-    database.execute(f"""
-        CREATE TABLE parts AS SELECT {PAIR}, side, whole AS product, fsum(value) AS parts FROM (
-            SELECT a.year, a.exporter, a.importer, a.side, a.value, arg_max(whole, depth) AS whole
-            FROM rows a JOIN family ON a.product = part
-            JOIN rows b ON {_SAME_PAIR} AND a.side = b.side AND b.product = whole
-            GROUP BY a.year, a.exporter, a.importer, a.side, a.product, a.value
-        ) GROUP BY ALL;
+    database = staged.database
+    define_wholes(database, "product", REPORT)
+    query = f"SELECT file, exporter, importer, product, parts, total FROM wholes WHERE {EXCEED}"
+    if over := first_row(database, query):
+        code = list(staged.products)[over[3]]
+        cures = {"the parts as they are": staged.options.dropping(f"product={code}")}
+        if code != TOTAL:
+            cures["codes that do not cover one another"] = {"classification": FLAT}  # type: ignore[dict-item]
+        what = f"the products under {code} {staged.pair(*over[1:3])}"
+        raise breach(staged.tables[over[0]].name, what, *over[4:], cures)
 
-        CREATE TABLE covered AS
-        SELECT a.year, a.exporter, a.importer, a.side, a.product FROM rows a
-        JOIN family ON a.product = part
-        JOIN rows b ON {_SAME_PAIR} AND b.side < a.side AND b.product = whole
+    # A report is of no use where a better one has the same goods under a wider or a finer code.
+    pair = "a.year = {0}.year AND a.exporter = {0}.exporter AND a.importer = {0}.importer".format
+    better = f"JOIN figures b ON {pair('b')} AND b.side < a.side AND b.value > 0"
+    database.execute(f"""UPDATE figures SET usable = false WHERE rowid IN (
+        SELECT a.rowid FROM figures a JOIN family ON a.product = part {better} AND b.product = whole
         UNION
-        SELECT a.year, a.exporter, a.importer, a.side, a.product FROM rows a
-        JOIN family ON a.product = whole
-        JOIN rows b ON {_SAME_PAIR} AND b.side < a.side AND b.product = part
-        ANTI JOIN rows c ON (c.year = a.year AND c.exporter = a.exporter
-            AND c.importer = a.importer AND c.side = a.side AND c.product = part);
-
-        CREATE VIEW once AS
-        SELECT {FLOW}, value - coalesce(parts, 0) AS value, parts IS NOT NULL AS rest,
-            covered.side IS NULL AS usable
-        FROM rows LEFT JOIN parts USING ({FLOW}) LEFT JOIN covered USING ({FLOW})
-        WHERE parts IS NULL OR rows.value - parts > {_ROUNDING} * rows.value
-    """)
-    if totals := one(database, "SELECT count(*) FROM parts"):
-        yield f"{count(totals, 'total')} beside their products"
-    if rests := one(database, "SELECT count(*) FROM once WHERE rest"):
-        yield (
-            f"+In {count(rests, 'case')} the products fall short of their total. The difference "
+        SELECT a.rowid FROM figures a JOIN family ON a.product = whole {better} AND b.product = part
+        ANTI JOIN figures c ON {pair("c")} AND c.side = a.side AND c.product = part)""")
+    why, has_rest = "totals beside their products", f"total - parts > {_ROUNDING} * total"
+    rests, explained = first_row(
+        database, f"SELECT count(*), fsum(parts) FROM wholes WHERE {has_rest}"
+    )
+    ledger.enter(why, explained, rests)
+    ledger.drop(why, "figures", f"rowid IN (SELECT whole FROM wholes WHERE NOT {has_rest})")
+    database.execute(f"""UPDATE figures SET value = total - parts, rest = true FROM wholes
+        WHERE figures.rowid = whole AND {has_rest}""")
+    if rests:
+        staged.remarks.append(
+            f"In {count(rests, 'case')} the products fall short of their total. The difference "
             "is kept as the product 'rest' or, for a chapter such as 09, '09 rest'."
         )
 
 
-def by_flow(database: Any) -> str:
-    """SQL for one row a flow, with the best report as its value, and each side's beside it."""
-    reports = list(VALUES.items())[1:]
-    if one(database, "SELECT min(side) = max(side) FROM rows"):
-        columns = [f"if(side = {side}, value, NULL) AS {name}" for name, side in reports]
-        return f"SELECT {PAIR}, product, rest, value, {', '.join(columns)} FROM once"
-    columns = [f"max(once.value) FILTER (side = {side}) AS {name}" for name, side in reports]
-    given = f"usable AND (once.value > 0 OR side = {AGREED})"  # people fill gaps with 0
-    return f"""
-        SELECT {PAIR}, product, rest,
-            coalesce(arg_min(once.value, side) FILTER ({given}), 0) AS value, {", ".join(columns)}
-        FROM once GROUP BY {PAIR}, product, rest"""
+def _side_by_side(staged: Staging, ledger: Ledger) -> str:
+    """The best report becomes the value, and each side's stands beside it."""
+    given = f"usable AND (f.value > 0 OR side = {AGREED})"  # people fill gaps with 0
+    staged.database.execute(f"""CREATE TABLE flows AS SELECT {PAIR}, product, rest,
+            coalesce(arg_min(f.value, side) FILTER ({given}), 0) AS value,
+            max(f.value) FILTER (side = {IMPORTER}) AS importer_reported,
+            max(f.value) FILTER (side = {EXPORTER}) AS exporter_reported,
+            coalesce(max(f.value) FILTER (side = {AGREED}), 0) AS agreed
+        FROM figures f GROUP BY {PAIR}, product, rest""")
+    reports = "coalesce(importer_reported, 0) + coalesce(exporter_reported, 0)"
+    ledger.enter(
+        SECOND_REPORTS, one(staged.database, f"SELECT fsum(agreed + {reports} - value) FROM flows")
+    )
+    return "FROM flows"
 
 
-def _keep(database: Any, query: str, why: str) -> Iterator[str]:
-    if dropped := _replace(database, query):
-        yield f"{count(dropped, 'row')} {why}"
+def _add_up(staged: Staging, keys: str) -> int:
+    """Add the figures that share the keys, and give the number of rows saved."""
+    before = one(staged.database, "SELECT count(*) FROM figures")
+    query = f"SELECT {keys}, max(file) AS file, fsum(value) AS value FROM figures GROUP BY {keys}"
+    return before - one(staged.database, f"CREATE OR REPLACE TABLE figures AS {query}")
 
 
-def _replace(database: Any, query: str) -> int:
-    """Put the query's result in place of `rows`, and give the number of rows lost."""
-    before = one(database, "SELECT count(*) FROM rows")
-    return before - one(database, f"CREATE OR REPLACE TABLE rows AS {query}")
-
-
-def _numbered(**columns: Any) -> pd.DataFrame:
-    return pd.DataFrame(columns).rename_axis("product").reset_index()
+def _is_total(staged: Staging) -> str:
+    return f"(product = {staged.products.get(TOTAL, -1)})"

@@ -7,86 +7,90 @@ from typing import Any
 import pandas as pd
 
 from nxtrade.errors import UnknownNameError
+from nxtrade.io.text.columns import key
 
 TOTAL = "TOTAL"
 REST = "rest"  # "09 rest" is what a table gives for chapter 09 beyond the headings that it lists
-# How codes nest, where the table shows it. Otherwise the codes alone must tell.
-LITERAL = "literal"  # as written, like SITC's 7 and 71
-FLAT = "flat"  # not at all, like FAO's 15 and 156
+
+HS, SITC, FLAT = "HS", "SITC", "none"  # levels differ by two digits, by one, or there are none
+# Each classification's names, and its own code for all products.
+_CLASSIFICATIONS = {
+    HS: (r"h\d|hs.*|[nc][cn]8|chapter", None),
+    SITC: (r"s\d|s[st]|sitc.*", None),
+    "BEC": (r"b\d|bec?\d?", None),
+    "EBOPS 2002": ("eb02", "200"),
+    "EBOPS": ("eb.*", "S"),
+    "groups": ("groups", None),
+    FLAT: (FLAT, None),
+}
+OVERLAPPING = "EBOPS 2002", "EBOPS", "groups"  # their codes do not show what covers what
+_TOTALS = re.compile("(grand)?total|totaltrade|(total)?all(commodities|products|goods|items)?")
 
 
-def digits_of(code: object) -> str:
-    """The digits of a code, and nothing for any other label.
-
-    Examples:
-        >>> [digits_of(code) for code in ("09.01", "'09", 9.0, "09 - Tea", "09 rest", "9 lives")]
-        ['0901', '09', '9', '09', '09', '']
-    """
-    found = re.fullmatch(rf"'?([0-9]+(?:[. ][0-9]{{2}})*)(\.0)?( {REST}| - .*|: .*)?", str(code))
-    return re.sub("[. ]", "", found[1]) if found else ""
+def classification_of(name: str) -> str:
+    """The classification that a provider's code or a column's name stands for, if any."""
+    fits = (each for each, (names, _) in _CLASSIFICATIONS.items() if re.fullmatch(names, key(name)))
+    return next(fits, "")
 
 
-def pad(code: str) -> str:
-    """An HS code with the leading zero that a spreadsheet takes off."""
-    return "0" * (len(code) % 2) + code if code.isdigit() else code
+def code_of(text: str, classification: str, level: str = "") -> str:
+    """A product's code, with the zeros that a spreadsheet takes off."""
+    if _TOTALS.fullmatch(key(text)) or text == _CLASSIFICATIONS.get(classification, "  ")[1]:
+        return TOTAL
+    if not (classification and re.fullmatch(r"[0-9]+(\.0)?", text)):
+        return text
+    code = text.removesuffix(".0")
+    if classification == HS:
+        return _pad(code)
+    return code.zfill(int(level)) if classification == SITC and level in list("12345") else code
 
 
-def digits_by_code(codes: Iterable[Any], nesting: str | None = None) -> dict[Any, str]:
+def digits_by_code(codes: Iterable[Any], classification: str = "") -> dict[Any, str]:
     """Each code's digits in full, so that one covers another just if its digits start the other's.
 
-    The codes together show whether they are HS, perhaps without leading zeros, or SITC, whose
-    levels differ by one digit, or sectors that are merely numbered.
+    Without a classification, codes of several lengths are taken for HS.
 
     Examples:
-        >>> digits_by_code([9, 901, 9018])
-        {9: '09', 901: '0901', 9018: '9018'}
+        >>> digits_by_code([9, 901, "90.18", "09 rest", "Tea"])
+        {9: '09', 901: '0901', '90.18': '9018', '09 rest': '09', 'Tea': ''}
     """
-    digits = {code: "" if nesting == FLAT else digits_of(code) for code in codes}
+    if classification in (FLAT, *OVERLAPPING):
+        return dict.fromkeys(codes, "")
+    digits = {code: _digits_of(code) for code in codes}
     numbers = set(digits.values()) - {""}
-    lengths = set(map(len, numbers))
-    if nesting or len(lengths) < 2:
-        return digits
-    zeros = {len(number) for number in numbers if number[0] == "0"}
-    if zeros <= {1} and max(lengths) < 9 and max(map(int, numbers)) < 2 * len(numbers):
-        return {code: number and number.zfill(max(lengths)) for code, number in digits.items()}
-    stepwise = all(number[:-1] in numbers for number in numbers if len(number) > min(lengths))
-    if any(length % 2 for length in zeros) or (stepwise and len(lengths) > 2):
-        return digits
-    return {code: pad(number) for code, number in digits.items()}
+    # A code such as 011 has lost no zero.
+    lost_zeros = not any(len(number) % 2 and number[0] == "0" != number for number in numbers)
+    if classification == HS or (
+        not classification and lost_zeros and len({*map(len, numbers)}) > 1
+    ):
+        return {code: _pad(number) for code, number in digits.items()}
+    return digits
 
 
-def covered(codes: Collection[Any], product: object, nesting: str | None = None) -> list[Any]:
-    """Those of `codes` that `product` stands for.
+def choose(codes: Collection[Any], products: Any, classification: str = "") -> list[Any]:
+    """The codes that one product or several stand for. Each must stand for some.
 
     Examples:
-        >>> covered(["0901", "0902", "9018"], 9)
-        ['0901', '0902']
-        >>> covered(["1", "2", "10"], 1)
-        ['1']
+        >>> choose(["0901", "0902", "9018"], 9), choose(["1", "2", "10"], 1)
+        (['0901', '0902'], ['1'])
     """
-    wanted = str(product).strip()
-    if wanted.upper() == TOTAL:
-        return list(codes)
-    if nesting == FLAT or not wanted.isdigit():
-        return [code for code in codes if str(code) == wanted]
-    if nesting == LITERAL:
-        return [code for code in codes if digits_of(code).startswith(wanted)]
-    digits = {str(code): number for code, number in digits_by_code(codes).items()}
-    is_hs = all(len(number) % 2 == 0 for number in digits.values())
-    start = digits.get(wanted) or (pad(wanted) if is_hs else wanted)
-    return [
-        code
-        for code in codes
-        if digits[str(code)].startswith(start) or (len(start) == 2 and pad(str(code)) == start)
-    ]
-
-
-def choose(codes: Collection[Any], products: Any, nesting: str | None = None) -> list[Any]:
-    """The codes that one product or several stand for. Each must stand for some."""
+    digits = digits_by_code(codes, classification)
+    by_name = {str(code): number for code, number in digits.items()}
+    is_hs = classification in (HS, "") and not any(len(each) % 2 for each in digits.values())
     chosen = []
     for product in as_list(products) or [products]:
-        if not (found := covered(codes, product, nesting)):
-            raise UnknownNameError.among(sorted(map(str, codes)), product, "trade in the product")
+        wanted = str(product).strip()
+        start = by_name.get(wanted) or (_pad(wanted) if is_hs else wanted)
+        found = [
+            code
+            for code in codes
+            if wanted.upper() == TOTAL
+            or str(code) == wanted
+            or (wanted.isdigit() and digits[code].startswith(start))
+            or (len(start) == 2 and not classification and _pad(str(code)) == start)
+        ]
+        if not found:
+            raise UnknownNameError.among(sorted(by_name), product, "trade in the product")
         chosen += found
     return chosen
 
@@ -94,15 +98,15 @@ def choose(codes: Collection[Any], products: Any, nesting: str | None = None) ->
 def of_products(table: pd.DataFrame, products: Any) -> pd.DataFrame:
     """The rows of one product or several. A chapter covers its headings."""
     codes = table["product"].unique().tolist()
-    return table[table["product"].isin(choose(codes, products, table.attrs.get("nesting")))]
+    return table[table["product"].isin(choose(codes, products, _classification_in(table)))]
 
 
 def digits_in(table: pd.DataFrame) -> dict[Any, str]:
     """The digits of each product in a table. One covers another if its digits start the other's."""
-    return digits_by_code(table["product"].unique().tolist(), table.attrs.get("nesting"))
+    return digits_by_code(table["product"].unique().tolist(), _classification_in(table))
 
 
-def ancestors(digits: Mapping[Any, str]) -> list[tuple[Any, Any, int]]:
+def ancestors(digits: Mapping[Any, str], whole: str = TOTAL) -> list[tuple[Any, Any, int]]:
     """Each code with each that covers it, and how many digits that one has.
 
     Examples:
@@ -112,7 +116,7 @@ def ancestors(digits: Mapping[Any, str]) -> list[tuple[Any, Any, int]]:
     wholes = {
         number: code
         for code, number in digits.items()
-        if code == TOTAL or (number and not str(code).endswith(f" {REST}"))
+        if code == whole or (number and not str(code).endswith(f" {REST}"))
     }
     return [
         (code, wholes[number[:depth]], depth)
@@ -125,3 +129,19 @@ def ancestors(digits: Mapping[Any, str]) -> list[tuple[Any, Any, int]]:
 def as_list(given: Any) -> list[Any]:
     """One item or several, as a list."""
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+
+
+def _classification_in(table: pd.DataFrame) -> str:
+    named = table["classification"].dropna() if "classification" in table else ()
+    return classification_of(named.iloc[0]) if len(named) else ""  # type: ignore[union-attr]
+
+
+def _digits_of(code: object) -> str:
+    """The digits of a code, and nothing for any other label. Confidential trade has 001X."""
+    number = r"[0-9]+(?:[. ][0-9]{2})*|[0-9]{2,}[A-Z][A-Z0-9]*"
+    found = re.fullmatch(rf"'?({number})(\.0)?( {REST}| - .*|:.*)?", str(code))
+    return re.sub("[. ]", "", found[1]) if found else ""
+
+
+def _pad(code: str) -> str:
+    return "0" + code if code.isdigit() and len(code) % 2 else code

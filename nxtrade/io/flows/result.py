@@ -1,4 +1,4 @@
-"""Adds the staged rows up into the table that users get, and words the notes."""
+"""From the staged rows to the table that users get, with its notes and its ledger."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
@@ -9,165 +9,169 @@ import pandas as pd
 
 from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, LimitError
-from nxtrade.io.flows.layouts import EXPORTER, IMPORTER, VALUES
-from nxtrade.io.flows.merging import PAIR, are_nested, by_flow, merge
-from nxtrade.io.flows.products import FLAT, LITERAL, REST, TOTAL, choose, digits_by_code
-from nxtrade.io.flows.staging import NO_YEAR, Staging
-from nxtrade.io.text.database import one
+from nxtrade.io.flows import totals
+from nxtrade.io.flows.layouts import VALUES
+from nxtrade.io.flows.ledger import Ledger
+from nxtrade.io.flows.merging import PAIR, merge
+from nxtrade.io.flows.products import HS, REST, TOTAL, choose, digits_by_code
+from nxtrade.io.flows.staging import NO_YEAR, PART_OF_FLOW, PROVIDER, UNWANTED, Staging
+from nxtrade.io.text.countries import iso3
+from nxtrade.io.text.database import one, register
 
 MOST_FLOWS = 40_000_000  # rows of the result, at 56 bytes each
 
 
-def collect(staged: Staging, products: Any, digits: int | None) -> pd.DataFrame:
-    database = staged.database
-    staged.check_comparable()
-    loops = one(database, "SELECT count(*) FROM rows WHERE exporter = importer AND value > 0")
-    database.execute("DELETE FROM rows WHERE exporter = importer")
-    dropped = list(_dropped(staged, loops))
-    _check_left(staged, dropped)
+def collect(staged: Staging) -> pd.DataFrame:
+    options, ledger = staged.options, Ledger(staged.database)
+    _check_years(staged)
+    _keep_flows_between_countries(staged, ledger)
+    classification = totals.classification(staged)
+    digits = digits_by_code(staged.products, classification)
+    if options.products is not None:
+        _keep_products(staged, ledger, choose(staged.products, options.products, classification))
+    query = merge(staged, ledger, digits, classification)
+    labels = [
+        _label(code, digits[code], rest, options.digits)
+        for code in staged.products
+        for rest in (False, True)
+    ]
+    flows, extent = _fetch(staged, query, labels)
+    if classification not in ("", HS) and flows["product"].ne(TOTAL).any():
+        flows["classification"] = classification  # without it, codes are taken for HS
 
-    codes = list(staged.products)
-    nesting = _nesting(staged)
-    code_digits = digits_by_code(codes, nesting)
-    attrs: dict[str, Any] = {"nesting": nesting} if nesting else {}
-    if products is not None:
-        attrs |= _coverage(staged)
-        kept = [staged.products[code] for code in choose(codes, products, nesting)]
-        database.execute(f"DELETE FROM rows WHERE product NOT IN ({', '.join(map(str, kept))})")
-    said = list(merge(staged, code_digits))
-    dropped += [each for each in said if not each.startswith("+")]
-    labels = [_label(code, code_digits[code], rest, digits) for code in codes for rest in (0, 1)]
-    flows = _fetch(staged, labels)
-
-    notes = [_read(staged, flows), *([f"Dropped {'; '.join(dropped)}."] if dropped else [])]
-    notes += [each[1:] for each in said if each.startswith("+")]
-    flows.attrs = attrs | {"notes": [*notes, *dict.fromkeys(_remarks(staged, flows))]}
+    kinds = some(dict.fromkeys(found.layout.name for found in staged.tables))
+    notes = [f"Read {count(staged.n_rows, 'row')} of {_names(staged)} ({kinds}): {extent}."]
+    if dropped := ledger.dropped():
+        notes.append(f"Dropped {dropped}.")
+    notes += dict.fromkeys(_remarks(staged, flows))
+    flows.attrs = {"notes": notes, "ledger": ledger.close(float(flows["value"].sum()))}
     return flows
 
 
-def _nesting(staged: Staging) -> str | None:
-    """How the product codes cover one another, or None where the codes themselves show it."""
-    if any(not system.startswith("H") for system in staged.classifications):
-        return LITERAL
-    issued = all(scan.found.layout.dollars for scan in staged.tables)
-    if issued or are_nested(staged, digits_by_code(staged.products)):
-        return None
-    staged.remarks.append("Took each product code for a product of its own, and none for a total.")
-    return FLAT
+def _check_years(staged: Staging) -> None:
+    held, wanted = staged.years_seen - {NO_YEAR}, staged.options.years
+    if held and NO_YEAR in staged.years_seen:
+        raise InputError("Some of the tables have years and some have none. Add the column.")
+    if wanted is not None and (absent := wanted - held):
+        fact = f"There are no flows of {span(absent)}: the table holds {span(held) or 'no years'}."
+        if absent == wanted:
+            raise InputError(fact)
+        staged.remarks.append(fact)
 
 
-def _label(code: str, code_digits: str, rest: int, digits: int | None) -> str:
+def _keep_flows_between_countries(staged: Staging, ledger: Ledger) -> None:
+    ledger.drop("empty values", "rows", f"coalesce({', '.join(VALUES)}) IS NULL")
+    ledger.drop("labels that were to be dropped", "rows", f"kind = {UNWANTED}")
+    ledger.drop("re-exports and other parts of flows", "rows", f"kind = {PART_OF_FLOW}")
+    totals.check_world(staged)
+    ledger.drop("totals and areas that are no country", "rows", "least(exporter, importer) < 0")
+    ledger.drop("countries' trade with themselves", "rows", "exporter = importer")
+    if not one(staged.database, "SELECT count(*) FROM rows"):
+        left = ledger.dropped() or " ".join(staged.remarks) or "rows without figures"
+        cure = " World is its only partner: download all." if "World" in staged.areas else ""
+        raise InputError(f"{_names(staged)} has no flows between two countries, only {left}.{cure}")
+    totals.check_unnamed_totals(staged)
+
+
+def _keep_products(staged: Staging, ledger: Ledger, codes: Sequence[str]) -> None:
+    """Drop the other products. A row of 0 stays for each reporter and partner that would vanish."""
+    numbers = [staged.products[code] for code in codes]
+    chosen = f"product IN ({', '.join(map(str, numbers))})"
+    for report in list(VALUES)[1:]:
+        staged.database.execute(f"""INSERT INTO rows BY NAME
+            SELECT DISTINCT year, pair[1] AS exporter, pair[2] AS importer, {numbers[0]} AS product,
+                0 AS period, 0 AS revision, 0 AS file, {PROVIDER} AS source, 0 AS kind, 0 AS mask,
+                0 AS detail, 0 AS twin, 0 AS {report}
+            FROM (
+                SELECT year, min([exporter, importer]) AS pair FROM rows WHERE {report} IS NOT NULL
+                GROUP BY GROUPING SETS ((year, exporter), (year, importer))
+                HAVING NOT bool_or({chosen}))""")
+    ledger.drop("other products", "rows", f"NOT {chosen}")
+
+
+def _label(code: str, code_digits: str, rest: bool, digits: int | None) -> str:
     """What a product, or what its total has beyond its parts, is called in the result."""
     if digits == 0:
         return TOTAL
     if digits is not None and len(code_digits) >= digits:
         return code_digits[:digits]
-    return code if not rest else REST if code == TOTAL else f"{code} {REST}"
+    if rest:
+        return REST if code == TOTAL else f"{code} {REST}"
+    return code
 
 
-def _fetch(staged: Staging, labels: Sequence[str]) -> pd.DataFrame:
+def _fetch(staged: Staging, query: str, labels: Sequence[str]) -> tuple[pd.DataFrame, str]:
+    """The flows in order, and their extent in words."""
     database = staged.database
     product_ranks, products = pd.factorize(np.array(labels, object), sort=True)
     country_ranks, countries = pd.factorize(np.array(list(staged.countries), object), sort=True)
-    database.register("ranks", pd.DataFrame({"slot": range(len(labels)), "rank": product_ranks}))
-    sums = ", ".join(f"fsum({name}) AS {name}" for name in VALUES)
-    size = one(
-        database,
-        f"""
-        CREATE TABLE result AS SELECT {PAIR}, rank::INT AS product, {sums}
-        FROM ({by_flow(database)}) JOIN ranks ON slot = 2 * product + rest::INT
-        GROUP BY {PAIR}, rank""",
-    )
-    if size > MOST_FLOWS:
+    register(database, "ranks", enumerate(product_ranks), ["slot", "rank"])
+    ranked = f"FROM ({query}) JOIN ranks ON slot = 2 * product + rest::INT"
+    if len(products) < len(labels):  # some products add up
+        sums = ", ".join(f"fsum({name}) AS {name}" for name in VALUES)
+        database.execute(f"CREATE TABLE sums AS SELECT {PAIR}, rank, {sums} {ranked} GROUP BY ALL")
+        ranked = "FROM sums"
+    if (size := one(database, f"SELECT count(*) {ranked}")) > MOST_FLOWS:
         raise LimitError(
             f"That makes {size:,} flows, and the limit is {MOST_FLOWS:,}. Choose years or "
             "products, or add products up with --digits 2 (digits=2 in Python)."
         )
     filled = ", ".join(f"coalesce({name}, 'NaN') AS {name}" for name in VALUES)
-    table = database.execute(f"SELECT {PAIR}, product, {filled} FROM result").fetchnumpy()
+    table = database.execute(f"SELECT {PAIR}, rank::INT AS product, {filled} {ranked}").fetchnumpy()
     database.close()  # its memory is needed now
 
+    # numpy sorts small integers several times faster.
     for end in "exporter", "importer":
-        table[end] = country_ranks.astype(np.int32)[table[end]]
+        table[end] = country_ranks.astype(np.min_scalar_type(len(countries)))[table[end]]
+    table["product"] = table["product"].astype(np.min_scalar_type(len(products)))
     order = np.lexsort([table[name] for name in ("product", "importer", "exporter", "year")])
+    extent = _extent(table, countries)
     for name in table:
         table[name] = table[name][order]
     for name, texts in ("exporter", countries), ("importer", countries), ("product", products):
         table[name] = pd.Series(texts, dtype=str).array.take(table[name])
     undated = NO_YEAR in staged.years_seen
-    table["year"] = pd.array([None] * size, "Int64") if undated else table["year"].astype(np.int64)
-    return pd.DataFrame(table, copy=False)
+    table["year"] = (
+        pd.array([None] * len(order), "Int64") if undated else table["year"].astype(np.int64)
+    )
+    return pd.DataFrame(table, copy=False), extent
 
 
-def _coverage(staged: Staging) -> dict[str, Any]:
-    """Who appears and who reports in each year, before a choice of products hides it."""
-    names, years = list(staged.countries), dict[int | None, dict[str, bool]]()
-    for year, country, reports in staged.database.execute(f"""
-        SELECT year, country, bool_or(reports) FROM (
-            SELECT year, exporter AS country, side = {EXPORTER} AS reports FROM rows UNION ALL
-            SELECT year, importer, side = {IMPORTER} FROM rows
-        ) GROUP BY ALL ORDER BY ALL""").fetchall():
-        years.setdefault(year or None, {})[names[country]] = reports
-    reported = {year: each for year, each in years.items() if any(each.values())}
-    return {"reports": reported} if reported else {}
-
-
-def _dropped(staged: Staging, loops: int) -> Iterator[str]:
-    if areas := staged.areas:
-        names = some((name.replace(", nes", " nes") for name, _ in areas.most_common()), 4)
-        yield f"{count(areas.total(), 'row')} for totals and areas that are no country ({names})"
-    if kinds := staged.other_flows:
-        yield (
-            f"{count(kinds.total(), 'row')} of re-exports and other parts of imports and exports "
-            f"(flow {some(kinds)})"
-        )
-    if loops:
-        yield f"{count(loops, 'figure')} for a country's trade with itself"
-    if staged.n_blank:
-        yield f"{count(staged.n_blank, 'row')} without a value"
-
-
-def _check_left(staged: Staging, dropped: list[str]) -> None:
-    held = staged.years_seen - {NO_YEAR}
-    if staged.years is not None and (absent := set(staged.years) - held):
-        fact = f"There are no flows of {span(absent)}: the table holds {span(held) or 'no years'}."
-        if len(absent) == len(staged.years):
-            raise InputError(fact)
-        staged.remarks.append(fact)
-    if not one(staged.database, "SELECT count(*) FROM rows"):
-        cure = " Download it again, with all partners." if "World" in staged.areas else ""
-        raise InputError(
-            f"{_names(staged)} has no flows between two countries, only {'; '.join(dropped)}.{cure}"
-        )
-
-
-def _read(staged: Staging, flows: pd.DataFrame) -> str:
-    kinds = some(dict.fromkeys(scan.found.layout.name for scan in staged.tables))
-    countries = {*flows["exporter"].unique(), *flows["importer"].unique()}
-    facts = [f"{count(len(flows), 'flow')} among {count(len(countries), 'country', 'countries')}"]
-    if (products := flows["product"].nunique()) > 1:
-        facts.append(count(products, "product"))
-    if NO_YEAR not in staged.years_seen:
-        facts.append(span(flows["year"].unique().tolist()))
-    return f"Read {count(staged.n_rows, 'row')} of {_names(staged)} ({kinds}): {', '.join(facts)}."
+def _extent(table: dict[str, Any], countries: Any) -> str:
+    used = {name: np.bincount(table[name]).nonzero()[0] for name in [*PAIR.split(", "), "product"]}
+    names = set(countries[np.union1d(used["exporter"], used["importer"])]) - {""}
+    facts = [
+        f"{count(len(table['year']), 'flow')} among {count(len(names), 'country', 'countries')}"
+    ]
+    if len(used["product"]) > 1:
+        facts.append(count(len(used["product"]), "product"))
+    if NO_YEAR not in used["year"]:
+        facts.append(span(used["year"].tolist()))
+    return ", ".join(facts)
 
 
 def _remarks(staged: Staging, flows: pd.DataFrame) -> Iterator[str]:
-    for scan in staged.tables:
-        names = scan.found.table.names
-        others = some(filter(None, (names[at] for at in scan.parts)))
-        if others and "value" in scan.values and not scan.found.layout.dollars:
-            yield f"Took the values from {names[scan.values['value']]}, and left out {others}."
-    if any(scan.found.layout.dollars == 1000 for scan in staged.tables):
-        yield "Turned thousands of dollars into dollars."
-    if len({bool(scan.found.layout.dollars) for scan in staged.tables}) > 1:
-        yield "The downloads are in dollars and ISO3 codes; your own table must be, too."
-    if (parts := len(staged.months) - 1) > 0:
-        yield f"Added months or other periods up into years; the rows name {parts:,} of them."
+    if staged.areas:
+        names = (name.replace(", nes", " nes") for name in staged.areas)
+        yield f"The totals and areas are {some(names, 8)}."
+    for found in staged.tables:
+        others = some(filter(None, (found.table.names[at] for at in found.others)))
+        if others and "value" in found.roles and not (found.layout.currency or found.across):
+            values = found.table.names[found.roles["value"]]
+            yield f"Took the values from {values}, and left out {others}."
+        if found.layout.scale != 1 or "scale" in found.roles:
+            yield "Multiplied the values by their scale, so that they are in dollars."
+        if found.layout.currency == "EUR":
+            yield "The values are in euros."
+    issued = {bool(found.layout.currency) for found in staged.tables}
+    if len(issued) > 1:
+        yield "Your own table must have the downloads' currency and ISO3 codes."
+    elif issued == {True} and (named := [name for name in staged.countries if not iso3(name)]):
+        yield f"Kept by name, for want of a code: {some(named)}."
     if twice := (flows["importer_reported"].notna() & flows["exporter_reported"].notna()).sum():
         yield f"Both countries report {twice:,} of the flows; the two figures are never added."
     yield from staged.remarks
 
 
 def _names(staged: Staging) -> str:
-    return some((PurePath(scan.found.table.sheet.name).name for scan in staged.tables), 3)
+    return some((PurePath(found.name).name for found in staged.tables), 3)

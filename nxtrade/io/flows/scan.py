@@ -1,7 +1,7 @@
-"""A table's rows as SQL, with every cell as text. DuckDB's own guessing stays off."""
+"""A table's cells in DuckDB, as text. DuckDB's own guessing stays off."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,100 +9,147 @@ import duckdb
 
 from nxtrade.errors import InputError
 from nxtrade.io.flows.finding import Found
-from nxtrade.io.flows.layouts import MEASURES, VALUES
+from nxtrade.io.flows.layouts import VALUES
+from nxtrade.io.text import numbers
 from nxtrade.io.text.database import literal, path_literal
 from nxtrade.io.text.files import CHUNK
-from nxtrade.io.text.tables import key, split
+from nxtrade.io.text.tables import split
 
 JOIN = "\x1f"  # between the cells that make up one label
-_WHOLE = "total|all|all (modes|products|commodities|sectors|goods)|total (mot|cpc|trade)"
-_SPARE = 3  # columns past the header, where a trailing delimiter or a stray one shows
+_SPARE = "s0", "s1", "s2"  # past the header, where a trailing delimiter or a stray one shows
+_MOST_HELD = 2**26  # bytes of a file that is parsed once and held. A larger one is parsed twice
 
 
 class Scan:
-    """The SQL for one table.
+    """Makes the table `cells`, and lists the labels in it.
+
+    Args:
+        database: Where to make it.
+        found: The table to read.
+        labels: The columns that make up each kind of label. It becomes one column of `cells`.
+        more: Further columns of `cells`, as SQL.
 
     Attributes:
-        labels: An expression for each role that is looked up: a country, the year, and so on.
-        values: The place of each column of values.
-        parts: For each column that may break a flow down, the pattern of its total.
+        values: The place of each column of figures.
+        counts: How many rows have each label, and how many each form of figure.
     """
 
-    def __init__(self, found: Found) -> None:
-        self.found = found
-        roles, names, layout = found.roles, found.table.names, found.layout
-        ends = ("exporter", "importer") if "exporter" in roles else ("reporter", "partner")
-        self.columns = {
-            "first": roles[ends[0]],
-            "second": roles[ends[1]],
-            "period": [roles[role][0] for role in ("year", "month") if role in roles],
-            "flow": roles.get("flow", [])[:1],
-            "product": [roles[r][0] for r in ("product", "classification", "level") if r in roles],
-        }
-        self.values = {name: roles[name][0] for name in VALUES if name in roles}
-        if layout.dollars:
-            totals = {at: layout.totals.get(key(name)) for at, name in enumerate(names)}
-            self.parts = {at: f"|na|{total}" for at, total in totals.items() if total}
-        else:
-            others = set(range(len(names))) - {places[0] for places in roles.values()}
-            # A column without a name is the row number that R and pandas write.
-            self.parts = {at: _WHOLE for at in sorted(others) if names[at] or at}
-        self.columns["measure"] = [at for at in self.parts if MEASURES.fullmatch(key(names[at]))]
-        self.labels = {role: _joined(places) for role, places in self.columns.items()}
-
-    @property
-    def rows(self) -> str:
-        table = self.found.table
-        width = len(table.names) + _SPARE
-        columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(width))
-        return f"""read_csv(
-            {path_literal(table.sheet.path)}, columns = {{{columns}}}, auto_detect = false,
-            delim = {literal(table.delimiter)}, quote = '"', escape = '"', header = false,
-            skip = {table.line - 1 + self.found.has_header}, nullstr = {literal(JOIN)},
-            null_padding = true, parallel = {not table.sheet.quoted}, compression = 'none',
-            hive_partitioning = false, new_line = '\\n'
-        )"""
-
-    @property
-    def is_flow(self) -> str:
-        """False for empty rows, footnotes and the header of a download pasted below."""
-        at = min(self.values.values())
-        parts = self.columns["first"], self.columns["second"], self.values.values()
-        filled = (
-            "(" + " OR ".join(f"{cell(at)} NOT IN ('', ' ')" for at in places) + ")::INT"
-            for places in parts
+    def __init__(
+        self,
+        database: Any,
+        found: Found,
+        labels: Mapping[str, Sequence[int]],
+        more: Mapping[str, str],
+    ) -> None:
+        self.found, self.labels = found, {name: places for name, places in labels.items() if places}
+        self.values = {name: found.roles[name] for name in VALUES if name in found.roles}
+        columns = {name: _joined(places) for name, places in self.labels.items()}
+        for name, at in self.values.items():
+            # Most figures are whole numbers, which read alike under either decimal mark.
+            is_whole = f"n{at} < 1e100 AND NOT contains(c{at}, '.')"
+            columns[f"{name}_plain"] = f"n{at}"
+            columns[f"{name}_text"] = f"CASE WHEN c{at} = '' OR {is_whole} THEN NULL ELSE c{at} END"
+        short = f"c{min(found.across or self.values.values())} IS NULL"
+        columns["odd"] = f"if(s0 IS NULL, {short}, trim(concat({', '.join(_SPARE)})) <> '')"
+        selected = ", ".join(f'{sql} AS "{name}"' for name, sql in (columns | dict(more)).items())
+        plain = ", ".join(
+            f"try_cast(nullif(c{at}, '') AS DOUBLE) AS n{at}" for at in self.values.values()
         )
-        header = f"{cell(at)} = {literal(self.found.table.names[at])} AND {self.found.has_header}"
-        return f"{' + '.join(filled)} > 1 AND NOT ({header}) AND NOT starts_with({cell(0)}, '# ')"
-
-    def survey(self, database: Any) -> dict[str, Counter[str]]:
-        """How many rows have each label, and how many each form of value, by an example."""
-        width = len(self.found.table.names)
-        spare = ", ".join(f"c{at}" for at in range(width, width + _SPARE))
-        odd = f"""if(c{width} IS NULL, c{min(self.values.values())} IS NULL,
-            trim(concat({spare})) <> '')"""
-        groups = {name: sql for name, sql in self.labels.items() if self.columns[name]}
-        groups |= {"odd": odd} | {name: _form(cell(at)) for name, at in self.values.items()}
-        selected = [f'{sql} AS "{name}"' for name, sql in groups.items()]
-        selected += [f"{cell(at)} AS {name}_text" for name, at in self.values.items()]
-        shown = {name: f'"{name}"::VARCHAR' for name in groups}
-        shown |= {name: f"min({name}_text)" for name in self.values}
-        picks = (
-            f"""WHEN grouping("{name}") = 0 THEN ['{name}', {shown[name]}]""" for name in groups
-        )
-        query = f"""
-            SELECT CASE {" ".join(picks)} END, count(*)
-            FROM (SELECT {", ".join(selected)} FROM {self.rows} WHERE {self.is_flow})
-            GROUP BY GROUPING SETS ({", ".join(f'"{name}"' for name in groups)})
-        """
-        counts: dict[str, Counter[str]] = {name: Counter() for name in (*self.labels, *groups)}
+        rows = f"SELECT *, {plain} {self._rows()}"
+        self.kind = "TABLE" if found.table.sheet.path.stat().st_size < _MOST_HELD else "VIEW"
         with self._explained():
-            for (name, label), rows in sorted(database.execute(query).fetchall()):
-                counts[name][label] += rows
-        if counts["odd"]["true"]:
+            database.execute(f"CREATE TEMP {self.kind} cells AS SELECT {selected} FROM ({rows})")
+            self.counts = self._survey(database)
+        if self.counts["odd"]["true"]:
             self._check_rows()
         self._check_end()
-        return counts | {name: Counter([""]) for name in self.labels if name not in groups}
+
+    def named_cells(self, name: str, label: str) -> list[str]:
+        """The cells of a label that are filled in, each as "column=cell"."""
+        cells = zip(self.labels.get(name, ()), self.cells_of(label), strict=False)
+        return [f"{self.found.table.names[at]}={text}" for at, text in cells if text]
+
+    def cells_of(self, label: str) -> list[str]:
+        """The cells that make up a label. They are trimmed here, because DuckDB does it slowly."""
+        return [self.found.table.sheet.text(text) for text in label.split(JOIN)]
+
+    def figures(self, decimal: str | None) -> dict[str, str]:
+        """SQL for each column of figures, once every form in it has proved readable."""
+        found, table = self.found, self.found.table
+        blanks = numbers.MISSING if found.across else numbers.BLANKS
+        forms = [form for name in self.values for form in self.counts[f"{name}_form"]]
+        texts = [form.strip() for form in forms if form.strip().lower() not in blanks]
+        # Providers and nxtrade itself write a point. A semicolon shows a spreadsheet's hand.
+        as_issued = found.layout.currency or len(self.values) == len(VALUES)
+        likely = "." if as_issued and table.delimiter != ";" else table.sheet.likely_mark(texts)
+        mark = decimal or numbers.decimal_mark(texts, self._place, likely)
+        if bad := [text for text in texts if numbers.parse(text, mark) is None]:
+            raise numbers.unreadable(*self._place(bad), mark)
+        changes = dict.fromkeys(numbers.PADDING + numbers.OTHER_MARK[mark], "")
+        changes |= {"−": "-"} | ({",": "."} if mark == "," else {})
+        changes = {old: new for old, new in changes.items() if any(old in text for text in texts)}
+        figures = {}
+        for name in self.values:
+            text = f"{name}_text"
+            for old, new in changes.items():
+                text = f"replace({text}, {literal(old)}, {literal(new)})"
+            number = f"{name}_plain"
+            if changes:
+                number = f"if({name}_text IS NULL, {number}, try_cast({text} AS DOUBLE))"
+            figures[name] = f"nullif({number}, 'NaN')"
+        return figures
+
+    def _place(self, forms: Any) -> tuple[str, str]:
+        """Where the first figure of one of these forms stands, and its text."""
+        for line, cells in self.found.rows():
+            if (
+                sum(map(bool, cells)) > 1
+                and cells[: len(self.found.table.names)] != self.found.table.names
+            ):
+                for text in (cells[at] for at in self.values.values()):
+                    if numbers.form_of(text) in forms:
+                        return self.found.table.sheet.place(line), text
+        return self.found.name, next(iter(forms))
+
+    def _rows(self) -> str:
+        """The rows, but for empty ones, footnotes and the header of a download pasted below."""
+        found, table = self.found, self.found.table
+        width, at = len(table.names), min(found.across or self.values.values())
+        names = [*(f"c{at}" for at in range(width)), *_SPARE]
+        rows = f"""FROM read_csv(
+            {path_literal(table.sheet.path)}, auto_detect = false, hive_partitioning = false,
+            columns = {{{", ".join(f"{name}: 'VARCHAR'" for name in names)}}},
+            delim = {literal(table.delimiter)}, quote = '"', escape = '"', header = false,
+            skip = {table.line - 1 + found.has_header}, nullstr = {literal(JOIN)}, new_line = '\\n',
+            null_padding = true, parallel = {not table.sheet.quoted}, compression = 'none'
+        ) WHERE NOT starts_with(c0, '# ')"""
+        if found.has_header:
+            first = self.labels["first"][0] if self.labels["first"][0] < width else 0
+            same = (f"{cell(each)} = {literal(table.names[each])}" for each in (at, first))
+            rows += f" AND NOT ({' AND '.join(same)})"
+        if found.across:
+            tops = ", ".join(map(literal, found.across.values()))
+            figures = ", ".join(f"c{at}" for at in found.across)
+            rows = f"""FROM (SELECT *, unnest([{tops}]) AS c{width},
+                unnest([{figures}]) AS c{width + 1} {rows}) WHERE c{width + 1} <> ''"""
+        parts = self.labels["first"], self.labels.get("second", []), self.values.values()
+        a, b, figure = (
+            "(" + (" OR ".join(f"c{at} <> ''" for at in places) or "false") + ")"
+            for places in parts
+        )
+        return f"{rows} AND CASE WHEN {a} AND {b} THEN true ELSE {figure} AND ({a} OR {b}) END"
+
+    def _survey(self, database: Any) -> dict[str, Counter[str]]:
+        names = [*self.labels, *(f"{name}_form" for name in self.values), "odd"]
+        picks = (f"""WHEN grouping("{n}") = 0 THEN ['{n}', "{n}"::VARCHAR]""" for n in names)
+        forms = (f"{_form(f'{n}_text', f'{n}_plain')} AS {n}_form" for n in self.values)
+        query = f"""SELECT CASE {" ".join(picks)} END, count(*)
+            FROM (SELECT *, {", ".join(forms)} FROM cells)
+            GROUP BY GROUPING SETS ({", ".join(f'"{name}"' for name in names)})"""
+        counts: dict[str, Counter[str]] = {name: Counter() for name in names}
+        for (name, label), rows in sorted(database.execute(query).fetchall()):
+            counts[name][label] += rows
+        return counts
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -111,7 +158,7 @@ class Scan:
         except (duckdb.InvalidInputException, duckdb.NotImplementedException) as error:
             self._check_rows()
             cause = " ".join(str(error).split("Possible")[0].split())[:300]
-            raise InputError(f"{self.found.table.sheet.name} is not valid CSV. {cause}") from error
+            raise InputError(f"{self.found.name} is not valid CSV. {cause}") from error
 
     def _check_end(self) -> None:
         """A last line that starts like the one above it, but is short and unended, was cut off."""
@@ -127,13 +174,14 @@ class Scan:
 
     def _check_rows(self) -> None:
         """Name the first row that is too wide or cut short."""
-        table, ends = self.found.table, (self.columns["first"][0], self.columns["second"][0])
-        for line, cells in self.found.rows():
+        table = self.found.table
+        ends = [self.labels[end][0] for end in ("first", "second") if end in self.labels]
+        for line, cells in self.found.lines():
             if cells[0].startswith("# "):
                 continue
             if any(cells[len(table.names) :]):
                 raise table.too_wide(line)
-            if max(ends) < len(cells) <= min(self.values.values()):
+            if max(ends) < len(cells) <= min(self.found.across or self.values.values()):
                 raise InputError(
                     f"{table.sheet.place(line)} ends before its value. Is the file cut off?"
                 )
@@ -143,18 +191,15 @@ def cell(at: int) -> str:
     return f"coalesce(c{at}, '')"
 
 
-def cells_of(label: str) -> list[str]:
-    """The cells that make up a label. They are trimmed here, because DuckDB does it slowly."""
-    return [text.strip() for text in label.split(JOIN)]
+def _joined(places: Sequence[int]) -> str:
+    return f" || {literal(JOIN)} || ".join(map(cell, places))
 
 
-def _joined(places: list[int]) -> str:
-    return f" || {literal(JOIN)} || ".join(map(cell, places)) or "''"
-
-
-def _form(text: str) -> str:
-    """A number shared by values that read the same way. 1.234 differs from 0.234 and 12.34."""
-    plain = f"try_cast(replace({text}, ',', '.') AS DOUBLE)"
-    marks = f"strlen({text}), instr({text}, '.'), instr({text}, ','), ord({text}) = 48"
-    return f"""CASE WHEN {plain} BETWEEN 0 AND 1e300 THEN hash({marks}, {plain} < 1)
-        ELSE hash(regexp_replace({text}, '[0-9]', '1', 'g'), ord({text}) = 48) END"""
+def _form(text: str, plain: str) -> str:
+    """`numbers.form_of` in SQL."""
+    return f"""CASE
+        WHEN {text} IS NULL THEN ''
+        WHEN {plain} IS NULL OR NOT isfinite({plain})
+            THEN regexp_replace(regexp_replace({text}, '[1-9]', '1', 'g'), '\\B0', '1', 'g')
+        WHEN regexp_full_match({text}, ' *[-+]?[1-9][0-9]{{0,2}}[.][0-9]{{3}} *') THEN '1.111'
+        ELSE '0.1' END"""

@@ -50,4 +50,6 @@ def _flag(name: str, value: Any) -> str:
         return f"--{name}" if value else f"--no-{name}"
     if isinstance(value, Mapping):
         value = ",".join(f"{role}={column}" for role, column in value.items())
+    if isinstance(value, list):  # an option that is given once for each item
+        return " ".join(f"--{name} {quote(str(item))}" for item in value or [""])
     return f"--{name} {quote(str(value))}"

@@ -3,43 +3,46 @@
 import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 # The providers' codes and spellings that ISO 3166 lacks, or gives to another country.
 _SPELLINGS = {
-    "ABW": "ARB",
+    "ABW": "ARB; Aruba, Kingdom of the Netherlands",
     "ANT": "532; Netherlands Antilles and Aruba",
     "BEL": "58; Belgium-Luxembourg",
     "BES": "Bonaire",
     "BIH": "Bosnia Herzegovina",
     "BRN": "Brunei",
     "CCK": "Cocos Islands",
-    "CHE": "757",
-    "CHN": "China, P.R.: Mainland; Mainland China",
+    "CHE": "757; Switzerland, Liechtenstein",
+    "CHN": "China, P.R.: Mainland; Mainland China; China, People's Republic of",
     "CIV": "Ivory Coast",
     "COD": "ZAR; Zaire; Congo, Dem. Rep.; Dem. Rep. of the Congo; DR Congo; Congo-Kinshasa",
     "COG": "Congo, Rep.; Congo-Brazzaville",
     "CPV": "Cape Verde",
     "CSK": "Czechoslovakia",
+    "CUW": "Curaçao, Kingdom of the Netherlands",
     "CXR": "Christmas Islands",
     "DDR": "East Germany; Fmr Dem. Rep. of Germany",
     "DEU": "280; West Germany; Fmr Fed. Rep. of Germany",
     "EGY": "Egypt, Arab Rep.",
-    "ETH": "230; ETF; Fmr Ethiopia",
+    "ETH": "230; ETF; Fmr Ethiopia; Ethiopia, The Federal Democratic Republic of",
     "FLK": "Falkland Islands",
     "FRA": "251",
     "FRO": "Faeroe Islands",
     "FSM": "Micronesia; FS Micronesia; Micronesia, Fed. Sts.",
     "GBR": "UK; Great Britain",
     "GRC": "EL",
-    "HKG": "China, Hong Kong SAR; Hong Kong SAR, China; Hong Kong, China",
+    "HKG": "China, Hong Kong SAR; Hong Kong SAR, China; Hong Kong, China; "
+    "Hong Kong Special Administrative Region, People's Republic of China",
     "IND": "699",
     "IRN": "Iran, Islamic Rep.",
     "ITA": "381",
     "KNA": "658",
     "KOR": "Korea, Rep.; Rep. of Korea; Korea, South",
     "LAO": "Lao PDR; Lao People's DR",
-    "MAC": "Macau; China, Macao SAR; Macao SAR, China",
+    "MAC": "Macau; China, Macao SAR; Macao SAR, China; "
+    "Macao Special Administrative Region, People's Republic of China",
     "MKD": "Macedonia; TFYR of Macedonia; Macedonia, FYR",
     "MMR": "Burma",
     "MNE": "MNT",
@@ -49,17 +52,18 @@ _SPELLINGS = {
     "PAN": "590",
     "PCZ": "592",
     "PRK": "Korea, Dem. People's Rep.; Korea, Dem. Rep.; Korea, North",
-    "PSE": "Palestine; State of Palestine; West Bank and Gaza; Occ. Palestinian Terr.",
+    "PSE": "Palestine; State of Palestine; West Bank and Gaza; Occ. Palestinian Terr.; "
+    "Occ.Pal.Terr",
     "ROU": "ROM",
     "RUS": "Russia",
-    "SCG": "891; SER",
+    "SCG": "891; SER; Serbia, FR",
     "SDN": "736; SUD; Fmr Sudan",
     "SHN": "Saint Helena",
     "SUN": "USSR; Fmr USSR; Soviet Union",
-    "SWZ": "Swaziland",
-    "SXM": "Sint Maarten",
+    "SWZ": "Swaziland; Kingdom of Eswatini",
+    "SXM": "Sint Maarten; Sint Maarten, Kingdom of the Netherlands",
     "TLS": "TMP; East Timor",
-    "TUR": "Turkey",
+    "TUR": "Turkey; Republic of Turkey",
     "TWN": "490; S19; OAS; Other Asia, nes; Taiwan, China; Chinese Taipei",
     "TZA": "U.R. of Tanzania: Mainland",
     "USA": "841; 842",
@@ -68,7 +72,7 @@ _SPELLINGS = {
     "VEN": "Venezuela, RB",
     "VIR": "US Virgin Islands",
     "VNM": "868",
-    "XKX": "XK; KSV; 412; Kosovo",
+    "XKX": "XK; KSV; 412; Kosovo; Republic of Kosovo",
     "YEM": "886; Yemen, Rep.",
     "YUG": "890; Yugoslavia; Fmr Yugoslavia",
     "ZAF": "711; So. African Customs Union",
@@ -99,8 +103,10 @@ _SHORT |= {"neth": "netherlands", "terr": "territory", "the": "", "and": "", "of
 
 _WORLD = """
     World; WLD; W00; Monde; Mundo; Welt; All; All countries; All partners; Sum; Total; Subtotal;
-    World total; Grand total; Total world; Total exports; Total imports; Total trade
+    World total; Grand total; Total world; Total exports; Total imports; Total trade;
+    All destinations; All origins; All reporters; Totals; Gesamt; Insgesamt; Totale; Totaal; Mondo
 """
+_WORLD_WORDS = re.compile(r"(?i)^(total|world)\W+\w|\w\W+total\W*$")  # Total FAO, CHL Total
 # Groups whose members are listed beside them. The codes are the World Bank's.
 _GROUPS = """
     AFE; AFW; CEB; CSS; EAP; EAR; EAS; ECA; ECS; EMU; EUU; FCS; HIC; HPC; IBD; IBT; IDA; IDB; IDX;
@@ -132,7 +138,8 @@ def iso3(label: Hashable) -> str | None:
     """
     if str(label).startswith("_"):  # Comtrade's _SK is Sarawak, and not Slovakia
         return None
-    return _codes().get(spelling(label))
+    name, _, title = str(label).partition(", ")  # the IMF writes "Armenia, Republic of"
+    return _codes().get(spelling(label)) or _codes().get(spelling(f"{title} {name}".strip()))
 
 
 def country_name(label: Hashable) -> str | None:
@@ -152,7 +159,12 @@ def are_countries(labels: Collection[Hashable]) -> bool:
 
 def is_world(label: Hashable) -> bool:
     """Whether a label stands for all countries together."""
-    return spelling(label) in _spellings(_WORLD) or str(label).endswith(" Total")  # pivot tables
+    return spelling(label) in _spellings(_WORLD) or bool(_WORLD_WORDS.search(str(label)))
+
+
+def is_group(label: str) -> bool:
+    """Whether a label stands for a region or another group of countries."""
+    return bool(_among([label], f"{_GROUPS}; {_UNION}") or _GROUP_WORDS.search(label))
 
 
 def aggregates(labels: Collection[str]) -> set[str]:
@@ -168,7 +180,7 @@ def aggregates(labels: Collection[str]) -> set[str]:
         found |= regions
     if len(countries) >= 5 and all(map(str.isdigit, labels)) and are_countries(labels):
         found |= {label for label in labels if not label.strip("0")}  # the World, by number
-    if len(_among(found, _GROUPS)) > 1:
+    if "ABW" in labels or len(_among(found, _GROUPS)) > 1:
         found |= {"ARB"} & set(labels)  # the Arab World here, and Aruba in old Comtrade lists
     return found
 
@@ -184,7 +196,12 @@ def _spellings(names: str) -> set[str]:
 
 def spelling(label: Hashable) -> str:
     """A name without case, accents, punctuation and small words, or a number without zeros."""
-    text = unicodedata.normalize("NFKD", str(label).strip()).casefold()
+    return _spelling(str(label))
+
+
+@lru_cache(2**12)
+def _spelling(label: str) -> str:
+    text = unicodedata.normalize("NFKD", label.strip()).casefold()
     if number := re.fullmatch(r"0*([0-9]+)(\.0)?", text):
         return number[1]
     words = re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f'’.]", "", text.replace(". ", " ")))

@@ -2,14 +2,20 @@
 
 import glob
 import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 MEMORY = "900MB"  # DuckDB spills the rest to disk; the result needs room beside it
 _MOST_THREADS = 4  # each thread has buffers of its own
 
 
-def connect(folder: Path, stored: bool = True) -> Any:
+@contextmanager
+def connect(folder: Path, stored: bool = True) -> Iterator[Any]:
+    """A database that is closed afterwards. Ctrl-C during a query is a KeyboardInterrupt."""
     import duckdb
 
     settings: dict[str, Any] = {
@@ -19,14 +25,40 @@ def connect(folder: Path, stored: bool = True) -> Any:
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
     }
-    database = duckdb.connect(folder / "flows.duckdb" if stored else ":memory:", config=settings)
-    database.execute("SET enable_progress_bar = false")
-    return database
+    path = folder / "flows.duckdb" if stored else ":memory:"
+    with duckdb.connect(path, config=settings) as database:
+        try:
+            database.execute("SET enable_progress_bar = false")
+            yield database
+        except (RuntimeError, duckdb.InterruptException) as error:
+            if "interrupt" not in str(error).lower():
+                raise
+            database.interrupt()  # its other threads would finish the query first
+            raise error.__cause__ or KeyboardInterrupt() from None
+
+
+def register(database: Any, name: str, rows: Iterable[Any], columns: Sequence[str]) -> None:
+    """Make rows of whole numbers a table."""
+    database.register(name, pd.DataFrame(list(rows), columns=list(columns), dtype="int32"))
+
+
+def define(database: Any, name: str, rows: Mapping[str, Any], columns: Sequence[str]) -> None:
+    """Make a table that gives whole numbers for each `label`."""
+    table = pd.DataFrame(list(rows.values()), columns=list(columns), dtype="int32")
+    database.register("given", table.assign(label=pd.Series(list(rows), dtype=object)))
+    query = "SELECT * REPLACE (label::VARCHAR AS label) FROM given"
+    database.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {query}")
 
 
 def one(database: Any, query: str) -> Any:
     """The value that a query gives, or the number of rows that a statement writes."""
     return database.execute(query).fetchall()[0][0]
+
+
+def first_row(database: Any, query: str) -> Any:
+    """The least row that a query gives, so that an error names the same one each time; or None."""
+    rows = database.execute(f"FROM ({query}\n) ORDER BY ALL LIMIT 1").fetchall()
+    return rows[0] if rows else None
 
 
 def literal(text: object) -> str:

@@ -5,7 +5,7 @@ import re
 # A spreadsheet that expects semicolons or tabs starts a new cell after one of those, too.
 _START = r"(^|[;\t\r\n])"
 _FORMULA = r"(?=['\s\"]*[=+\-@])"
-_BARE = re.compile(rf"{_START}{_FORMULA}(?![+-]?[0-9.]+$)")
+_BARE = re.compile(rf"{_START}{_FORMULA}(?![+-]?[0-9.]+\Z)")
 _ESCAPED = re.compile(rf"{_START}'{_FORMULA}")
 
 

@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Iterable
 import pandas as pd
 
 from nxtrade.errors import InputError
+from nxtrade.io.text.asking import ask
 
 # What programs write for "no value", and what people type for it.
-BLANKS = frozenset({"", "na", "nan", "null", "<na>", "\\n", ".", "..", "-", "–"})
-MISSING = BLANKS | {"n/a", "n.a.", "#n/a", "#na", "none", "...", "…", ":", "—"}
+BLANKS = frozenset({"", "na", "nan", "null", "<na>", "\\n", ".", "..", "-", "–", ":"})
+MISSING = BLANKS | {"n/a", "n.a.", "#n/a", "#na", "none", "...", "…", "—"}
 PADDING = "$€£'’ \u00a0\u202f"  # currency signs, and what groups digits under either mark
 OTHER_MARK = {".": ",", ",": "."}
 
@@ -52,6 +53,20 @@ def is_number(text: str) -> bool:
     return any(parse(text, mark) is not None for mark in OTHER_MARK)
 
 
+def form_of(text: str) -> str:
+    """One text for all that read alike. Millions of figures have only a few forms.
+
+    Examples:
+        >>> [form_of(text) for text in ("20", "12.345", "0.345", "2.050,75", "0,5")]
+        ['1', '1.111', '0.1', '1.011,11', '0,1']
+    """
+    if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", text):
+        return re.sub(r"[1-9]|\B0", "1", text)
+    if "." not in text:
+        return "1"
+    return "1.111" if re.fullmatch(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}", text) else "0.1"
+
+
 def evident_mark(texts: Iterable[str]) -> str | None:
     """The mark under which more of the texts are numbers, if there is one."""
     lead = sum(
@@ -79,10 +94,10 @@ def decimal_mark(
     if likely or not marked:
         return likely or "."
     where, text = place(marked)
-    raise InputError(
+    raise ask(
         f"{where}: {text} could be {parse(text, '.'):.12g} or {parse(text, ','):.12g}, and no "
-        "other value settles it. Name the decimal mark with --decimal . or --decimal , "
-        "(decimal= in Python)."
+        "other value settles it.",
+        {f"{parse(text, mark):.12g}": {"decimal": mark} for mark in OTHER_MARK},
     )
 
 
@@ -94,12 +109,18 @@ def check_mark(decimal: object) -> None:
 def unreadable(where: str, text: str, mark: str, cure: str = "") -> InputError:
     """The error for a value that is negative or no number."""
     if parse(text, mark) is not None:
-        fault = "is negative"
-    elif is_number(text):
+        return negative(where, text, cure)
+    if is_number(text):
         fault = f"is not a number under the column's decimal mark, {mark!r}"
     else:
         fault = "is not a number"
     return InputError(f"{where}: the value {text[:60]!r} {fault}. Correct it or empty it.{cure}")
+
+
+def negative(where: str, text: str, cure: str = "") -> InputError:
+    return InputError(
+        f"{where}: the value {text[:60]!r} is negative. Correct it or empty it.{cure}"
+    )
 
 
 def to_numbers(

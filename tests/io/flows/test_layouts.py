@@ -18,7 +18,7 @@ SAME = {
     "spaces": "exporter importer value\nCHL PER 1500\nPER CHL 20",
     "row numbers": '"","exporter","importer","value"\n"1","CHL","PER",1500\n"2","PER","CHL",20',
     "sums": "from,to,value\nCHL,PER,1500\nCHL,World,1600\nPER,CHL,20\nTotal,,3120",
-    "pasted twice": "from,to,value\nCHL,PER,1500\nfrom,to,value\nCHL,PER,1500\nPER,CHL,20",
+    "pasted together": "from,to,value\nCHL,PER,1500\nfrom,to,value\nPER,CHL,20",
     "shipments": "from,to,value\nCHL,PER,1000\nCHL,PER,500\nPER,CHL,20",
     "equal ones": "id,from,to,value\n1,CHL,PER,700\n2,CHL,PER,700\n3,CHL,PER,100\n4,PER,CHL,20",
     "modes": "from,to,mode,value\nCHL,PER,sea,750\nCHL,PER,air,750\nPER,CHL,sea,9\nPER,CHL,All,20",
@@ -72,12 +72,12 @@ REFUSED = {
     'from,to,value\nA,"B,1\nA,C,2': "line 2.*quote",
     "from,to,value\nA,B,1\n,C,2": "line 3 names only one",
     "year,from,to,value\n2002,A,B,1\nsoon,A,C,2": "line 3.*not a year",
-    "from,to,value\nA,B,5\nA,B,5\nA,B,7": "lists 5 from A to B more than once",
+    "from,to,value\nA,B,5\nA,B,5\nA,B,7": "from A to B as 5 more than once",
     "from,to,value,Value\nA,B,1,2": "two columns",
-    "from,to,unit,value\nA,B,tonnes,1\nA,B,USD,2": "differ in unit",
-    "from,to,reporter,value\nA,B,A,1\nA,B,B,2": "differ in reporter",
+    "from,to,unit,value\nA,B,tonnes,1\nA,B,USD,2": "2 units",
+    "from,to,reporter,value\nA,B,A,1\nA,B,B,2": "once for reporter=A",
     "reporter,partner,flow,value\nA,B,import,1\nA,B,Ausfuhr,2": "line 3.*'Ausfuhr' is unclear",
-    "from,to,value\nA,World,1": "only 1 row for totals",
+    "from,to,value\nA,World,1": "only 1 row of totals",
     "year,from,to,value\n2002,A,B,1\n2002,A": "cut off",
     "year,from,to,value\n2001-2005,A,B,1": "not a year",
     "month,from,to,value\nJan-02,A,B,1\nJan-03,A,B,2": "not a year",
@@ -133,9 +133,10 @@ def test_a_matrix_whose_header_was_respelled(save, values):
 
 
 @pytest.mark.parametrize("spelled", ["{}", "FY{}", "{}-12-31", "31.12.{}", "{}12"])
-def test_years_under_any_name_are_not_pooled(save, values, spelled):
+def test_years_under_any_name_are_not_pooled(save, advised, spelled):
     rows = "".join(f"{spelled.format(year)},A,B,{year}\n" for year in (2001, 2002))
-    assert values(save("when,from,to,value\n" + rows)) == {"A B 2001": 2001, "A B 2002": 2002}
+    path = save("when,from,to,value\n" + rows)
+    assert advised(path) == [{"A B 2001": 2001, "A B 2002": 2002}, {"A B": 4003}]
 
 
 def test_several_tables_without_years(save, values):
@@ -169,9 +170,8 @@ def test_named_columns(save, values):
         values(wide, columns={"exportr": "a"})
 
 
-def test_a_reporter_named_as_the_exporter(save):
-    with pytest.raises(InputError, match="differ in flow"):
-        nt.read_flows(save(SAME["reports"]), columns={"exporter": 1, "importer": 2})
+def test_a_reporter_named_as_the_exporter(save, advised):
+    assert advised(save(SAME["reports"]), columns={"exporter": 1, "importer": 2}) == [TWO]
 
 
 def test_the_decimal_mark_is_the_columns(save, values):

@@ -80,7 +80,9 @@ def test_what_a_total_has_beyond_its_parts_is_kept(values):
 
 
 def test_both_reports_are_kept_and_the_notes_say_what_went():
-    flows = nt.read_flows(table(*HUNDRED["re-exports"], row(110, **IMPORT), row(1, partnerCode=0)))
+    flows = nt.read_flows(
+        table(*HUNDRED["re-exports"], row(110, **IMPORT), row(100, partnerCode=0))
+    )
     assert flows.iloc[0].tolist() == [2022, "CHL", "PER", "TOTAL", 110, 110, 100]
     assert all(word in " ".join(flows.attrs["notes"]) for word in ("World", "re-exports", "Both"))
 
@@ -90,8 +92,8 @@ def test_the_last_of_overlapping_downloads_counts(values):
     assert values(first, second) == {"CHL ARG": 5, "CHL PER": 100}
 
 
-def test_a_download_with_columns_deleted(values):
-    assert values(table(*BY_MODE, row(100)).drop(columns="motCode")) == {"CHL PER": 100}
+def test_a_download_with_columns_deleted(values, advised):
+    assert advised(table(*BY_MODE, row(100)).drop(columns="motCode"))[0] == {"CHL PER": 100}
     assert values(table(month(1, 50), month(2, 50)).drop(columns="period")) == {"CHL PER": 100}
     goods = table(row(60, cmdDesc="Tea"), row(40, cmdDesc="Oil")).drop(columns="cmdCode")
     assert values(goods) == {"CHL PER Oil": 40, "CHL PER Tea": 60}

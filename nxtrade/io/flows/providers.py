@@ -1,0 +1,180 @@
+"""The layouts of the providers' downloads. Only its own headers select one."""
+
+from dataclasses import replace
+
+from nxtrade.io.flows.layouts import EXPORTER, FLOW_WORDS, IMPORTER, Layout
+
+_NUMBERED = FLOW_WORDS | {"1": IMPORTER, "2": EXPORTER}
+_ZERO = r"0+([.,]0+)?"  # as padded, or as pandas writes a column with gaps
+_NEVER = "-"  # the parts are all there is
+
+# Territories that ISO 3166 never had, by number and by Comtrade's stand-in for a code.
+_TERRITORIES = {
+    "457 _SK": "Sarawak",
+    "459 _PM": "Peninsula Malaysia",
+    "461 _SH": "Sabah",
+    "647 _RI": "Ryukyu Islands",
+    "698 _SM": "Sikkim",
+    "717 _RN": "Rhodesia and Nyasaland",
+    "830 _CI": "Channel Islands",
+    "835 _TK": "Tanganyika",
+    "836 _ZP": "Zanzibar and Pemba",
+}
+_UN: dict[str, str | None] = {
+    code: name for codes, name in _TERRITORIES.items() for code in codes.split()
+}
+_UN |= {"0": "World", "492": None}  # 492 is "Europe EU, nes" here, and not Monaco
+
+_COMTRADE = Layout(
+    "UN Comtrade",
+    {
+        "reporter": "reportercode reporteriso reporterdesc",
+        "partner": "partnercode partneriso partnerdesc",
+        "reporter_name": "reporterdesc reporteriso",
+        "partner_name": "partnerdesc partneriso",
+        "flow": "flowcode flowdesc",
+        "value": "primaryvalue",
+        "year": "period refyear refperiodid",
+        "month": "refmonth",
+        "product": "cmdcode cmddesc",
+        "classification": "classificationcode",
+        "level": "aggrlevel",
+    },
+    currency="USD",
+    flows=_NUMBERED,
+    breakdowns={"partner2code": _ZERO, "customscode": "c00", "motcode": _ZERO, "moscode": _ZERO}
+    | {"partner2iso": "w00", "partner2desc": "world"}
+    | {"customsdesc": "total cpc", "motdesc": "total mot"},
+    codes=_UN,
+    classification="HS",
+    whole_year="52",
+    caps=(500, 100_000, 250_000),
+)
+_LEGACY = replace(
+    _COMTRADE,
+    name="UN Comtrade, legacy layout",
+    roles={
+        "reporter": "reportercode reporteriso reporter",
+        "partner": "partnercode partneriso partner",
+        "reporter_name": "reporter reporteriso",
+        "partner_name": "partner partneriso",
+        "flow": "tradeflowcode tradeflow",
+        "value": "tradevalue tradevalueus",
+        "year": "period year",
+        "product": "commoditycode commodity",
+        "classification": "classification",
+        "level": "aggregatelevel",
+    },
+    proof="us$|trade.value..us|trade_value_us",  # as issued, and as R and janitor rename it
+    breakdowns={"2ndpartnercode": _ZERO, "customsproccode": "c00", "modeoftransportcode": _ZERO},
+    caps=(500, 50_000, 100_000, 250_000),
+)
+_WITS = Layout(
+    "World Bank WITS",
+    {
+        "reporter": "reporteriso3 reportercode reportername reporter",
+        "partner": "partneriso3 partnercode partnername partner",
+        "reporter_name": "reportername",
+        "partner_name": "partnername",
+        "flow": "tradeflowcode tradeflowname tradeflow",
+        "value": "tradevaluein1000usd tradevalue1000usd",
+        "year": "year",
+        "product": "productcode productdescription",
+        "classification": "nomenclature",
+    },
+    currency="USD",
+    scale=1000,
+    flows=_NUMBERED | {"5": IMPORTER, "6": EXPORTER},
+    stand_ins="5|6|imports?|exports?",  # what is left of the gross flows without re-exports
+    codes=_UN,
+    classification="HS",
+)
+_PROFILE = {"reporter": "reportername", "partner": "partnername", "product": "productgroup"}
+_COMEXT = Layout(
+    "Eurostat Comext",
+    {
+        "reporter": "reporter",
+        "partner": "partner",
+        "flow": "flow",
+        "indicator": "indicators",
+        "value": "obsvalue",
+        "year": "timeperiod",
+        "product": "product",
+    },
+    needs="reporter partner flow indicator year product",
+    currency="EUR",
+    flows={"(1|import)value(ineuros?|eur)": IMPORTER, "(2|export)value(ineuros?|eur)": EXPORTER},
+    stand_ins="xi|xu",  # Northern Ireland, and the rest of the United Kingdom
+    breakdowns={"statregime": "4", "statprocedure": "t|total"},
+    codes={"XI": "GBR", "XU": "GBR", "XS": "SRB", "XM": "MKD", "XC": "Ceuta", "XL": "Melilla"},
+    whole_year="52",
+)
+_IMF = Layout(
+    "IMF trade in goods",
+    {
+        "reporter": "countryid country",
+        "partner": "counterpartcountryid counterpartcountry",
+        "flow": "indicatorid indicator",
+        "value": "obsvalue",
+        "year": "timeperiod",
+    },
+    currency="USD",
+    flows={
+        "xgfobusd|exportsofgoods.*usdollars?": EXPORTER,
+        "mg(cif|fob)usd|importsofgoods.*usdollars?": IMPORTER,
+    },
+    stand_ins="mgfobusd|importsofgoodsfreeonboard.*",
+    codes={"G001": "World", "KOS": "XKX", "UVK": "XKX", "WBG": "PSE", "YAR": "YEM"},
+)
+
+PROVIDERS = (
+    _COMTRADE,
+    _WITS,
+    replace(
+        _WITS,
+        roles=_PROFILE
+        | {"year": "year", "importer_reported": "import", "exporter_reported": "export"},
+        needs="reporter partner year",
+        proof="(us$ thousand)",
+        classification="groups",
+    ),
+    replace(
+        _WITS,
+        roles=_PROFILE | {"flow": "indicator", "year": "timeperiod", "value": "obsvalue"},
+        needs="reporter partner product flow year",
+        classification="groups",
+    ),
+    _LEGACY,
+    replace(
+        _LEGACY,
+        name="UN Comtrade, numeric layout",
+        roles={**_LEGACY.roles, "reporter": "reportercode", "partner": "partnercode"}
+        | {"flow": "tradeflowcode", "value": "value tradevalue"},
+        proof="",
+    ),
+    Layout(
+        "CEPII BACI",
+        {"exporter": "i", "importer": "j", "value": "v", "year": "t", "product": "k hs6"},
+        needs="exporter importer year product",
+        currency="USD",
+        scale=1000,
+        codes=_UN,
+        classification="HS",
+    ),
+    _COMEXT,
+    replace(
+        _COMEXT,
+        name="Eurostat Comext, bulk file",
+        roles={"reporter": "declarantiso reporter", "partner": "partneriso partner"}
+        | {"flow": "flow", "value": "valueineuros valueeur", "year": "period"}
+        | {"product": "productnc"},
+        needs="reporter partner flow year product",
+        flows=_NUMBERED,
+        breakdowns=dict.fromkeys(["statregime", "statprocedure", "tradetype"], _NEVER)
+        | dict.fromkeys(["productsitc", "productbec", "suppunit", "supplunit"], _NEVER),
+        classification="HS",
+    ),
+    # The API gives dollars whatever its SCALE says. The portal gives the figures as it shows them.
+    replace(_IMF, proof="dataflow|structure"),
+    replace(_IMF, roles={**_IMF.roles, "scale": "scaleid scale"}),
+)
