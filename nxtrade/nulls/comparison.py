@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,16 @@ import pandas as pd
 
 from nxtrade import registry
 from nxtrade._utils.checks import check_count, check_number
-from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import InputError, LimitError, NxtradeWarning, PluginError, UnsupportedError
 from nxtrade.kit import Array, Expectation
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble, ModelLike, as_ensemble, find_model
-from nxtrade.nulls.sampling import Samples, backbone
+from nxtrade.nulls.sampling import backbone
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
 from nxtrade.nulls.users_graph import like_for_like
-from nxtrade.nulls.verdicts import Verdicts, judge, observe
+from nxtrade.nulls.verdicts import judge, observe
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.registry.options import declared, has_needs
 
@@ -130,23 +129,17 @@ def compare_found(
     Without `formulas`, `expected` is the sample mean throughout.
     """
     network = _as_modelled(network, ensemble)
-    tested = backbone(network, share).remembering()
     use_formulas = formulas and share is None and not (samples and ensemble.sample_only)
     pairs = ensemble.expectation() if use_formulas else None
     expected = {found.entry.name: _by_formula(found, pairs, samples) for found in statistics}
-    statistics = [found.labelled(tested) for found in statistics]
     attrs: dict[str, Any] = {"model": ensemble.model, "samples": samples}
 
-    results: dict[str, Verdicts] = {}
     if samples:
-        seed = seed if isinstance(seed, Integral) else int(as_rng(seed).integers(2**63))
-        for (links_only, _), group in _by_kind_of_sample(statistics, ensemble, share).items():
-            source = Samples.of(network, ensemble, samples, seed, exact, share, links_only)
-            results |= judge(tested, group, source, n_jobs)
-            attrs["exact"] = source.hub is not None
+        results = judge(network, ensemble, statistics, samples, seed, exact, share, n_jobs)
+        attrs["exact"] = exact and ensemble.can_test_exactly(network)
         attrs["samples_needed"] = max(each.samples_needed for each in results.values())
     else:
-        results = {found.entry.name: observe(tested, found) for found in statistics}
+        results = {found.entry.name: observe(network, found) for found in statistics}
 
     parts = [results[name].beside(values) for name, values in expected.items()]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -252,18 +245,6 @@ def _refuse_weights(chosen: Iterable[FoundStatistic], network: Network, ensemble
 
 def _weighted_models(network: Network) -> str:
     return ", ".join(each.name for each in registry.null_models.entries(network) if each.weighted)
-
-
-def _by_kind_of_sample(
-    statistics: Sequence[FoundStatistic], ensemble: Ensemble, share: float | None
-) -> dict[tuple[bool, bool], list[FoundStatistic]]:
-    """The statistics that can share their samples, by (reads links only, is open-ended)."""
-    two_chains = share is None and ensemble.chain(links_only=True) != ensemble.chain()
-    groups: dict[tuple[bool, bool], list[FoundStatistic]] = {}
-    for found in statistics:
-        may_read_weights = found.entry.weighted or isinstance(found.method, PlainStatistic)
-        groups.setdefault((two_chains and not may_read_weights, found.open_ended), []).append(found)
-    return groups
 
 
 def _by_formula(found: FoundStatistic, pairs: Expectation | None, samples: int) -> Array | None:

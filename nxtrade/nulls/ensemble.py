@@ -104,8 +104,10 @@ class Ensemble:
         groups = self.network.groups
         return network if groups is None or groups is network.groups else network.closing(groups)
 
-    def is_fitted_to(self, network: Network) -> bool:
-        """Whether `network`, in the ensemble's order, has the very links that were fitted."""
+    def can_test_exactly(self, network: Network) -> bool:
+        """Whether the model has a chain, and was fitted to this very network in this order."""
+        if self.chain() is None:
+            return False
         parts = ("indptr", "indices", "weights") if self.entry.weighted else ("indptr", "indices")
         return all(np.array_equal(getattr(network, p), getattr(self.network, p)) for p in parts)
 

@@ -88,7 +88,7 @@ class Samples:
         """With `links_only`, nothing will read the weights."""
         source = cls(network, ensemble, count, as_rng(seed), share)
         step = ensemble.chain(links_only and share is None)
-        if not exact or step is None or not ensemble.is_fitted_to(network):
+        if not exact or step is None or not ensemble.can_test_exactly(network):
             return source
         hub = labelled_like(network, step(network, source.rng))
         if network.groups is not None and not network.groups.are_open(*hub.arcs()).all():

@@ -5,14 +5,17 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from itertools import chain
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, q_values, samples_needed
 from nxtrade.errors import InputError, NxtradeError, reason
 from nxtrade.kit import Array, Network
-from nxtrade.nulls.sampling import Samples
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.sampling import Samples, backbone
 from nxtrade.nulls.statistics import FoundStatistic
 from nxtrade.nulls.tally import Tally
 from nxtrade.registry.adapters import PlainStatistic
@@ -25,6 +28,7 @@ class Verdicts:
     labels: Sequence[Hashable]
     observed: Array
     sampled: Mapping[str, Array]
+    tally: Tally | None = None
     samples_needed: int = 0
 
     def beside(self, expected: Array | None) -> dict[str, Array]:
@@ -37,13 +41,39 @@ class Verdicts:
 
 def observe(network: Network, found: FoundStatistic) -> Verdicts:
     """The rows without samples."""
+    found = found.labelled(network)
     return Verdicts(found.labels_on(network), found.observed(network).astype(float), {})
 
 
 def judge(
+    network: Network,
+    ensemble: Ensemble,
+    statistics: Sequence[FoundStatistic],
+    samples: int,
+    seed: Seed,
+    exact: bool = True,
+    share: float | None = None,
+    n_jobs: int | None = None,
+) -> dict[str, Verdicts]:
+    """The rows of each statistic, under its name."""
+    two_chains = share is None and ensemble.chain(links_only=True) != ensemble.chain()
+    groups: dict[tuple[bool, bool], list[FoundStatistic]] = {}
+    for found in statistics:
+        may_read_weights = found.entry.weighted or isinstance(found.method, PlainStatistic)
+        groups.setdefault((two_chains and not may_read_weights, found.open_ended), []).append(found)
+
+    seed = seed if isinstance(seed, Integral) else int(as_rng(seed).integers(2**63))
+    tested, results = backbone(network, share).remembering(), {}
+    for (links_only, _), group in groups.items():
+        source = Samples.of(network, ensemble, samples, seed, exact, share, links_only)
+        results |= _judge_together(tested, group, source, n_jobs)
+    return results
+
+
+def _judge_together(
     network: Network, statistics: Sequence[FoundStatistic], samples: Samples, n_jobs: int | None
 ) -> dict[str, Verdicts]:
-    """The rows of each statistic. Either all of them are open-ended, or none is."""
+    """Either all of the statistics are open-ended, or none is."""
     seen = [observe(network, found) for found in statistics]
     if statistics[0].open_ended:
         results = samples.measured(partial(_by_label, statistics), n_jobs, "processes")
@@ -106,4 +136,4 @@ def _verdicts(labels: Sequence[Hashable], observed: Array, tally: Tally, samples
     if held_back.any() or ((columns["std"] > 0).any() and not tally.fine_grained.any()):
         defining = tally.count[held_back].min(initial=samples)
         needed = math.ceil(samples_needed(np.isfinite(q).sum()) * samples / defining)
-    return Verdicts(labels, observed, columns | {"q": q, "fitted": fitted}, needed)
+    return Verdicts(labels, observed, columns | {"q": q, "fitted": fitted}, tally, needed)

@@ -2,12 +2,14 @@
 
 A check takes a registered name, an `Entry`, or a method with the fields of its entry as keywords.
 It returns nothing, or raises a `ContractError` with the broken rule and the smallest graph.
+`check_calibration` tries a model's p-values on simulated data, and returns their sizes.
 """
 
 from nxtrade.errors import import_extra
 
 import_extra("hypothesis", extra="testing")
 
+from nxtrade.testing.calibration import check_calibration
 from nxtrade.testing.counters import check_graphlet_counter
 from nxtrade.testing.distances import check_distance
 from nxtrade.testing.generators import check_generator
@@ -18,6 +20,7 @@ from nxtrade.testing.strategies import graphs, labels, networks
 
 __all__ = [
     "ContractError",
+    "check_calibration",
     "check_distance",
     "check_generator",
     "check_graphlet_counter",
