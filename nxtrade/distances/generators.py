@@ -1,8 +1,9 @@
 """Random networks of a given size."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Literal, overload
+from typing import Any, Literal, overload
 
 import networkx as nx
 import numpy as np
@@ -13,20 +14,27 @@ from nxtrade._utils.seeds import Seed, spawn
 from nxtrade.errors import LimitError, PluginError
 from nxtrade.kit import GraphGenerator
 from nxtrade.network import GraphLike, Network
+from nxtrade.registry.options import options_for, refuse_unused
 
 MOST_NODES_OR_ARCS = 100_000_000
 
 
 @overload
 def generate(
-    name: str, n: int, m: int, seed: Seed = None, *, as_network: Literal[False] = False
+    name: str,
+    n: int,
+    m: int,
+    seed: Seed = None,
+    *,
+    as_network: Literal[False] = False,
+    **options: Any,
 ) -> nx.DiGraph: ...
 @overload
 def generate(
-    name: str, n: int, m: int, seed: Seed = None, *, as_network: Literal[True]
+    name: str, n: int, m: int, seed: Seed = None, *, as_network: Literal[True], **options: Any
 ) -> Network: ...
 def generate(
-    name: str, n: int, m: int, seed: Seed = None, *, as_network: bool = False
+    name: str, n: int, m: int, seed: Seed = None, *, as_network: bool = False, **options: Any
 ) -> GraphLike:
     """A random `DiGraph` on the nodes 0 to `n` − 1, with exactly `m` arcs.
 
@@ -36,6 +44,7 @@ def generate(
         m: The number of arcs. An impossible one is an error that gives the range.
         seed: An int or a numpy Generator.
         as_network: Return a `Network`, which takes far less time and memory than a `DiGraph`.
+        **options: The generator's own options.
 
     Examples:
         >>> print(generate("geo", 100, 400, seed=1))
@@ -43,7 +52,10 @@ def generate(
         >>> generate("er", 100, 400, as_network=True)
         <Network: directed, 100 nodes, 400 links>
     """
-    network = Recipe(name, registry.generators[name], n, m, spawn(seed, 1)[0]).draw()
+    entry, generator = registry.generators.find(name)
+    refuse_unused(options, [entry])
+    own = options_for(entry, options)
+    network = Recipe(entry.name, generator, n, m, spawn(seed, 1)[0], own).draw()
     return network if as_network else network.to_graph()
 
 
@@ -56,6 +68,7 @@ class Recipe:
     n_nodes: int
     n_links: int
     seed: np.random.SeedSequence
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         n, m = check_count(self.n_nodes, "n"), self.n_links
@@ -68,7 +81,7 @@ class Recipe:
     def draw(self) -> Network:
         """The network, which is the same each time."""
         size = int(self.n_nodes), int(self.n_links)
-        network = self.generator.generate(*size, np.random.default_rng(self.seed))
+        network = self.generator.generate(*size, np.random.default_rng(self.seed), **self.options)
         if (network.n_nodes, network.n_links) != size or not network.directed:
             raise PluginError(
                 f"The generator {self.name!r} gave {network!r} "

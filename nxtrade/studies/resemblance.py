@@ -120,7 +120,7 @@ def _verdict(table: pd.DataFrame) -> str:
 def _recipes(network: Network, models: str | Iterable[str] | None) -> dict[str, Recipe]:
     """A recipe of the network's size for each model that can make one."""
     if models is None:
-        models = [entry.name for entry in registry.generators.entries()]
+        models = [entry.name for entry in registry.generators.entries() if not entry.needs]
     size = network.n_nodes, network.n_links
     wanted = [
         Recipe(model, registry.generators[model], *size, np.random.SeedSequence(0))
