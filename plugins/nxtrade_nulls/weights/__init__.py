@@ -4,6 +4,7 @@ from nxtrade.kit import Entry
 
 _WHOLE = "nxtrade_nulls.weights.weighted:WeightedModel"
 _ENHANCED = "nxtrade_nulls.weights.weighted:EnhancedModel"
+_DEGREES = "degree", "out_degree", "in_degree"
 
 ENTRIES = [
     Entry(
@@ -11,7 +12,17 @@ ENTRIES = [
         "nxtrade_nulls.weights.lognormal:LognormalModel",
         weighted=True,
         summary="Keeps each node's degrees on average, and its typical weight and spread",
-        keeps=("degree", "out_degree", "in_degree"),
+        options={"covariates": str},
+        keeps=_DEGREES,
+        gives_way=True,
+    ),
+    Entry(
+        "gravity",
+        "nxtrade_nulls.weights.gravity:GravityModel",
+        weighted=True,
+        summary="Keeps each node's degrees and strengths on average; multiplicative weights",
+        options={"covariates": str, "shape": float},
+        keeps=(*_DEGREES, "strength", "out_strength", "in_strength"),
         gives_way=True,
     ),
     Entry(

@@ -1,5 +1,6 @@
 """ln w_ij = a_i + b_j + θ · z_ij + ε on the links, with Var ε = s² c_i d_j."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -73,24 +74,26 @@ class LogRegression:
         at_most = special.stdtr(dof, -np.abs(scores))
         at_most, at_least = np.where(scores < 0, [at_most, 1 - at_most], [1 - at_most, at_most])
         if self._skewness < -0.01:
-            at_most = np.maximum(at_most, _log_gamma_tail(scores, self._skewness))
+            at_most = np.maximum(at_most, _log_gamma_tail(scores, dof, self._skewness))
         if self._skewness > 0.01:
-            at_least = np.maximum(at_least, _log_gamma_tail(-scores, -self._skewness))
+            at_least = np.maximum(at_least, _log_gamma_tail(-scores, dof, -self._skewness))
         return at_most, at_least
 
-    def redraw(self, logs: Array, rng: Rng) -> Array:
-        """Values with the same fitted part as `logs`, and their residuals dealt out anew.
+    def noise(self, logs: Array, rng: Rng) -> Array:
+        """What to add to `logs` to keep their fitted part, and deal their residuals out anew.
 
         Freedman and Lane, J. Bus. Econ. Stat. 1, 292 (1983). The two directions of a pair move
-        together, so the residuals keep their correlation as well as their distribution.
+        together, so they keep their correlation. Residuals stay among links of like fitted value,
+        since their shape changes with it: light counts cannot fall, and large flows hardly rise.
         """
         residuals = self.residuals if np.array_equal(logs, self.logs) else self._residuals(logs)
         deviation = np.sqrt(self.spreads[self.ends.effects].prod(axis=0))
         scores = residuals / (deviation * np.sqrt(np.where(self.tested, self.freedom, np.inf)))
-        single, mutual = self._units
-        scores[single] = scores[rng.permutation(single)]
-        scores[mutual] = scores[rng.permuted(rng.permutation(mutual), axis=1)]
-        return logs - residuals + self._residuals(scores * deviation)
+        for units in self._units:
+            n_bands = math.ceil(math.sqrt(len(units)) / 4)
+            band = np.arange(len(units)) * n_bands // max(len(units), 1)
+            scores[units] = scores[units[np.argsort(band + rng.random(len(units)))]]
+        return self._residuals(scores * deviation) - residuals
 
     def _residuals(self, values: Array) -> Array:
         rest = self.design.residuals(values)
@@ -98,10 +101,16 @@ class LogRegression:
 
     @cached_property
     def _units(self) -> tuple[Array, Array]:
-        """The tested links that stand alone, and the pairs of those that go both ways."""
+        """The tested links that stand alone, and the pairs of those that go both ways.
+
+        Both are in the order of their fitted values.
+        """
         own, back = np.arange(len(self.logs)), self.ends.find(self.ends.targets, self.ends.sources)
         paired = self.tested & (back >= 0) & (back != own) & self.tested[back]
-        return own[self.tested & ~paired], np.column_stack([own, back])[paired & (own < back)]
+        rank = np.argsort(np.argsort(self.logs - self.residuals))
+        single = own[self.tested & ~paired]
+        mutual = np.column_stack([own, back])[paired & (rank < rank[back])]
+        return single[np.argsort(rank[single])], mutual[np.argsort(rank[mutual].sum(axis=1))]
 
     @cached_property
     def _skewness(self) -> float:
@@ -155,10 +164,18 @@ def _coefficients(net: Array, precision: Array, values: Array) -> Array:
     return np.linalg.solve(information, net @ (precision * values))
 
 
-def _log_gamma_tail(scores: Array, skewness: float) -> Array:
-    """The lower tail of the logarithm of a gamma variable, standardised, of this skewness."""
+def _log_gamma_tail(scores: Array, dof: Array, skewness: float) -> Array:
+    """The lower tail of a standardised log-gamma law of this skewness, for scores below −1.
+
+    As in Student's t, it is averaged over the error in the estimated spread.
+    """
     shapes = np.geomspace(0.05, 1e4, 200)
     skews = special.polygamma(2, shapes) / special.polygamma(1, shapes) ** 1.5
     shape = np.interp(skewness, skews, shapes)
-    logs = special.digamma(shape) + scores * np.sqrt(special.polygamma(1, shape))
-    return special.gammainc(shape, np.exp(np.minimum(logs, 700)))
+    tail, low = np.zeros(len(scores)), scores < -1
+    points, shares = np.polynomial.hermite_e.hermegauss(7)
+    width = 2 / (9 * dof[low, None])  # the cube root of χ² / dof is nearly normal
+    spread = np.maximum(1 - width + points * np.sqrt(width), 0) ** 1.5
+    logs = special.digamma(shape) + scores[low, None] * spread * special.polygamma(1, shape) ** 0.5
+    tail[low] = special.gammainc(shape, np.exp(logs)) @ shares / shares.sum()
+    return tail

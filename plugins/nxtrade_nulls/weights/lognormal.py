@@ -1,15 +1,20 @@
 """Links follow the degrees, and the logarithm of a link's weight is a sum of node effects."""
 
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import log_ndtr, ndtr
 
 from nxtrade.kit import Array, Network, Rng, Score
+from nxtrade_nulls.configuration import fit_links
+from nxtrade_nulls.covariates import covariate_values
+from nxtrade_nulls.odds import Step
 from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
 from nxtrade_nulls.weights.node_effects import Ends
-from nxtrade_nulls.weights.on_links import WeightsOnLinks, fit_links
+from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links
 
 _WIDEST = 300.0  # sums of exp() of this stay finite
 
@@ -22,7 +27,10 @@ class LognormalLaw(WeightsOnLinks):
 
     def link_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
         centre, variance = self._normal(sources, targets)
-        return _exp(power * centre + power**2 / 2 * variance)
+        ceiling, deviation = self._ceiling(sources, targets, centre), np.sqrt(variance)
+        room = (ceiling - centre) / deviation
+        below = power * centre + power**2 / 2 * variance + log_ndtr(room - power * deviation)
+        return _exp(below) + _exp(power * ceiling) * ndtr(-room)
 
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
         """Given that there is a link. One of the fitted network is judged by the other links."""
@@ -52,27 +60,45 @@ class LognormalLaw(WeightsOnLinks):
         fit = self.regression
         if not np.array_equal(ends.effects, fit.ends.effects):
             fit = _regress(network, self.covariates)
-        return fit.ends.weighing(network, _exp(fit.redraw(np.log(weights), rng)))
+        return fit.ends.weighing(network, weights * _exp(fit.noise(np.log(weights), rng)))
+
+    @property
+    def step_links(self) -> Step:
+        return self.links.step
 
     def score(self) -> Score:
         fit = self.regression
-        details = {"sigma": float(np.sqrt(fit.variance))}
-        if self.covariates:
-            details["coefficients"] = dict(zip(self.covariates, fit.theta.tolist(), strict=True))
-        return self._score(2 * fit.ends.n_effects + len(self.covariates), 0.0, details)
+        score = self._score(2 * fit.ends.n_effects, 0.0, {"sigma": float(np.sqrt(fit.variance))})
+        if not self.covariates:
+            return score
+        plain, precision = LognormalModel().fit(self.network).score(), fit.design.precision
+        pairs, residuals = (fit.ends.sources, fit.ends.targets), fit.residuals * precision
+        return self._with_coefficients(score, plain, fit.theta, pairs, precision, residuals)
 
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""
         fit = self.regression
         (a, b), (c, d) = fit.ends.by_side(fit.effects), fit.ends.by_side(fit.spreads)
-        centre = a[sources] + b[targets]
-        for theta, z in zip(np.nan_to_num(fit.theta), self.covariates.values(), strict=True):
-            centre += theta * z[sources, targets]
+        centre = a[sources] + b[targets] + self._tilt(fit.theta, sources, targets)
         return centre, fit.variance * c[sources] * d[targets]
 
     def _draw_weights(self, sources: Array, targets: Array, rng: Rng) -> Array:
         centre, variance = self._normal(sources, targets)
-        return _exp(rng.normal(centre, np.sqrt(variance)))
+        logs = rng.normal(centre, np.sqrt(variance))
+        return _exp(np.minimum(logs, self._ceiling(sources, targets, centre)))
+
+    def _ceiling(self, sources: Array, targets: Array, centre: Array) -> Array:
+        """Of ln w in draws and means: the smaller strength of the two ends, or 20 medians if more.
+
+        Without it, the far tail gives two small countries a mean flow above that of the world.
+        """
+        out, into = self._log_strengths
+        return np.maximum(np.minimum(out[sources], into[targets]), centre + np.log(20))
+
+    @cached_property
+    def _log_strengths(self) -> tuple[Array, Array]:
+        ends = self.regression.ends
+        return ends.by_side(np.log(np.maximum(ends.sums(self._observed[2]), 1e-300)))
 
     def _log_density(self, sources: Array, targets: Array, weights: Array) -> Array:
         (centre, variance), logs = self._normal(sources, targets), np.log(weights)
@@ -87,18 +113,16 @@ class LognormalLaw(WeightsOnLinks):
 class LognormalModel:
     """Multiplicative weights, whose spread differs from node to node."""
 
-    def fit(
-        self, network: Network, /, covariates: Any = None, unobserved: Any = None
-    ) -> LognormalLaw:
-        """`covariates` and `unobserved` are as in the binary model, and bear on both parts."""
-        network, links, tables = fit_links(network, covariates, unobserved)
-        return LognormalLaw(network, links, tables, _regress(network, tables))
+    def fit(self, network: Network, /, covariates: Any = None) -> LognormalLaw:
+        """`covariates` are what `per_pair` takes. They bear on the links and on the weights."""
+        values = covariate_values(network, covariates)
+        tables = centred(values, network)
+        return LognormalLaw(network, fit_links(network, values), tables, _regress(network, tables))
 
 
-def _regress(network: Network, covariates: Any) -> LogRegression:
+def _regress(network: Network, covariates: Mapping[Hashable, Array]) -> LogRegression:
     ends, weights = Ends.of(network)
-    on_links = [z[ends.sources, ends.targets] for z in covariates.values()]
-    return regress_logs(ends, np.log(weights), np.reshape(on_links, (len(on_links), len(weights))))
+    return regress_logs(ends, np.log(weights), on_links(covariates, ends))
 
 
 def _step(weights: Array) -> float:

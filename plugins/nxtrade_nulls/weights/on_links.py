@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
-from nxtrade.kit import Array, Moment, Network, PairLaw, Rng, Score, per_pair
-from nxtrade_nulls.configuration import ConfigurationModel
+from nxtrade.kit import Array, Moment, Network, Rng, Score
+from nxtrade_nulls.coefficients import NetOfNodes
+from nxtrade_nulls.covariates import CovariateLaw
 from nxtrade_nulls.weights.node_effects import Ends
 
 _DENSITY_SUFFICES = 1e4  # from this weight up, the density is flat across one unit
@@ -20,13 +22,13 @@ class WeightsOnLinks(ABC):
     """Methods take arrays of sources and targets that broadcast against each other.
 
     Attributes:
-        network: The fitted network, without links on pairs that are left out.
-        links: The law of the links.
+        network: The fitted network.
+        links: The law of the links: `Odds`, or a `CovariateLaw`.
         covariates: An n × n table for each, by name.
     """
 
     network: Network
-    links: PairLaw
+    links: Any
     covariates: Mapping[Hashable, Array]
 
     @abstractmethod
@@ -48,7 +50,9 @@ class WeightsOnLinks(ABC):
 
     def mean(self, of: Moment, rows: slice, /) -> Array:
         nodes = self.classes()
-        p = self._of_links("mutual" if of == "mutual" else "arc", nodes[rows])
+        p = self._probability(nodes[rows, None], nodes)
+        if of == "mutual" and self.network.directed:
+            return p * self._probability(nodes, nodes[rows, None])
         if of in ("arc", "mutual"):
             return p
         return p * self.link_mean(nodes[rows, None], nodes, 1 if of == "weight" else 1 / 3)
@@ -63,14 +67,17 @@ class WeightsOnLinks(ABC):
         ends, weights = Ends.of(self.network)
         return ends.sources, ends.targets, weights
 
-    def _of_links(self, of: Moment, sources: Array) -> Array:
+    def _probability(self, sources: Array, targets: Array) -> Array:
+        """Of a link between these nodes."""
+        if isinstance(self.links, CovariateLaw):
+            return self.links.p[sources, targets]
         classes = self.links.classes()
-        wanted, row = np.unique(classes[sources], return_inverse=True)
-        runs = np.split(wanted, np.flatnonzero(np.diff(wanted) > 1) + 1)
-        if len(sources) == 0:
-            return np.zeros((0, len(classes)))
-        table = np.vstack([self.links.mean(of, slice(run[0], run[-1] + 1)) for run in runs])
-        return table[row][:, classes]
+        return expit(self.links.log_odds(classes[sources], classes[targets]))
+
+    def _tilt(self, theta: Array, sources: Array, targets: Array) -> Array | float:
+        """θ · z between these nodes."""
+        terms = zip(np.nan_to_num(theta), self.covariates.values(), strict=True)
+        return sum(each * z[sources, targets] for each, z in terms)
 
     def _score(self, n_parameters: int, error: float, details: Mapping[str, Any]) -> Score:
         """That of the links, with the weights' likelihood and their `n_parameters` added."""
@@ -95,13 +102,46 @@ class WeightsOnLinks(ABC):
             rounded_log_likelihood=binary.log_likelihood + rounded.sum(),
         )
 
+    def _with_coefficients(
+        self,
+        score: Score,
+        plain: Score,
+        theta: Array,
+        pairs: tuple[Array, ...],
+        precision: Array,
+        residuals: Array,
+    ) -> Score:
+        """The score with θ, which makes Σ z · residual over the `pairs` 0, and with its errors."""
+        z = np.column_stack([table[pairs] for table in self.covariates.values()])
+        net = NetOfNodes.of(pairs[0], pairs[1], z, precision, self.network.directed)
+        theta = np.where(np.isnan(net.information), np.nan, theta)
+        n_parameters = score.n_parameters + len(theta)
+        gain = score.log_likelihood - n_parameters - (plain.log_likelihood - plain.n_parameters)
+        errors = net.std_errors(residuals)
+        details = {
+            "coefficients": dict(zip(self.covariates, theta.tolist(), strict=True)),
+            "std_errors": dict(zip(self.covariates, errors.tolist(), strict=True)),
+            "aic_gain": 2 * gain,
+        }
+        return replace(score, n_parameters=n_parameters, details={**details, **score.details})
 
-def fit_links(
-    network: Network, covariates: Any, unobserved: Any
-) -> tuple[Network, PairLaw, dict[Hashable, Array]]:
-    """The first three fields of a `WeightsOnLinks`."""
-    links = ConfigurationModel().fit(network, covariates=covariates, unobserved=unobserved)
-    if hasattr(links, "unobserved"):
-        network = network.keeping(~links.unobserved()[network.arcs()])
-    tables = {} if covariates is None else per_pair(network, covariates)
-    return network, links, {name: np.where(np.isfinite(z), z, 0) for name, z in tables.items()}
+
+def centred(covariates: Mapping[Hashable, Array], network: Network) -> dict[Hashable, Array]:
+    """The tables less their mean over the links, and with 0 for the pairs that have no value."""
+    tables = {}
+    for name, z in covariates.items():
+        mean = z[network.arcs()].mean() if network.n_links else 0
+        tables[name] = np.where(np.isfinite(z), z - mean, 0)
+    return tables
+
+
+def on_links(covariates: Mapping[Hashable, Array], ends: Ends) -> Array:
+    """The covariates' values, with a row for each and a column for each link."""
+    values = [z[ends.sources, ends.targets] for z in covariates.values()]
+    return np.reshape(values, (len(values), len(ends.sources)))
+
+
+def strengths_of(network: Network) -> Array:
+    """The out- and the in-strengths, as two rows."""
+    weights = network.to_matrix(weighted=True)
+    return np.array([weights.sum(axis=1), weights.sum(axis=0)])

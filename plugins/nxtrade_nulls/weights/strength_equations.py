@@ -3,151 +3,145 @@
 Arrays have two sides, a class as a source and as a target. An undirected network has one.
 """
 
-import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from nxtrade.kit import Array, in_chunks, jit
-from nxtrade_nulls.newton import Slope, minimize
+from nxtrade.errors import ConvergenceError
+from nxtrade.kit import Array, in_chunks
+from nxtrade_nulls.newton import TOLERANCE, Slope, minimize
+from nxtrade_nulls.weights.strength_sums import sweep
+
+_CLEAR_OF_ROUNDING = 1e-9
 
 
 class Rates(NamedTuple):
-    """b and c by side and class, and a `shift` for the pairs that do not touch the class `hub`.
+    """b and c by side and class, each as the sum of a `coarse` and a `fine` part.
 
-    If a hub has nearly all the weight, its b is nearly minus everyone else's, and rounding ruins
-    their sum. So its b and c are then held at 0, and the shift takes their place.
+    The rate of a very heavy link can be a tiny difference between a large b and a large −c. The
+    coarse parts then cancel exactly, and the fine parts keep all its digits.
     """
 
-    ends: Array
-    hub: int = -1
-    shift: float = 0.0
+    coarse: Array
+    fine: Array
 
     def between(self, first: Array, second: Array) -> Array:
-        apart = (first != self.hub) & (second != self.hub)
-        return self.ends[0, first] + self.ends[-1, second] + self.shift * apart
+        coarse = self.coarse[0, first] + self.coarse[-1, second]
+        return coarse + (self.fine[0, first] + self.fine[-1, second])
+
+
+class PairStates(NamedTuple):
+    """Whether a link between two classes is impossible (−1), free (0) or certain (1).
+
+    Classes of one `kind` share a row of the `table`, which has a column for each class.
+    """
+
+    kind: Array
+    table: Array
+
+    def between(self, first: Array, second: Array) -> Array:
+        return self.table[self.kind[first], second]
+
+
+class Solution(NamedTuple):
+    logs: Array  # ln x and ln y
+    rates: Rates
+    error: float
 
 
 @dataclass(frozen=True)
 class StrengthEquations:
-    """Arrays are by side and class, but `sizes`. Weights are geometric without `degrees`.
-
-    Levels say which pairs are certain, free or impossible, as in `Odds`. `apart` is the weight
-    of the links that do not touch the hub of the rates, if they have one.
-    """
+    """`strengths` and `degrees` are by side and class. Weights are geometric without `degrees`."""
 
     sizes: Array
-    levels: Array
+    states: PairStates
     strengths: Array
     degrees: Array | None = None
-    apart: float = 0.0
 
-    def solve(self, logs: Array, start: Rates) -> tuple[Array, Rates, float]:
-        """ln x and ln y, the rates and the largest error, from a start for the first two."""
-        shape, hub = (2, *logs.shape), start.hub
+    def solve(self, logs: Array, rates: Array) -> Solution:
+        """From a rough start. Where rounding stalls the fit, it goes on with a coarse part."""
+        best = self._improve(logs, rates, 0 * rates, 0.0)
+        if best.error > _CLEAR_OF_ROUNDING:
+            logs, ends, heaviest = best.logs, best.rates.fine, self.strengths.sum(axis=0).argmax()
+            ends = ends - ends[:, [heaviest]] + ends[:, heaviest].mean()  # now its b equals its c
+            size = abs(ends[0, heaviest])
+            # Set against each other the classes with large parameters, or the heaviest and all.
+            as_found = np.sign(ends) * (np.abs(ends) >= size / 2)
+            star = np.ones_like(ends)
+            star[:, heaviest] = -1
+            for signs in as_found, star:
+                again = self._improve(logs, ends - size * signs, signs, size)
+                best = min(best, again, key=lambda solution: solution.error)
+                if best.error <= _CLEAR_OF_ROUNDING:
+                    break
+        if not best.error <= TOLERANCE:
+            raise ConvergenceError(
+                f"The fit did not converge: a constraint is still missed by {best.error:.3g}."
+            )
+        return best
+
+    def _improve(self, logs: Array, fine: Array, signs: Array, size: float) -> Solution:
+        """The best point that Newton's method reaches. The coarse parts are `size` × `signs`.
+
+        `size` is one more parameter. It moves only the light links, which the others cannot do
+        without losing them in the rounding of the heavy ones.
+        """
+        shape = 2, *logs.shape
         wanted = np.array([0 * logs if self.degrees is None else self.degrees, self.strengths])
         units = np.array([np.ones_like(logs), np.where(self.strengths > 0, self.strengths, 1)])
-        # A higher rate lowers the weights. The last parameter is the shift.
-        signs, counts = np.ones(shape), np.ones(shape) * self.sizes
-        signs[1], counts[1][:, np.arange(len(self.sizes)) == hub] = -1, 0
-        wanted, units = np.append(wanted, self.apart), np.append(units, self.apart or np.inf)
-        signs, counts = np.append(signs, -1), np.append(counts, hub >= 0)
+        along, counts = np.array([0 * signs, signs]), np.ones(shape) * self.sizes
+        noise = 1e-14 * np.sum(counts * np.abs(along) * wanted)
+        free = np.ones(shape)
+        if signs.any():  # `size` takes the place of the heaviest class's own parameters
+            free[1, :, self.strengths.sum(axis=0).argmax()] = 0
+        best = Solution(logs, Rates(size * signs, fine), np.inf)
 
         def slope_at(point: Array) -> Slope:
-            expected, variance, _ = self._sums(point, 0 * point, hub)
-            miss = (expected - wanted) * signs
-            return Slope(
-                counts * miss,
-                np.abs(miss / units).max(),
-                np.where(counts * variance > 0, counts * variance, 1),
-                lambda step: counts * self._sums(point, step, hub)[2],
-            )
+            nonlocal best
+            logs, fine = point[:-1].reshape(shape)
+            rates = Rates(point[-1] * signs, fine)
+            expected, variance = np.split(self._sums(logs, rates, None), 2)
+            miss = expected - wanted
+            miss[1] *= -1  # a higher rate lowers the weights
+            error = np.abs(miss / units).max(initial=0)
+            if error < best.error:
+                best = Solution(logs, rates, error)
+            pull = np.sum(counts * miss * along)
+            cross = counts * self._sums(logs, rates, along) if signs.any() else along
+            bend = np.sum(cross * along)
 
-        point = np.append([logs, start.ends], start.shift)
-        point, error = minimize(slope_at, point, logs=slice(logs.size))
-        logs, ends = point[:-1].reshape(shape)
-        return logs, Rates(ends, hub, point[-1]), error
+            def curvature(step: Array) -> Array:
+                ends = free * step[:-1].reshape(shape)
+                bent = counts * self._sums(logs, rates, ends) + step[-1] * cross
+                return np.append(free * bent, np.sum(cross * ends) + step[-1] * bend)
 
-    def _sums(self, point: Array, step: Array, hub: int) -> Array:
-        """For each parameter: its expected sum, the variance, and the Hessian times `step`."""
+            gradient = np.append(free * counts * miss, 0 if abs(pull) < noise else pull)
+            diagonal = np.append(counts * variance, bend)
+            return Slope(gradient, error, np.where(diagonal > 0, diagonal, 1), curvature)
+
+        with suppress(ConvergenceError):
+            minimize(slope_at, np.append([logs, fine], size), logs=slice(logs.size))
+        return best
+
+    def _sums(self, logs: Array, rates: Rates, step: Array | None) -> Array:
+        """The expected degrees and strengths and their variances, or the Hessian times `step`."""
         n_sides, n_classes = self.strengths.shape
-        logs, ends, *steps = np.reshape([point[:-1], step[:-1]], (4, n_sides, n_classes))
-        logs = -ends if self.degrees is None else logs
+        geometric, bend = self.degrees is None, step is not None
+        if geometric:
+            logs = np.clip(-rates.coarse - rates.fine, -299, 299)
         tame = np.abs(logs).max(initial=0) < 300  # exp() of twice this is still finite
-        table = np.stack([np.exp(logs) if tame else logs, ends, *steps], axis=-1)
-        sums = np.empty((n_sides, n_classes, 9))
+        steps = np.zeros((2, *logs.shape)) if step is None else step
+        own, other = (
+            np.array([np.exp(logs) if tame else logs, *rates, *steps])[:, side].copy()
+            for side in (0, -1)
+        )
 
-        def task(first: int, stop: int) -> None:
-            for side in range(n_sides):
-                levels = self.levels[[side, 1 - side]] * (1 - 2 * side)
-                pairs = table[side], table[-1 - side], levels, self.sizes, hub, point[-1], step[-1]
-                _sweep(first, stop, self.degrees is None, tame, *pairs, sums[side])
+        def task(first: int, stop: int) -> Array:
+            sums = np.zeros((2, 4, n_classes))
+            sweep(first, stop, geometric, tame, bend, own, other, *self.states, self.sizes, sums)
+            return sums
 
-        in_chunks(task, np.full(n_classes, 4 * n_classes))
-        by_class = sums[:, :, :6].transpose(2, 0, 1).reshape(3, 2 * logs.size)
-        return np.column_stack([by_class, (self.sizes @ sums[:, :, 6:]).sum(axis=0) / 2])
-
-
-@jit
-def _sweep(
-    first: int,
-    stop: int,
-    geometric: bool,
-    tame: bool,
-    own: Array,
-    other: Array,
-    levels: Array,
-    sizes: Array,
-    hub: int,
-    shift: float,
-    up_shift: float,
-    sums: Array,
-) -> None:
-    """A class's row holds x (or ln x, unless `tame`), b, and the steps of ln x and b.
-
-    For geometric weights, x is exp(−b).
-    """
-    for i in range(first, stop):
-        k = s = k_variance = s_variance = k_bent = s_bent = 0.0
-        apart_s = apart_variance = apart_bent = 0.0
-        for j in range(len(sizes)):
-            count, gap = sizes[j] - (i == j), levels[0, i] - levels[1, j]
-            if gap < 0 or count == 0:
-                continue
-            apart = i != hub and j != hub
-            rate = own[i, 1] + other[j, 1] + apart * shift
-            if rate <= 0:
-                s = math.nan
-                break
-            up_odds, up_rate = own[i, 2] + other[j, 2], own[i, 3] + other[j, 3] + apart * up_shift
-            if geometric:
-                if tame and hub < 0 and rate > 0.01:  # far quicker, and q is not near 1
-                    q = own[i, 0] * other[j, 0]
-                    mean = q / (1 - q)
-                else:
-                    mean = 1 / math.expm1(rate)
-                variance, covariance = mean * (1 + mean), 0.0
-            else:
-                scale, p, empty = 1 / rate, 1.0, 0.0
-                if gap == 0:
-                    x, y = own[i, 0], other[j, 0]
-                    odds = scale * (x * y if tame else math.exp(min(x + y, 600)))
-                    empty = 1 / (1 + odds)
-                    p = odds * empty
-                mean = p * scale
-                variance, covariance = mean * scale * (1 + empty), mean * empty
-                k += count * p
-                k_variance += count * p * empty
-                k_bent += count * (p * empty * up_odds - covariance * up_rate)
-            bent = variance * up_rate - covariance * up_odds
-            s += count * mean
-            s_variance += count * variance
-            s_bent += count * bent
-            if apart:
-                apart_s += count * mean
-                apart_variance += count * variance
-                apart_bent += count * bent
-        totals = k, s, k_variance, s_variance, k_bent, s_bent, apart_s, apart_variance, apart_bent
-        for column, total in enumerate(totals):
-            sums[i, column] = total
+        sums = np.sum(in_chunks(task, np.full(n_classes, n_classes)), axis=0)
+        return sums[:n_sides, : 2 if bend else 4].transpose(1, 0, 2)

@@ -11,18 +11,18 @@ from scipy.special import expit, factorial, zeta
 
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
 from nxtrade_nulls.pairs import sum_over_pairs
-from nxtrade_nulls.weights.strength_equations import Rates
+from nxtrade_nulls.weights.strength_equations import PairStates, Rates
 
 _MOST_NODES_FOR_COINS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class _WeightLaw(ABC):
-    """`levels` and `logs` are by side and class, as in `StrengthEquations`."""
+    """`logs` holds ln x and ln y by side and class, as in `StrengthEquations`."""
 
     network: Network
     node_class: Array
-    levels: Array
+    states: PairStates
     logs: Array
     rates: Rates
     max_error: float
@@ -112,11 +112,11 @@ class _WeightLaw(ABC):
 
     def _pairs(self, first: Array, second: Array) -> tuple[Array, Array]:
         """The log-odds of a link and the rate of its weight, between these classes."""
-        gap = self.levels[0, first] - self.levels[1, second]
+        state = self.states.between(first, second)
         rate = self.rates.between(first, second)
-        possible = (gap >= 0) & (rate > 0)  # a node with itself may have any rate
+        possible = (state >= 0) & (rate > 0)  # a node with itself may have any rate
         rate = np.where(possible, rate, 1)
-        log_odds = self._log_odds(self.logs[0, first] + self.logs[-1, second], rate, gap > 0)
+        log_odds = self._log_odds(self.logs[0, first] + self.logs[-1, second], rate, state > 0)
         return np.where(possible, log_odds, -np.inf), rate
 
 
