@@ -8,11 +8,12 @@ import pandas as pd
 
 from nxtrade import registry
 from nxtrade._utils.checks import check_count, check_number
+from nxtrade._utils.phrases import count
 from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.errors import LimitError, UnsupportedError
 from nxtrade.kit import Array, Expectation, PairLaw, WeightLaw
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.ensemble import Ensemble, as_ensemble, find_model
+from nxtrade.nulls.ensemble import Ensemble, ModelLike, as_ensemble, find_model
 from nxtrade.nulls.missing_links import likeliest_missing
 from nxtrade.registry import defaults
 
@@ -35,7 +36,7 @@ class TwoPartLaw(Protocol):
 
 def compare_links(
     G: GraphLike,
-    model: str | Ensemble | None = None,
+    model: ModelLike | Ensemble | None = None,
     *,
     missing: int | None = None,
     weight: str | None = "weight",
@@ -72,10 +73,8 @@ def compare_links(
     law = ensemble.law
     pairs = Expectation(law.links if isinstance(law, TwoPartLaw) else law, ensemble.network)
     sources, targets, weights = _links(network)
-    count = _how_many(missing, network, ensemble)
-    ends = np.hstack(
-        [[sources, targets], likeliest_missing(network, pairs, count, ensemble.unobserved)]
-    )
+    wanted = _how_many(missing, network)
+    ends = np.hstack([[sources, targets], likeliest_missing(network, pairs, wanted)])
     observed = np.pad(weights, (0, ends.shape[1] - len(weights)))
     linked = observed > 0
 
@@ -109,44 +108,48 @@ def compare_links(
 
 def significant_backbone(
     G: GraphLike,
-    model: str | Ensemble | None = None,
+    model: ModelLike | Ensemble | None = None,
     level: float = LEVEL,
     *,
     corrected: bool = False,
     weight: str | None = "weight",
     **given: Any,
 ) -> nx.Graph:
-    """The links that are heavier than a null model expects, on all the nodes.
+    """The links that are heaviest for their two ends, on all the nodes.
 
-    Unlike a cut by value, it judges each link by the size of its own two ends, so small nodes
-    keep links too.
+    Unlike a cut by value, it judges each link by the size of its own ends, so small nodes keep
+    links too. By default it is a filter, and no verdict on any one link: chance alone lets about
+    the share `level` of the links through.
 
     Args:
         G: The graph.
         model: As in `compare_links`. Under a binary model, the improbable links remain.
         level: A link stays if the chance of at least its weight is no more than this.
-        corrected: Apply `level` to q in place of p. Far fewer links stay.
+        corrected: Apply `level` to q in place of p. That is a verdict, and often no link stays.
         weight: The edge attribute that holds weights, or None to ignore them.
         **given: The model's own keywords, as in `fit`.
 
     Returns:
-        A graph whose edges have their `weight` and the one-sided `p` and `q`.
+        A graph whose edges have their `weight` and the one-sided `p` and `q`. Its attribute
+        `by_chance` is the number of links with so small a p that the model itself would give, and
+        `discoveries` is the number whose q is within `level`.
 
     Examples:
-        >>> significant_backbone(nx.les_miserables_graph()).number_of_nodes()
-        77
+        >>> backbone = significant_backbone(nx.les_miserables_graph())
+        >>> backbone.number_of_nodes(), backbone.graph["discoveries"]
+        (77, 0)
     """
     network = Network.from_graph(G, weight)
     table = backbone_table(network, model, level, corrected=corrected, **given)
     backbone = network.keeping(np.zeros(len(network.indices), bool)).to_graph()
-    backbone.graph.update(table.attrs)
+    backbone.graph.update({name: each for name, each in table.attrs.items() if name != "notes"})
     facts = table.rename(columns={"weight": weight or "weight"}).to_dict("records")
     backbone.add_edges_from((*pair, each) for pair, each in zip(table.index, facts, strict=True))
     return backbone
 
 
 def backbone_table(
-    G: GraphLike, model: str | Ensemble | None, level: float, *, corrected: bool, **given: Any
+    G: GraphLike, model: ModelLike | Ensemble | None, level: float, *, corrected: bool, **given: Any
 ) -> pd.DataFrame:
     """The links of `significant_backbone` by rising `p`, with `weight` and `q`."""
     check_number(level, "level", above=0, most=1)
@@ -156,17 +159,31 @@ def backbone_table(
         p = _tails(ensemble, sources, targets, weights)[1]
     else:
         p = ensemble.expectation().at(sources, targets)
-    q = q_values(p, None if isinstance(ensemble.law, TwoPartLaw) else ensemble.n_pairs)
+    if isinstance(ensemble.law, TwoPartLaw):
+        q, by_chance = q_values(p), level * np.isfinite(p).sum()
+    else:
+        q, by_chance = q_values(p, ensemble.n_pairs), _by_chance(ensemble, level)
+
     index = _by_pair(network, np.array([sources, targets]))
     table = pd.DataFrame({"weight": weights, "p": p, "q": q}, index)
     table = table[(q if corrected else p) <= level].sort_values("p", kind="stable")
+    discoveries = int(np.sum(q <= level))
+    note = (
+        f"Of {count(len(p), 'link')}, {np.sum(p <= level):,} pass p ≤ {level:g}, where chance "
+        f"alone would let up to {by_chance:,.0f} through; {discoveries:,} pass q ≤ {level:g}."
+    )
     table.attrs = {"model": ensemble.model, "level": level, "corrected": corrected}
+    table.attrs |= {"by_chance": float(by_chance), "discoveries": discoveries, "notes": [note]}
     return table
 
 
-def weighted_model(directed: bool) -> str:
-    """The name of the default model for weights."""
-    return defaults.method("weights", directed)
+def _by_chance(ensemble: Ensemble, level: float) -> float:
+    """The mean number of links whose p is within `level`, if each pair is tested as a whole."""
+    pairs, total = ensemble.expectation(), 0.0
+    for rows, p in pairs.blocks():
+        passing = np.minimum(p, level) if ensemble.entry.weighted else p * (p <= level)
+        total += pairs.sizes[rows] @ (passing @ pairs.sizes - passing.diagonal(rows.start))
+    return total / (1 if pairs.directed else 2)
 
 
 def _by_pair(network: Network, ends: Array) -> pd.MultiIndex:
@@ -176,13 +193,13 @@ def _by_pair(network: Network, ends: Array) -> pd.MultiIndex:
 def _default_model(network: Network, given: dict[str, Any]) -> str:
     """That for weights, unless there are none or a keyword such as `degrees` asks for another."""
     name = defaults.method("weights", network)
-    if network.weighted and set(given) <= set(find_model(name, network.directed).keywords):
+    if network.weighted and set(given) <= set(find_model(name, network).keywords):
         return name
     return defaults.method("degrees", network)
 
 
 def _prepare(
-    network: Network, model: str | Ensemble | None, given: dict[str, Any]
+    network: Network, model: ModelLike | Ensemble | None, given: dict[str, Any]
 ) -> tuple[Network, Ensemble]:
     model = _default_model(network, given) if model is None else model
     ensemble = as_ensemble(network, model, **given)
@@ -203,14 +220,14 @@ def _links(network: Network) -> tuple[Array, Array, Array]:
     return sources[once], targets[once], weights[once]
 
 
-def _how_many(missing: int | None, network: Network, ensemble: Ensemble) -> int:
-    everything = ensemble.n_pairs - network.n_links
+def _how_many(missing: int | None, network: Network) -> int:
+    everything = network.n_pairs - network.n_links
     if missing is None:
         missing = everything if network.n_nodes <= MOST_NODES_FOR_ALL_PAIRS else DEFAULT_MISSING
-    count = min(check_count(missing, "missing"), everything)
-    if count > MOST_MISSING:
+    wanted = min(check_count(missing, "missing"), everything)
+    if wanted > MOST_MISSING:
         raise LimitError(f"At most {MOST_MISSING:,} missing links can be listed. Ask for fewer.")
-    return count
+    return wanted
 
 
 def _tails(ensemble: Ensemble, sources: Array, targets: Array, weights: Array) -> tuple[Array, ...]:

@@ -8,15 +8,11 @@ from scipy import sparse
 from nxtrade.kit import Array, Expectation, Network
 
 
-def likeliest_missing(
-    network: Network, pairs: Expectation, count: int, unobserved: Array | None = None
-) -> Array:
+def likeliest_missing(network: Network, pairs: Expectation, count: int) -> Array:
     """The sources and targets of up to `count` open pairs without a link, as two rows."""
     if not count:
         return np.empty((2, 0), np.intp)
     taken = network.to_matrix()
-    if unobserved is not None:
-        taken = taken + sparse.csr_array(unobserved)
     # A model's classes need not respect the groups, so each is split by them.
     keys = pairs.classes * len(network.pair_groups.open) + network.pair_groups.of
     _, member, classes, sizes = np.unique(
