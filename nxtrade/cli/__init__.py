@@ -13,8 +13,22 @@ import click
 
 import nxtrade
 from nxtrade.cli import commands, process
+from nxtrade.cli.reading import ReadingOption
 
 COMMANDS = [module.name for module in iter_modules(commands.__path__)]
+
+
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Reading the files": []}
+        for option in self.get_params(ctx):
+            if record := option.get_help_record(ctx):
+                title = "Reading the files" if isinstance(option, ReadingOption) else "Options"
+                sections[title].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
 
 
 class _Commands(click.Group):
@@ -24,7 +38,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return import_module(f"{commands.__name__}.{cmd_name}").command
+        plain = import_module(f"{commands.__name__}.{cmd_name}").command
+        return _Command(plain.name, callback=plain.callback, params=plain.params, help=plain.help)
 
     def main(self, *args: Any, **settings: Any) -> Any:
         with process.stopping_cleanly(), process.checked_output():

@@ -86,12 +86,20 @@ def focus(what: str) -> Decorator:
     return click.option("--focus", multiple=True, metavar="NODE", help=text)
 
 
-def _parse_options(_context: object, _option: object, texts: tuple[str, ...]) -> dict[str, Any]:
+def _parse_options(
+    context: click.Context, _option: object, texts: tuple[str, ...]
+) -> dict[str, Any]:
     if not texts:
         return {}
-    from nxtrade.registry.options import parse
+    from nxtrade.registry.options import declared, parse
 
-    return parse(texts)
+    given = parse(texts)
+    entries = [entry for methods in nt.registry.ALL for entry in methods.entries()]
+    declared_names = {name for entry in entries for name in declared(entry)}
+    for option in context.command.params:
+        if option.name in given and option.name not in declared_names:
+            raise click.BadParameter(f"{option.name} is no method's option. Use {option.opts[-1]}.")
+    return given
 
 
 method_options = click.option(

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from nxtrade.network import GraphLike
+    from nxtrade.network import GraphLike, Network
 
 _FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _PICTURE = click.Path(dir_okay=False, readable=False, path_type=Path)
@@ -66,6 +66,21 @@ class Output:
             self.table(graph_table(G))
         else:
             self._write(self.path, graph_content(G, self.suffix))
+
+    def links(self, table: pd.DataFrame, network: Network) -> None:
+        """`graph`, for some links of a network, in a table that starts with their two ends."""
+        import numpy as np
+
+        from nxtrade.io.graphs.writing import links_table
+        from nxtrade.io.output import TABLE_FORMATS
+
+        if self.suffix in TABLE_FORMATS:
+            self.table(links_table(table, network))
+            return
+        G = network.keeping(np.zeros(len(network.indices), bool)).to_graph()
+        facts = table.iloc[:, 2:].to_dict("records")
+        G.add_edges_from(zip(table.iloc[:, 0], table.iloc[:, 1], facts, strict=True))
+        self.graph(G)
 
     def picture(self, path: Path | None, draw: Callable[[], Axes]) -> None:
         """Draw into the file of a `picture` option, if the user has named one."""

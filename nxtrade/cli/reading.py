@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from nxtrade.cli.options import Decorator, bundle, listing, together, years
+from nxtrade.cli.options import bundle, listing, together, years
 
 if TYPE_CHECKING:
     from nxtrade.trade.loading import Loader
@@ -34,14 +35,17 @@ def _weight(_context: object, _option: object, unweighted: bool) -> str | None:
     return None if unweighted else "weight"
 
 
-def _option(*names: str, **settings: Any) -> Decorator:
-    """An option that is None unless it is given, also if it is a flag."""
-    return click.option(*names, default=None, **settings)
+class ReadingOption(click.Option):
+    """--help lists these apart, below the command's own options."""
 
+
+# Each is None unless it is given, also a flag.
+_option = partial(click.option, cls=ReadingOption, default=None)
+_listing = partial(listing, cls=ReadingOption)
 
 keywords = together(
-    listing("--year", callback=years, metavar="YEARS", help="2002, 1992-2002 or 1995,2005."),
-    listing("--product", metavar="CODES", help="Products to add up, such as 27 or 84,85."),
+    _listing("--year", callback=years, metavar="YEARS", help="2002, 1992-2002 or 1995,2005."),
+    _listing("--product", metavar="CODES", help="Products to add up, such as 27 or 84,85."),
     _option(
         "--digits",
         type=click.IntRange(0),
@@ -60,7 +64,7 @@ keywords = together(
         help="Which report of a flow to use.  [default: the importer's, else the exporter's]",
     ),
     _option("--min-value", type=float, metavar="VALUE", help="Leave out smaller flows."),
-    listing("--countries", metavar="CODES", help="Keep only these, such as USA,CHN,DEU."),
+    _listing("--countries", metavar="CODES", help="Keep only these, such as USA,CHN,DEU."),
     _option(
         "--reporters-only/--all-countries",
         help="Keep only countries that report.  [default: if over a tenth of pairs are unknown]",
@@ -70,7 +74,7 @@ keywords = together(
         is_flag=True,
         help="Fold no state into its heir, and take unknown pairs for absent links.",
     ),
-    listing(
+    _listing(
         "--merge",
         callback=_merges,
         metavar="NEW=A+B",
@@ -82,7 +86,7 @@ keywords = together(
     ),
     _option("--unweighted", "weight", is_flag=True, callback=_weight, help="Ignore weights."),
     _option(
-        "--two-mode/--one-mode",
+        "--two-mode/--no-two-mode",
         help="Whether links join two kinds of node. Flows then give countries and their products.",
     ),
     _option(
@@ -91,7 +95,7 @@ keywords = together(
         metavar="RCA",
         help="The comparative advantage that links a country to a product.  [default: 1]",
     ),
-    listing(
+    _listing(
         "--columns",
         callback=_columns,
         metavar="ROLE=NAME,...",
@@ -103,6 +107,17 @@ keywords = together(
         "--duplicates",
         type=click.Choice(["add", "drop"]),
         help="What to do with a row of flows that stands twice.",
+    ),
+    _option(
+        "--classification",
+        metavar="HS|SITC|none",
+        help="Which product codes cover which, where the table leaves it open.",
+    ),
+    _listing(
+        "--drop",
+        callback=lambda _context, _option, labels: list(labels) or None,
+        metavar="LABEL",
+        help="Leave out the rows with this place, or with COLUMN=LABEL, such as unit=tonnes.",
     ),
     _option("--partial", is_flag=True, help="Read a download that stops at its provider's cap."),
     _option("--format", metavar="NAME", help="A graph file's format, such as edges or matrix."),

@@ -28,7 +28,8 @@ Data: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataF
 Kind: TypeAlias = Literal["graph", "flows", "exports"]
 
 _FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
-_FOR_TABLES = "year", "product", "digits", "duplicates", "partial", "as_reported"
+_FOR_ROWS = "duplicates", "partial", "classification", "drop"
+_FOR_TABLES = "year", "product", "digits", "as_reported", *_FOR_ROWS
 _OPTIONS: dict[Kind, tuple[str, ...]] = {
     "graph": (*_FOR_ALL, "format", "part", "header", "comments"),
     "flows": (*_FOR_ALL, *_FOR_TABLES, *NAMES),
@@ -105,7 +106,7 @@ class Loader:
         if isinstance(data, pd.DataFrame):
             is_matrix = len(data) > 0 and set(data.index) == set(data.columns)
             return "graph" if is_matrix else self._kind_of_table(data)
-        if "format" in self.given or not (paths := files_in(data)):
+        if self.some("format", "part", "comments") or not (paths := files_in(data)):
             return "graph"
         kinds = {self._kind_of_table(path): path for path in paths}
         if len(kinds) > 1:
@@ -187,6 +188,8 @@ class Loader:
         how = self.some("columns", "encoding")
         if nt.io.is_flow_table(source, **how):
             return "exports" if self.given.get("two_mode") else "flows"
+        if nt.io.is_export_table(source, **how):
+            return "exports"
         return "flows" if isinstance(source, pd.DataFrame) else "graph"
 
     def _load(self, data: Data, kind: Kind, follow_heirs: bool, several: bool) -> dict[Any, Loaded]:
@@ -230,14 +233,20 @@ class Loader:
         first = data if isinstance(data, pd.DataFrame) else files_in(data)[0]
         are_flows = self.changed(two_mode=None).kind(first) == "flows"
         read = nt.read_flows if are_flows else nt.io.read_exports
-        return self._table(read, data, self.given.get("digits"))
+        table = self._table(read, data, self.given.get("digits"))
+        if "product" not in table or table["product"].nunique() < 2:
+            raise InputError(
+                "These flows have no products to link countries to. To take the table's two ends "
+                "as the two sides, add --format edges (format='edges' in Python)."
+            )
+        return table
 
     def _of_exports(self, table: pd.DataFrame, year: Any) -> Loaded:
         G = nt.export_network(table, year, **self.some("threshold", "as_reported"))
         return Loaded(Network.from_graph(G), year, G.graph["notes"])
 
     def _table(self, read: Callable[..., pd.DataFrame], data: Data, digits: Any) -> pd.DataFrame:
-        how = self.some("columns", "decimal", "encoding", "duplicates", "partial")
+        how = self.some("columns", "decimal", "encoding", *_FOR_ROWS)
         years = self.given.get("year")
         tidy = isinstance(data, pd.DataFrame) and {"exporter", "importer", "value"} <= set(data)
         if tidy and not how and "digits" not in self.given:

@@ -1,13 +1,15 @@
 """What a null model may be given beside the network: a fitness, covariates, blocks, options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import nxtrade as nt
+from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
+from nxtrade.io.attributes.nodes import read_attributes
 from nxtrade.network import Network
 from nxtrade.trade.loading import Loaded, Loader, files_in
 
@@ -21,6 +23,7 @@ class ModelInputs:
         indicators: Files with a table by country and year.
         covariates: As in `fit`, or a file for `read_covariates`.
         covariate_names: The columns to take from that file.
+        blocks: As in `fit`, or a file with a column of nodes and one of their blocks.
         given: The methods' own options.
     """
 
@@ -69,7 +72,7 @@ class ModelInputs:
             "fitness": self.fitness,
             "covariates": self._covariates(network, loaded.year, loader),
             "unobserved": self.unobserved,
-            "blocks": str(self.blocks) if isinstance(self.blocks, PathLike) else self.blocks,
+            "blocks": self._blocks(network, loader),
         }
         given = {name: value for name, value in keywords.items() if value is not None}
         return network, {**self.given, **given}
@@ -84,3 +87,25 @@ class ModelInputs:
         )
         loader.tell(table.attrs["notes"])
         return table
+
+    def _blocks(self, network: Network, loader: Loader) -> Any:
+        if not isinstance(self.blocks, str | PathLike):
+            return self.blocks
+        if any(str(self.blocks) in attributes for attributes in network.node_data or ()):
+            return str(self.blocks)
+        if not Path(self.blocks).exists():
+            raise InputError(
+                f"{self.blocks} is neither a node attribute nor a file. Give the blocks as a table "
+                "of node and block."
+            )
+        table = read_attributes(self.blocks, network.nodes, **loader.text)
+        if table.shape[1] > 1:
+            raise InputError(
+                f"{self.blocks} has the columns {some(table.columns)} beside the nodes. "
+                "Keep the one that holds the blocks."
+            )
+        blocks: dict[Hashable, Any] = {}
+        for node, block in table.iloc[:, 0].dropna().items():
+            if blocks.setdefault(node, block) != block:
+                raise InputError(f"{self.blocks} puts {node} in two blocks. Keep one row for it.")
+        return blocks

@@ -48,3 +48,39 @@ def test_mistakes(options, cause):
     done = compare(*options)
     assert done.exit_code == 2
     assert cause in done.stderr.splitlines()[-1]
+
+
+def test_a_range_of_years_gives_each_years_table():
+    years = {2004: G, 2005: G.reverse(), 2006: G, 2007: G}
+    frames = [nx.to_pandas_edgelist(H).assign(year=year, value=5) for year, H in years.items()]
+    pd.concat(frames).to_csv("flows.csv", index=False)
+    done = compare("--year", "2004-2006")
+    table = pd.read_csv(io.StringIO(done.stdout), index_col=[0, 1, 2])
+    assert table.index.unique("year").tolist() == [2004, 2005, 2006]
+    pd.testing.assert_frame_equal(table.loc[2005], table_of(compare("--year", "2005")))
+    assert "--year" in compare().stderr
+
+
+@pytest.mark.filterwarnings("ignore:20 samples")
+def test_a_share_with_samples_tests_the_backbone_of_the_whole_network():
+    flows = nx.to_pandas_edgelist(G).assign(year=2002, value=range(1, 26))
+    flows.to_csv("flows.csv", index=False)
+    whole = nt.trade_network(nt.read_flows("flows.csv"))
+    options = "--statistic", "clustering_tot", "--samples", "20", "--jobs", "1"
+    for flags, keywords in [(["--share=0.8"], {"share": 0.8}), (["--no-exact"], {"exact": False})]:
+        expected = nt.compare(whole, None, "clustering_tot", 20, 0, **keywords)
+        found = table_of(compare(*options, *flags))
+        pd.testing.assert_frame_equal(found, expected, check_index_type=False)
+
+
+def test_blocks_from_a_file_or_an_attribute():
+    blocks = dict(zip(COUNTRIES, "aabbabab", strict=True))
+    pd.Series(blocks, name="region").rename_axis("node").to_csv("blocks.csv")
+    expected = nt.compare(G, None, "annd_in_out", blocks=blocks)["expected"].to_dict()
+    found = table_of(compare("--blocks", "blocks.csv", "--statistic", "annd_in_out"))
+    assert found["expected"].to_dict() == pytest.approx(expected)
+    nx.set_node_attributes(H := G.copy(), blocks, "region")
+    nx.write_graphml(H, "g.graphml")
+    for way in "--blocks region", "--option blocks=region":
+        done = CliRunner().invoke(main, f"compare g.graphml --statistic annd_in_out {way}".split())
+        assert table_of(done)["expected"].to_dict() == pytest.approx(expected)

@@ -65,7 +65,9 @@ def test_models_ranks_and_gives_coefficients():
 
 
 def test_unobserved_pairs_are_left_out():
-    assert len(table("links edges.csv --covariates gaps.csv --unobserved")) == 15 * 14 - 1
+    assert (
+        len(table("links edges.csv --model dbcm --covariates gaps.csv --unobserved")) == 15 * 14 - 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,3 +89,14 @@ def test_a_mistake_is_one_line_and_status_2(line, message):
     result = run(line)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr.splitlines()[-1]
+
+
+def test_focus_keeps_the_rows_of_nodes_by_code_or_name():
+    flows = nx.to_pandas_edgelist(G).query("source < 5 and target < 5")
+    codes = dict(enumerate(["VNM", "KOR", "USA", "CHL", "PER"]))
+    flows.replace({"source": codes, "target": codes}).to_csv("flows.csv", index=False)
+    whole = table("links flows.csv --model dbcm")
+    wanted = [pair for pair in whole.index if {"VNM", "CHL"} & set(pair)]
+    found = table("links flows.csv --model dbcm --focus Vietnam --focus chl")
+    pd.testing.assert_frame_equal(found, whole.loc[wanted])
+    assert "Did you mean Vietnam" in run("links flows.csv --focus Vietnom").stderr

@@ -1,8 +1,11 @@
+import csv
+
+import click
 import pytest
 from click.testing import CliRunner
 
 from nxtrade import registry
-from nxtrade.cli import COMMANDS, main
+from nxtrade.cli import COMMANDS, main, options
 
 
 def run(*args):
@@ -75,6 +78,20 @@ def test_a_mistake_is_one_line_and_status_2(args):
 
 def test_plugins_lists_every_method_as_csv():
     lines = run("plugins").stdout.splitlines()
-    assert lines[0] == "kind,name,graphs,package,version,summary,error"
+    assert lines[0] == "kind,name,graphs,package,version,summary,error,options"
     assert len(lines) == 1 + sum(map(len, registry.ALL))
-    assert all(line.endswith(",") for line in lines[1:])
+    assert not any(row["error"] for row in csv.DictReader(lines))
+    assert "blocks" in next(line for line in lines if ",dbcm," in line)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_options_are_distinct_and_every_command_guards_its_files(name):
+    params = main.get_command(None, name).params
+    flags = [flag for each in params for flag in (*each.opts, *each.secondary_opts)]
+    assert len(set(flags)) == len(flags)
+    assert len({each.name for each in params}) == len(params)
+    assert {"--output", "--overwrite"} <= set(flags)
+    assert "--option" in flags or name == "plugins"
+    for each in params:
+        if isinstance(each.type, click.Path) and each.name != "output":
+            assert each.type is options.INPUT or each.help.startswith("Draw"), each.name

@@ -35,6 +35,12 @@ if TYPE_CHECKING:
     metavar="N",
     help="Draw N random networks, to add z, p and q.",
 )
+@click.option(
+    "--exact/--no-exact",
+    default=True,
+    help="Whether samples keep the model's constraints exactly, or on average as in the papers.  "
+    "[default: exactly]",
+)
 @options.seed
 @model_options.options
 @reading.options
@@ -45,6 +51,7 @@ def command(
     model: str | None,
     statistics: list[str] | None,
     samples: int,
+    exact: bool,
     seed: int,
     extras: ModelInputs,
     loader: Loader,
@@ -54,10 +61,29 @@ def command(
 
     FILES are flow tables, or one graph file. With several years, each is tested by itself.
     `nxtrade plugins` lists the models and statistics.
+
+    With --share and --samples, each sample gets new weights and is cut like the network, since
+    cutting alone makes structure. A model without weights can only be fitted to what is left.
     """
+    model, share = extras.model(model), None
+    draws_weights = model is None or nt.registry.null_models.entry(model).weighted
+    if samples and loader.choices.share is not None:
+        if draws_weights:
+            share, loader = loader.choices.share, loader.changed(share=None)
+        else:
+            loader.tell([f"{model} draws no weights, so it takes what the cut made for structure."])
 
     def table_of(loaded: Loaded) -> pd.DataFrame:
         network, given = extras.join(loaded, loader)
-        return nt.compare(network, extras.model(model), statistics, samples, seed, **given)
+        table = nt.compare(network, model, statistics, samples, seed, exact, share, **given)
+        loader.tell([_what_was_done(**table.attrs)])
+        return table
 
     output.table(loader.tabulate(files, table_of))
+
+
+def _what_was_done(model: str, samples: int, exact: bool = False, **_: object) -> str:
+    if not samples:
+        return f"Compared with {model}."
+    how = "exactly" if exact else "on average"
+    return f"Tested against {samples:,} samples of {model}, which keep its constraints {how}."

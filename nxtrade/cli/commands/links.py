@@ -94,7 +94,11 @@ def command(
             table = _surprises(network, model, only, missing, given)
         loader.tell([f"Tested against {table.attrs['model']}.", *table.attrs.get("notes", [])])
         tables[year] = _of_nodes(table, nodes).iloc[:top]
-    output.table(loader.stacked(tables))
+    table = loader.stacked(tables)
+    if backbone and not loader.several_years:
+        output.links(table.reset_index(), network)
+    else:
+        output.table(table)
 
 
 def _surprises(
