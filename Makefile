@@ -19,7 +19,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 docs: .venv/dev
-	$(BIN)/mkdocs build --strict
+	$(BIN)/zensical build --clean --strict
 
 bench: .venv/dev
 	set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done

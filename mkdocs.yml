@@ -3,19 +3,28 @@ site_description: Null models, directed graphlets and network distances for netw
 
 nav:
   - Quick start: index.md
-  - Reading data: reading-data.md
+  - The commands: commands.md
   - The report: report.md
+  - Your data:
+      - Reading data: reading-data.md
+      - From flows to a network: trade-networks.md
   - What degrees explain:
       - Null models: null-models.md
+      - Significance: significance.md
+      - Weights and gravity: weights.md
+      - Surprising links: links.md
+      - The product space: product-space.md
       - The trade study: trade-study.md
-      - Links and years: links-and-years.md
   - Node roles:
+      - Motifs: motifs.md
       - Graphlets: graphlets.md
       - Roles in trade: roles-trade.md
       - Roles in metabolism: roles-metabolism.md
   - Comparing networks:
       - Distances: distances.md
       - Scoring distances: evaluation.md
+      - Years of change: years.md
+  - Calibration: calibration.md
   - Performance: performance.md
   - Reproducing the papers: papers.md
   - Coming from other tools: other-tools.md
@@ -24,7 +33,6 @@ nav:
   - Architecture: architecture.md
 
 theme:
-  name: material
   font: false # no request leaves the site
   features: [content.code.copy, navigation.sections]
 
