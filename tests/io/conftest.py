@@ -1,4 +1,5 @@
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -46,3 +47,9 @@ def advised(values):
         return [values(*sources, **options | cure) for cure in cures]
 
     return follow
+
+
+@pytest.fixture
+def cases():
+    """Small files that each stand for a kind of misreading. Their figures are made up."""
+    return Path(__file__).parent / "cases"

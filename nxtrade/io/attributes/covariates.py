@@ -1,5 +1,6 @@
 """Reads what is known of pairs, such as their distance, for `fit(covariates=...)`."""
 
+import re
 from collections.abc import Hashable, Iterable
 from itertools import chain
 
@@ -8,14 +9,21 @@ import pandas as pd
 
 from nxtrade._utils.phrases import some, span
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.text.labels import match_countries
+from nxtrade.io.text.columns import find_columns, position
+from nxtrade.io.text.labels import match_labels
 from nxtrade.io.text.numbers import MISSING, evident_mark, is_number, to_numbers
 from nxtrade.io.text.sources import Source
-from nxtrade.io.text.tables import key, name_of, position, read_table
-from nxtrade.kit.pair_values import COORDINATES, PAIR_COLUMNS
+from nxtrade.io.text.tables import name_of, read_table
 
-_DISTANCES = "dist", "distance", "distancekm", "distkm", "distw", "distcap"
-_NODE_COLUMNS = "iso3", "iso3c", "countrycode", "code", "node", "id", "country", "name"
+_ROLES = {
+    "source/target": "exporter/importer iso3o/iso3d isoo/isod origin/destination from/to "
+    "source/target",
+    "lat/lon": "lat/lon lat/lng lat/long latitude/longitude",
+    "distance": "dist distance distancekm distkm distw distcap",
+    "source exists/target exists": "countryexistso/countryexistsd",
+    "year": "year",
+}
+_NODE = {"node": "iso3 iso3c countrycode code node id country name"}
 _LOG = "log_"
 
 
@@ -26,6 +34,7 @@ def read_covariates(
     *,
     year: int | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """A table of pairs such as CEPII's, a labelled matrix, or a table of nodes with lat and lon.
 
@@ -38,6 +47,7 @@ def read_covariates(
             By default the logarithm of the distance or, if there is none, every column of numbers.
         year: The year to take, if the table has several.
         decimal: The decimal mark, "." or ",", for a table that leaves it open.
+        encoding: That of a text file, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
 
     Examples:
         >>> table = pd.DataFrame({"iso_o": ["ROM"], "iso_d": ["CHL"], "dist": [12700]})
@@ -47,17 +57,29 @@ def read_covariates(
         ROU    CHL         9.45
     """
     where, nodes = name_of(source), list(nodes)
-    table = read_table(source, chain(*PAIR_COLUMNS, *COORDINATES, _DISTANCES))
-    table = _of_year(table, year, where)
+    headings = re.split("[ /]", " ".join(_ROLES.values()).removesuffix(" year"))
+    table = read_table(source, headings, encoding=encoding)
+    found = {
+        role: table.columns[at]
+        for role, at in find_columns(list(table), _ROLES, where=where).items()
+    }
+    if "year" in found:
+        table = _of_year(table, found["year"], year, where)
+    # CEPII lists every country in every year, such as West Germany beside Germany.
+    for column in filter(None, map(found.get, ("source exists", "target exists"))):
+        table = table[to_numbers(table[column], where, likely=".") != 0].drop(columns=column)
     names = [names] if isinstance(names, str) else list(names or ())
-    ends, coordinates = _find(table, PAIR_COLUMNS), _find(table, COORDINATES)
+    ends = [found[role] for role in ("source", "target") if role in found]
+    coordinates = [found[role] for role in ("lat", "lon") if role in found]
+    if "distance" in found and not names:
+        names = [_LOG + found["distance"].lower()] if ends or not coordinates else []
     if coordinates and not ends:
         if names:
             raise InputError(f"{where} holds coordinates, which give only the distance.")
         result = _by_node(table, coordinates, nodes, where, decimal)
         result.attrs["notes"] = [f"Took log great-circle distance from the places in {where}."]
         return result
-    if not ends and len(match_countries(table.columns[1:], nodes)) >= 2:
+    if not ends and len(match_labels(table.columns[1:], nodes)) >= 2:
         table = table.set_axis(["", *table.columns[1:]], axis=1)
         table = table.melt("", var_name=" ", value_name="covariate", ignore_index=False)
     if table.shape[1] < 3:
@@ -72,17 +94,8 @@ def read_covariates(
     return result
 
 
-def _find(table: pd.DataFrame, known: Iterable[tuple[str, str]]) -> list[str]:
-    spelt = {key(column): column for column in table}
-    found = ([spelt.get(key(name)) for name in pair] for pair in known)
-    return next(([a, b] for a, b in found if a and b), [])
-
-
-def _of_year(table: pd.DataFrame, year: int | None, where: str) -> pd.DataFrame:
-    if (at := position(list(table), "year")) is None:
-        return table
-    years = to_numbers(table.iloc[:, at], where, likely=".")
-    table = table.drop(columns=table.columns[at])
+def _of_year(table: pd.DataFrame, column: str, year: int | None, where: str) -> pd.DataFrame:
+    years, table = to_numbers(table[column], where, likely="."), table.drop(columns=column)
     if years.nunique() < 2:
         return table
     if not (years == year).any():
@@ -93,7 +106,7 @@ def _of_year(table: pd.DataFrame, year: int | None, where: str) -> pd.DataFrame:
 
 def _relabelled(columns: list[pd.Series], nodes: list[Hashable], where: str) -> list[pd.Series]:
     """The columns with the graph's own labels, for the rows in which all have one."""
-    own = pd.Series(match_countries(pd.concat(columns).unique(), nodes), dtype=object)
+    own = pd.Series(match_labels(pd.concat(columns).unique(), nodes), dtype=object)
     known = np.logical_and.reduce([column.isin(own.index) for column in columns])
     if not known.any():
         raise InputError(
@@ -106,8 +119,7 @@ def _relabelled(columns: list[pd.Series], nodes: list[Hashable], where: str) -> 
 def _by_node(
     table: pd.DataFrame, columns: list[str], nodes: list[Hashable], where: str, decimal: str | None
 ) -> pd.DataFrame:
-    places = [position(list(table), name) for name in _NODE_COLUMNS]
-    names = table.iloc[:, next((at for at in places if at is not None), 0)]
+    names = table.iloc[:, find_columns(list(table), _NODE, where=where).get("node", 0)]
     (labels,) = _relabelled([names], nodes, where)
     table = table[labels.notna()]
     likely = evident_mark(chain(*(table[column] for column in columns))) or "."
@@ -146,14 +158,13 @@ def _by_pair(
                 f" has no logarithm. Correct it, or take {table.columns[at]} as it is."
             )
         values[name] = np.log(numbers.to_numpy()) if logged else numbers.to_numpy()
-    index = pd.MultiIndex.from_arrays([sources[wanted], targets[wanted]], names=PAIR_COLUMNS[1])
+    index = pd.MultiIndex.from_arrays(
+        [sources[wanted], targets[wanted]], names=["source", "target"]
+    )
     return pd.DataFrame(values, index)
 
 
 def _default_names(table: pd.DataFrame, where: str) -> list[str]:
-    spelt = {key(column): column for column in table}
-    if distances := [spelt[name] for name in _DISTANCES if name in spelt]:
-        return [_LOG + distances[0].lower()]
     first = {name: next((x for x in table[name] if x.lower() not in MISSING), "") for name in table}
     if not (names := [name for name, text in first.items() if is_number(text)]):
         raise InputError(f"{where} has no column of numbers beside its two columns of nodes.")

@@ -1,8 +1,7 @@
 """Reads indicators by country and year, and joins them to a network."""
 
 import re
-from collections.abc import Mapping
-from itertools import chain, islice
+from itertools import chain
 from pathlib import PurePath
 
 import networkx as nx
@@ -10,34 +9,23 @@ import pandas as pd
 
 from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.text.countries import aggregates, are_countries
-from nxtrade.io.text.labels import match_countries, one_spelling
+from nxtrade.io.attributes.figures import ROLES, figures_of, is_header
+from nxtrade.io.text.columns import Columns, check_roles, key, roles_in
+from nxtrade.io.text.countries import aggregates, is_group
+from nxtrade.io.text.labels import match_labels, one_spelling
 from nxtrade.io.text.numbers import MISSING, check_mark, evident_mark, is_number, to_numbers
 from nxtrade.io.text.sources import Sheet, Source, sheets
-from nxtrade.io.text.tables import (
-    Table,
-    find_table,
-    first_line,
-    key,
-    name_of,
-    position,
-    year_in_header,
-)
+from nxtrade.io.text.tables import Table, find_table, first_line, name_of, year_in_header
 from nxtrade.network import GraphLike, Network
 
-_NAMES = {
-    "country": "countrycode iso3 iso3c iso3code isocode iso countryiso3 countryiso3code ccode "
-    "refarea location code iso2 iso2c country countryname economy entity nation geo land pays name",
-    "year": "year yr time timeperiod period date jahr annee ano anno",
-    "indicator": "indicatorcode seriescode variablecode indicator indicatorname seriesname series "
-    "variable",
-    "value": "value obsvalue",
-}
 _INDEX = ["country", "year"]
 
 
 def read_indicators(
-    *paths: Source, columns: Mapping[str, str | int] | None = None, decimal: str | None = None
+    *paths: Source,
+    columns: Columns | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """World Bank downloads, Penn World Table, or any table by country and year, long or wide.
 
@@ -48,6 +36,7 @@ def read_indicators(
         columns: The name, or the number from 1, of any column that is not recognised, by role:
             country and year; and indicator and value, if each row holds one indicator.
         decimal: The decimal mark, "." or ",", for a table that leaves it open.
+        encoding: That of text files, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
 
     Returns:
         A column of floats for each indicator, indexed by (country, year). Countries are as the
@@ -60,25 +49,25 @@ def read_indicators(
         CHL     2002  16.0
     """
     check_mark(decimal)
+    check_roles(columns, ROLES)
     named = dict(columns or {})
-    for role in named.keys() - _NAMES.keys():
-        raise UnknownNameError.among(_NAMES, role, "column role")
     if not paths:
         raise InputError("Name at least one file of indicators.")
     parts: list[pd.DataFrame] = []
     notes: list[str] = []
     for source in paths:
         before, starts = len(parts), []
-        with sheets(source) as found:
+        with sheets(source, wanted=_is_data, encoding=encoding) as found:
             for sheet in found:
                 starts.append(first_line(sheet))
-                if table := find_table(sheet, lambda names: _roles(names, named)):
+                is_data = _is_data(sheet.name.partition(", sheet ")[2])
+                if is_data and (table := find_table(sheet, lambda row: is_header(row, named))):
                     parts.append(_read(table, named, decimal, notes))
         if len(parts) == before:
             raise InputError(
                 f"{name_of(source)} holds no table by country and year: "
                 f"{next(iter(starts), 'it is empty')}. Call the columns country and year, "
-                "or name them with columns= in Python."
+                "or name them with columns={'country': ..., 'year': ...} in Python."
             )
     indicators = _joined(parts)
     indicators.attrs["notes"] = notes
@@ -105,7 +94,7 @@ def join_indicators(
         >>> G.nodes["CHL"], G.graph["unmatched"]
         ({'pop': 16.0}, ['PER'])
     """
-    H = G.to_graph() if isinstance(G, Network) else G.copy()
+    H = G.copy() if isinstance(G, nx.Graph) else Network.from_graph(G).to_graph()
     if only is not None:
         if only not in indicators:
             raise UnknownNameError.among(indicators, only, "indicator")
@@ -116,7 +105,7 @@ def join_indicators(
         wrong = f"have nothing for {year}" if year else "need a year, and the graph has none"
         raise InputError(f"The indicators {wrong}. Choose from {span(years)}.")
     rows = indicators.xs(year, level="year").dropna(how="all")
-    matches = match_countries(H, rows.index)
+    matches = match_labels(H, rows.index)
     for node, country in matches.items():
         H.nodes[node].update(rows.loc[country].dropna().to_dict())
     unmatched = H.graph["unmatched"] = [node for node in H if node not in matches]
@@ -131,52 +120,19 @@ def join_indicators(
 
 def holds_indicators(sheet: Sheet) -> bool:
     """Whether a sheet has a header that names its countries and years."""
-    known = _NAMES["country"].split()
-    table = find_table(sheet, lambda names: _roles(names, {}))
-    return table is not None and any(key(name) in known for name in table.names)
+    table = find_table(sheet, lambda names: is_header(names, {}))
+    return table is not None and "country" in roles_in(table.names, ROLES)
 
 
-def _best_countries(table: Table) -> dict[str, int]:
-    """The first column of ISO codes or names. Numbers beside it may be the IMF's or anyone's."""
-    rows, keys = [cells for _, cells in islice(table.rows(), 2000)], list(map(key, table.names))
-    for at in (keys.index(alias) for alias in _NAMES["country"].split() if alias in keys):
-        labels = {cells[at] for cells in rows if at < len(cells)}
-        if are_countries([label for label in labels if not is_number(label)]):
-            return {"country": at}
-    return {}
+def _is_data(name: str) -> bool:
+    """False for the World Bank's notes beside a table, which may repeat its start."""
+    return "metadata" not in name.lower()
 
 
-def _roles(names: list[str], named: Mapping[str, str | int]) -> dict[str, int] | None:
-    """The column of each role, if this is the header of a table by country and year."""
-    keys, roles = list(map(key, names)), {}
-    for role, aliases in _NAMES.items():
-        if role in named:
-            if (at := position(names, named[role])) is None:
-                return None
-            roles[role] = at
-        elif known := [keys.index(alias) for alias in aliases.split() if alias in keys]:
-            roles[role] = known[0]
-    if "year" in roles:  # the countries are down a column, or along the header
-        across = len(names) > 2 and are_countries([name for name in names if len(name) > 2][1:])
-        return roles if "country" in roles or across else None
-    years = sum(year_in_header(name) is not None for name in names)
-    if years and "country" not in roles and years == len(names) - 1 and not is_number(names[0]):
-        roles["country"] = 0
-    # "Last Updated Date, 2021" is no header.
-    return (
-        roles
-        if years > (not keys[0].startswith(("country", "iso"))) and "country" in roles
-        else None
-    )
-
-
-def _read(
-    table: Table, named: Mapping[str, str | int], decimal: str | None, notes: list[str]
-) -> pd.DataFrame:
+def _read(table: Table, named: Columns, decimal: str | None, notes: list[str]) -> pd.DataFrame:
     """One table, as rows of country, year, indicator, value and place."""
     sheet, name = table.sheet, PurePath(table.sheet.name).name
-    roles = _roles(table.names, named) or {}
-    long = _long(table, roles if "country" in named else roles | _best_countries(table))
+    long = figures_of(table, named)
     long = long[~long["text"].str.lower().isin(MISSING)]
     groups = long.groupby("indicator", sort=False)
     words = [each for each, rows in groups if not _is_numeric(rows["text"])]
@@ -185,7 +141,10 @@ def _read(
     long = long[~long["indicator"].isin(words)]
     if (nameless := long["country"] == "").any():
         notes.append(f"Dropped {count(long.index[nameless].nunique(), 'row')} without a country.")
-    sums = aggregates(long["country"].unique().tolist())
+    labels = long["country"].unique().tolist()
+    sums = aggregates(labels) | ({"ARB"} & set(labels))  # the Arab World; Aruba is ABW
+    if {"countrycode", "seriescode"} & set(map(key, table.names)):  # the World Bank's names
+        sums |= set(filter(is_group, labels))
     long = long[~long["country"].isin([*sums, ""])]
     spelled, remarks = one_spelling(long["country"].value_counts().index, countries=True)
     long = long.assign(country=long["country"].map(spelled))
@@ -207,38 +166,12 @@ def _read(
     countries = count(long["country"].nunique(), "country", "countries")
     kept = some(long["indicator"].unique())
     notes.append(f"Read {name}: {kept}, for {countries}, {span(set(years.values()))}.")
-    notes += [f"Dropped regions and other groups: {some(sorted(sums))}."] * bool(sums)
-    notes += [f"Left out columns of text: {some(words)}."] * bool(words)
+    if sums:
+        notes.append(f"Dropped regions and other groups: {some(sorted(sums))}.")
+    if words:
+        notes.append(f"Left out columns of text: {some(words)}.")
     notes += remarks
     return long.assign(year=long["year"].map(years), file=sheet.name).reset_index()
-
-
-def _long(table: Table, roles: dict[str, int]) -> pd.DataFrame:
-    """The text of each figure, with its country, year and indicator, indexed by its line."""
-    names = table.names
-    cells = Table(
-        table.sheet, table.delimiter, table.line, list(map(str, range(len(names))))
-    ).frame()
-    # Files that were pasted together repeat the header.
-    cells = cells[(cells != names).any(axis=1)]
-    ids = {role: cells[str(at)] for role, at in roles.items() if role != "value"}
-    stem = PurePath(table.sheet.name).name.rpartition(", sheet ")[2].partition(".")[0]
-    labels = {*_NAMES["country"].split(), *_NAMES["indicator"].split(), "timecode"}
-    others = [at for at, name in enumerate(names) if name and at not in roles.values()]
-    if "year" not in roles:
-        across = [("year", at) for at in others if year_in_header(names[at])]
-    elif "country" not in roles:
-        across = [("country", at) for at in others]
-    elif roles.keys() >= {"indicator", "value"}:
-        across = [("column", roles["value"])]
-    else:
-        others = sorted({*others, roles.get("value", -1)} - {-1})
-        across = [("indicator", at) for at in others if key(names[at]) not in labels]
-    plain = {"indicator": "value" if stem == "the DataFrame" else stem}
-    pieces = [
-        pd.DataFrame(plain | ids | {role: names[at], "text": cells[str(at)]}) for role, at in across
-    ]
-    return pd.concat(pieces or [pd.DataFrame(columns=["indicator", "text"], dtype=str)])
 
 
 def _is_numeric(texts: pd.Series) -> bool:
@@ -256,7 +189,7 @@ def _year(text: str) -> int | None:
 def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
     for number, part in enumerate(parts[1:], 1):  # a country keeps its first spelling
         known = dict.fromkeys(chain.from_iterable(p["country"].unique() for p in parts[:number]))
-        spelled = match_countries(part["country"].unique(), known)
+        spelled = match_labels(part["country"].unique(), known)
         part["country"] = part["country"].map(spelled).fillna(part["country"])
     keys = [*_INDEX, "indicator"]
     long = pd.concat(parts, ignore_index=True).drop_duplicates([*keys, "value"])

@@ -6,14 +6,15 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from nxtrade import io
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
-from nxtrade.io.text.numbers import MISSING, is_number
-from nxtrade.io.text.tables import key
+from nxtrade.io.text.columns import roles_in
+from nxtrade.io.text.labels import match_labels
+from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
+from nxtrade.io.text.tables import read_table
 from nxtrade.network import label_index
 
-_NODE_COLUMNS = "node", "nodeid", "id", "name", "label"
+_NODE = {"node": "node nodeid id name label"}
 
 
 def read_attributes(
@@ -21,6 +22,7 @@ def read_attributes(
     nodes: Iterable[Hashable],
     categories: Collection[str] = (),
     decimal: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """A table of attributes, indexed by node.
 
@@ -29,17 +31,18 @@ def read_attributes(
 
     Args:
         path: Any file that `io.read_table` takes, or text with spaces between the columns.
-        nodes: The graph's nodes. A label in the file stands for the node that is written that way.
+        nodes: The graph's nodes. The file's labels are matched to them by `match_labels`.
         categories: Columns whose numbers are only codes. Like those of words, they stay text.
         decimal: The decimal mark, where it is unclear.
+        encoding: That of a text file, where it is unclear.
     """
-    by_name = {_composed(str(node)): node for node in nodes}
-    text = _cells(path, by_name).map(_composed)
-    at = _node_column(text, by_name, path)
+    nodes = list(nodes)
+    text = _cells(path, nodes, encoding).map(lambda cell: normalize("NFC", cell))
+    at, own = _node_column(text, nodes, path)
     text = text[text.iloc[:, at] != ""]
-    labels = label_index(by_name.get(label, label) for label in text.iloc[:, at])
+    labels = label_index(own.get(label, label) for label in text.iloc[:, at])
     columns = [
-        io.to_numbers(cells, str(path), decimal).rename(name)
+        to_numbers(cells, str(path), decimal).rename(name)
         if name not in categories and _holds_numbers(cells)
         else cells.where(cells != "")
         for number, (name, cells) in enumerate(text.items())
@@ -50,30 +53,28 @@ def read_attributes(
     return pd.concat(columns, axis=1).set_axis(labels.rename("node"))
 
 
-def _composed(text: str) -> str:
-    """Some programs write é as two characters."""
-    return normalize("NFC", text)
-
-
-def _cells(path: str | PathLike[str], nodes: Collection[str]) -> pd.DataFrame:
-    text = io.read_table(path, header=False)
+def _cells(path: str | PathLike[str], nodes: list[Hashable], encoding: str | None) -> pd.DataFrame:
+    text = read_table(path, header=False, encoding=encoding)
     if spaced := text.shape[1] == 1:
         text = text[0].str.split(expand=True).fillna("")
     first, below = text.iloc[0], text.iloc[1:]
-    if _composed(first[0]) in nodes and first[0] not in set(below[0]):
+    is_heading = roles_in([first[0]], _NODE) and first[0] not in nodes
+    if not is_heading and match_labels([first[0]], nodes) and first[0] not in set(below[0]):
         return text.rename(columns=lambda number: f"column{number + 1}")
-    return below.set_axis(first.tolist(), axis=1) if spaced else io.read_table(path)
+    return below.set_axis(first.tolist(), axis=1) if spaced else read_table(path, encoding=encoding)
 
 
-def _node_column(text: pd.DataFrame, nodes: Collection[str], path: object) -> int:
-    found = {at: len(set(text.iloc[:, at]).intersection(nodes)) for at in range(text.shape[1])}
-    if not (usable := [at for at in found if found[at]]):
-        raise InputError(
-            f"No column of {path} holds the graph's nodes, such as {some(nodes, 3)}. "
-            "Label both alike."
-        )
-    named = [at for at in usable if key(text.columns[at]) in _NODE_COLUMNS]
-    return max(named, key=found.__getitem__, default=usable[0])
+def _node_column(text: pd.DataFrame, nodes: list[Hashable], path: object) -> tuple[int, dict]:
+    """The place of the column of nodes, and the node that each of its labels stands for."""
+    places = range(text.shape[1])
+    named = [at for at in places if roles_in([text.columns[at]], _NODE)]
+    for choice in named, *([at] for at in places):
+        matches = {at: match_labels(text.iloc[:, at], nodes) for at in choice}
+        if any(matches.values()):
+            return max(matches.items(), key=lambda each: len(each[1]))
+    raise InputError(
+        f"No column of {path} holds the graph's nodes, such as {some(nodes, 3)}. Label both alike."
+    )
 
 
 def _holds_numbers(cells: pd.Series) -> bool:

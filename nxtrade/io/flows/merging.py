@@ -18,6 +18,10 @@ REPORT = f"{PAIR}, side"
 FLOW = f"{REPORT}, product"
 FIGURE = f"{FLOW}, period"
 SECOND_REPORTS = "second reports of a flow"
+_WITS_GROUPS = re.compile(
+    r"(?P<sections>\d\d-\d\d_.*)|(?P<stages>UNCTAD-SoP.)"
+    "|AgrRaw|Chemical|Food|Fuels|manuf|OresMtls|Textiles|Transp"
+)
 _ROUNDING = 1e-4  # two figures for one thing may differ by this share
 
 
@@ -231,8 +235,8 @@ def _scheme(code: str, classification: str) -> str:
     """The products of one scheme never overlap. WITS offers several ways to group them."""
     if code == TOTAL:
         return ""
-    if classification == HS and (group := re.match(r"UNCTAD-SoP|\d\d-\d\d_|[A-Za-z]+$", code)):
-        return "sections" if code[0].isdigit() else group[0] if code != "rest" else "codes"
+    if classification == HS and (group := _WITS_GROUPS.fullmatch(code)):
+        return group.lastgroup or code
     return code if classification in OVERLAPPING else "codes"
 
 

@@ -13,7 +13,7 @@ from nxtrade.io.flows import totals
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.flows.ledger import Ledger
 from nxtrade.io.flows.merging import PAIR, merge
-from nxtrade.io.flows.products import HS, REST, TOTAL, choose, digits_by_code
+from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, REST, TOTAL, choose, digits_by_code
 from nxtrade.io.flows.staging import NO_YEAR, PART_OF_FLOW, PROVIDER, UNWANTED, Staging
 from nxtrade.io.text.countries import iso3
 from nxtrade.io.text.database import one, register
@@ -37,7 +37,8 @@ def collect(staged: Staging) -> pd.DataFrame:
     ]
     flows, extent = _fetch(staged, query, labels)
     if classification not in ("", HS) and flows["product"].ne(TOTAL).any():
-        flows["classification"] = classification  # without it, codes are taken for HS
+        # Without this column, codes are taken for HS.
+        flows["classification"] = FLAT if classification in OVERLAPPING else classification
 
     kinds = some(dict.fromkeys(found.layout.name for found in staged.tables))
     notes = [f"Read {count(staged.n_rows, 'row')} of {_names(staged)} ({kinds}): {extent}."]

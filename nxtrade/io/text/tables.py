@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 import pandas as pd
 
@@ -67,8 +67,10 @@ class Table:
         """Each row below the header, with the number of its line."""
         return islice(records(self.sheet, self.delimiter, self.line), 1, None)
 
-    def frame(self, header: bool = True) -> pd.DataFrame:
-        rows = dict(self.rows() if header else records(self.sheet, self.delimiter, self.line))
+    def frame(self, header: bool = True, end: str | None = None) -> pd.DataFrame:
+        """The rows as text, up to any that starts with `end`."""
+        found = self.rows() if header else records(self.sheet, self.delimiter, self.line)
+        rows = dict(takewhile(lambda row: not (end and row[1][0].startswith(end)), found))
         width = len(self.names) if header else max(map(len, rows.values()))
         for line, cells in rows.items():
             if any(cells[width:]):

@@ -63,3 +63,10 @@ def test_a_matrix_and_a_table_of_places(read):
 def test_mistakes_are_named(read, text, names, message):
     with pytest.raises(NxtradeError, match=message):
         read(text, names=names)
+
+
+def test_cepii_lists_countries_that_no_longer_exist(cases):
+    table = nt.io.read_covariates(cases / "gravity.csv", ["DEU", "FRA", "USA", "CHN"], year=2010)
+    assert table.index.is_unique
+    assert len(table) == 12
+    assert table.log_dist["DEU", "FRA"] == np.log(1500)

@@ -1,3 +1,6 @@
+from itertools import chain, permutations, product
+from math import prod
+
 import networkx as nx
 import pandas as pd
 import pytest
@@ -79,3 +82,51 @@ def test_joining_to_a_network(save):
     assert list(nt.io.join_indicators(G, table, 2003, only="gdp")) == ["NER"]
     with pytest.raises(InputError, match="nothing for 1999"):
         nt.io.join_indicators(G, table, 1999)
+
+
+FIGURES = {("Chile", "CHL"): 1, ("Arab World", "ARB"): 9, ("Namibia", "NAM"): 3}
+SERIES = {("GDP (current US$)", "NY.GDP.MKTP.CD"): 1, ("Population, total", "SP.POP.TOTL"): 10}
+YEARS = {("2001", "YR2001"): 1, ("2002", "YR2002"): 100}
+DIMENSIONS = {
+    ("Country Name", "Country Code"): FIGURES,
+    ("Series Name", "Series Code"): SERIES,
+    ("Time", "Time Code"): YEARS,
+}
+
+
+@pytest.mark.parametrize("along", [each for n in range(3) for each in permutations(DIMENSIONS, n)])
+def test_databank_in_every_orientation(save, along):
+    down = [each for each in DIMENSIONS if each not in along]
+    tops = list(product(*(DIMENSIONS[each] for each in along)))
+    sizes = FIGURES | SERIES | YEARS
+    header = [" - ".join(f"{name} [{code}]" for name, code in top) or "Value" for top in tops]
+    rows = [
+        [*chain(*side), *(prod(sizes[each] for each in side + top) for top in tops)]
+        for side in product(*(DIMENSIONS[each] for each in down))
+    ]
+    text = pd.DataFrame(rows, columns=[*chain(*down), *header]).to_csv(index=False)
+    text += ",,\nData from database: made up,,\n\nCode,License" + ",more" * 20
+    assert nt.read_indicators(save(text)).to_dict() == {
+        code: {
+            (country, int(year)): x * y * z
+            for (_, country), y in FIGURES.items()
+            for (year, _), z in YEARS.items()
+            if country != "ARB"
+        }
+        for (_, code), x in SERIES.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "figures"),
+    [
+        ("databank_arab_world.csv", {"CHL": 78e9, "PER": 50e9}),
+        ("databank.zip", {"CHL": 78e9, "NAM": 3.9e9}),
+        ("databank_one_year.csv", {"CHL": 1.5, "PER": 2.5}),
+    ],
+)
+def test_databank_downloads(cases, name, figures):
+    table = nt.read_indicators(cases / name)
+    G = nx.empty_graph(["ABW", "CHL", "NAM", "PER"])
+    G = nt.io.join_indicators(G, table, table.index.unique("year").max())
+    assert nx.get_node_attributes(G, "NY.GDP.MKTP.CD") == figures

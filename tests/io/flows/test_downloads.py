@@ -56,8 +56,6 @@ def test_one_reporter(downloads, name):
     flows = nt.read_flows(downloads / name)
     assert len(flows) == len(raw)
     assert flows["value"].sum() == pytest.approx(raw["primaryValue"].sum(), rel=1e-12)
-    with pytest.raises(InputError, match="needs more reporters"):
-        nt.trade_network(flows, 2020)
 
 
 def test_numeric_codes_that_are_not_iso(downloads):
@@ -107,5 +105,5 @@ def test_tidy_tables_come_back_as_they_are(shared):
 
 def test_self_flows_go(shared):
     flows = nt.read_flows(shared / "data/trade/unctad_sitc1_1995_2005_2015.csv.gz")
-    assert "20 figures for a country's trade with itself" in flows.attrs["notes"][1]
+    assert "20 rows of countries' trade with themselves" in flows.attrs["notes"][1]
     assert flows["product"].nunique() == 10

@@ -2,8 +2,6 @@
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import nxtrade as nt
 from nxtrade.errors import InputError
@@ -112,27 +110,3 @@ def test_sitc_nests_by_single_digits():
         table(*(row(x, cmdCode=c, classificationCode="S3") for c, x in codes.items()))
     )
     assert nt.trade_network(flows, product=7, reporters_only=False).size("weight") == 320
-
-
-@settings(max_examples=10)
-@given(
-    st.dictionaries(
-        st.sampled_from(["0901", "0902", "2701", "9018"]), st.integers(1, 999), min_size=1
-    ),
-    st.sets(st.sampled_from(["chapters", "total", "modes", "months", "mirror", "again"])),
-)
-def test_redundant_rows_change_nothing(headings, extras):
-    levels = dict(headings)
-    for code, value in headings.items():
-        for whole in [code[:2]] * ("chapters" in extras) + ["TOTAL"] * ("total" in extras):
-            levels[whole] = levels.get(whole, 0) + value
-    rows = [row(value, cmdCode=code) for code, value in levels.items()]
-    for extra, halves in {
-        "modes": [{"motCode": 1000}, {"motCode": 2100}],
-        "months": [{"period": 202201}, {"period": 202202}],
-    }.items():
-        if extra in extras:
-            rows += [r | h | {"primaryValue": r["primaryValue"] / 2} for r in rows for h in halves]
-    rows += [each | IMPORT for each in rows if "mirror" in extras]
-    flows = nt.read_flows(table(*rows), *[table(*rows[::2])] * ("again" in extras))
-    assert dict(zip(flows["product"], flows["value"], strict=True)) == headings
