@@ -22,6 +22,7 @@ class Expectation:
     It alone knows the sizes of the classes and the corrections for i = j. See `Sums`.
 
     Attributes:
+        network: The network that the law was fitted to.
         classes: Each node's class.
         sizes: The number of nodes in each class.
     """
@@ -31,7 +32,9 @@ class Expectation:
         self._known: dict[Hashable, Any] = {}
         self.classes = np.asarray(law.classes(), np.intp)
         self.sizes = np.bincount(self.classes)
+        self.network = network
         self.directed = network.directed
+        self.groups = network.groups
         self.total_weight = network.total_weight
 
     def blocks(self, of: Moment = "arc") -> Iterator[tuple[slice, Array]]:
@@ -80,13 +83,30 @@ class Expectation:
         """Σ_j x_ji values_j for each node i."""
         return self._neighbour_sums(of, values)[1]
 
-    def products(self) -> Products:
-        """Σ_j p_ij², Σ_j p_ji² and Σ_j p_ij p_ji for each node i."""
-        return self._once("products", lambda: Products(*self._over_wedges("arc", _products)))
+    def products(self, values: Array | None = None) -> Products:
+        """Σ_j p_ij², Σ_j p_ji² and Σ_j p_ij p_ji for each node i, each term times values_j."""
+        weights = self._weights(values)
+
+        def compute() -> Products:
+            table, totals = self._whole_table("arc"), self._totals(weights)
+            itself = (table.diagonal() ** 2)[self.classes] * weights
+            factors = (table, table), (table.T, table.T), (table, table.T)
+            sums = (np.einsum("ij,ij,j->i", first, second, totals) for first, second in factors)
+            return Products(*(each[self.classes] - itself for each in sums))
+
+        return self._once(("products", weights.tobytes()), compute)
 
     def triangles(self, of: Moment = "arc") -> Triangles:
         """The four kinds of triangle at each node."""
-        return self._once(("triangles", of), lambda: Triangles(*self._over_wedges(of, _triangles)))
+
+        def compute() -> Triangles:
+            table, parts = self._whole_table(of), []
+            for rows in track(self._row_slices() or [slice(0, 0)], "Expected values"):
+                others = self.sizes - np.eye(rows.stop - rows.start, len(self.sizes), rows.start)
+                parts.append(_triangles(table, table[rows], table[:, rows].T, others))
+            return Triangles(*np.hstack(parts)[:, self.classes])
+
+        return self._once(("triangles", of), compute)
 
     def _once(self, key: Hashable, compute: Callable[[], Any]) -> Any:
         if key not in self._known:
@@ -98,38 +118,36 @@ class Expectation:
         step = max(1, _BLOCK_ENTRIES // max(1, n_classes))
         return [slice(row, min(row + step, n_classes)) for row in range(0, n_classes, step)]
 
+    def _weights(self, values: Array | None) -> Array:
+        return np.ones(len(self.classes)) if values is None else np.asarray(values, float)
+
+    def _totals(self, weights: Array) -> Array:
+        totals = np.zeros((len(self.sizes), *weights.shape[1:]))
+        np.add.at(totals, self.classes, weights)
+        return totals
+
     def _neighbour_sums(self, of: Moment, values: Array | None) -> tuple[Array, Array]:
-        weights = np.ones(len(self.classes)) if values is None else np.asarray(values, float)
+        weights = self._weights(values)
 
         def compute() -> tuple[Array, Array]:
-            totals = np.bincount(self.classes, weights)
-            out, into, within = np.zeros((3, len(self.sizes)))
+            totals, within = self._totals(weights), np.zeros(len(self.sizes))
+            out, into = np.zeros((2, *totals.shape))
             for rows, block in self.blocks(of):
                 out[rows] = block @ totals
-                into += totals[rows] @ block
+                into += block.T @ totals[rows]
                 within[rows] = block.diagonal(rows.start)
-            itself = within[self.classes] * weights
+            itself = (within[self.classes] * weights.T).T
             return out[self.classes] - itself, into[self.classes] - itself
 
-        return self._once((of, weights.tobytes()), compute)
+        return self._once((of, weights.shape, weights.tobytes()), compute)
 
-    def _over_wedges(self, of: Moment, sums: Callable[..., list[Array]]) -> Array:
-        """Apply `sums` to each block of classes, and spread its results over the nodes."""
+    def _whole_table(self, of: Moment) -> Array:
         if len(self.sizes) > MOST_CLASSES_FOR_TRIANGLES:
             raise LimitError(
                 f"Expected clustering is limited to {MOST_CLASSES_FOR_TRIANGLES:,} classes of "
                 f"nodes, and this model has {len(self.sizes):,}. Choose other statistics."
             )
-        table = self.by_class(of)
-        parts = []
-        for rows in track(self._row_slices() or [slice(0, 0)], "Expected values"):
-            others = self.sizes - np.eye(rows.stop - rows.start, len(self.sizes), rows.start)
-            parts.append(sums(table, table[rows], table[:, rows].T, others))
-        return np.hstack(parts)[:, self.classes]
-
-
-def _products(table: Array, out: Array, into: Array, others: Array) -> list[Array]:
-    return [np.vecdot(a * others, b) for a, b in ((out, out), (into, into), (out, into))]
+        return self.by_class(of)
 
 
 def _triangles(table: Array, out: Array, into: Array, others: Array) -> list[Array]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from nxtrade.kit.contracts import Array, Moment
+from nxtrade.kit.contracts import Array, Groups, Moment
 
 
 class Products(NamedTuple):
@@ -25,13 +25,18 @@ class Triangles(NamedTuple):
 class Sums(Protocol):
     """Sums over distinct nodes, of a network's entries x or of a model's means for them.
 
+    `values` has a number for each node. `out_sum` and `in_sum` also take a column for each of
+    several sums.
+
     Attributes:
         directed: Whether links have a direction.
         total_weight: The observed network's total weight, for a model too.
+        groups: The network's `groups`, which say which pairs are closed.
     """
 
     directed: bool
     total_weight: float
+    groups: Groups | None
 
     def out_sum(self, of: Moment = "arc", values: Array | None = None) -> Array:
         """Σ_j x_ij values_j for each node i. Without `values`, the row sums."""
@@ -39,8 +44,8 @@ class Sums(Protocol):
     def in_sum(self, of: Moment = "arc", values: Array | None = None) -> Array:
         """Σ_j x_ji values_j for each node i. Without `values`, the column sums."""
 
-    def products(self) -> Products:
-        """The terms that a product of two degrees counts for a single neighbour."""
+    def products(self, values: Array | None = None) -> Products:
+        """The terms that a product of two degrees counts for a single neighbour j, by values_j."""
 
     def triangles(self, of: Moment = "arc") -> Triangles:
         """The four kinds of triangle at each node. They are equal in an undirected network."""

@@ -1,6 +1,7 @@
 """The built-in statistics."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from nxtrade import catalogue
 from nxtrade.kit import Entry, hookimpl
@@ -24,6 +25,36 @@ def _graphlet_numbers(directed: bool) -> list[int]:
 
 
 _WHOLE_NETWORK = (
+    Entry(
+        "assortativity",
+        "nxtrade_statistics.neighbours:assortativity",
+        summary="Correlation between the degrees at the two ends of a link",
+        labels=("assortativity",),
+        gives_way=True,
+    ),
+    Entry(
+        "transitivity",
+        "nxtrade_statistics.clustering:transitivity",
+        summary="Share of all possible links between a node's neighbours, or targets",
+        labels=("transitivity",),
+        gives_way=True,
+    ),
+    Entry(
+        "rich_club",
+        "nxtrade_statistics.rich_club:RichClub",
+        summary="Density among the nodes of a degree above each k",
+        labels=(),  # they depend on the network
+        gives_way=True,
+    ),
+    Entry(
+        "nestedness",
+        "nxtrade_statistics.nestedness:Nestedness",
+        directed=False,
+        summary="NODF of a two-mode graph: how far smaller neighbourhoods lie within larger ones",
+        accepts=attrgetter("two_mode"),
+        labels=("nestedness",),
+        gives_way=True,
+    ),
     Entry(
         "reciprocity",
         "nxtrade_statistics.reciprocity:reciprocity",
