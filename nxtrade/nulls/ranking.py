@@ -1,18 +1,24 @@
 """Which null model describes a network best, for its number of parameters?"""
 
+import warnings
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.errors import InputError
+from nxtrade.errors import InputError, NxtradeWarning, PluginError
+from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble, FoundModel, as_ensemble, find_model
-from nxtrade.registry.adapters import PlainModel
+from nxtrade.registry.options import has_needs
 
 Model: TypeAlias = str | Ensemble
+Chosen: TypeAlias = Mapping[Hashable, FoundModel | Ensemble]
+
+_ADDITIONS = "blocks", "covariates"  # a model is ranked with and without each
 
 
 def rank_models(
@@ -22,7 +28,12 @@ def rank_models(
     weight: str | None = "weight",
     **given: Any,
 ) -> pd.DataFrame:
-    """Null models by their AIC, the best first.
+    """Null models by their AIC, the lowest first.
+
+    The order is a description and no test: by chance alone, one needless parameter lowers the AIC
+    in a sixth of graphs. To ask whether a model misses something, use `compare`. BIC punishes a
+    parameter for each node so hard that on sparse graphs it prefers the random graph whatever the
+    degrees, so draw no conclusion from it.
 
     A binary model gives the probability of the links, and a weighted one that of the weights too,
     so the two kinds are never ranked together.
@@ -30,10 +41,10 @@ def rank_models(
     Args:
         G: The graph.
         models: Names, or ensembles fitted to `G`; in a mapping, to label them. By default every
-            binary model that has a likelihood and the keywords that it needs.
+            binary model that has a likelihood, takes `G` and has the keywords that it needs.
         weight: The edge attribute that holds weights, or None to ignore them.
         **given: Keywords, as in `fit`. Each goes to the models that take it. A model that takes
-            `covariates` is ranked both with and without them.
+            `blocks` or `covariates` is ranked both with and without them.
 
     Returns:
         A table by model: `log_likelihood`, `n_parameters`, `aic` and `bic`; `delta_aic` and
@@ -52,9 +63,16 @@ def rank_models(
     network = Network.from_graph(G, weight)
     if "degrees" in given:
         raise InputError("A ranking scores the graph's own links, so leave out degrees=.")
-    chosen = _choose(models, network.directed, given)
+    network = without_unobserved(network, given.pop("unobserved", None), given.get("covariates"))
+    chosen = _defaults(network, given) if models is None else _named(models, network)
     _refuse_mixture(chosen)
-    ensembles = _fit_all(chosen, network, given)
+    _refuse_unused(chosen, given)
+    ensembles: dict[Hashable, Ensemble] = {}
+    for label, model in chosen.items():
+        if isinstance(model, Ensemble):
+            ensembles[label] = as_ensemble(network, model)
+        else:
+            ensembles |= _fit_forms(label, model, network, given, by_default=models is None)
     _refuse_other_data(ensembles, network)
 
     # Beside a probability of whole numbers, a density must become one too.
@@ -72,22 +90,21 @@ def rank_models(
     return table.assign(aic_weight=support / support.sum()).sort_values("aic", kind="stable")
 
 
-def _choose(
-    models: Any, directed: bool, given: Mapping[str, Any]
-) -> dict[Hashable, FoundModel | Ensemble]:
-    if models is None:
-        models = [
-            entry.name
-            for entry in registry.null_models.entries(directed)
-            if not (entry.weighted or entry.sample_only or set(entry.needs) - set(given))
-        ]
-        found = {name: find_model(name, directed) for name in models}
-        return {
-            name: model
-            for name, model in found.items()
-            if not isinstance(model.method, PlainModel)
-            and (not _marks_pairs(given) or "unobserved" in model.keywords)
-        }
+def _defaults(network: Network, given: Mapping[str, Any]) -> Chosen:
+    """Nobody asked for a broken model, so it costs only a warning."""
+    usual = find_model(None, network).entry
+    chosen: dict[Hashable, FoundModel] = {}
+    for entry in registry.null_models.entries(network):
+        repeats_usual = entry.target == usual.target and entry.name != usual.name
+        if has_needs(entry, given) and not (entry.weighted or entry.sample_only or repeats_usual):
+            try:
+                chosen[entry.name] = find_model(entry.name, network)
+            except PluginError as error:
+                warnings.warn(str(error), NxtradeWarning, stacklevel=3)
+    return chosen
+
+
+def _named(models: Any, network: Network) -> Chosen:
     if isinstance(models, str) or not isinstance(models, Iterable):
         models = [models]
     if not isinstance(models, Mapping):
@@ -98,22 +115,19 @@ def _choose(
     if not models:
         raise InputError("Name at least one model, or pass models=None for the binary ones.")
     return {
-        label: model if isinstance(model, Ensemble) else find_model(model, directed)
+        label: model if isinstance(model, Ensemble) else find_model(model, network)
         for label, model in models.items()
     }
 
 
-def _marks_pairs(given: Mapping[str, Any]) -> bool:
-    return given.get("unobserved") is not None and given["unobserved"] is not False
-
-
 def _label(ensemble: Ensemble, name: Hashable = None) -> str:
-    """Such as "dbcm + log_distance"."""
+    """Such as "dbcm + blocks + log_distance"."""
+    blocks = ["blocks"] if "n_blocks" in ensemble.details else []
     covariates = ensemble.details.get("coefficients", ())
-    return " + ".join(map(str, [ensemble.model if name is None else name, *covariates]))
+    return " + ".join(map(str, [ensemble.model if name is None else name, *blocks, *covariates]))
 
 
-def _refuse_mixture(chosen: Mapping[Hashable, FoundModel | Ensemble]) -> None:
+def _refuse_mixture(chosen: Chosen) -> None:
     kinds = {model.entry.weighted: model.entry.name for model in chosen.values()}
     if len(kinds) > 1:
         raise InputError(
@@ -122,42 +136,53 @@ def _refuse_mixture(chosen: Mapping[Hashable, FoundModel | Ensemble]) -> None:
         )
 
 
-def _fit_all(
-    chosen: Mapping[Hashable, FoundModel | Ensemble], network: Network, given: Mapping[str, Any]
-) -> dict[Hashable, Ensemble]:
+def _refuse_unused(chosen: Chosen, given: Mapping[str, Any]) -> None:
     named = [model for model in chosen.values() if isinstance(model, FoundModel)]
     if unused := [name for name in given if not any(name in each.keywords for each in named)]:
         raise InputError(f"None of the models to be fitted takes {unused[0]}=.")
-    ensembles: dict[Hashable, Ensemble] = {}
-    for label, model in chosen.items():
-        if isinstance(model, Ensemble):
-            ensembles[label] = as_ensemble(network, model)
-            continue
-        own = {name: value for name, value in given.items() if name in model.keywords}
-        ensembles[label] = full = model.fit(network, **own)
-        if own.pop("covariates", None) is not None:
-            if "unobserved" in own:
-                own["unobserved"] = full.unobserved_pairs() or None
-            ensembles[label] = model.fit(network, **own)
-            ensembles[_label(full, label)] = full
-    return ensembles
+
+
+def _fit_forms(
+    label: Hashable, model: FoundModel, network: Network, given: Mapping[str, Any], by_default: bool
+) -> dict[Hashable, Ensemble]:
+    """The model by itself, and with each choice of the additions that it takes but can lack."""
+    own = {name: value for name, value in given.items() if name in model.keywords}
+    optional = [name for name in _ADDITIONS if name not in model.entry.needs]
+    additions = {name: own.pop(name) for name in optional if own.get(name) is not None}
+    try:
+        plain = model.fit(network, **own)
+    except InputError:
+        if by_default and not own:  # it refuses the graph, and not a keyword of the user's
+            return {}
+        raise
+    if by_default and plain.sample_only:
+        return {}
+    forms = {label: plain}
+    for size in range(1, len(additions) + 1):
+        for names in combinations(additions, size):
+            form = model.fit(network, **own, **{name: additions[name] for name in names})
+            named = _label(form, label)
+            forms[" + ".join([str(label), *names]) if named in forms else named] = form
+    return forms
 
 
 def _refuse_other_data(ensembles: Mapping[Hashable, Ensemble], network: Network) -> None:
     """Likelihoods compare only if they are of the same links, on the same pairs."""
-    left_out = {}
+    (first, pairs), *others = (
+        (label, each.network.reordered(network.nodes).pair_groups)
+        for label, each in ensembles.items()
+    )
+    for label, other in others:
+        if not pairs.n_arcs == other.n_arcs == (pairs & other).n_arcs:
+            raise InputError(
+                f"The models {first!r} and {label!r} do not cover the same pairs. Give each the "
+                "same unobserved=."
+            )
     for label, each in ensembles.items():
         observed = each.observed_part(network.reordered(each.nodes))
         ours, theirs = (one.to_matrix(each.entry.weighted) for one in (observed, each.network))
         if (ours != theirs).nnz:
             raise InputError(f"The ensemble {label!r} was fitted to another graph. Fit it anew.")
-        left_out[frozenset(each.unobserved_pairs())] = label
-    if len(left_out) > 1:
-        first, second, *_ = left_out.values()
-        raise InputError(
-            f"The models {first!r} and {second!r} do not cover the same pairs. Give each the "
-            "same unobserved=, which ubcm and dbcm take."
-        )
 
 
 def _rounding_gain(ensemble: Ensemble) -> float:

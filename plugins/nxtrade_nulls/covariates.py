@@ -91,7 +91,8 @@ def fit_covariates(
     plain = fit_network(network, blocks)
     linked, before = network.to_matrix().toarray() > 0, plain.score()
     full = regress(linked, plain.free_pairs(), list(values.values()), network.directed, blocks)
-    details = {"aic_gain": 2 * (full.log_likelihood - before.log_likelihood - len(values))}
+    gain = 2 * (full.log_likelihood - before.log_likelihood - len(values))
+    details = {**before.details, "aic_gain": gain}
     quality = Score(full.log_likelihood, before.n_parameters + len(values), full.error, details)
     return CovariateLaw(full.p, values, full.theta, plain, quality)
 

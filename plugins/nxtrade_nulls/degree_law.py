@@ -58,7 +58,9 @@ class DegreeLaw(Odds):
     def score(self) -> Score:
         # The total of the log-odds includes the pairs that only come close to certain.
         partition = replace(self, certain_from=math.inf).log_partition()
-        return Score(min(self.total_log_odds - partition, 0), self.n_parameters, self.max_error)
+        log_likelihood = min(self.total_log_odds - partition, 0)
+        details = {} if self.blocks is None else {"n_blocks": int(self.blocks.max()) + 1}
+        return Score(log_likelihood, self.n_parameters, self.max_error, details)
 
 
 def fit_network(network: Network, blocks: Array | None = None) -> DegreeLaw:

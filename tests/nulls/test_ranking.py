@@ -14,7 +14,7 @@ G = nx.gnp_random_graph(60, 0.2, 1, directed=True)
 
 def test_the_table_holds_each_models_own_figures_by_rising_aic():
     table = nt.rank_models(G)
-    assert set(table.index) == {"dbcm", "rcm", "chung_lu", "random_graph"}
+    assert set(table.index) == {"dbcm", "p1", "rcm", "chung_lu", "random_graph"}
     for name, row in table.iterrows():
         ensemble = nt.fit(G, name)
         assert (row.aic, row.bic) == (ensemble.aic, ensemble.bic)
@@ -30,17 +30,52 @@ def test_the_model_that_drew_a_graph_wins():
     assert nt.rank_models(G, fitness=FITNESS).index[0] == "random_graph"
     assert nt.rank_models(by_fitness, fitness=FITNESS).index[0] == "fitness"
     assert nt.rank_models(by_degrees, fitness=FITNESS[::-1]).index[0] == "dbcm"
-    assert nt.rank_models(mutual).index[0] == "rcm"
+    assert nt.rank_models(mutual).index[0] == "p1"
 
 
 def test_covariates_are_ranked_beside_degrees_on_the_same_pairs():
     z = np.where(np.eye(60, k=1), np.nan, Z)
     given = {"covariates": {"z": z}, "unobserved": "missing"}
     aic = nt.rank_models(G, **given).aic
-    assert set(aic.index) == {"dbcm", "dbcm + z"}
+    assert set(aic.index) == {"dbcm", "dbcm + z", "p1", "rcm", "chung_lu", "random_graph"}
     assert aic["dbcm"] - aic["dbcm + z"] == pytest.approx(nt.fit(G, **given).aic_gain)
     with pytest.raises(InputError, match="same pairs"):
-        nt.rank_models(G, ["dbcm", "rcm"], **given)
+        nt.rank_models(G, ["dbcm", nt.fit(G, "rcm")], **given)
+
+
+def test_blocks_and_covariates_are_ranked_apart_and_together():
+    given = {"blocks": np.arange(60) % 2, "covariates": {"z": Z}}
+    table = nt.rank_models(G, "dbcm", **given)
+    assert set(table.index) == {"dbcm", "dbcm + blocks", "dbcm + z", "dbcm + blocks + z"}
+    assert table.aic["dbcm + blocks + z"] == nt.fit(G, **given).aic
+
+
+def test_a_two_mode_graph_has_its_own_models_and_pairs():
+    table = nt.rank_models(nx.davis_southern_women_graph())
+    assert set(table.index) == {"bicm", "chung_lu", "random_graph"}
+    assert np.allclose((table.bic - table.aic)["bicm"], 32 * (np.log(18 * 14) - 2))
+
+
+def test_the_model_that_drew_the_weights_wins():
+    W = G.copy()
+    nx.set_edge_attributes(
+        W, dict(zip(W.edges, RNG.lognormal(0, 3, W.size()), strict=True)), "weight"
+    )
+    assert nt.rank_models(W, ["decm", "gravity", "lognormal"]).index[0] == "lognormal"
+
+
+def test_a_default_that_refuses_the_graph_is_passed_over():
+    class Picky:
+        def fit(self, network):
+            raise InputError("Trees only.")
+
+    nt.registry.null_models.register("picky")(Picky)
+    try:
+        assert "picky" not in nt.rank_models(G).index
+        with pytest.raises(InputError, match="Trees only"):
+            nt.rank_models(G, ["dbcm", "picky"])
+    finally:
+        nt.registry.null_models.unregister("picky")
 
 
 def test_ensembles_take_labels():
@@ -75,6 +110,8 @@ def test_a_registered_function_is_passed_over():
         ({"models": ["dbcm", "decm"]}, InputError, "Rank each kind apart"),
         ({"models": ["dbcm", "rewiring"]}, UnsupportedError, "only draws samples"),
         ({"models": []}, InputError, "at least one"),
+        ({"fitness": "gdp"}, InputError, "No finite attribute 'gdp'"),
+        ({"blocks": "region"}, InputError, "No attribute 'region'"),
         ({"fitnes": FITNESS}, InputError, "fitnes="),
         ({"degrees": (G.out_degree, G.in_degree)}, InputError, "leave out degrees"),
     ],

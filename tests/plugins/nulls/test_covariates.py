@@ -33,7 +33,9 @@ def test_the_gravity_data_equal_a_regression_with_exporter_and_importer_effects(
     table["near"] = table.distance_km < 1000
     trade = nx.from_pandas_edgelist(table, "exporter", "importer", "value", nx.DiGraph)
     pairs = table[["exporter", "importer", "log_distance", "near"]]
-    ensemble = nt.fit(trade, covariates=pairs, unobserved="missing", weight="value")
+    ensemble = nt.fit(
+        trade, covariates=pairs, unobserved="missing", weight="value", corrected=False
+    )
 
     effects = [pd.get_dummies(table[end]).to_numpy(float) for end in ("exporter", "importer")]
     y = (table.value > 0).to_numpy()
@@ -50,9 +52,42 @@ def test_an_undirected_fit_counts_each_pair_once():
     i, j = np.triu_indices(N, 1)
     columns = Z[i, j, None], np.eye(N)[i] + np.eye(N)[j]
     beta, errors, log_likelihood = logistic_regression(columns, LINKED[i, j])
-    ensemble = nt.fit(nx.Graph(np.triu(LINKED)), covariates=Z)
+    ensemble = nt.fit(nx.Graph(np.triu(LINKED)), covariates=Z, corrected=False)
     assert np.allclose(ensemble.coefficients.iloc[0, :2], [beta[0], errors[0]])
     assert ensemble.log_likelihood == pytest.approx(log_likelihood)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_corrected_coefficients_equal_the_formulas_on_a_design_matrix(directed):
+    i, j = np.nonzero(1 - np.eye(N)) if directed else np.triu_indices(N, 1)
+    covariates = {"z": Z, "square": Z**2 + Z}
+    z, y = np.column_stack([each[i, j] for each in covariates.values()]), LINKED[i, j]
+    effects = np.hstack([np.eye(N)[i], np.eye(N)[j]]) if directed else np.eye(N)[i] + np.eye(N)[j]
+    beta = logistic_regression([z, effects], y)[0]
+    p = expit(np.hstack([z, effects]) @ beta)
+    w = p * (1 - p)
+    hat = effects @ np.linalg.pinv(effects.T @ (w[:, None] * effects)) @ effects.T * w
+    rest, h = z - hat @ z, hat.diagonal()
+    influence = rest @ np.linalg.inv(rest.T @ (w[:, None] * rest))
+    scores = np.zeros((N, N, 2))
+    scores[i, j] = influence * ((y - p) / np.sqrt(1 - h))[:, None]
+    both = scores + scores.transpose(1, 0, 2)
+    of_pairs = np.sum(both**2, axis=(0, 1)) / 2
+    variance = np.maximum(of_pairs, np.sum(both.sum(axis=1) ** 2, axis=0) - of_pairs)
+
+    table = nt.fit(G if directed else nx.Graph(np.triu(LINKED)), covariates=covariates).coefficients
+    assert np.allclose(table.coefficient, beta[:2] + (h * (1 - 2 * p)) @ influence / 2)
+    assert np.allclose(table.std_error, np.sqrt(variance))
+
+
+@pytest.mark.slow
+def test_distance_on_coffee(shared):
+    flows = nt.read_flows(shared / "data/downloads/comtrade_express_2003_hs09.csv")
+    coffee = nt.trade_network(flows, as_reported=True)
+    distances = nt.io.read_covariates(shared / "data/trade/gravity_2006.csv.gz", coffee)
+    for corrected, expected in (True, [-1.424, 0.106]), (False, [-1.460, 0.037]):
+        fitted = nt.fit(coffee, covariates=distances, unobserved="missing", corrected=corrected)
+        assert np.allclose(fitted.coefficients.iloc[0, :2], expected, rtol=0, atol=0.0006)
 
 
 def test_degrees_and_the_covariates_sum_are_kept_in_any_unit():
