@@ -1,0 +1,130 @@
+"""Figures of a two-mode network and of its validated projection."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+import networkx as nx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.patheffects import withStroke
+from matplotlib.transforms import Bbox
+
+from nxtrade._utils.phrases import count
+from nxtrade.errors import LimitError
+from nxtrade.network import Array, GraphLike, Network
+from nxtrade.report import style
+
+__all__ = ["projection", "sorted_matrix"]
+
+MOST_DRAWN_NODES = 3000
+_MOST_CELLS, _MOST_TICKS = 1000, 40  # along one side
+
+
+def sorted_matrix(
+    B: GraphLike, *, names: Sequence[str] = ("Side 0", "Side 1"), ax: Axes | None = None
+) -> Axes:
+    """A two-mode graph's links, with both sides by falling degree. Nested links make a triangle.
+
+    `names` say what the rows and the columns are. A large side shares each line among several
+    nodes, and is shaded by its density.
+    """
+    network = Network.from_graph(B).to_undirected()
+    order = np.argsort(-network.out_degrees, kind="stable")
+    rows, columns = (order[network.sides[order] == side] for side in (0, 1))
+    links = network.to_matrix()[rows][:, columns].tocoo()
+    cuts = [np.linspace(0, n, min(n, _MOST_CELLS) + 1).round() for n in links.shape]
+    density = np.histogram2d(links.row, links.col, cuts)[0] / np.outer(*map(np.diff, cuts))
+
+    ax = style.axes(ax, (7.5, 5.2))
+    colours = LinearSegmentedColormap.from_list("links", ["white", style.BLUE])
+    extent = -0.5, len(columns) - 0.5, len(rows) - 0.5, -0.5
+    ax.imshow(density, colours, vmin=0, aspect="auto", extent=extent, interpolation_stage="data")
+    for axis, nodes, name, turn in (ax.yaxis, rows, names[0], 0), (ax.xaxis, columns, names[1], 90):
+        ticks = range(0, len(nodes), -(-len(nodes) // _MOST_TICKS))
+        labels = [style.literal(network.nodes[nodes[at]]) for at in ticks]
+        axis.set_ticks(ticks, labels, rotation=turn, fontsize="x-small")
+        axis.set_label_text(f"{style.literal(name)} ({len(nodes):,}), by falling degree")
+    return ax
+
+
+def projection(
+    P: nx.Graph, groups: Mapping[Hashable, Hashable] | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """The result of `validated_projection`, without the nodes that have no link.
+
+    `groups` gives each node a class to colour it by. Nodes are named where there is room, the best
+    linked first.
+    """
+    parts = sorted(nx.connected_components(P), key=len, reverse=True)
+    position = dict(zip(P, range(len(P)), strict=True))
+    parts = [sorted(part, key=position.__getitem__) for part in parts if len(part) > 1]
+    if (n_linked := sum(map(len, parts))) > MOST_DRAWN_NODES:
+        raise LimitError(
+            f"A drawing takes at most {MOST_DRAWN_NODES:,} linked nodes, and here are "
+            f"{n_linked:,}. Lower the level, or draw a part."
+        )
+    places = _side_by_side(P, parts)
+
+    ax = style.axes(ax, (8.5, 7))
+    ax.set_axis_off()
+    ax.set_aspect("equal", "datalim")
+    lines = [(places[u], places[v]) for u, v in P.edges]
+    ax.add_collection(LineCollection(lines, colors=style.GREY, linewidths=0.6, alpha=0.6, zorder=1))
+    members: dict[Hashable, list[Array]] = {}
+    for node, place in places.items():
+        members.setdefault(None if groups is None else groups.get(node), []).append(place)
+    for index, name in enumerate(sorted(members, key=str)):
+        turn, colour = divmod(index, len(style.COLOURS))
+        look = {"color": style.COLOURS[colour], "marker": style.MARKERS[turn % len(style.MARKERS)]}
+        label = style.literal("other" if name is None else name)
+        ax.plot(
+            *np.transpose(members[name]), ls="", ms=5, mec="white", mew=0.4, label=label, **look
+        )
+    if groups is not None and members:
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
+    left_out = count(len(P) - n_linked, "node")
+    ax.set_title(f"{count(P.size(), 'validated link')}; {left_out} without any", fontsize="medium")
+    _name_nodes(ax, {node: places[node] for node in sorted(places, key=P.degree, reverse=True)})
+    return ax
+
+
+def _side_by_side(P: nx.Graph, parts: list[list[Hashable]]) -> dict[Hashable, Array]:
+    """Each component by itself in a square of an area to suit it, in rows from the largest."""
+    sides = [np.sqrt(len(part)) - 0.5 for part in parts]
+    width = max([1.15 * np.linalg.norm(sides), *sides])
+    places, left, top, height = {}, 0.0, 0.0, 0.0
+    for part, side in zip(parts, sides, strict=True):
+        if left and left + side > width:
+            left, top, height = 0, top - height, 0
+        component = nx.empty_graph(part)
+        component.add_edges_from(P.edges(part))
+        if len(part) <= 300:
+            layout = nx.kamada_kawai_layout(component)
+        else:
+            layout = nx.spring_layout(component, seed=0)
+        centre = np.array([left + side / 2, top - side / 2])
+        places |= {node: centre + at * (side / 2 - 0.15) for node, at in layout.items()}
+        left, height = left + side, max(height, side)
+    return places
+
+
+def _name_nodes(ax: Axes, places: Mapping[Hashable, Array]) -> None:
+    ax.figure.draw_without_rendering()
+    taken: list[Bbox] = []
+    for node, place in places.items():
+        text = ax.annotate(
+            style.literal(node),
+            tuple(place),
+            (0, 3),
+            textcoords="offset points",
+            ha="center",
+            fontsize="xx-small",
+            path_effects=[withStroke(linewidth=1.5, foreground="white")],
+            in_layout=False,
+        )
+        box = text.get_window_extent()
+        if box.count_overlaps(taken):
+            text.remove()
+        else:
+            taken.append(box)
