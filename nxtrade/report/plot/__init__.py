@@ -9,3 +9,4 @@ from nxtrade.report.plot.graphlets import *
 from nxtrade.report.plot.metabolism import *
 from nxtrade.report.plot.null_models import *
 from nxtrade.report.plot.roles import *
+from nxtrade.report.plot.two_mode import *
