@@ -1,10 +1,8 @@
 """Edge lists: a link a line, with or without a header, comments and weights."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
-from itertools import count as counter
 from typing import Any
 
 import numpy as np
@@ -15,33 +13,17 @@ from nxtrade.errors import InputError
 from nxtrade.io.graphs.cells import Block
 from nxtrade.io.graphs.choices import Choices
 from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing
+from nxtrade.io.graphs.spans import WORD, Codes
 from nxtrade.io.graphs.top import Top
 from nxtrade.io.text.labels import one_spelling
 from nxtrade.io.text.numbers import to_numbers, unreadable
 from nxtrade.network import Array
+from nxtrade.network.arrays import codes_of
 
 _INTEGER = r"(?:0|-?[1-9][0-9]{0,18})"
 _INTEGERS = re.compile(rf"(?:{_INTEGER}\0)*+")
 _WHOLE = re.compile(rf"{_INTEGER}(\.0+)?|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
 _DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's column Type
-
-
-@dataclass
-class _Coded:
-    """Columns as codes, gathered block by block."""
-
-    columns: list[int]
-    known: dict[str, int] = field(default_factory=lambda: defaultdict(counter().__next__))
-    pieces: list[Array] = field(default_factory=list)
-
-    def add(self, block: Block) -> None:
-        codes, texts = block.coded(self.columns)
-        self.pieces.append(np.fromiter(map(self.known.__getitem__, texts), np.int32)[codes])
-
-    def whole(self) -> tuple[Array, list[str]]:
-        codes = np.concatenate(self.pieces)
-        self.pieces.clear()
-        return codes, list(self.known)
 
 
 @dataclass
@@ -79,24 +61,27 @@ def read_rows(top: Top, places: dict[str, int], choices: Choices) -> Rows:
     """Read the columns that have a role, without empty rows and repeats of the header."""
     if not top.rows:
         raise InputError(f"{top.name} lists no links.")
-    ends = _Coded([places["source"], places["target"]])
-    others = {role: _Coded([places[role]]) for role in ("type", "side", "year") if role in places}
+    sheet, pair = top.cells.sheet, [places["source"], places["target"]]
+    ends = Codes(sheet)
+    others = {role: Codes(sheet) for role in ("type", "side", "year") if role in places}
     lines, weights, comments = [], [], dict(top.comments)
     for block in top.cells.blocks():
         if not choices.columns or top.names:
             block.check_width(top.width)
-        for coded in ends, *others.values():
-            coded.add(block)
+        ends.add(block.spans(pair))
+        for role, coded in others.items():
+            coded.add(block.spans([places[role]]))
         if "weight" in places:
             weights.append(_plain_numbers(block, places["weight"]))
         lines.append(block.lines.astype(np.int32))
         comments |= block.comments
-    rows = Rows(top, places, np.concatenate(lines), *ends.whole(), None, {}, comments)
-    for role, coded in others.items():
-        codes, texts = coded.whole()
-        rows.others[role] = codes.ravel(), texts
-    used = ~rows.names("").all(axis=1) if "" in ends.known else np.ones(len(rows.lines), bool)
-    if top.names and top.names[places["source"]] in ends.known:
+    codes, labels = ends.whole()
+    more = {role: coded.whole() for role, coded in others.items()}
+    rows = Rows(
+        top, places, np.concatenate(lines), codes.reshape(-1, 2), labels, None, more, comments
+    )
+    used = ~rows.names("").all(axis=1) if "" in labels else np.ones(len(rows.lines), bool)
+    if top.names and top.names[places["source"]] in labels:
         used &= ~_repeats_header(rows)
     if weights:
         # Only a spreadsheet writes 1.234 for a thousand and more.
@@ -112,54 +97,57 @@ def read_rows(top: Top, places: dict[str, int], choices: Choices) -> Rows:
 
 def to_listing(rows: Rows) -> Listing:
     """The nodes and links of the rows, with what the columns type and source_side say."""
-    top, kinds = rows.top, rows.others.get("type", (None, []))[1]
-    has_directions = bool(kinds) and {kind.lower() for kind in kinds} - {"type", ""} <= _DIRECTIONS
-    has_directions = has_directions and bool(rows.has("type", *_DIRECTIONS).any())
-    for label in rows.labels if top.cells.sheet.quoted and not top.cells.sheet.typed else []:
-        if label.startswith('"') and label.count('"') == 1 and _has_open_quote(rows, label):
-            line = rows.lines[rows.names(label).any(axis=1)][0]
-            raise InputError(f"{top.cells.sheet.place(line)} has a quote that is not closed.")
-    ends, weights, texts, links = rows.ends, rows.weights, rows.labels, slice(None)
+    _check_quotes(rows)
+    kinds = {kind.lower() for kind in rows.others.get("type", (None, []))[1]} - {"type", ""}
+    has_directions = bool(kinds) and kinds <= _DIRECTIONS
+    ends, texts = rows.ends, rows.labels
+    links: Any = slice(None)
     if "" in texts:
         blank = rows.names("")
         # Under a column of directions, a row without a target is a node without links.
         wrong = blank[:, 0] if has_directions else blank.any(axis=1)
         if wrong.any():
             raise InputError(
-                f"{top.cells.sheet.place(rows.lines[wrong][0])} does not name two nodes. "
+                f"{rows.top.cells.sheet.place(rows.lines[wrong][0])} does not name two nodes. "
                 "Correct it, or make it a comment with #."
             )
-        links, gone = ~blank[:, 1], texts.index("")  # type: ignore[assignment]
+        links, gone = ~blank[:, 1], texts.index("")
         ends, texts = ends - (ends > gone), texts[:gone] + texts[gone + 1 :]
     nodes, notes = labels_of(texts)
     if nodes is not texts and len(set(nodes)) < len(nodes):  # 2 and 2.0, or two ways to write é
-        codes, distinct = pd.factorize(np.array(nodes, object))
-        ends, nodes = codes.take(ends, mode="clip"), distinct.tolist()
-    if weights is not None:
-        weights = weights[links]
-        column = top.names[rows.places["weight"]] if top.names else rows.places["weight"] + 1
-        if (blanks := np.isnan(weights)).all():
-            weights = None
-        else:
-            notes.append(f"Took column {column} as the weight.")
-            weights[blanks] = 1
-            if blanks.any():
-                notes.append(f"Gave {count(int(blanks.sum()), 'link')} without one the weight 1.")
-    listing = Listing(top.name, nodes, ends[links, 0], ends[links, 1], weights, notes=notes)
+        codes, nodes = codes_of(nodes)
+        ends = codes.take(ends, mode="clip")
+    listing = Listing(rows.top.name, nodes, ends[links, 0], ends[links, 1], notes=notes)
+    _add_weights(listing, rows, links)
     if has_directions:
         is_arc = ~rows.has("type", "undirected", "mutual")
-        listing.set_directions(is_arc[links] if len(listing.sources) else is_arc[:0])
+        listing.set_directions(is_arc[links])
         listing.directed = listing.directed or bool(is_arc.all())
     if "side" in rows.others:
         sides, of_source = np.zeros(len(nodes), int), rows.has("side", "1", "1.0")
         sides[ends[links, 1]] = ~of_source[links]
         sides[ends[:, 0]] = of_source
         listing.set_sides(sides.tolist())
-    taken = {at for role, at in rows.places.items() if role != "year"}
-    unused = [name for at, name in enumerate(top.names) if name and at not in taken]
-    if unused and "weight" not in rows.places:
-        listing.notes.append(f"Left out {some(unused)}. For weights, add --columns weight=NAME.")
     return listing
+
+
+def _add_weights(listing: Listing, rows: Rows, links: Any) -> None:
+    names = rows.top.names
+    if rows.weights is None:
+        taken = {at for role, at in rows.places.items() if role != "year"}
+        if unused := [name for at, name in enumerate(names) if name and at not in taken]:
+            listing.notes.append(
+                f"Left out {some(unused)}. For weights, add --columns weight=NAME."
+            )
+    elif not (blanks := np.isnan(rows.weights[links])).all():
+        listing.weights = rows.weights[links]
+        listing.weights[blanks] = 1
+        column = names[rows.places["weight"]] if names else rows.places["weight"] + 1
+        listing.notes.append(f"Took column {column} as the weight.")
+        if blanks.any():
+            listing.notes.append(
+                f"Gave {count(int(blanks.sum()), 'link')} without one the weight 1."
+            )
 
 
 def labels_of(texts: list[str]) -> tuple[list[Any], list[str]]:
@@ -175,9 +163,15 @@ def labels_of(texts: list[str]) -> tuple[list[Any], list[str]]:
     return [spelled[text] for text in texts], notes
 
 
-def _has_open_quote(rows: Rows, label: str) -> bool:
-    """Whether a label's quote stands bare in the file, and is no doubled one within quotes."""
-    return ('""' + label[:2]).encode() not in rows.top.cells.sheet.path.read_bytes()
+def _check_quotes(rows: Rows) -> None:
+    """A name may start with a quote only if the file doubles it, within quotes."""
+    sheet = rows.top.cells.sheet
+    if not sheet.quoted or sheet.typed:
+        return
+    opened = [label for label in rows.labels if label.startswith('"') and label.count('"') == 1]
+    if opened and b'"""' not in sheet.path.read_bytes():
+        line = rows.lines[rows.names(opened[0]).any(axis=1)][0]
+        raise InputError(f"{sheet.place(line)} has a quote that is not closed.")
 
 
 def _repeats_header(rows: Rows) -> Array:
@@ -193,12 +187,11 @@ def _repeats_header(rows: Rows) -> Array:
 
 def _plain_numbers(block: Block, column: int) -> Array | None:
     """A column as programs write it, or None if any cell needs a closer look."""
-    starts, lengths = block.spans([column])
+    spans = block.spans([column])
     codes: Any = slice(None)
-    if lengths.max(initial=0) <= 8:  # short numbers repeat
-        codes, texts = block.coded([column])
-    else:
-        texts = block.texts(starts, lengths)
+    if spans.lengths.max(initial=0) <= WORD:  # short numbers repeat
+        codes, spans = spans.factorize()
+    texts = spans.texts(block.sheet)
     try:
         numbers = np.array([text or "nan" for text in texts] if "" in texts else texts, float)
     except ValueError:
@@ -206,14 +199,14 @@ def _plain_numbers(block: Block, column: int) -> Array | None:
     fine = np.isfinite(numbers) & (numbers >= 0)
     if np.sum(~fine) > texts.count("") or "_" in "".join(texts):
         return None
-    return numbers[codes].ravel()
+    return numbers[codes]
 
 
 def _written_numbers(rows: Rows, used: Array, decimal: str | None) -> Array:
     """The weights as people write them, with an error that names the line of a bad one."""
-    cells, coded = rows.top.cells, _Coded([rows.places["weight"]])
+    cells, coded = rows.top.cells, Codes(rows.top.cells.sheet)
     for block in cells.blocks():
-        coded.add(block)
+        coded.add(block.spans([rows.places["weight"]]))
     codes, texts = coded.whole()
     distinct, first = np.unique(codes[used], return_index=True)
     column = pd.Series([texts[at] for at in distinct], rows.lines[used][first], object)
@@ -225,4 +218,4 @@ def _written_numbers(rows: Rows, used: Array, decimal: str | None) -> Array:
         raise unreadable(cells.sheet.place(marks.index[0]), marks.iloc[0], ".", IGNORE_WEIGHTS)
     numbers = np.full(len(texts), np.nan)
     numbers[distinct] = values
-    return numbers[codes.ravel()]
+    return numbers[codes]

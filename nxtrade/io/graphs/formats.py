@@ -32,11 +32,14 @@ _REACTIONS = "Read it with read_reactions."
 FORMATS = {
     "graphml": Format("GraphML", _XML + r"graphml\b", ".graphml .graphmlz", markup.read_graphml),
     "gexf": Format("GEXF", _XML + r"gexf\b", ".gexf", markup.read_gexf),
-    "mtx": Format("Matrix Market", r"\s*%+\s*MatrixMarket\b", "", matrices.read_matrix_market),
+    "mtx": Format("Matrix Market", r"\s*%+\s*MatrixMarket\b", ".mtx", matrices.read_matrix_market),
     "konect": Format("KONECT", r"% *(a?sym|bip)([ \t]+\w+)?[ \t]*\n", "", delimited.read_konect),
     "leda": Format("LEDA", _COMMENTS + r"LEDA\.GRAPH", ".gw .leda .lgr", lists.read_leda),
     "pajek": Format(
-        "Pajek", r"(?m)(?:.*\n)*?[ \t]*\*(vertices|network)\b", ".paj", pajek.read_pajek
+        "Pajek",
+        r"(?>[ \t]*(?:[%#].*|[^,\t\n]*)\n)*?[ \t]*\*(vertices|network)\s",
+        ".paj",
+        pajek.read_pajek,
     ),
     "gml": Format("GML", _COMMENTS + _GML_KEYS + _COMMENTS + r"graph\s*\[", ".gml", gml.read_gml),
     "dl": Format("UCINET DL", r"\s*dl\b[\s,:]+(n[rcm]?[ =]+[0-9]|format\b)", ".dl", ucinet.read_dl),

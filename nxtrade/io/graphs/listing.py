@@ -181,6 +181,11 @@ class Listing:
         return int(kept.sum())
 
 
+def is_count(text: str) -> bool:
+    """Whether a word could be a number of nodes or links."""
+    return text.isascii() and text.isdigit() and len(text) < 19
+
+
 def declared_nodes(name: str, n: int) -> int:
     """A number of nodes that a file states, if it is within the limit."""
     if n > MOST_NODES:

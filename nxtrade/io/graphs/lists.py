@@ -41,8 +41,11 @@ def read_sif(sheet: Sheet, choices: Choices) -> Listing:
 
 
 def read_adjacency_list(sheet: Sheet, choices: Choices) -> Listing:
-    """Lines of a node and its neighbours, as networkx writes them."""
-    return _of_neighbours(sheet.name, _rows(Top.of(sheet, choices).cells).values())
+    """Lines of a node and its neighbours, as networkx writes them, or with a colon between."""
+    rows = _rows(Top.of(sheet, choices).cells).values()
+    if all(row[0].endswith(":") for row in rows):
+        return _of_neighbours(sheet.name, ([row[0][:-1], *row[1:]] for row in rows))
+    return _of_neighbours(sheet.name, rows)
 
 
 def read_leda(sheet: Sheet, choices: Choices) -> Listing:

@@ -142,4 +142,4 @@ def _needed(element: Element, attribute: str, sheet: Sheet) -> str:
 
 def _are_stand_ins(ids: Iterable[str]) -> bool:
     """Whether the nodes are only numbered, so that their names are in an attribute."""
-    return all(re.fullmatch(r"[nv]?[0-9]+(::n[0-9]+)*", each) for each in ids)
+    return all(re.fullmatch(r"[nv-]?[0-9]+(::n[0-9]+)*", each) for each in ids)

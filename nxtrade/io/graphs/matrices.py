@@ -10,7 +10,7 @@ from scipy import sparse
 
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing, declared_nodes
+from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing, declared_nodes, is_count
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.sources import Sheet
 
@@ -51,8 +51,8 @@ def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
         rb"%+\s*matrixmarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)\s*", first.lower()
     )
     size = re.search(rb"(?m)^[ \t]*[^%\s].*", body)
-    numbers = size[0].split() if size else []
-    if not (banner and size and len(numbers) in (2, 3) and all(map(_is_count, numbers))):
+    numbers = size[0].decode(errors="replace").split() if size else []
+    if not (banner and size and len(numbers) in (2, 3) and all(map(is_count, numbers))):
         raise InputError(
             f"{sheet.name} does not start as Matrix Market does: with a line such as "
             "%%MatrixMarket matrix coordinate pattern general, and then the size. Add them."
@@ -68,22 +68,16 @@ def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
     if symmetry != b"general" and n_rows != n_columns:
         raise InputError(f"{sheet.name} is not square, so its first line must say general.")
     # scipy would take 2,5 for 2, as it would 2.5 among integers.
-    if stray := re.search(
-        rb"[^0-9\s.eE+-]+", body if body.translate(None, b"0123456789 \n.") else b""
-    ):
-        text = stray[0][:30].decode(errors="replace")
+    if stray := body.translate(None, b"0123456789 \t\n.eE+-"):
+        text = stray.decode(errors="replace")[0]
         raise InputError(f"{sheet.name} has {text!r} among its entries. Make them plain numbers.")
     header = b"%%MatrixMarket matrix " + b" ".join(
         [layout, field.replace(b"integer", b"real"), symmetry]
     )
     with reading(sheet.name, "Matrix Market"):
-        matrix = mmread(BytesIO(b"\n".join([header, b" ".join(numbers), body, b""])))
+        matrix = mmread(BytesIO(b"\n".join([header, " ".join(numbers).encode(), body, b""])))
     rows, columns = range(1, n_rows + 1), range(1, n_columns + 1)
     if choices.two_mode or (n_rows != n_columns and choices.two_mode is None):
         return matrix_listing(sheet.name, matrix, rows, columns, choices)
     directed = symmetry in (b"general", b"skew-symmetric")
     return matrix_listing(sheet.name, matrix, max(rows, columns, key=len), None, choices, directed)
-
-
-def _is_count(word: bytes) -> bool:
-    return word.isdigit() and len(word) < 19

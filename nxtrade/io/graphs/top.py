@@ -27,6 +27,7 @@ ROLES = {
     "source/target": "|".join(_ENDS.split()) + " start/end",
     "weight": "weight|weights w|value|count|strength|flow|trade|amount",
 }
+_END_WORDS = set(re.findall(r"\w+", ROLES["source/target"]))
 MORE_ROLES = {"type": "type", "side": "sourceside", "year": "year"}
 _NO_ENDS = {"", "id", "index", "year", "date", "time", "timestamp", "type", "sign"}
 _NUMBERED = re.compile(r"([a-z]{2,}|[vx])[1a] \1[2b]|u v|i j")  # node1 and node2, or R's V1 and V2
@@ -105,6 +106,8 @@ def with_named_header(top: Top, choices: Choices) -> Top | None:
     asked = {role: name for role, name in _named(choices).items() if not str(name).isdigit()}
 
     def names_ends(names: list[str]) -> bool:
+        if not asked and _END_WORDS.isdisjoint(map(key, names)):  # most rows, and quickly
+            return False
         found = roles_in(names, ROLES, asked)
         return bool(found) if asked else {"source", "target"} <= found
 
@@ -213,6 +216,8 @@ def _which_columns(top: Top, named: dict[str, Any]) -> InputError:
     if top.width == 3 and not pairs:
         pairs = [(0, 1), (0, 2)]
     readings: dict[str, Any] = {}
+    narrowest = max(2, min(map(len, top.rows.values()), default=0))
+    pairs = [pair for pair in pairs if pair[1] < narrowest]
     for source, target in pairs[:2] or [(0, 1)]:
         ends = {"source": source + 1, "target": target + 1}
         reading = f"links from column {source + 1} to column {target + 1}"
@@ -221,10 +226,13 @@ def _which_columns(top: Top, named: dict[str, Any]) -> InputError:
         if len(readings) == 1 and is_free and top.is_numeric(target + 1):
             weighed = named | ends | {"weight": target + 2}
             readings[f"those with weights in column {target + 2}"] = {"columns": weighed}
-    if not top.names and len(set(map(len, top.rows.values()))) > 1:
-        readings["a node and its neighbours in each line"] = {"format": "adjlist"}
+    is_ragged = not top.names and len(set(map(len, top.rows.values()))) > 1
     if not top.names and _has_kinds_of_link(top, [0, 1, 2]) and _may_be_kinds(top):
+        if is_ragged:  # no two columns hold all its links
+            readings.clear()
         readings["a node, a kind of link and its targets (SIF)"] = {"format": "sif"}
+    elif is_ragged:
+        readings = {"a node and its neighbours in each line": {"format": "adjlist"}} | readings
     if top.width > 2 and all(map(top.is_numeric, range(1, top.width))):
         readings["a table of two kinds of node"] = {"format": "matrix", "two_mode": True}
     start = some((name[:30] for name in top.names or next(iter(top.rows.values()))), 6)

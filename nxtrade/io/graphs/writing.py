@@ -112,7 +112,7 @@ def _plain_graph(G: GraphLike) -> nx.Graph:
     if isinstance(G, nx.Graph) and not G.is_multigraph():
         for source, target, data in H.edges(data=True):
             data.update(_plain(G.edges[source, target]) | data)
-    numbered = all(isinstance(node, int | np.integer) and node >= 0 for node in H)
+    numbered = all(isinstance(node, int | np.integer) for node in H)
     return nx.relabel_nodes(H, int if numbered else str)
 
 

@@ -13,7 +13,7 @@ _GENES_IN_NOTES = re.compile(r"GENE[_ ]ASSOCIATION:([^<]*)", re.IGNORECASE)
 # Made-up genes, for reactions that need no enzyme or whose enzyme nobody knows.
 _PLACEHOLDER = re.compile(
     r"(?i)(\w+_)?s0001|(spontaneous|spont|orphan|unknown|unassigned|diffusion|non_?enzymatic"
-    r"|gap(_?fill(ing|ed)?)?|no_?gene|none|null|n/?a)([_-]?gene)?([_-]?[0-9]+)?|[-?]+"
+    r"|gap_?fill(ing|ed)?|no_?gene|none|null|n/a)([_-]?gene)?([_-]?[0-9]+)?|[-?]+"
 )
 _ESCAPED = re.compile(r"__(3[2-9]|[4-9][0-9]|1[01][0-9]|12[0-6])__")  # COBRA writes - as __45__
 # The text is decoded already, so libsbml must not see the encoding that the file declared.

@@ -1,0 +1,73 @@
+"""read_graph against igraph's Read_Ncol and networkx's read_edgelist, on simulated edge lists.
+
+An argument scales the numbers of links down, for a trial: bench_graph_reading.py 0.01
+"""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import networkx as nx
+import numpy as np
+from harness import best, duration, header, in_fresh_process, peak_gigabytes, row, timed
+
+import nxtrade as nt
+
+KINDS = {"numbers": "{} {}\n", "names and weights": "user{} user{} {:.2f}\n"}
+
+
+def write(path, n_links, kind):
+    """Five links to a node, at random."""
+    rng = np.random.default_rng(0)
+    with path.open("w") as file:
+        for done in range(0, n_links, 10**6):
+            size = min(10**6, n_links - done)
+            sources, targets = rng.integers(n_links // 5, size=(2, size)).tolist()
+            weights = rng.uniform(1, 100, size).tolist()
+            file.writelines(map(KINDS[kind].format, sources, targets, weights))
+    return path
+
+
+def against_peers(path, scale):
+    import igraph
+
+    header("Links", "Of", "As a Network", "igraph", "Ratio", "As a graph", "networkx", "Ratio")
+    for n_links in 10**4, int(10**6 * scale):
+        for kind in KINDS:
+            write(path, n_links, kind)
+            arrays, network = best(partial(nt.read_graph, path, as_network=True))
+            ncol, theirs = best(partial(igraph.Graph.Read_Ncol, str(path)))
+            assert network.n_links == theirs.simplify().ecount()
+            time = best if n_links < 10**5 else timed
+            graph = time(partial(nt.read_graph, path))[0]
+            data = {"data": [("weight", float)], "nodetype": int if kind == "numbers" else None}
+            peer = time(partial(nx.read_edgelist, path, create_using=nx.DiGraph, **data))[0]
+            first = duration(arrays), duration(ncol), f"{ncol / arrays:.1f}×"
+            row(
+                f"{n_links:,}",
+                kind,
+                *first,
+                duration(graph),
+                duration(peer),
+                f"{peer / graph:.1f}×",
+            )
+
+
+def at_scale(path, scale):
+    header("Links", "Of", "As a Network", "Peak memory")
+    for kind in KINDS:
+        write(path, n_links := int(10**7 * scale), kind)
+        seconds, gigabytes = in_fresh_process(__file__, "--alone", path)
+        row(f"{n_links:,}", kind, duration(seconds), f"{gigabytes:.2f} GB")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--alone"]:
+        seconds, _ = timed(partial(nt.read_graph, sys.argv[2], as_network=True))
+        print(json.dumps([seconds, peak_gigabytes()]))
+    else:
+        with TemporaryDirectory() as folder:
+            for part in against_peers, at_scale:
+                part(Path(folder, "links.txt"), float(sys.argv[1]) if sys.argv[1:] else 1)

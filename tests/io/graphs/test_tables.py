@@ -1,0 +1,188 @@
+"""Edge lists and matrices in delimited text: what is just read, and what is asked."""
+
+import csv
+import io
+import zipfile
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nxtrade as nt
+from nxtrade.errors import InputError
+from nxtrade.io.graphs import cells, spans
+from nxtrade.io.text.asking import AmbiguousError
+from nxtrade.io.text.sources import Sheet
+
+RING = "0>1 1>2 2>3 3>0"
+READ = {
+    "a b": "a>b",
+    "a b\nc d": "a>b c>d",
+    "u v\nv w": "u>v v>w",
+    "1 2\n2 1": "1>2 2>1",
+    "1 2 3\n2 3 1\n3 1 2": "1>2:3 2>3:1 3>1:2",
+    "1 2\n2 3 5\n3 1 2": "1>2:1 2>3:5 3>1:2",
+    "a b\nb c 5\nc a 2": "a>b:1 b>c:5 c>a:2",
+    "ann 1 5\nbob 2 3\ncy 1 4": "ann>1:5 bob>2:3 cy>1:4",
+    "  1 \t 2\n\n 2   3 # why\n#3 4\n": "1>2 2>3",
+    "#my friends\nann bob\nbob cy": "ann>bob bob>cy",
+    "YAL1 YBR2\nYCL3 YDR4\nYCL3 YER5": "YAL1>YBR2 YCL3>YDR4 YCL3>YER5",
+    "#source,target\nann,bob": "ann>bob",
+    "# u v time\n1 2 7\n2 3 9": "1>2 2>3",
+    "# my nice network\n1 2 7": "1>2:7",
+    "sep=;\na;b\nb;c": "a>b b>c",
+    'a,5" disk\n5" disk,"b, c"': '5" disk>b, c a>5" disk',
+    '# a "quote\na b\n# another " one\nb c': "a>b b>c",
+    "from,to\na,b\nfrom,to\nb,c": "a>b b>c",
+    "from,to\nfrom,to\nto,be": "from>to to>be",
+    "from,to,source\na,b,web": "a>b",
+    "Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,2": "a-b:2",
+    "source,target,type\na,b,friend": "a>b",
+    "protein1 protein2 combined_score\np q 900": "p>q",
+    "node1,relation,node2\na,likes,b": "a>b",
+    "time,who,whom\n5,1,2\n6,2,3": "1>2 2>3",
+    "user,item,count\nann,7,2\nbob,8,3": "ann>7:2 bob>8:3",
+    ",a,b\n0,5,6\n1,6,7": "5>6 6>7",
+    "year,from,to\n2001,a,b\n2002,b,c": "a>b b>c",
+    "# Undirected\na b 2\nb a 2": "a-b:2",
+    "# Nodes: 3 Edges: 2\n1 2\n2 3": "1>2 2>3",
+    "a b\nc d\nd e": "a>b c>d d>e",
+    "1: 2 3\n2: 3": "1>2 1>3 2>3",
+    # Matrices
+    "4\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 0 0 0": RING,
+    ",a,b\na,FALSE,TRUE\nb,FALSE,FALSE": "a>b",
+    ",a,b,Total\na,0,1,1\nb,2,0,2\nTotal,2,1,3": "a>b:1 b>a:2",
+    ",a,b,all\na,0,1,5\nb,0,0,0\nall,0,0,0": "a>all:5 a>b:1",
+    "0 1 0 0\n0 0 1 0\n0 0 0 1\n1 0 0 0": RING,
+    "0,1,2,3\n0,1,0,0\n0,0,1,0\n0,0,0,1\n1,0,0,0": RING,
+    "a,b,c,d\n0,1,0,0\n1,0,0,0\n0,0,0,0\n0,0,0,0": "a-b c d",
+    "a,0,1,0\nb,0,0,2\nc,0,0,0": "a>b:1 b>c:2",
+    ",a,b\na,0,1\nb,1,0": "a-b",
+    ",b,a\na,3,0\nb,0,0": "a>b:3",
+    "name;a;b;c\na;-;1,5;\nb;;NA;2\nc;;;": "a>b:1.5 b>c:2",
+    'Advice\n\n"a" "b"\n"a" 0 2\n"b" 0 0': "a>b:2",
+    '"","X1","X2"\n"1",0,2\n"2",0,0': "1>2:2",
+    '"","New.York","Rome"\n"New York",0,2\n"Rome",0,0': "New York>Rome:2",
+    "id,1,2,3\n1,0,1,0\n2,0,0,1\n3,0,0,0": "1>2 2>3",
+    ",x,y,z\nann,1,0,2\nbob,0,0,3": "ann-x:1 ann-z:2 bob-z:3 y | x y z",
+    "woman,x,y\nann,1,0\nbob,1,1": "ann-x bob-x bob-y | x y",
+    ",1,2,3\nann,1,0,2\nbob,0,0,3": "1-ann:1 2 3-ann:2 3-bob:3 | 1 2 3",
+}
+
+
+@pytest.mark.parametrize("text", READ)
+def test_read(tmp_path, sketch, text):
+    (path := tmp_path / "links.txt").write_text(text)
+    assert sketch(path) == READ[text]
+
+
+ASKED = {
+    "Boss,Aide\nann,bob": ["ann>bob", "Boss>Aide ann>bob"],
+    "boss aide\nann bob\nbob cy": ["ann>bob bob>cy", "ann>bob bob>cy boss>aide"],
+    "go on\nfrom to\non to": ["on>to", "from>to go>on on>to"],
+    "a pp b\nb pp c": ["a>b b>c", "a>b b>c"],
+    "a pp b c\nb pd c\nd": ["a>b a>c b>c d"],
+    "a b c d\nb c": ["a>b a>c a>d b>c", "a>b b>c"],
+    "a b x\nb c x": ["a>b b>c"],
+    "1 2 5 99\n2 3 6 98": ["1>2 2>3", "1>2:5 2>3:6", None],
+    "1 2 1999\n2 3 2005": ["1>2:1999 2>3:2005", "1>2 2>3"],
+    "1 2 1082040961\n2 3 1082155839": ["1>2:1.08204e+09 2>3:1.08216e+09", "1>2 2>3"],
+    "5 2\n0 1\n1 2": ["0>1 1>2 3 4", "0>1 1>2 5>2"],
+    "3 3 2\n1 2 5\n2 3 6": ["1>2:5 2>3:6", "1>2:5 2>3:6"],
+    "1 2 3\n2 3\n3 1": ["1>2:3 2>3:1 3>1:1", "1>2 1>3 2>3 3>1"],
+    ",0,1\n0,5,6\n1,8,7": ["0>1:6 1>0:8", None, "5>6 8>7"],
+    "3\n1 2\n2 3": ["1>2 2>3"],
+    "#x ann\nann bob": ["#x>ann ann>bob", "ann>bob"],
+    "year,from,to\n2001,a,b\n2002,a,b\n2002,b,c": ["a>b", "a>b b>c", "a>b b>c"],
+    "from,to,count,value\na,b,1,2": ["a>b:2", "a>b:1"],
+    "0 2 0\n0 0 3\n4 0 0": ["0>1:2 1>2:3 2>0:4", None, "0 2 4"],
+    ",b,c\na,1,0\nb,0,1": ["a>b b>c", None],
+    "site,x,y,z\nann,5,0,2\nbob,0,0,3": ["ann-x:5 ann-z:2 bob-z:3 y | x y z", "ann>5 bob>0"],
+}
+
+
+@pytest.mark.parametrize("text", ASKED)
+def test_advice_leads_to_each_reading(save, sketch, text):
+    """None stands for a reading that is too long to spell out, or that the file contradicts."""
+    with pytest.raises(AmbiguousError) as asked:
+        nt.read_graph(path := save(text))
+    for cure, expected in zip(asked.value.readings.values(), ASKED[text], strict=True):
+        assert expected is None or sketch(path, **cure) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('a,b\n"c,d\ne,f', "line 2.*quote"),
+        ('from,to,note,weight\na,b,"x\ny",1\nb,c,,-1', "line 4.*negative"),
+        ("from,to\na,b\nb,", "line 3.*two nodes"),
+        ("from,to\na,b\nb,c,d", "line 3.*more cells"),
+        (",a,b\na,0,NA\nb,1,0", "line 2.*'NA'"),
+        (",a,b\na,0,-1\nb,1,0", "'a' to 'b'.*-1"),
+        (",a,b,c\na,0,1,0\nb,1,0,0", "share some labels"),
+        ("4 6\n1 2\n2 3\n3 4", "could count the nodes"),
+        ("#a #b", "comments=False"),
+    ],
+)
+def test_mistakes_are_named(save, text, cause):
+    with pytest.raises(InputError, match=cause):
+        nt.read_graph(save(text))
+
+
+def test_two_kinds_of_node_on_request(save, sketch):
+    assert sketch(save("ann x\nbob x"), two_mode=True) == "ann-x bob-x | x"
+    assert sketch(save("1 1\n2 1"), two_mode=True) == "column 1-row 1 column 1-row 2 | column 1"
+
+
+@pytest.mark.parametrize("n", [4, 150])
+@pytest.mark.parametrize("directed", [True, False])
+def test_matrices_as_numpy_and_pandas_write_them(tmp_path, n, directed):
+    G, path = nx.gnm_random_graph(n, n, 1, directed), tmp_path / "matrix.csv"
+    table = nx.to_pandas_adjacency(G)
+    for write in (
+        lambda: np.savetxt(path, table),
+        lambda: table.to_csv(path),
+        lambda: table.to_csv(path, index=False),
+        lambda: table.to_csv(path, sep="\t", index_label=False),
+    ):
+        write()
+        assert nx.utils.edges_equal(sorted(nt.read_graph(path).edges), sorted(G.edges))
+        assert nt.read_graph(path).is_directed() == directed
+
+
+def test_one_of_several_sheets_or_files(tmp_path, sketch):
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx") as writer:
+        for name in "ab":
+            pd.DataFrame({"from": ["#x"], "to": [name]}).to_excel(writer, sheet_name=name)
+    with zipfile.ZipFile(archive := tmp_path / "all.zip", "w") as writer:
+        writer.writestr("a.sif", "#x pp a")
+        writer.writestr("b.csv", 'from,to\n"#x",b')
+    for path in book, archive:
+        with pytest.raises(AmbiguousError) as asked:
+            nt.read_graph(path)
+        assert [sketch(path, **cure) for cure in asked.value.readings.values()] == ["#x>a", "#x>b"]
+
+
+CELLS = st.text('ab,"\n é', min_size=1, max_size=20).filter(lambda text: text == text.strip())
+
+
+@given(st.lists(st.lists(CELLS, min_size=1, max_size=4), min_size=1), st.integers(1, 40))
+def test_cells_are_those_of_the_csv_module(tmp_path_factory, rows, block_size):
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    (path := tmp_path_factory.getbasetemp() / "cells.csv").write_text(text.getvalue(), "utf-8")
+    blocks = cells.Cells(Sheet("cells", path), ",").blocks(block_size)
+    assert [row for block in blocks for row in block.rows().values()] == rows
+
+
+def test_many_blocks_and_long_names(save, monkeypatch):
+    monkeypatch.setattr(cells, "BLOCK", 200)
+    monkeypatch.setattr(spans, "_FEWEST_TO_MERGE", 20)
+    names = ["n" * length + str(end) for length in range(1, 25) for end in (1, 10, 2)]
+    G = nx.relabel_nodes(nx.gnm_random_graph(len(names), 400, 0, True), names.__getitem__)
+    links = [(*link, at + 0.123456789) for at, link in enumerate(G.edges)]
+    H = nt.read_graph(save("".join(f"{u} {v} {w}\n" for u, v, w in links)))
+    assert sorted(H.edges(data="weight")) == sorted(links)
+    assert list(H) == list(dict.fromkeys(end for link in links for end in link[:2]))
