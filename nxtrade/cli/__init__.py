@@ -22,7 +22,7 @@ class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Reading the files": []}
         for option in self.get_params(ctx):
-            if record := option.get_help_record(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
                 title = "Reading the files" if isinstance(option, ReadingOption) else "Options"
                 sections[title].append(record)
         for title, records in sections.items():

@@ -3,7 +3,7 @@
 import uuid
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
@@ -180,8 +180,9 @@ def _on_one_core(batch: str, attempt: Callable[[_Task], _Outcome], task: _Task) 
 
 def _attempt(function: Callable[..., Any], for_cache: bool, task: _Task) -> _Outcome:
     rng = () if task.seed is None else (np.random.default_rng(task.seed),)
+    noting: AbstractContextManager[Any] = noting_reads() if for_cache else nullcontext({})
     try:
-        with noting_reads() if for_cache else nullcontext({}) as reads:
+        with noting as reads:
             result = function(task.item, *rng)
     except Exception as error:
         return _Outcome(task.number, None, error, {})

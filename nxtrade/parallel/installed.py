@@ -66,5 +66,10 @@ def _own_folders() -> list[Path]:
 @cache
 def _folders() -> tuple[str, ...]:
     python = map(sysconfig.get_path, ("stdlib", "platstdlib"))
-    folders = [*python, *site.getsitepackages(), site.getusersitepackages(), *_own_folders()]
+    folders: list[str | Path] = [
+        *python,
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        *_own_folders(),
+    ]
     return tuple(os.path.realpath(folder) + os.sep for folder in folders)

@@ -21,7 +21,8 @@ def noting_reads() -> Iterator[dict[str, Stamp]]:
     """A dict that gets each file that the block reads, with its stamp at that moment."""
     _listen()
     reads: dict[str, Stamp] = {}
-    token = _opened.set(opened := {})
+    opened: dict[str, Stamp] = {}
+    token = _opened.set(opened)
     try:
         yield reads
     finally:

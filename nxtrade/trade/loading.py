@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -120,6 +120,8 @@ class Loader:
         `pooled` is for networks alone: it saves memory by adding up products that do not matter.
         """
         self._refuse_unused("flows", data)
+        if self.given.get("two_mode"):
+            raise InputError("This takes the flows between countries, so --two-mode has no use.")
         digits = self.given.get("digits")
         if pooled:
             by_product = self.choices.product or self.choices.mirror in ("mean", "max")
@@ -165,7 +167,7 @@ class Loader:
                 self._told.add(note)
                 logging.getLogger("nxtrade").info(note)
 
-    def tell_examples(self, networks: Mapping[Hashable, Loaded]) -> None:
+    def tell_examples(self, networks: Mapping[Any, Loaded]) -> None:
         """Log the notes of many networks. Of notes that differ only in figures, one serves."""
         examples = {}
         for name, loaded in networks.items():
@@ -252,7 +254,7 @@ class Loader:
         if tidy and not how and "digits" not in self.given:
             table = _of_years(data, years)
         else:
-            sources = files_in(data) or [data]
+            sources: list[Any] = files_in(data) or [data]
             products = self.choices.product
             table = read(*sources, years=years, products=products, digits=digits, **how)
         self.tell(table.attrs.get("notes", []))

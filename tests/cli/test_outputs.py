@@ -101,14 +101,17 @@ def test_a_bad_output_is_refused_before_anything_is_read(line, words):
 
 @posix
 @pytest.mark.slow
-@pytest.mark.parametrize(("unbuffered", "output"), [("1", ""), ("", ""), ("", "-o new/out.csv")])
+@pytest.mark.parametrize(
+    ("unbuffered", "output"),
+    [("1", ""), ("", ""), *(("", f"-o new/out.{each}") for each in ("csv", "xlsx", "parquet"))],
+)
 def test_a_full_disk_is_an_error(unbuffered, output):
     script = f"""if True:
         import resource
         from nxtrade.cli import main
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-        main("generate er 20 100 {output}".split())
+        main("generate er 200 5000 {output}".split())
     """
     environment = os.environ | {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
     with Path("piped.csv").open("w") as piped:
@@ -116,7 +119,7 @@ def test_a_full_disk_is_an_error(unbuffered, output):
         done = subprocess.run(command, stdout=piped, stderr=subprocess.PIPE, env=environment)
     assert done.returncode == 2
     [message] = done.stderr.splitlines()
-    assert b"too large" in message
+    assert message.startswith(b"Error: ")
     assert len(list(Path().iterdir())) == 3
 
 

@@ -42,6 +42,10 @@ def command(
     """
     from nxtrade.studies import yearly_change
 
+    if loader.weight is None:
+        raise click.UsageError(
+            f"--unweighted has no use. For links alone, give --distance {defaults.LINK_DISTANCE}."
+        )
     flows = loader.flows(files or nt.simulated_world().flows)
     found = yearly_change.study(flows, distances, **loader.choices.keywords, **given)
     output.table(found.drivers if drivers else found.years)

@@ -3,18 +3,19 @@
 import csv
 import io
 import re
+import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError, LimitError, NxtradeWarning
+from nxtrade.errors import InputError, LimitError, NxtradeWarning, reason
 from nxtrade.io.output.cells import flat, text_columns, typed
 from nxtrade.io.output.latex import to_latex
 from nxtrade.io.text.database import connect, literal
@@ -64,13 +65,14 @@ def _to_xlsx(table: pd.DataFrame) -> bytes:
     book = Workbook(write_only=True)
     sheet = book.create_sheet("nxtrade")
     sheet.freeze_panes = "A2"
-    for row in rows:
-        for at, value in enumerate(row):
-            if isinstance(value, str):
-                row[at] = WriteOnlyCell(sheet, value)
-                row[at].data_type = "s"  # openpyxl takes "=1+1" for a formula
-        sheet.append(row)
-    book.save(buffer := io.BytesIO())
+    with _in_scratch():
+        for row in rows:
+            for at, value in enumerate(row):
+                if isinstance(value, str):
+                    row[at] = WriteOnlyCell(sheet, value)
+                    row[at].data_type = "s"  # openpyxl takes "=1+1" for a formula
+            sheet.append(row)
+        book.save(buffer := io.BytesIO())
     return buffer.getvalue()
 
 
@@ -89,8 +91,8 @@ def _for_excel(value: Any) -> Any:
 def _to_parquet(table: pd.DataFrame) -> bytes:
     table = typed(table)
     _check_distinct(table.columns.str.lower())
-    with TemporaryDirectory(prefix="nxtrade-") as folder, connect(Path(folder), False) as database:
-        path = Path(folder, "table.parquet")
+    with _in_scratch() as folder, connect(folder, False) as database:
+        path = folder / "table.parquet"
         database.register("result", table)
         database.execute(f"COPY result TO {literal(path)} (FORMAT parquet)")
         return path.read_bytes()
@@ -116,6 +118,23 @@ def _to_dta(table: pd.DataFrame) -> bytes:
             buffer := io.BytesIO(), write_index=False, version=118, variable_labels=labels
         )
     return buffer.getvalue()
+
+
+@contextmanager
+def _in_scratch() -> Iterator[Path]:
+    """A folder for a library's temporary files, which goes even if the command is stopped."""
+    before = tempfile.tempdir
+    with tempfile.TemporaryDirectory(prefix="nxtrade-") as folder:
+        tempfile.tempdir = folder
+        try:
+            yield Path(folder)
+        except Exception as error:  # each library has its own error for a full disk
+            raise InputError(
+                f"Cannot put the file together in {Path(folder).parent} ({reason(error)}). "
+                "Set TMPDIR to a folder with more space, or write .csv."
+            ) from error
+        finally:
+            tempfile.tempdir = before
 
 
 def _check_distinct(names: pd.Index) -> None:
