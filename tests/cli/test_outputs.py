@@ -148,6 +148,6 @@ def test_a_signal_while_reading_leaves_nothing_behind(number):
     """
     environment = os.environ | {"TMPDIR": str(Path("scratch").absolute())}
     command = [sys.executable, "-c", script]
-    done = subprocess.run(command, capture_output=True, env=environment, timeout=120)
+    done = subprocess.run(command, capture_output=True, env=environment, timeout=60)
     assert (done.returncode, done.stderr.strip()) == (-number, b"Stopped.")
     assert not list(Path("scratch").iterdir())

@@ -6,7 +6,7 @@ import re
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -65,7 +65,8 @@ def _to_xlsx(table: pd.DataFrame) -> bytes:
     book = Workbook(write_only=True)
     sheet = book.create_sheet("nxtrade")
     sheet.freeze_panes = "A2"
-    with _in_scratch():
+    with _in_scratch(), ExitStack() as on_failure:
+        on_failure.callback(_discard, sheet)
         for row in rows:
             for at, value in enumerate(row):
                 if isinstance(value, str):
@@ -73,7 +74,14 @@ def _to_xlsx(table: pd.DataFrame) -> bytes:
                     row[at].data_type = "s"  # openpyxl takes "=1+1" for a formula
             sheet.append(row)
         book.save(buffer := io.BytesIO())
+        on_failure.pop_all()
     return buffer.getvalue()
+
+
+def _discard(sheet: Any) -> None:
+    """Left open, its writer would fail once more as Python exits."""
+    with suppress(Exception):
+        sheet.close()
 
 
 def _for_excel(value: Any) -> Any:
@@ -106,7 +114,9 @@ def _to_dta(table: pd.DataFrame) -> bytes:
         raise LimitError(f"Stata holds {_STATA_COLUMNS:,} columns. Write .csv or .parquet.")
     for name in table.columns:
         column = table[name]
-        if column.dtype.kind == "O" or (column.dtype.kind in "iu" and column.abs().max() >= 2**53):
+        if column.dtype.kind == "O" or (
+            column.dtype.kind in "iu" and (column.abs() >= 2**53).any()
+        ):
             table[name] = column.map(str, na_action="ignore").fillna("").astype(object)
         elif column.dtype.kind == "f" and np.isinf(column).any():
             note = f"Stata has no infinity, so those values of {name} are written as missing."
