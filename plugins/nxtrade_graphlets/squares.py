@@ -8,19 +8,22 @@ themselves, and the highest one hands it to the two middles.
 import numpy as np
 
 from nxtrade.kit import Array, add_atomically, in_chunks, jit
-from nxtrade_graphlets.skeleton import Skeleton
+from nxtrade_graphlets.skeleton import Kinds, Skeleton
+from nxtrade_graphlets.vectors import add_scaled, prefetch
 
-_ALL = 9  # the column that totals a node's nine kinds of wedge
 
-
-def sum_squares(skeleton: Skeleton, work: Array) -> Array:
-    n = len(skeleton.above)
-    squares = np.zeros((n, 81), np.int64)
+def sum_squares(skeleton: Skeleton, kinds: Kinds, by_node: bool) -> Array:
+    """A row for each node. For totals, a cycle is taken at its highest node only, in one row."""
+    n, n_wedges = len(skeleton.above), len(kinds.of_wedge)
+    squares = np.zeros((n if by_node else 1, n_wedges**2), np.int64)
 
     def task(first: int, stop: int) -> None:
-        scratch = np.zeros(n, np.int64), np.empty((n, 10), np.int32), np.zeros(81, np.int64)
-        _sum_squares(first, stop, skeleton, squares, *scratch)
+        wedges, sums = np.empty((n + 1) * n_wedges, np.uint32), np.zeros(n_wedges**2, np.int64)
+        scratch = np.zeros(n, np.uint32), wedges, sums
+        _sum_squares(first, stop, skeleton, kinds, by_node, squares, *scratch)
 
+    degrees = np.diff(skeleton.start).astype(np.int64)
+    work = 2 * skeleton.upward_walks + degrees * np.minimum(degrees, 100)
     in_chunks(task, work, "Counting squares")
     return squares
 
@@ -30,60 +33,74 @@ def _sum_squares(
     first: int,
     stop: int,
     skeleton: Skeleton,
+    kinds: Kinds,
+    by_node: bool,
     squares: Array,
     ticket: Array,
     wedges: Array,
     sums: Array,
 ) -> None:
-    start, above, neighbour, kind, _, _ = skeleton
-    issued = 1
+    """Each far end gets a ticket, which gives its row in the flat `wedges`. Older ones are void."""
+    start, above, neighbour, kind, _, _, _ = skeleton
+    k, kk, last_side = len(kinds.of_link), len(kinds.of_wedge), len(kind) - 1
+    issued, n_clean = 1, 0
     for v in range(first, stop):
-        # Each far end gets a ticket, which gives its row in `wedges`. Older tickets are void.
-        oldest, closed = issued, False
-        for vu in range(start[v], start[v + 1]):
-            u, t01 = neighbour[vu], kind[vu]
-            for uw in range(start[u] if u < v else above[u], start[u + 1]):
-                w = neighbour[uw]
-                if w == v:
-                    continue
-                if ticket[w] < oldest:
-                    ticket[w] = issued
-                    for column in range(10):
-                        wedges[np.uint32(issued - oldest), column] = 0
-                    issued += 1
-                else:
-                    closed = True
-                row = np.uint32(ticket[w] - oldest)
-                wedges[row, 3 * t01 + kind[uw]] += 1
-                wedges[row, _ALL] += 1
-        if not closed:
-            continue
+        oldest = ticket[v] = issued  # the walks back to v get row 0, which stays empty
+        issued, n_wedges = issued + 1, 0
+        for vu in range(start[v], start[v + 1] if by_node else above[v]):
+            u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
+            far, near = neighbour[min(vu + 12, last_side)], neighbour[min(vu + 5, last_side)]
+            prefetch(start, far)
+            prefetch(above, far)
+            coming = start[near] if near < v else above[near]
+            prefetch(neighbour, coming)
+            prefetch(neighbour, coming + 16)
+            prefetch(kind, coming)
 
-        for row in range(issued - oldest):
-            if wedges[row, _ALL] > 1:
-                for one in range(9):
-                    count = np.int64(wedges[row, one])
-                    sums[10 * one] += count * (count - 1) >> 1
-                    for other in range(one):
-                        sums[9 * one + other] += count * wedges[row, other]
-        for column in range(81):
+            first_side = start[u] if u < v else above[u]
+            most_rows = issued - oldest + np.int64(start[u + 1] - first_side)
+            while n_clean < min(kk * most_rows, len(wedges)):
+                wedges[n_clean] = 0
+                n_clean += 1
+            for uw in range(first_side, start[u + 1]):
+                w, wedge = neighbour[uw], k * t01 + kind[uw] if k > 1 else 0
+                if not by_node and w >= v:
+                    break
+                held = np.int64(ticket[w])
+                new = held < oldest  # nothing here branches, as that would be mispredicted
+                held = ticket[w] = issued if new else held
+                issued += new
+                row = kk * np.uint32(held - oldest)
+                add_scaled(sums, kk * wedge, wedges, row, 1, kinds.of_wedge)
+                wedges[row + wedge] += w != v
+                n_wedges += w != v
+
+        closed = issued - oldest <= n_wedges  # some far end has had a second wedge
+        for column in range(kk * kk if closed else 0):
             if sums[column]:
-                add_atomically(squares, 81 * v + column, sums[column])
+                add_atomically(squares, kk * kk * v * by_node + column, sums[column])
                 sums[column] = 0
 
-        for vu in range(start[v], above[v]):
-            u, t01 = neighbour[vu], kind[vu]
-            for uw in range(start[u], start[u + 1]):
-                if neighbour[uw] >= v:
-                    break
-                row, t13 = np.uint32(ticket[neighbour[uw]] - oldest), kind[uw]
-                for other in range(9):
-                    sums[9 * t13 + other] += wedges[row, other]
-                sums[9 * t13 + 3 * t01 + t13] -= 1  # a wedge makes no cycle with itself
-            for column in range(27):
+        for vu in range(start[v], above[v] if closed and by_node else start[v]):
+            u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
+            t10 = t01 ^ (t01 < 2) if k > 1 else 0
+            for part in range(0, k * kk, 8):
+                prefetch(squares, kk * (kk * u + k * t10) + part)
+            uw, n_in, n_mutual = start[u], 0, 0
+            while neighbour[uw] != v:
+                row, t13 = kk * np.uint32(ticket[neighbour[uw]] - oldest), kind[uw] if k > 1 else 0
+                add_scaled(sums, kk * t13, wedges, row, 1, kinds.of_wedge)
+                uw, n_in, n_mutual = np.uint32(uw + 1), n_in + (t13 & 1), n_mutual + (t13 >> 1)
+            walked = np.int64(uw - start[u]) - n_in - n_mutual, n_in, n_mutual
+            for t13 in range(k):
+                sums[kk * t13 + k * t01 + t13] -= walked[t13]  # no cycle of a wedge with itself
+            for column in range(k * kk):
                 if sums[column]:
                     # Seen from u, the cycle is u v x w, and the sides vu and xw turn round.
-                    t13, t02, t23 = column // 9, column // 3 % 3, column % 3
-                    at_u = 27 * (t01 ^ (t01 < 2)) + 9 * t02 + 3 * t13 + (t23 ^ (t23 < 2))
-                    add_atomically(squares, 81 * u + at_u, sums[column])
+                    t13, t02, t23 = column // kk, column // k % k, column % k
+                    t32 = t23 ^ (t23 < 2) if k > 1 else 0
+                    at_u = kk * (k * t10 + t02) + k * t13 + t32
+                    add_atomically(squares, kk * kk * u + at_u, sums[column])
                     sums[column] = 0
+        for cell in range(np.uint64(min(kk * (issued - oldest), n_clean))):
+            wedges[cell] = 0
