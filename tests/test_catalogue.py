@@ -71,7 +71,7 @@ def test_the_numbers_of_motifs_and_their_orbits():
         ("four-node fan-in", nx.DiGraph(["ba", "ca", "da"])),
         ("four-node chain", nx.path_graph(4, nx.DiGraph)),
         ("four-node cycle", nx.cycle_graph(4, nx.DiGraph)),
-        ("four-node clique", nx.complete_graph(4, nx.DiGraph)),
+        ("four-node mutual clique", nx.complete_graph(4, nx.DiGraph)),
         ("star", nx.star_graph(3)),
         ("four-node path", nx.path_graph(4)),
         ("paw", nx.lollipop_graph(3, 1)),
@@ -80,5 +80,8 @@ def test_the_numbers_of_motifs_and_their_orbits():
     ],
 )
 def test_names_belong_to_their_shapes(name, G):
-    found = catalogue.motif_id(nx.convert_node_labels_to_integers(G).edges, G.is_directed())
-    assert catalogue.MOTIF_NAMES[G.is_directed()][len(G), found] == name
+    assert nx.is_isomorphic(G, type(G)(catalogue.named_motifs(G.is_directed())[name].arcs))
+
+
+def test_each_motif_has_a_name_of_its_own():
+    assert len(catalogue.named_motifs(True) | catalogue.named_motifs(False)) == 214 + 30

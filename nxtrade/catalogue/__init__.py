@@ -1,7 +1,8 @@
 """The families of graphlets with their orbits, and the ids and names of motifs."""
 
 from nxtrade.catalogue.families import FAMILIES, Family, graphlets, n_orbits, rooted
-from nxtrade.catalogue.motif_ids import MOTIF_NAMES, motif_id
+from nxtrade.catalogue.motif_ids import motif_id
+from nxtrade.catalogue.names import motif_name, named_motifs
 from nxtrade.catalogue.published import (
     BROKER,
     CORE,
@@ -10,6 +11,7 @@ from nxtrade.catalogue.published import (
     EXPORT_PERIPHERY,
     IMPORT_BROKER,
     IMPORT_PERIPHERY,
+    LETTERS,
     PERIPHERY,
     UNDIRECTED,
     Graphlet,
@@ -25,7 +27,7 @@ __all__ = [
     "FAMILIES",
     "IMPORT_BROKER",
     "IMPORT_PERIPHERY",
-    "MOTIF_NAMES",
+    "LETTERS",
     "PERIPHERY",
     "UNDIRECTED",
     "Family",
@@ -33,7 +35,9 @@ __all__ = [
     "automorphisms",
     "graphlets",
     "motif_id",
+    "motif_name",
     "n_orbits",
+    "named_motifs",
     "rooted",
     "symmetries",
 ]

@@ -5,42 +5,6 @@ from itertools import permutations, product
 
 Arcs = tuple[tuple[int, int], ...]
 
-# By whether the graph is directed, then by size and id. Ids of different sizes can be equal.
-MOTIF_NAMES: dict[bool, dict[tuple[int, int], str]] = {
-    True: {
-        (3, 6): "fan-out",
-        (3, 12): "chain",
-        (3, 14): "mutual pair with an output",
-        (3, 36): "fan-in",
-        (3, 38): "feed-forward loop",
-        (3, 46): "regulating mutual pair",
-        (3, 74): "mutual pair with an input",
-        (3, 78): "mutual chain",
-        (3, 98): "cycle",
-        (3, 102): "cycle with a mutual pair",
-        (3, 108): "regulated mutual pair",
-        (3, 110): "semi-clique",
-        (3, 238): "clique",
-        (4, 14): "four-node fan-out",
-        (4, 204): "bi-fan",
-        (4, 328): "four-node chain",
-        (4, 904): "bi-parallel",
-        (4, 2184): "four-node fan-in",
-        (4, 4740): "four-node cycle",
-        (4, 31710): "four-node clique",
-    },
-    False: {
-        (3, 78): "path",
-        (3, 238): "triangle",
-        (4, 4382): "star",
-        (4, 4698): "four-node path",
-        (4, 4958): "paw",
-        (4, 13260): "square",
-        (4, 13278): "diamond",
-        (4, 31710): "four-node clique",
-    },
-}
-
 
 def motif_id(arcs: Iterable[tuple[int, int]], directed: bool = True) -> int:
     """The id of a connected graph on the nodes 0, 1, ...

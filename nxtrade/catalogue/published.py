@@ -7,6 +7,8 @@ Edges: ORCA, by Hočevar and Demšar.
 
 from typing import NamedTuple
 
+LETTERS = "abcde"  # for the nodes 0, 1, ...
+
 
 class Graphlet(NamedTuple):
     """A small connected graph on the nodes 0, 1, ..., with the orbit of each node."""
@@ -20,9 +22,16 @@ class Graphlet(NamedTuple):
         """The number of nodes."""
         return len(self.orbits)
 
+    def kinds(self, directed: bool = True) -> dict[tuple[int, int], int]:
+        """Each linked pair from both ends: 1 out, 2 in, 3 mutual. Always 1 without direction."""
+        pairs = [*self.arcs, *((head, tail) for tail, head in self.arcs)]
+        if not directed:
+            return dict.fromkeys(pairs, 1)
+        return {(a, b): ((a, b) in self.arcs) + 2 * ((b, a) in self.arcs) for a, b in pairs}
+
 
 def _graphlet(number: int, arcs: str, *orbits: int) -> Graphlet:
-    pairs = tuple(("abcde".index(arc[0]), "abcde".index(arc[1])) for arc in arcs.split())
+    pairs = tuple((LETTERS.index(arc[0]), LETTERS.index(arc[1])) for arc in arcs.split())
     return Graphlet(number, pairs, orbits)
 
 

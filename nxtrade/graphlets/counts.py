@@ -1,9 +1,11 @@
 """What role does each node play? Graphlet and orbit counts."""
 
+from typing import Any
+
 import pandas as pd
 
-from nxtrade.kit import count_orbits, orbit_correlations
-from nxtrade.kit.orbits import count_totals
+from nxtrade.catalogue import Family
+from nxtrade.kit import count_orbits, count_totals, orbit_correlations
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
 
@@ -16,10 +18,11 @@ def graphlet_degrees(
     mutual: bool = False,
     weight: str | None = "weight",
     n_jobs: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """How often each node is at each orbit: 129 for a directed graph, 15 for an undirected one.
 
-    Graphlets are induced, and a mutual pair counts once in each direction.
+    Graphlets are induced, and by default a mutual pair counts once in each direction.
 
     Args:
         G: The graph.
@@ -29,6 +32,7 @@ def graphlet_degrees(
         mutual: Keep mutual pairs apart, as motifs do: 730 directed orbits, or 33 at size 3.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
+        **options: The counter's own.
 
     Examples:
         >>> import networkx as nx
@@ -44,8 +48,9 @@ def graphlet_degrees(
     """
     network = Network.from_graph(G, weight)
     with thread_limit(n_jobs):
-        counts = count_orbits(network, size, counter, mutual=mutual)
-    return pd.DataFrame(counts, network.index, copy=False).rename_axis(columns="orbit")
+        counts = count_orbits(network, size, counter, mutual=mutual, **options)
+    columns = orbit_index(Family(network.directed, size, mutual))
+    return pd.DataFrame(counts, network.index, columns, copy=False)
 
 
 def graphlet_counts(
@@ -56,6 +61,7 @@ def graphlet_counts(
     mutual: bool = False,
     weight: str | None = "weight",
     n_jobs: int | None = None,
+    **options: Any,
 ) -> pd.Series:
     """How often each graphlet occurs. The arguments are those of `graphlet_degrees`.
 
@@ -66,7 +72,7 @@ def graphlet_counts(
     """
     network = Network.from_graph(G, weight)
     with thread_limit(n_jobs):
-        counts = count_totals(network, size, counter, mutual=mutual)
+        counts = count_totals(network, size, counter, mutual=mutual, **options)
     return pd.Series(counts, name="count").rename_axis("graphlet")
 
 
@@ -78,11 +84,20 @@ def graphlet_correlations(
     mutual: bool = False,
     weight: str | None = "weight",
     n_jobs: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """The graphlet correlation matrix: Spearman correlations between orbits, over the nodes.
 
     A row of ones is added to the counts, so that an unused orbit has a correlation. The arguments
     are those of `graphlet_degrees`.
     """
-    counts = graphlet_degrees(G, size, counter, mutual=mutual, weight=weight, n_jobs=n_jobs)
+    counts = graphlet_degrees(
+        G, size, counter, mutual=mutual, weight=weight, n_jobs=n_jobs, **options
+    )
     return pd.DataFrame(orbit_correlations(counts.to_numpy()), counts.columns, counts.columns)
+
+
+def orbit_index(family: Family) -> pd.Index:
+    """The columns of a table of counts. Their name tells the numberings apart."""
+    name = "edge_orbit" if family.edges else "mutual_orbit" if family.mutual else "orbit"
+    return pd.RangeIndex(family.n_orbits, name=name)

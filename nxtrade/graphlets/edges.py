@@ -1,7 +1,11 @@
 """What role does each link play? Counts at edge orbits."""
 
+from typing import Any
+
 import pandas as pd
 
+from nxtrade.catalogue import Family
+from nxtrade.graphlets.counts import orbit_index
 from nxtrade.kit import count_orbits
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
@@ -14,6 +18,7 @@ def edge_graphlet_degrees(
     *,
     weight: str | None = "weight",
     n_jobs: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """How often each link is at each edge orbit, indexed by (source, target).
 
@@ -27,6 +32,7 @@ def edge_graphlet_degrees(
         counter: A name in `registry.graphlet_counters`; by default one that has these orbits.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
+        **options: The counter's own.
 
     Examples:
         >>> import networkx as nx
@@ -35,10 +41,11 @@ def edge_graphlet_degrees(
     """
     network = Network.from_graph(G, weight)
     with thread_limit(n_jobs):
-        counts = count_orbits(network, size, counter, edges=True)
+        counts = count_orbits(network, size, counter, edges=True, **options)
     sources, targets = network.arcs()
     once = slice(None) if network.directed else sources < targets
     links = pd.MultiIndex(
         levels=[network.index] * 2, codes=[sources[once], targets[once]], names=["source", "target"]
     )
-    return pd.DataFrame(counts, links, copy=False).rename_axis(columns="orbit")
+    columns = orbit_index(Family(network.directed, size, edges=True))
+    return pd.DataFrame(counts, links, columns, copy=False)

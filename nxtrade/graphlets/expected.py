@@ -2,14 +2,16 @@
 
 import pandas as pd
 
+from nxtrade.catalogue import Family
 from nxtrade.errors import InputError
+from nxtrade.graphlets.counts import orbit_index
 from nxtrade.kit import expect_orbits
 from nxtrade.kit.threads import thread_limit
 from nxtrade.nulls.ensemble import Ensemble
 
 
 def expected_graphlet_degrees(
-    ensemble: Ensemble, size: int = 4, *, n_jobs: int | None = None
+    ensemble: Ensemble, size: int = 4, *, mutual: bool = False, n_jobs: int | None = None
 ) -> pd.DataFrame:
     """Each node's exact expected count at each orbit, in the layout of `graphlet_degrees`.
 
@@ -24,5 +26,6 @@ def expected_graphlet_degrees(
     if not isinstance(ensemble, Ensemble):
         raise InputError("Expected counts come from a fitted model: pass fit(G), not G.")
     with thread_limit(n_jobs):
-        counts = expect_orbits(ensemble.expectation(), size)
-    return pd.DataFrame(counts, ensemble.network.index).rename_axis(columns="orbit")
+        counts = expect_orbits(ensemble.expectation(), size, mutual=mutual)
+    columns = orbit_index(Family(ensemble.network.directed, size, mutual))
+    return pd.DataFrame(counts, ensemble.network.index, columns)

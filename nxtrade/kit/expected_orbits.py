@@ -1,7 +1,7 @@
-"""Exact expected orbit counts under a model whose pairs are independent.
+"""Exact expected counts of orbits and motifs under a model whose pairs are independent.
 
-A placement of a graphlet uses each pair once, so its probability is a product: p for an arc, and
-the probability of an empty pair for the rest. Zero diagonals keep the nodes distinct.
+A placement of a graphlet uses each pair once, so its probability is a product: that of its link for
+a linked pair, and that of an empty pair for the rest. Zero diagonals keep the nodes distinct.
 """
 
 from collections import defaultdict
@@ -11,35 +11,37 @@ from itertools import combinations, permutations
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from nxtrade import catalogue
+from nxtrade.catalogue import Family, Graphlet, automorphisms, symmetries
 from nxtrade.errors import LimitError
 from nxtrade.kit.contracts import Array
 from nxtrade.kit.expectation import Expectation
+from nxtrade.kit.orbits import count_graphlets
 from nxtrade.kit.threads import in_chunks
 
 MOST_NODES = {2: 5000, 3: 5000, 4: 500}  # by size; the time grows as n to that power
+MOST_CLASSES = 5000  # for motifs of three nodes
 
-_FORWARD, _BACKWARD, _EMPTY = range(3)
+_EMPTY = 0  # the kind of an unlinked pair, before those of `Graphlet.kinds`
+_SAMPLE = "Sample instead: count in ensemble.sample(), or pass samples=1000 to compare."
 
 
-def expect_orbits(pairs: Expectation, size: int = 4) -> Array:
+def expect_orbits(pairs: Expectation, size: int = 4, *, mutual: bool = False) -> Array:
     """The table of nodes by orbits."""
-    graphlets, n = catalogue.rooted(pairs.directed, size), len(pairs.classes)
+    family, n = Family(pairs.directed, size, mutual), len(pairs.classes)
+    if size not in MOST_NODES:
+        raise LimitError(f"Exact expected counts stop at graphlets of four nodes. {_SAMPLE}")
     if n > MOST_NODES[size]:
         raise LimitError(
             f"Exact expected counts of size {size} are limited to {MOST_NODES[size]:,} nodes, and "
-            f"this network has {n:,}. Sample instead: graphlet_degrees(ensemble.sample()), or "
-            'compare(G, model, "graphlets", samples=1000).'
+            f"this network has {n:,}. {_SAMPLE}"
         )
-    p = pairs.by_node("arc")
-    empty = (1 - p - p.T + pairs.by_node("mutual")).clip(0, 1)
-    np.fill_diagonal(empty, 0)
-    tables = np.stack([p, p.T, empty])
+    tables = _chances(pairs.by_node("arc"), pairs.by_node("mutual"), family)
+    np.fill_diagonal(tables[_EMPTY], 0)
 
-    counts = np.zeros((n, len(graphlets)))
-    for orbit, graphlet in enumerate(graphlets):
+    counts = np.zeros((n, family.n_orbits))
+    for orbit, graphlet in enumerate(family.rooted):
         if graphlet.size < 4:
-            sides = [tables[kind] for kind in _kinds(graphlet, (0, 1, 2), pairs.directed)]
+            sides = [tables[kind] for kind in _kinds(graphlet, (0, 1, 2), family)]
             walks = sides[0] if graphlet.size == 2 else (sides[0] @ sides[2]) * sides[1]
             counts[:, orbit] = walks.sum(axis=1)
     if size == 4:
@@ -47,18 +49,56 @@ def expect_orbits(pairs: Expectation, size: int = 4) -> Array:
 
         def task(first: int, stop: int) -> None:
             for anchor in anchors[first:stop]:
-                _add_four_nodes(anchor, tables, pairs.directed, counts[anchor])
+                _add_four_nodes(anchor, tables, family, counts[anchor])
 
         with threadpool_limits(1):
             in_chunks(task, np.full(len(anchors), n**3 // 4), "Expected graphlets")
         counts = counts[anchors[pairs.classes]]
-    return counts / [catalogue.symmetries(graphlet, pairs.directed) for graphlet in graphlets]
+    return counts / [symmetries(graphlet, pairs.directed) for graphlet in family.rooted]
 
 
-def _add_four_nodes(anchor: int, tables: Array, directed: bool, counts: Array) -> None:
+def expect_motifs(pairs: Expectation, size: int = 3) -> Array:
+    """The expected values of `count_motifs`."""
+    family = Family(pairs.directed, size, mutual=True)
+    if size != 3:
+        totals = count_graphlets(expect_orbits(pairs, size, mutual=True), family=family)
+        return totals[[graphlet.number for graphlet in family.motifs.values()]]
+    if len(pairs.sizes) > MOST_CLASSES:
+        raise LimitError(
+            f"Exact expected triads are limited to {MOST_CLASSES:,} classes of nodes, and this "
+            f"model has {len(pairs.sizes):,}. {_SAMPLE}"
+        )
+    tables, counts = _chances(pairs.by_class("arc"), pairs.by_class("mutual"), family), []
+    for graphlet in family.motifs.values():
+        k01, k02, k12 = _kinds(graphlet, (0, 1, 2), family)
+        placements = _around(tables[k01], tables[k12], tables[k02].T, pairs.sizes)
+        counts.append(max(placements, 0) / len(automorphisms(graphlet, pairs.directed)))
+    return np.array(counts)
+
+
+def _chances(arc: Array, mutual: Array, family: Family) -> Array:
+    """For each kind of pair that the family knows, the table of its probabilities."""
+    empty = (1 - arc - arc.T + mutual).clip(0, 1)
+    if not family.mutual:
+        return np.stack([empty, arc, arc.T])
+    one_way = (arc - mutual).clip(0, 1)
+    return np.stack([empty, one_way, one_way.T, mutual])
+
+
+def _around(x: Array, y: Array, z: Array, sizes: Array) -> float:
+    """Σ x_ij y_jk z_ki over distinct nodes, from tables by class."""
+    every = sizes @ np.einsum("ij,ji,j->i", (x * sizes) @ y, z, sizes)
+    two_equal = sum(
+        sizes @ (a.diagonal() * np.einsum("ij,ji,j->i", b, c, sizes))
+        for a, b, c in ((x, y, z), (y, z, x), (z, x, y))
+    )
+    return every - two_equal + 2 * sizes @ (x.diagonal() * y.diagonal() * z.diagonal())
+
+
+def _add_four_nodes(anchor: int, tables: Array, family: Family, counts: Array) -> None:
     """Sum over node 3 by a matrix product, then over nodes 1 and 2."""
     spokes = tables[:, anchor]
-    for (k03, k13, k23), by_k12 in _plan(directed).items():
+    for (k03, k13, k23), by_k12 in _plan(family).items():
         via_third = (tables[k13] * spokes[k03]) @ tables[k23].T
         for k12, orbits in by_k12.items():
             totals = spokes @ (via_third * tables[k12]) @ spokes.T
@@ -67,25 +107,24 @@ def _add_four_nodes(anchor: int, tables: Array, directed: bool, counts: Array) -
 
 
 @cache
-def _plan(directed: bool) -> dict[tuple[int, int, int], dict[int, list[tuple[int, int, int]]]]:
+def _plan(family: Family) -> dict[tuple[int, int, int], dict[int, list[tuple[int, int, int]]]]:
     """The four-node orbits, grouped so that they share matrix products.
 
     Among nodes 1, 2 and 3, one is always linked to both others or to neither. With that one as
-    node 3, twelve products serve all 116 orbits.
+    node 3, twelve products serve all 116 directed orbits.
     """
     plan: dict = defaultdict(lambda: defaultdict(list))
-    for orbit, graphlet in enumerate(catalogue.rooted(directed)):
+    for orbit, graphlet in enumerate(family.rooted):
         if graphlet.size == 4:
             for order in permutations((1, 2, 3)):
-                k01, k02, k03, k12, k13, k23 = _kinds(graphlet, (0, *order), directed)
+                k01, k02, k03, k12, k13, k23 = _kinds(graphlet, (0, *order), family)
                 if k13 <= k23 and (k13 == _EMPTY) == (k23 == _EMPTY):
                     plan[k03, k13, k23][k12].append((orbit, k01, k02))
                     break
     return plan
 
 
-def _kinds(graphlet: catalogue.Graphlet, order: tuple[int, ...], directed: bool) -> list[int]:
+def _kinds(graphlet: Graphlet, order: tuple[int, ...], family: Family) -> list[int]:
     """What lies between each two of the nodes in `order`."""
-    kinds = {(head, tail): _BACKWARD if directed else _FORWARD for tail, head in graphlet.arcs}
-    kinds |= dict.fromkeys(graphlet.arcs, _FORWARD)
+    kinds = graphlet.kinds(family.directed)
     return [kinds.get(pair, _EMPTY) for pair in combinations(order, 2)]

@@ -1,7 +1,8 @@
 """Orbit counts and what follows from them, as arrays."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from nxtrade import registry
 from nxtrade.catalogue import FAMILIES, Family
 from nxtrade.errors import InputError, LimitError, UnsupportedError
 from nxtrade.kit.contracts import Array, GraphletCounter, Network
+from nxtrade.kit.entry import Entry
+from nxtrade.registry.options import options_for, refuse_unused
 
 _UNDECLARED = [each for each in FAMILIES if each.size <= 4 and not each.keywords]
 
@@ -20,21 +23,37 @@ def count_orbits(
     *,
     mutual: bool = False,
     edges: bool = False,
+    **options: Any,
 ) -> Array:
     """The table of nodes by orbits. Within one public call it is counted once; don't change it.
 
     `size`, `mutual` and `edges` choose the `Family`. With `edges` there is a row for each link, in
     the order of `network.arcs()`; an undirected link is listed from its earlier node only.
+    `options` are the counter's own.
     """
     family = Family(network.directed, size, mutual, edges)
-    return network.remember(_orbits, family, counter)
+    return _count(network, family, counter, False, options)
 
 
 def count_totals(
-    network: Network, size: int = 4, counter: str | None = None, *, mutual: bool = False
+    network: Network,
+    size: int = 4,
+    counter: str | None = None,
+    *,
+    mutual: bool = False,
+    **options: Any,
 ) -> Array:
     """How often each graphlet of up to `size` nodes occurs. It is quicker than `count_orbits`."""
-    return network.remember(_totals, Family(network.directed, size, mutual), counter)
+    return _count(network, Family(network.directed, size, mutual), counter, True, options)
+
+
+def count_motifs(
+    network: Network, size: int = 3, counter: str | None = None, **options: Any
+) -> Array:
+    """How often each motif of exactly `size` nodes occurs, by rising id."""
+    motifs = Family(network.directed, size, mutual=True).motifs.values()
+    totals = count_totals(network, size, counter, mutual=True, **options)
+    return totals[[each.number for each in motifs]]
 
 
 def count_graphlets(orbits: Array, directed: bool = True, *, family: Family | None = None) -> Array:
@@ -61,36 +80,43 @@ def families_of(counter: GraphletCounter) -> Collection[Family]:
     return getattr(counter, "families", _UNDECLARED)
 
 
-def counter_for(family: Family, name: str | None = None) -> GraphletCounter:
-    """The counter of this name or else the first that declares the family.
+def _counter_for(network: Network, family: Family, name: str | None) -> tuple[Entry, Any]:
+    """The counter of this name, or else the first that declares the family.
 
     The package of the default counter goes first, so installing a plugin changes no default.
     """
     counters = registry.graphlet_counters
-    method = counters.for_graph(name or registry.defaults.COUNTER, family.directed)
+    entry, method = counters.find(name or registry.defaults.COUNTER, network)
     if family in families_of(method):
-        return method
+        return entry, method
     origins = {offer.entry.name: offer.origin for offer in counters.offers()}
-    names = [entry.name for entry in counters.entries(family.directed)]
+    names = [each.name for each in counters.entries(network)]
     names.sort(key=lambda each: origins[each] != origins[registry.defaults.COUNTER])
     able = (each for each in names if family in families_of(counters[each]))
     if name is not None:
         raise UnsupportedError(
-            f"The graphlet counter {name!r} does not count the {family}. "
+            f"The graphlet counter {entry.name!r} does not count the {family}. "
             f"These do: {', '.join(able)}."
         )
-    return counters[next(able)]
+    return counters.find(next(able))
 
 
-def _orbits(network: Network, family: Family, counter: str | None) -> Array:
-    return counter_for(family, counter).count(network, family.size, **family.keywords)
+def _count(
+    network: Network, family: Family, name: str | None, totals: bool, options: dict[str, Any]
+) -> Array:
+    entry, method = _counter_for(network, family, name)
+    refuse_unused(options, [entry])
+    keywords = family.keywords | options_for(entry, options)
+    if totals and not hasattr(method, "totals"):
+        return count_graphlets(_count(network, family, name, False, options), family=family)
+    count = method.totals if totals else method.count
+    if options:  # they need not be hashable
+        return count(network, family.size, **keywords)
+    return network.remember(_call, count, family)
 
 
-def _totals(network: Network, family: Family, counter: str | None) -> Array:
-    method = counter_for(family, counter)
-    if hasattr(method, "totals"):
-        return method.totals(network, family.size, **family.keywords)
-    return count_graphlets(network.remember(_orbits, family, counter), family=family)
+def _call(network: Network, count: Callable[..., Array], family: Family) -> Array:
+    return count(network, family.size, **family.keywords)
 
 
 @cache

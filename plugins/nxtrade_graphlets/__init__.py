@@ -1,5 +1,6 @@
-"""The built-in graphlet counters."""
+"""The built-in graphlet counters, and the statistic of motifs."""
 
+from nxtrade.catalogue import Family
 from nxtrade.kit import Entry, hookimpl
 
 
@@ -18,3 +19,20 @@ def nxtrade_graphlet_counters() -> list[Entry]:
             summary="Follows the definition literally; slow, for checking other counters",
         ),
     ]
+
+
+@hookimpl
+def nxtrade_statistics() -> list[Entry]:
+    motifs = Entry(
+        "motifs",
+        "nxtrade_graphlets.motifs:Motifs",
+        summary="Number of each motif of `size` nodes, by mfinder's id",
+        options={"size": int},
+        labels=_motif_ids,
+        gives_way=True,
+    )
+    return [motifs]
+
+
+def _motif_ids(directed: bool, size: int = 3) -> list[int]:
+    return list(Family(directed, size, mutual=True).motifs)

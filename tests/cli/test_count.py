@@ -36,6 +36,9 @@ def test_orbits_go_to_standard_output_and_notes_do_not():
         (["--graphlets"], (40, 1)),
         (["--correlations", "--size=3"], (13, 13)),
         (["--undirected"], (4, 15)),
+        (["--undirected", "--size=5"], (4, 73)),
+        (["--undirected", "--edges"], (4, 13)),
+        (["--mutual"], (4, 730)),
     ],
 )
 def test_other_tables(options, shape):
@@ -56,10 +59,10 @@ def test_the_authors_files(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["-o", "links.csv"], "--overwrite"),
+        (["-o", "links.csv"], "is an input"),
         (["--signatures", "net", "--undirected"], "129 orbits"),
         (["--graphlets", "--correlations"], "Choose one"),
-        (["--year", "2002"], "--year is for flow tables"),
+        (["--year", "2002"], "has no use"),
     ],
 )
 def test_a_mistake_changes_no_file(tmp_path, options, cause):
@@ -68,3 +71,17 @@ def test_a_mistake_changes_no_file(tmp_path, options, cause):
     assert (done.exit_code, done.stdout) == (2, "")
     assert cause in done.stderr.splitlines()[-1]
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_a_counter_takes_its_own_options():
+    class Scaled:
+        def count(self, network, size, /, times=1):
+            return times * nt.kit.count_orbits(network, size)
+
+    nt.registry.graphlet_counters.register("scaled", options={"times": int})(Scaled)
+    try:
+        done = count("--counter=scaled", "--option=times=3", "--graphlets")
+    finally:
+        nt.registry.graphlet_counters.unregister("scaled")
+    assert done.stdout.splitlines()[1] == "0,12"
+    assert "of no use to equations" in count("--option=times=3").stderr

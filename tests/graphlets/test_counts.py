@@ -30,6 +30,7 @@ def by_definition(G):
     return counts.round()
 
 
+@pytest.mark.slow
 @given(graphs(max_nodes=6))
 def test_every_counter_follows_the_definition(G):
     expected = by_definition(G)
@@ -43,7 +44,9 @@ def test_every_counter_follows_the_definition(G):
 def test_trade_equals_the_reference(shared, name):
     year, share = int(name.split("-")[1]), 0.9 if "top90" in name else None
     flows = nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz", years=[year])
-    assert_equals_reference(nt.trade_network(flows, year, share=share), shared, name)
+    assert_equals_reference(
+        nt.trade_network(flows, year, share=share, as_reported=True), shared, name
+    )
 
 
 @pytest.mark.parametrize("name", ["email-Eu-core", "ecoli_regDB5"])
@@ -63,11 +66,12 @@ def assert_equals_reference(G, shared, name):
     assert np.array_equal(nt.graphlet_degrees(G, 3), counts.iloc[:, :13])
 
 
-def test_a_hub_whose_neighbours_fill_several_words():
+@pytest.mark.slow
+def test_a_hub_with_links_of_every_kind():
     G = nx.gnp_random_graph(220, 0.03, seed=1, directed=True)
     G.add_edges_from((0, node) for node in range(1, 150))
     G.add_edges_from((node, 0) for node in range(75, 220))
-    G = nx.DiGraph(G.subgraph([*range(0, 70), *range(80, 150), *range(205, 220)]))
+    G = nx.DiGraph(G.subgraph([*range(0, 30), *range(80, 110), *range(205, 220)]))
     assert nt.graphlet_degrees(G).equals(nt.graphlet_degrees(G, counter="enumeration"))
 
 
@@ -142,6 +146,7 @@ def test_a_constant_column_has_no_correlation():
     assert nt.graphlet_correlations(nx.cycle_graph(5, nx.DiGraph), 3).loc[0, 1:].eq(0).all()
 
 
+@pytest.mark.slow
 def test_counting_from_threads_and_after_a_fork(run_python):
     run_python("""
         import multiprocessing

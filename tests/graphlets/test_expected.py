@@ -32,10 +32,11 @@ class AnyLaw:
     draw = score = NotImplemented
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("directed", [True, False])
 def test_equals_the_sum_over_all_graphs_on_four_nodes(directed):
     law = AnyLaw(directed)
-    orbits = triads = 0
+    orbits = apart = triads = motifs = 0
     for states in product(range(4) if directed else (0, 3), repeat=len(PAIRS)):
         A = np.zeros((4, 4))
         for (i, j), state in zip(PAIRS, states, strict=True):
@@ -43,11 +44,19 @@ def test_equals_the_sum_over_all_graphs_on_four_nodes(directed):
         chance = law.chances[range(len(PAIRS)), states].prod()
         network = nt.Network.from_matrix(A, directed)
         orbits += chance * nt.kit.count_orbits(network, counter="enumeration")
+        apart += chance * nt.kit.count_orbits(network, counter="enumeration", mutual=True)
+        motifs += chance * nt.kit.count_motifs(network, 4, "enumeration")
         triads += chance * np.array(list(nx.triadic_census(nx.DiGraph(A)).values())[3:])
     ensemble = nt.Ensemble(Entry("any", None), network, law)
     assert np.allclose(nt.expected_graphlet_degrees(ensemble), orbits, rtol=1e-10)
     small = nt.expected_graphlet_degrees(ensemble, size=3)
     assert np.allclose(small, orbits[:, : 13 if directed else 4])
+    assert np.allclose(nt.expected_graphlet_degrees(ensemble, mutual=True), apart, rtol=1e-10)
+    assert np.allclose(nt.compare(network, ensemble, "motifs", size=4).expected, motifs)
+    connected = triads[triads > 0]
+    assert np.allclose(
+        np.sort(nt.compare(network, ensemble, "motifs").expected), np.sort(connected)
+    )
     if directed:
         assert np.allclose(nt.compare(network, ensemble, "triads").expected, triads)
 
