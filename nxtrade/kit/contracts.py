@@ -107,8 +107,9 @@ class NullModel(Protocol):
 class Statistic(Protocol):
     """Numbers about a network. It may also have `expected(pairs: Expectation) -> Array`.
 
-    If its labels depend on the network, it has `labels(network)`. The options of its entry arrive
-    as keywords of all three.
+    If its labels depend on the network, it has `labels(network)`, and its entry has `labels=()`. A
+    sample's values are then matched to the network's by label. The options of its entry arrive as
+    keywords of all three methods.
     """
 
     def observed(self, network: Network, /) -> Array:

@@ -51,6 +51,7 @@ class FoundStatistic:
     entry: Entry
     method: Statistic
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    pinned: Sequence[Hashable] | None = None  # the labels of the network that samples stand beside
 
     @property
     def open_ended(self) -> bool:
@@ -60,11 +61,21 @@ class FoundStatistic:
     def labels_on(self, network: Network) -> Sequence[Hashable]:
         """What each of its values belongs to."""
         labels: Any = self.entry.labels
-        if callable(own := getattr(self.method, "labels", None)):
-            return own(network, **self.options)
+        if self.pinned is not None:
+            return self.pinned
+        if (own := self._own_labels(network)) is not None:
+            return own
         if callable(labels):
             return labels(network.directed, **named_by(labels, self.options))
         return network.nodes if labels is None else labels
+
+    def _own_labels(self, network: Network) -> list[Hashable] | None:
+        labels = getattr(self.method, "labels", None)
+        return list(labels(network, **self.options)) if callable(labels) else None
+
+    def pinned_to(self, network: Network) -> "FoundStatistic":
+        """The statistic with this network's labels, on whatever sample it is computed."""
+        return replace(self.labelled(network), pinned=self._own_labels(network))
 
     def labelled(self, network: Network) -> "FoundStatistic":
         """Only its result tells whether a plain function speaks of nodes or of something else."""
@@ -86,12 +97,16 @@ class FoundStatistic:
             given = self.by_label(network)
             return np.array([given.get(label, 0) for label in self.labels_on(network)], float)
         values = np.atleast_1d(self.method.observed(network, **self.options))
-        if values.shape != (count := len(self.labels_on(network)),):
+        labels = self.labels_on(network) if self.pinned is None else self._own_labels(network)
+        if values.shape != (count := len(labels or ()),):
             raise PluginError(
                 f"The statistic {self.entry.name!r} gave values of shape {values.shape} "
                 f"for {count} labels."
             )
-        return values
+        if self.pinned is None or self.pinned == labels:
+            return values
+        by_label = dict(zip(labels or (), values.tolist(), strict=True))
+        return np.array([by_label.get(label, np.nan) for label in self.pinned], float)
 
     def expected(self, pairs: Expectation) -> Array | None:
         """Its expected values, or None if it has no formula for them."""
@@ -122,6 +137,6 @@ def look_up(
 
 def _keywords(function: Callable[..., Any]) -> list[str]:
     with suppress(ValueError):  # some built-in functions have no signature
-        _, *others = *inspect.signature(function).parameters.values(), None
-        return [each.name for each in others if each and each.kind is not each.VAR_KEYWORD]
+        others = list(inspect.signature(function).parameters.values())[1:]
+        return [each.name for each in others if each.kind is not each.VAR_KEYWORD]
     return []

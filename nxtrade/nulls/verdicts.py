@@ -74,6 +74,7 @@ def _judge_together(
     network: Network, statistics: Sequence[FoundStatistic], samples: Samples, n_jobs: int | None
 ) -> dict[str, Verdicts]:
     """Either all of the statistics are open-ended, or none is."""
+    statistics = [found.pinned_to(network) for found in statistics]
     seen = [observe(network, found) for found in statistics]
     if statistics[0].open_ended:
         results = samples.measured(partial(_by_label, statistics), n_jobs, "processes")

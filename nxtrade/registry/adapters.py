@@ -124,5 +124,5 @@ class PlainDistance(_Plain):
 class PlainGenerator(_Plain):
     """`function(n, m, rng)` gives a `DiGraph`."""
 
-    def generate(self, n: int, m: int, rng: Rng, /) -> Network:
-        return kit.Network.from_graph(self.function(n, m, rng))
+    def generate(self, n: int, m: int, rng: Rng, /, **options: Any) -> Network:
+        return kit.Network.from_graph(self.function(n, m, rng, **options))

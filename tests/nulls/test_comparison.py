@@ -154,3 +154,119 @@ def test_a_statistic_without_a_formula_asks_for_samples():
 def test_mistakes_are_named(options, error, message):
     with pytest.raises(error, match=message):
         nt.compare(G, **options)
+
+
+def test_samples_are_exact_only_for_the_network_that_was_fitted():
+    def varies(graph, model, **options):
+        table = nt.compare(graph, model, "out_degree", 20, 1, **options)
+        assert table.attrs["exact"] != table["std"].any()
+        return table["std"].any()
+
+    assert not varies(G, None)
+    assert not varies(G, nt.fit(G))
+    assert varies(G, None, exact=False)
+    assert varies(G.reverse(), nt.fit(G))
+    assert varies(G, None, degrees=(dict(G.out_degree), dict(G.in_degree)))
+    with pytest.raises(UnsupportedError, match="no chain"):
+        nt.fit(G, "chung_lu").sample(exact=True)
+
+
+def test_a_chain_that_hardly_moves_still_gives_valid_tests():
+    rng = np.random.default_rng(1)
+    graphs = (nx.gnp_random_graph(14, 0.4, seed, directed=True) for seed in range(20))
+    p = [nt.compare(H, "rewiring", "clustering_tot", 19, rng, swaps=12).p for H in graphs]
+    assert 0.04 < np.mean(np.concatenate(p) <= 0.1) < 0.13
+
+
+@pytest.mark.parametrize("law", [stats.norm(), stats.gamma(3)])
+def test_a_fitted_tail_is_near_the_true_one_and_marked(law):
+    samples = law.rvs((500, 3), random_state=1)
+    samples[:, 1] = samples[:, 1].round(1)  # too few distinct values
+    observed = law.isf([1e-4, 1e-4, 0.3])
+    tally = Tally.of(samples[:99], observed) + Tally.of(samples[99:], observed)
+    summary = tally.summary(observed)
+    assert summary["fitted"].tolist() == [True, False, False]
+    assert 2e-5 < summary["p"][0] < 2e-3
+    assert summary["p"][1] == 2 / 501
+    first = samples[:, 0]
+    z = (observed[0] - first.mean()) / first.std(ddof=1) / np.sqrt(1 + 1 / 500)
+    tails = stats.t.sf(z, 499), stats.pearson3.sf(z, stats.skew(first))
+    assert summary["p"][0] == pytest.approx(2 * max(tails))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "count", "model", "z"),
+    [
+        ("ecoli_regDB5.txt.gz", 811, "dbcm", 5.5),
+        ("ecoli_regDB5.txt.gz", 811, "rcm", 9.6),
+        ("celegansneural.gml", 1972, "dbcm", 1.7),
+        ("celegansneural.gml", 1972, "rcm", 12.2),
+    ],
+)
+def test_feed_forward_loops_match_the_reference(shared, file, count, model, z):
+    graph = nt.read_graph(shared / "data/networks" / file)
+    loops = nt.compare(graph, model, "triads", 500, 1).loc["triads", "030T"]
+    assert loops["observed"] == count
+    assert loops["z"] == pytest.approx(z, rel=0.1)
+
+
+def weighted(graph):
+    H, rng = graph.copy(), np.random.default_rng(1)
+    nx.set_edge_attributes(H, {arc: rng.lognormal() for arc in H.edges}, "weight")
+    return H
+
+
+def test_weighted_statistics_default_to_the_model_of_weights():
+    table = nt.compare(weighted(G), None, ["anns_tot_tot", "clustering_tot"], 30, 1)
+    assert table.attrs["model"] == "lognormal"
+    assert (table["std"].groupby("statistic").max() > 0).all()
+
+
+def test_a_share_cuts_the_network_and_each_sample():
+    H = weighted(G)
+    weights = np.sort([w for *_, w in H.edges(data="weight")])[::-1]
+    kept = np.searchsorted(weights.cumsum(), 0.7 * weights.sum()) + 1
+    row = nt.compare(H, None, nx.number_of_edges, 30, 1, share=0.7, n_jobs=1).iloc[0]
+    assert row["observed"] == kept
+    assert row["mean"] == row["expected"] == pytest.approx(kept, rel=0.2)
+    assert row["std"] > 0
+    for graph, options, message in [
+        (G, {"samples": 5, "share": 0.7}, "weights"),
+        (H, {"samples": 5, "share": 0.7, "model": "dbcm"}, "lognormal"),
+        (H, {"samples": 5, "share": 70}, "at most 1"),
+        (H, {"share": 0.7}, "samples="),
+    ]:
+        with pytest.raises(InputError, match=message):
+            nt.compare(graph, **options)
+
+
+def test_options_reach_the_statistic_that_declares_them():
+    class Scaled:
+        def observed(self, network, factor):
+            return factor * network.out_degrees
+
+    nt.registry.statistics.register("scaled", options={"factor": float}, needs=("factor",))(Scaled)
+    try:
+        assert nt.statistic(G, "scaled", factor=2)[0] == 2 * G.out_degree[0]
+        table = nt.compare(G, "rewiring", "scaled", 3, factor=2, swaps=5)
+        assert table["mean"]["scaled", 0] == 2 * G.out_degree[0]
+        assert "scaled" not in nt.compare(G).index
+        with pytest.raises(InputError, match="needs factor="):
+            nt.compare(G, None, "scaled")
+        with pytest.raises(InputError, match="no use"):
+            nt.statistic(G, "out_degree", factor=2)
+    finally:
+        nt.registry.statistics.unregister("scaled")
+
+
+def test_labels_that_depend_on_the_network_are_matched_on_samples():
+    class NodesByDegree:
+        def labels(self, network):
+            return np.unique(network.out_degrees).tolist()
+
+        def observed(self, network):
+            return np.unique(network.out_degrees).astype(float)
+
+    table = nt.compare(G, None, NodesByDegree(), 30, 1, exact=False).loc["NodesByDegree"]
+    assert table.index.tolist() == table["observed"].tolist() == table["mean"].tolist()

@@ -10,6 +10,7 @@ from nxtrade.errors import (
     GraphKindError,
     InputError,
     LimitError,
+    NxtradeWarning,
     UnknownNameError,
     UnsupportedError,
 )
@@ -81,3 +82,62 @@ def test_mistakes_are_named():
         nt.fit(G, degree=[1, 1, 0])
     with pytest.raises(LimitError, match="20,000"):
         nt.fit(nt.Network.from_arcs([0], [1], 10**5)).probabilities()
+
+
+class Coins:
+    """A model that has never heard of closed pairs."""
+
+    def __init__(self, hidden=None):
+        self.hidden = hidden
+
+    def fit(self, network):
+        self.n = network.n_nodes
+        return self
+
+    def classes(self):
+        return np.zeros(self.n, int)
+
+    def mean(self, of, rows):
+        return np.full((1, 1), 0.5)
+
+    def score(self):
+        return nt.kit.Score(0, 1, 0)
+
+    def draw(self, rng):
+        return nt.Network.from_graph(nx.gnp_random_graph(self.n, 0.5, int(rng.integers(100))))
+
+
+@pytest.mark.parametrize("model", [Coins(), lambda G, rng: nx.complete_graph(G)])
+def test_a_model_that_knows_no_closed_pairs_is_kept_off_them(model):
+    B = nx.complete_bipartite_graph(3, 4)
+    with pytest.warns(NxtradeWarning, match="within a side"):
+        ensemble = nt.fit(B, model)
+    assert set() < set(ensemble.sample(1).edges) <= set(B.edges)
+    if not ensemble.sample_only:
+        assert np.array_equal(ensemble.probabilities(), nx.to_numpy_array(B) / 2)
+
+
+def test_a_law_may_leave_pairs_out_with_a_table():
+    class Partly(Coins):
+        def classes(self):
+            return np.arange(3)
+
+        def mean(self, of, rows):
+            return np.where(self.hidden, 0, 0.5)[rows]
+
+        def unobserved(self):
+            return self.hidden
+
+    hidden = nx.to_numpy_array(nx.Graph([(0, 1), (2, 2)]), dtype=bool) & ~np.eye(3, dtype=bool)
+    ensemble = nt.fit(nx.path_graph(3), Partly(hidden))
+    assert ensemble.unobserved_pairs() == [(0, 1), (1, 0)]
+    assert np.array_equal(ensemble.unobserved, hidden)
+    assert (ensemble.n_pairs, ensemble.network.n_links) == (2, 1)
+
+
+def test_expected_weights_sum_to_the_strengths():
+    G = nx.karate_club_graph()
+    strengths = nt.fit(G, "uecm").expected_weights().sum(axis=1)
+    assert strengths.to_dict() == pytest.approx(dict(G.degree(weight="weight")))
+    with pytest.raises(UnsupportedError, match="no weights"):
+        nt.fit(G).expected_weights()

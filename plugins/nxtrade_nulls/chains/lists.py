@@ -1,9 +1,10 @@
 """Curveball on lists of links: any size, with mutual pairs, blocks or odds.
 
 A third node stands to each node of a trading pair in a state: 0 for no link, 1 for an arc to it, 2
-for one from it, 3 for both. A trade lets some third nodes exchange their two states. An undirected
-link has state 3. Where mutual pairs are not kept, a directed node trades as two: a row for its
-targets and a row for its sources.
+for one from it, 3 for both. A trade lets some third nodes exchange their two states. A one-way arc
+between the pair takes part like a third node in states 1 and 2, and so may turn round. An
+undirected link has state 3. Where mutual pairs are not kept, a directed node trades as two: a row
+for its targets and a row for its sources.
 
 An entry of a row is 4 × the link's number + its state, and 0 for no link. A link holds the
 exclusive or of its two rows, so it can leave one of them without a word to the other.
@@ -161,9 +162,12 @@ def _trade(
             for i in range(found):
                 at_u, at_v, w = thirds[i, _AT_U], thirds[i, _AT_V], np.uint64(thirds[i, _THIRD])
                 low, high = min(at_u & 3, at_v & 3), max(at_u & 3, at_v & 3)
-                stays = (low == high) | (node[w] == node[u]) | (node[w] == node[v])
+                own_link = np.int64(w) == u
+                loop = (node[w] == node[u]) | (node[w] == node[v])
+                stays = (low == high) | (loop and not own_link)
                 if group[u] != group[v]:
-                    both_may = may_have[group[u], group[w]] & may_have[group[v], group[w]]
+                    both_may = 3 if own_link else may_have[group[u], group[w]]
+                    both_may &= may_have[group[v], group[w]]
                     stays |= (low | high) & ~both_may != 0
                 if stays:
                     next_u, next_v = _put(entries, next_u, at_u), _put(entries, next_v, at_v)
@@ -216,10 +220,14 @@ def _gather(
     held: Array,
     thirds: Array,
 ) -> int:
-    """List each neighbour of u or v with its two entries. `held` is all 0 before and after."""
+    """List each neighbour of u or v with its two entries. `held` is all 0 before and after.
+
+    The link between the two is listed once, under u.
+    """
     for place in range(start[u], stop[u]):
         entry = entries[np.uint64(place)]
         held[np.uint64(ends[np.uint64(entry >> 2)] ^ u)] = entry
+    held[u], held[v] = held[v], 0
     found = 0
     for place in range(start[v], stop[v]):
         entry, row = entries[np.uint64(place)], thirds[np.uint64(found)]

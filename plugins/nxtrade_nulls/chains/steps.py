@@ -48,8 +48,9 @@ def step(
         reverse_triangles(network.indptr, indices, *rules, _TRIANGLES, dice)
         return indices
 
-    triangles_first = rng.random() < 0.5  # so that the step is as likely backwards
-    if network.directed and triangles_first:
+    triangles = network.directed and mutual is None  # the other trades reverse them
+    first = rng.random() < 0.5  # so that the step is as likely backwards
+    if triangles and first:
         indices = with_triangles_reversed(network.indices)
         if not np.array_equal(indices, network.indices):
             network = replace(network, indices=indices)
@@ -60,7 +61,7 @@ def step(
         slowness = 1 + (mutual == "in all") + (blocks is not None) + (log_odds is not None)
         rounds = math.ceil(effort * slowness * _ROUNDS_OF_LISTS)
         indices = network.remember(LinkLists.of, mutual).traded(rounds, rng, dice, block, odds)
-    if network.directed and not triangles_first:
+    if triangles and not first:
         indices = with_triangles_reversed(indices)
     return replace(network, indices=indices, weights=None)
 

@@ -50,7 +50,7 @@ def table(network):
     return network.to_matrix().toarray().astype(np.int8)
 
 
-def require_law(network, step, kept=degrees, log_odds=None, least=2, missed=0):
+def require_law(network, step, kept=degrees, log_odds=None, least=2):
     """The chain visits all graphs that keep what `network` has, each as often as it should."""
     graphs = all_graphs(network.n_nodes, network.directed)
     graphs = graphs[np.einsum("gij->g", graphs) == len(network.indices)]
@@ -65,12 +65,9 @@ def require_law(network, step, kept=degrees, log_odds=None, least=2, missed=0):
     for _ in range(60 * len(alike)):
         network = step(network, rng)
         seen[table(network).tobytes()] += 1
-    assert set(seen) <= {each.tobytes() for each in alike}
-    assert len(seen) == len(alike) - missed
+    assert set(seen) == {each.tobytes() for each in alike}
     counts = np.array([seen[each.tobytes()] for each in alike])
-    counts, odds = counts[counts > 0], odds[counts > 0]
-    if len(counts) > 1:
-        assert stats.chisquare(counts, odds / odds.sum() * counts.sum()).pvalue > 1e-3
+    assert stats.chisquare(counts, odds / odds.sum() * counts.sum()).pvalue > 1e-3
 
 
 def on_bits(move):
@@ -110,6 +107,8 @@ def test_each_kernel_is_uniform_given_the_degrees(network, step):
     [
         network_of("01 12 20"),
         network_of("01 10 12 23 34 43 40"),
+        network_of("01 12 23"),  # the arc between the trading pair must turn
+        network_of("01 10 12 23 34 43 41", groups=ONE_WAY_CLOSED),
         network_of("01 12 23 34 40 02 20 13 31 24 42 30 03 41 14"),  # needs three kinds at once
     ],
 )
@@ -118,9 +117,33 @@ def test_uniform_given_reciprocal_degrees(network):
 
 
 @pytest.mark.slow
-def test_closed_pairs_can_put_a_graph_out_of_reach():
-    network = network_of("01 10 12 23 34 43 41", groups=ONE_WAY_CLOSED)
-    require_law(network, chains.keep_reciprocal_degrees, reciprocal_degrees, missed=1)
+@pytest.mark.parametrize(("n", "least_share"), [(4, 1), (5, 0.985)])
+@pytest.mark.parametrize(
+    ("step", "kept"),
+    [
+        (chains.keep_reciprocal_degrees, reciprocal_degrees),
+        (chains.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
+    ],
+)
+def test_how_often_a_chain_with_mutual_pairs_reaches_every_graph(step, kept, n, least_share):
+    graphs, rng = all_graphs(n, True), np.random.default_rng(0)
+    constraints = kept(graphs).astype(np.int64)
+    by_node = constraints[:, : constraints.shape[1] // n * n].reshape(len(graphs), -1, n)
+    rising = (np.diff(n ** np.arange(by_node.shape[1]) @ by_node) >= 0).all(axis=1)
+    keys = constraints[rising] @ 11 ** np.arange(constraints.shape[1])
+    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+
+    def reaches_all(network, count):
+        seen = {network.indices.tobytes()}
+        for _ in range(40 * count):
+            network = step(network, rng)
+            seen.add(network.indices.tobytes())
+            if len(seen) == count:
+                return True
+        return False
+
+    starts = map(Network.from_matrix, graphs[rising][first[counts > 1]])
+    assert np.mean(list(map(reaches_all, starts, counts[counts > 1]))) >= least_share
 
 
 @pytest.mark.slow

@@ -1,0 +1,114 @@
+"""A user's function, as a statistic or as a model."""
+
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import nxtrade as nt
+from nxtrade.errors import InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*samples are too few")
+
+KARATE = nx.karate_club_graph()
+SIGNED = KARATE.copy()
+nx.set_edge_attributes(SIGNED, -1, "sign")
+
+
+def compare(G, function, model=None, **options):
+    return nt.compare(G, model, function, 20, 1, n_jobs=1, **options).droplevel("statistic")
+
+
+def test_under_a_binary_model_neither_network_nor_samples_have_weights():
+    row = compare(KARATE, lambda G: G.size("weight")).iloc[0]
+    assert row["observed"] == row["mean"] == 78
+    with pytest.raises(InputError, match="model of weights"):
+        compare(KARATE, lambda G: sum(G[u][v]["weight"] for u, v in G.edges))
+
+
+def test_under_a_model_of_weights_both_have_them_under_the_users_name():
+    G = nx.Graph((u, v, {"value": w}) for u, v, w in KARATE.edges(data="weight"))
+    row = compare(G, lambda H: H.size("value"), "uecm", weight="value").iloc[0]
+    assert row["observed"] == 231
+    assert row["mean"] == pytest.approx(231, rel=0.15)
+
+
+def test_statistic_hands_over_a_copy_with_all_attributes():
+    def spoil(G):
+        total = G.size("sign") + G.size("weight") + len(G.graph["name"])
+        G.clear()
+        return total
+
+    assert nt.statistic(SIGNED, spoil) == {"spoil": -78 + 231 + len(KARATE.name)}
+    assert SIGNED.size() == 78
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda G: G.size("sign"),
+        lambda G: G.copy().size("sign"),
+        lambda G: G.to_directed().size("sign"),
+        lambda G: len(nx.get_edge_attributes(G, "sign")),
+        lambda G: sum(data.get("sign") is None for *_, data in G.edges(data=True)),
+        lambda G: sum(G[u][v]["sign"] == -1 for u, v in G.edges),
+        lambda G: nx.to_numpy_array(G, weight="sign").sum(),
+    ],
+)
+def test_reading_another_edge_attribute_is_an_error(function):
+    with pytest.raises(InputError, match="edge attribute 'sign'"):
+        compare(SIGNED, function)
+
+
+def test_an_edge_attribute_that_is_not_read_does_no_harm():
+    def function(G):
+        return nx.transitivity(nx.Graph(G.to_directed().copy())) + len(G.graph["name"])
+
+    assert compare(SIGNED, function).equals(compare(KARATE, function))
+
+
+def test_a_missing_key_counts_as_zero_on_either_side():
+    table = compare(KARATE, lambda G: Counter(k for _, k in G.degree), exact=False)
+    assert len(table) < 30  # the keys are degrees, although they equal nodes
+    assert table["observed"].sum() == 34
+    assert table["mean"].sum() == pytest.approx(34)
+    assert table["observed"][7] == 0 < table["mean"][7]
+
+
+def test_nan_means_undefined():
+    def diameter(G):
+        return nx.diameter(G) if nx.is_connected(G) else np.nan
+
+    assert compare(nx.cycle_graph(9), diameter)["mean"].item() == 4
+
+
+def test_a_function_that_fails_on_samples_gets_the_cause_and_the_cure():
+    with pytest.raises(InputError, match=r"not connected.*return NaN"):
+        compare(nx.cycle_graph(30), nx.average_shortest_path_length)
+
+
+def test_a_models_shuffle_of_node_attributes_stands():
+    def shuffle_clubs(G, rng):
+        clubs = rng.permutation([club for _, club in G.nodes(data="club")])
+        nx.set_node_attributes(G, dict(zip(G, clubs, strict=True)), "club")
+        return G
+
+    def mixing(G):
+        return nx.attribute_assortativity_coefficient(G, "club")
+
+    row = compare(KARATE, mixing, shuffle_clubs).iloc[0]
+    assert row["observed"] > 0.7
+    assert abs(row["mean"]) < 0.15
+
+
+def test_a_function_as_the_model_is_weighted_if_its_graphs_are():
+    def swap(G, rng, swaps=10):
+        return nx.double_edge_swap(G, swaps, seed=int(rng.integers(100)))
+
+    assert not nt.fit(KARATE, swap, swaps=3).entry.weighted
+    assert nt.fit(KARATE, lambda G, rng: G).entry.weighted
+    with pytest.raises(InputError, match="It takes: swaps"):
+        nt.fit(KARATE, swap, swap=3)
+    with pytest.raises(InputError, match="return its graph"):
+        nt.fit(KARATE, lambda G, rng: None)

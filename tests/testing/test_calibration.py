@@ -1,0 +1,96 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import nxtrade as nt
+from nxtrade import testing
+from nxtrade.errors import GraphKindError
+from nxtrade.kit import Network
+
+pytestmark = pytest.mark.slow
+
+WITHOUT_CHAIN = {"chung_lu", "uwcm", "dwcm", "uecm", "decm"}
+
+
+def statistics_for(entry):
+    if entry.name == "bicm":
+        return ["annd"]
+    if entry.directed is False:
+        return ["anns"] if entry.weighted else ["clustering"]
+    return ["anns_tot_tot"] if entry.weighted else ["clustering_tot"]
+
+
+@pytest.mark.parametrize("entry", nt.registry.null_models.entries(), ids=lambda entry: entry.name)
+def test_each_model_with_a_chain_is_calibrated_and_no_other(entry):
+    def check():
+        return testing.check_calibration(entry.name, statistics_for(entry), runs=30, samples=19)
+
+    if entry.name in WITHOUT_CHAIN:
+        with pytest.raises(testing.ContractError, match="must be calibrated"):
+            check()
+    else:
+        assert check()["size"].between(0.025, 0.075).tolist() == [True, True]
+
+
+def test_blocks_are_calibrated():
+    def given(network):
+        return {"blocks": {node: node % 3 for node in network.nodes}}
+
+    sizes = testing.check_calibration("dbcm", "clustering_tot", given=given, runs=30, samples=19)
+    assert sizes["size"].between(0.025, 0.075).all()
+
+
+def test_triads_need_exact_samples():
+    testing.check_calibration("dbcm", "triads", runs=50, samples=19)
+    with pytest.raises(testing.ContractError, match="triads on the graph"):
+        testing.check_calibration("dbcm", "triads", runs=50, samples=19, exact=False)
+
+
+def test_a_chain_that_is_not_reversible_is_caught():
+    class Greedy:
+        """Takes the least reciprocal of three steps."""
+
+        def fit(self, network):
+            inner = nt.fit(network, "rewiring").sampler
+            return Fitted(inner)
+
+    class Fitted:
+        def __init__(self, inner):
+            self.inner, self.draw = inner, inner.draw
+
+        def step(self, network, rng):
+            steps = [self.inner.step(network, rng) for _ in range(3)]
+            return min(steps, key=lambda each: nt.statistic(each, "reciprocity")["reciprocity"])
+
+    with pytest.raises(testing.ContractError, match="reciprocity"):
+        testing.check_calibration(Greedy, "reciprocity", runs=60, samples=5)
+
+
+class Sideways:
+    """A two-mode model that refuses other graphs in its fit."""
+
+    def fit(self, network):
+        sides = network.sides
+        return Shuffle(network, np.flatnonzero(sides))
+
+
+class Shuffle:
+    def __init__(self, network, side):
+        self.network, self.side = network, side
+
+    def draw(self, rng):
+        new = np.arange(self.network.n_nodes)
+        new[self.side] = rng.permutation(self.side)
+        ends = np.array(self.network.arcs())
+        ends = new[ends[:, ends[0] < ends[1]]]
+        return Network.from_arcs(*ends, len(new), None, False)
+
+
+def test_the_checks_pass_a_two_mode_model_that_refuses_other_graphs():
+    with pytest.raises(GraphKindError):
+        nt.fit(nx.path_graph(3), Sideways)
+    facts = {"directed": False, "sample_only": True}
+    testing.check_null_model(Sideways, examples=5, **facts)
+    testing.check_null_model(Sideways, examples=5, graphs=testing.graphs(two_mode=True), **facts)
+    testing.check_null_model(Sideways, examples=5, accepts=lambda each: each.two_mode, **facts)
+    assert len(testing.check_calibration(Sideways, "annd", runs=10, samples=9, **facts)) == 2
