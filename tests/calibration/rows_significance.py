@@ -39,7 +39,7 @@ def with_mutual_pairs(rng, shape, pull, by_node):
     out, into, both = rng.normal(size=(3, n))
     arc = typical + np.add.outer(out, into) + pull
     mutual = typical + np.add.outer(both, both) + pull if by_node else arc + arc.T + 2
-    state = np.argmax([0 * arc, arc, arc.T, mutual] + rng.gumbel(size=(4, n, n)), axis=0)
+    state = np.argmax(np.array([0 * arc, arc, arc.T, mutual]) + rng.gumbel(size=(4, n, n)), axis=0)
     return graph_of((np.triu(state & 1) + np.triu(state & 2).T) > 0)
 
 

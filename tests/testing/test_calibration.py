@@ -15,6 +15,8 @@ WITHOUT_CHAIN = {"chung_lu", "uwcm", "dwcm", "uecm", "decm"}
 def statistics_for(entry):
     if entry.name == "bicm":
         return ["annd"]
+    if entry.name == "chung_lu":
+        return ["triads"]
     if entry.directed is False:
         return ["anns"] if entry.weighted else ["clustering"]
     return ["anns_tot_tot"] if entry.weighted else ["clustering_tot"]
