@@ -130,22 +130,3 @@ def _under_batches(**settings: Any) -> None:
 # The command runs under `nt.batches`, and gets no argument for these.
 jobs = bundle(_under_batches, _JOBS)
 batches = bundle(_under_batches, _BATCHES)
-
-overwrite = click.option("--overwrite", is_flag=True, help="Replace files that already exist.")
-output_file = click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write to this file, and not to standard output.",
-)
-
-
-def output_folder(required: bool = True) -> Callable[..., Any]:
-    """`-o DIR`, for a command that writes a page and its tables."""
-    return click.option(
-        "-o",
-        "--output",
-        type=click.Path(file_okay=False, path_type=Path),
-        required=required,
-        help="The folder for report.html and its tables.",
-    )

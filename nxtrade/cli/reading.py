@@ -43,6 +43,10 @@ class ReadingOption(click.Option):
 _option = partial(click.option, cls=ReadingOption, default=None)
 _listing = partial(listing, cls=ReadingOption)
 
+_TEXT = together(
+    _option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    _option("--encoding", metavar="NAME", help="The files' encoding, such as cp1251."),
+)
 keywords = together(
     _listing("--year", callback=years, metavar="YEARS", help="2002, 1992-2002 or 1995,2005."),
     _listing("--product", metavar="CODES", help="Products to add up, such as 27 or 84,85."),
@@ -101,8 +105,7 @@ keywords = together(
         metavar="ROLE=NAME,...",
         help="Columns by name or number: exporter=from,importer=to,value=usd or source=3,target=5.",
     ),
-    _option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    _option("--encoding", metavar="NAME", help="The files' encoding, such as cp1251."),
+    _TEXT,
     _option(
         "--duplicates",
         type=click.Choice(["add", "drop"]),
@@ -134,6 +137,7 @@ def _loader(**given: Any) -> Loader:
 
 
 options = bundle(_loader, keywords, "loader")
+text_options = bundle(dict, _TEXT, "text")  # for a command that reads a table and no network
 
 by = _option(
     "--by",

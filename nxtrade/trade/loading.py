@@ -2,41 +2,25 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import span
 from nxtrade.errors import InputError
-from nxtrade.io.flows.products import as_list
 from nxtrade.io.graphs import read_network
 from nxtrade.network import GraphLike, Network
-from nxtrade.trade.choices import NAMES, TradeChoices
+from nxtrade.trade.reading_options import FOR_ROWS, IN_WORDS, Kind, ReadingOptions
 from nxtrade.trade.tables import years_of
 from nxtrade.trade.yearly import trade_years
 
 Data: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataFrame | GraphLike
-Kind: TypeAlias = Literal["graph", "flows", "exports"]
-
-_FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
-_FOR_ROWS = "duplicates", "partial", "classification", "drop"
-_FOR_TABLES = "year", "product", "digits", "as_reported", *_FOR_ROWS
-_OPTIONS: dict[Kind, tuple[str, ...]] = {
-    "graph": (*_FOR_ALL, "format", "part", "header", "comments"),
-    "flows": (*_FOR_ALL, *_FOR_TABLES, *NAMES),
-    "exports": (*_FOR_ALL, *_FOR_TABLES, "threshold"),
-}
-_IN_WORDS = {"graph": "a graph", "flows": "a flow table", "exports": "countries and products"}
-KEYWORDS = tuple(dict.fromkeys(name for names in _OPTIONS.values() for name in names))
 
 
 class Loaded(NamedTuple):
@@ -47,9 +31,8 @@ class Loaded(NamedTuple):
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class Loader:
-    """What the user said about reading. Its methods read that way, and log each note once.
+class Loader(ReadingOptions):
+    """Reads data as the user said, and logs each note once.
 
     Data is files, a table or a graph. A table of country, product and value gives a two-mode
     network of comparative advantage, and so do flows with `two_mode=True`.
@@ -60,47 +43,6 @@ class Loader:
         [2019, 2020]
     """
 
-    given: Mapping[str, Any]
-    weight: str | None
-    choices: TradeChoices
-    _told: set[str] = field(default_factory=set, compare=False)
-
-    @classmethod
-    def of(cls, weight: str | None = "weight", **keywords: Any) -> Loader:
-        """A loader from the keywords of the readers, `trade_network` and `export_network`.
-
-        `year` may list several. None stands for a keyword's default.
-        """
-        for name in keywords:
-            check_choice(name, "option", KEYWORDS)
-        given = {name: value for name, value in keywords.items() if value is not None}
-        if "year" in given:
-            given["year"] = as_list(given["year"])
-        return cls(given, weight, TradeChoices.of(**{name: given.get(name) for name in NAMES}))
-
-    def changed(self, **keywords: Any) -> Loader:
-        """This loader with other values for some keywords."""
-        other = Loader.of(**{"weight": self.weight, **self.given, **keywords})
-        return replace(other, _told=self._told)
-
-    def only_for(self, kind: Kind) -> Loader:
-        """This loader without the keywords that are for other kinds of data."""
-        return self.changed(**{name: None for name in self.given if name not in _OPTIONS[kind]})
-
-    @property
-    def several_years(self) -> bool:
-        """Whether the user asked for more than one year."""
-        return len(self.given.get("year", ())) > 1
-
-    @property
-    def text(self) -> dict[str, Any]:
-        """The keywords that every reader of tables takes: the decimal mark and the encoding."""
-        return self.some("decimal", "encoding")
-
-    def some(self, *names: str) -> dict[str, Any]:
-        """Those of these keywords that were given."""
-        return {name: self.given[name] for name in names if name in self.given}
-
     def kind(self, data: Data) -> Kind:
         """What the data is read as. Of a file, only the start is looked at."""
         if isinstance(data, pd.DataFrame):
@@ -110,7 +52,7 @@ class Loader:
             return "graph"
         kinds = {self._kind_of_table(path): path for path in paths}
         if len(kinds) > 1:
-            said = " and ".join(f"{path} as {_IN_WORDS[kind]}" for kind, path in kinds.items())
+            said = " and ".join(f"{path} as {IN_WORDS[kind]}" for kind, path in kinds.items())
             raise InputError(f"This would read {said}. Give files of one kind.")
         return next(iter(kinds))
 
@@ -119,7 +61,7 @@ class Loader:
 
         `pooled` is for networks alone: it saves memory by adding up products that do not matter.
         """
-        self._refuse_unused("flows", data)
+        self.refuse_unused("flows", files_in(data))
         if self.given.get("two_mode"):
             raise InputError("This takes the flows between countries, so --two-mode has no use.")
         digits = self.given.get("digits")
@@ -159,13 +101,6 @@ class Loader:
         """`table_of` each of `chosen_years`, stacked."""
         years = self.chosen_years(data)
         return self.stacked({year: table_of(loaded) for year, loaded in years.items()})
-
-    def tell(self, notes: Iterable[str]) -> None:
-        """Log the notes that the user has not seen yet."""
-        for note in notes:
-            if note not in self._told:
-                self._told.add(note)
-                logging.getLogger("nxtrade").info(note)
 
     def tell_examples(self, networks: Mapping[Any, Loaded]) -> None:
         """Log the notes of many networks. Of notes that differ only in figures, one serves."""
@@ -215,7 +150,7 @@ class Loader:
         return found
 
     def _of_graph(self, data: Data) -> Loaded:
-        self._refuse_unused("graph", data)
+        self.refuse_unused("graph", files_in(data))
         if len(paths := files_in(data)) > 1:
             raise InputError(f"This takes one graph file, not {len(paths)}.")
         if paths:
@@ -229,7 +164,7 @@ class Loader:
         return Loaded(network, None, notes)
 
     def _exports(self, data: Data) -> pd.DataFrame:
-        self._refuse_unused("exports", data)
+        self.refuse_unused("exports", files_in(data))
         if self.given.get("two_mode") is False or self.given.get("directed"):
             raise InputError("Countries and their products make an undirected two-mode network.")
         first = data if isinstance(data, pd.DataFrame) else files_in(data)[0]
@@ -248,7 +183,7 @@ class Loader:
         return Loaded(Network.from_graph(G), year, G.graph["notes"])
 
     def _table(self, read: Callable[..., pd.DataFrame], data: Data, digits: Any) -> pd.DataFrame:
-        how = self.some("columns", "decimal", "encoding", *_FOR_ROWS)
+        how = self.some("columns", "decimal", "encoding", *FOR_ROWS)
         years = self.given.get("year")
         tidy = isinstance(data, pd.DataFrame) and {"exporter", "importer", "value"} <= set(data)
         if tidy and not how and "digits" not in self.given:
@@ -259,21 +194,6 @@ class Loader:
             table = read(*sources, years=years, products=products, digits=digits, **how)
         self.tell(table.attrs.get("notes", []))
         return table
-
-    def _refuse_unused(self, kind: Kind, data: Data) -> None:
-        """An option that would do nothing is a mistake."""
-        if not (unused := [name for name in self.given if name not in _OPTIONS[kind]]):
-            return
-        flag, paths = "--" + unused[0].replace("_", "-"), files_in(data)
-        cures = {
-            "graph": " If it holds flows, name its columns: --columns "
-            "exporter=...,importer=...,value=...",
-            "flows": " For a graph, add --format edges; for countries and products, --two-mode.",
-        }
-        raise InputError(
-            f"{paths[0] if paths else 'The data'} is read as {_IN_WORDS[kind]}, so {flag} "
-            f"({unused[0]}= in Python) has no use.{cures.get(kind, '') if paths else ''}"
-        )
 
 
 def files_in(data: Data | None) -> list[Path]:

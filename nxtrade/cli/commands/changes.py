@@ -48,4 +48,5 @@ def command(
         )
     flows = loader.flows(files or nt.simulated_world().flows)
     found = yearly_change.study(flows, distances, **loader.choices.keywords, **given)
+    loader.tell(found.years.attrs["notes"])
     output.table(found.drivers if drivers else found.years)
