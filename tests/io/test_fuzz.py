@@ -30,6 +30,10 @@ SAMPLES = {
         "202201,152,X,604,TOTAL,0,5,\n2022,604,M,152,09,1000,6,\n",
         ",CHL,PER\nCHL,0,1\nPER,2,0\n",
         "from;to;2001;2002\nCHL;PER;1,5;2\n",
+        "reporter,partner,exports,imports,unit,item\nCHL,PER,1,2,t,15\nCHL,World,3,4,t,156\n",
+        "reporter,partner,product,flow,indicators,TIME_PERIOD,OBS_VALUE\n"
+        "DE,XI,85,2,VALUE_EUR,2023-01,7\nDE,WORLD,85,2,VALUE_EUR,2023-01,9\n",
+        "COUNTRY,INDICATOR,COUNTERPART_COUNTRY,SCALE,2023,2023-Q1\nUSA,XG_FOB_USD,CAN,6,2,1\n",
     ],
 }
 PIECES = [*"\n\r\t ,;\"'#%*-.0\0é²٣", "", "-1", "1e999", "9" * 30, "nan", "year", "value", "2002"]

@@ -86,7 +86,7 @@ def _roles(table: Table, named: Columns) -> dict[str, int]:
 
 
 def _top(name: str, across: list[str]) -> dict[str, str]:
-    """What a column's name gives of the roles that run along the top; nothing if it lacks the year.
+    """What a column's name gives of the roles that run along the top, if it gives enough.
 
     DataBank joins two of them: 2002 [YR2002] - Population, total [SP.POP.TOTL].
     """
@@ -98,7 +98,7 @@ def _top(name: str, across: list[str]) -> dict[str, str]:
             top["country"] = _code(part)
         else:
             top["indicator"] = _code(part) if _SERIES.fullmatch(_code(part)) else part
-    return top if "year" in top or "year" not in across else {}
+    return top if top.keys() >= set(across) - {"indicator"} else {}
 
 
 def _code(name: str) -> str:

@@ -1,7 +1,7 @@
 """Finds the flows in a sheet: under a known header, in a column a period, or in a matrix."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -71,12 +71,10 @@ class Found:
         rows = islice(self.rows(), HEAD * max(len(self.across), 1))
         return [cells[at] for _, cells in rows if any(is_number(cells[each]) for each in values)]
 
-    def place(self, at: int, is_it: Callable[[list[str]], object]) -> tuple[str, str]:
-        """Where the first row is that `is_it` accepts, and its cell in one column."""
-        for line, cells in self.rows():
-            if is_it(cells):
-                return self.table.sheet.place(line), cells[at]
-        return self.name, ""
+    def place(self, role: str, text: str) -> str:
+        """Where a text first stands in a role's column."""
+        lines = (line for line, cells in self.rows() if cells[self.roles[role]] == text)
+        return next(map(self.table.sheet.place, lines), self.name)
 
 
 def find_flows(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found | None:

@@ -1,34 +1,30 @@
 """Leaves one figure for each flow and side, so that every dollar counts once."""
 
-import re
 from collections.abc import Mapping
 
 from nxtrade._utils.phrases import count, some
 from nxtrade.io.flows.layouts import AGREED, EXPORTER, IMPORTER, VALUES
 from nxtrade.io.flows.ledger import Ledger
+from nxtrade.io.flows.levels import (
+    drop_overlapping_groups,
+    keep_finest_products,
+    keep_newest_revision,
+    scheme_of,
+)
 from nxtrade.io.flows.periods import months_in
-from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, TOTAL, ancestors
-from nxtrade.io.flows.staging import PROVIDER, ROW, SPLIT, Staging
+from nxtrade.io.flows.products import TOTAL, ancestors
+from nxtrade.io.flows.staging import FIGURE, FLOW, PAIR, PROVIDER, ROUNDING, ROW, SPLIT, Staging
 from nxtrade.io.flows.totals import EXCEED, FIGURES, breach, define_family, define_wholes
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.database import first_row, one, register
 
-PAIR = "year, exporter, importer"
-REPORT = f"{PAIR}, side"
-FLOW = f"{REPORT}, product"
-FIGURE = f"{FLOW}, period"
 SECOND_REPORTS = "second reports of a flow"
-_WITS_GROUPS = re.compile(
-    r"(?P<sections>\d\d-\d\d_.*)|(?P<stages>UNCTAD-SoP.)"
-    "|AgrRaw|Chemical|Food|Fuels|manuf|OresMtls|Textiles|Transp"
-)
-_ROUNDING = 1e-4  # two figures for one thing may differ by this share
 
 
 def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classification: str) -> str:
     """SQL for a row a flow: PAIR, `product`, VALUES, and `rest` for a total beyond its parts."""
     database = staged.database
-    schemes = [_scheme(code, classification) for code in staged.products]
+    schemes = [scheme_of(code, classification) for code in staged.products]
     overlap = len(set(schemes) - {""}) > 1
     mixed = f"""SELECT min(revision) < max(revision) OR max(period) > 0
         OR count(DISTINCT hash({PAIR}, product)) < count(*) FROM rows"""
@@ -46,7 +42,7 @@ def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classifica
         f"kind > min(kind) FILTER (value > 0) OVER (PARTITION BY {FIGURE})",
     )
     if one(database, "SELECT min(revision) < max(revision) FROM figures"):
-        _keep_newest_revision(staged, ledger, digits)
+        keep_newest_revision(staged, ledger, digits)
     if one(database, f"SELECT count(DISTINCT hash({FIGURE})) < count(*) FROM figures"):
         _drop_repeats(staged, ledger)
         _add_breakdowns(staged, ledger)
@@ -54,46 +50,12 @@ def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classifica
     if len(staged.periods) > 1:
         _add_periods(staged, ledger)
     if overlap:
-        _drop_overlapping_groups(staged, ledger, schemes)
+        drop_overlapping_groups(staged, ledger, schemes)
     database.execute("""ALTER TABLE figures ADD rest BOOL DEFAULT false;
         ALTER TABLE figures ADD usable BOOL DEFAULT true""")
     if define_family(staged, staged.products, digits, TOTAL):
-        _keep_finest_products(staged, ledger)
+        keep_finest_products(staged, ledger)
     return _side_by_side(staged, ledger)
-
-
-def _keep_newest_revision(staged: Staging, ledger: Ledger, digits: Mapping[str, str]) -> None:
-    """Goods move between chapters, so a report that states its total counts in one revision."""
-    chapters: dict[str, int] = {}
-    rows = [
-        (number, chapters.setdefault(digits[code][:2] or code, len(chapters)))
-        for code, number in staged.products.items()
-    ]
-    register(staged.database, "chapters", rows, ["code", "chapter"])
-    why, report = "older revisions of the product codes", f"PARTITION BY {REPORT}, period"
-    is_total = "true" if staged.options.duplicates == "drop" else _is_total(staged)
-    ledger.drop_beside(why, f"revision < max(revision) FILTER ({is_total}) OVER ({report})")
-    ledger.drop(
-        why,
-        "figures",
-        f"""rowid IN (SELECT figures.rowid FROM figures JOIN chapters ON product = code
-        QUALIFY revision < max(revision) OVER ({report}, chapter))""",
-    )
-    mixed = first_row(
-        staged.database,
-        f"""SELECT exporter, importer FROM figures
-        WHERE value > 0 AND NOT {_is_total(staged)} GROUP BY {REPORT}, period
-        HAVING min(revision) < max(revision)""",
-    )
-    if mixed and staged.options.duplicates is None:
-        raise ask(
-            f"The trade {staged.pair(*mixed)} is given in two revisions of the product codes, "
-            "under different chapters.",
-            {
-                "the same goods twice": {"duplicates": "drop"},
-                "different goods": {"duplicates": "add"},
-            },
-        )
 
 
 def _drop_repeats(staged: Staging, ledger: Ledger) -> None:
@@ -140,7 +102,7 @@ def _add_breakdowns(staged: Staging, ledger: Ledger) -> None:
     )
     if over:
         what = f"the parts of the flow {staged.pair(*over[1:3])}"
-        raise breach(staged.tables[over[0]].name, what, *over[3:], {})
+        raise breach(staged.tables[over[0]].name, what, over[3:], {})
     ledger.drop_beside(
         "breakdowns beside their totals",
         f"mask > min(mask) FILTER (value > 0) OVER (PARTITION BY {figure})",
@@ -173,7 +135,7 @@ def _join_sources(staged: Staging, ledger: Ledger) -> None:
         staged.database,
         f"""
         SELECT min(file), max(file), exporter, importer, min(value), max(value) FROM figures
-        GROUP BY {FIGURE} HAVING max(value) > min(value) * (1 + {_ROUNDING}) AND min(value) > 0""",
+        GROUP BY {FIGURE} HAVING max(value) > min(value) * (1 + {ROUNDING}) AND min(value) > 0""",
     )
     if clash and staged.options.duplicates is None:
         raise ask(
@@ -208,7 +170,7 @@ def _add_periods(staged: Staging, ledger: Ledger) -> None:
     )
     if over:
         what = f"the months or other periods of the flow {staged.pair(*over[1:3])}"
-        raise breach(staged.tables[over[0]].name, what, *over[3:], {})
+        raise breach(staged.tables[over[0]].name, what, over[3:], {})
     ledger.drop(
         "periods that a longer one covers", "figures", "rowid IN (SELECT part FROM covered)"
     )
@@ -216,7 +178,8 @@ def _add_periods(staged: Staging, ledger: Ledger) -> None:
     reporter = f"if(side = {IMPORTER}, importer, exporter)"
     database.execute(f"""CREATE TEMP TABLE coverage AS
         SELECT year, side, reporter, least(sum(months), 12) AS months
-        FROM (SELECT DISTINCT year, side, {reporter} AS reporter, period FROM figures)
+        FROM (SELECT DISTINCT year, side, {reporter} AS reporter, period FROM figures
+            WHERE value > 0 OR period > 0)
         JOIN lengths USING (period) WHERE side <> {AGREED} GROUP BY ALL""")
     _add_up(staged, FLOW)
     ledger.drop(
@@ -229,81 +192,6 @@ def _add_periods(staged: Staging, ledger: Ledger) -> None:
     staged.remarks.append("Added months or other periods up into years.")
     if short := one(database, "SELECT count(*) FROM coverage WHERE months < 12"):
         staged.remarks.append(f"Only part of the year is covered in {count(short, 'report')}.")
-
-
-def _scheme(code: str, classification: str) -> str:
-    """The products of one scheme never overlap. WITS offers several ways to group them."""
-    if code == TOTAL:
-        return ""
-    if classification == HS and (group := _WITS_GROUPS.fullmatch(code)):
-        return group.lastgroup or code
-    return code if classification in OVERLAPPING else "codes"
-
-
-def _drop_overlapping_groups(staged: Staging, ledger: Ledger, schemes: list[str]) -> None:
-    """Where codes do not show which products overlap, only the stated total is safe."""
-    if staged.options.products is not None and str(staged.options.products).upper() != TOTAL:
-        return
-    total = _is_total(staged)
-    ledger.drop_beside(
-        "overlapping groups of products beside their total",
-        f"NOT {total} AND bool_or({total} AND value > 0) OVER (PARTITION BY {REPORT})",
-    )
-    rows = [(number, schemes.index(scheme)) for number, scheme in enumerate(schemes) if scheme]
-    register(staged.database, "schemes", rows, ["product", "scheme"])
-    left = first_row(
-        staged.database,
-        f"""SELECT arg_min(product, scheme), arg_max(product, scheme)
-        FROM figures JOIN schemes USING (product) GROUP BY {REPORT}
-        HAVING min(scheme) < max(scheme)""",
-    )
-    if left:
-        codes = [list(staged.products)[at] for at in left]
-        raise ask(
-            f"The products {some(codes)} may overlap, and no total says by how much.",
-            {
-                f"{codes[0]} alone": {
-                    "drop": [f"product={c}" for c in staged.products if c != codes[0]]
-                },
-                "products that do not overlap": {"classification": FLAT},
-            },
-        )
-
-
-def _keep_finest_products(staged: Staging, ledger: Ledger) -> None:
-    """Keep the finest products, and of each total only what they leave unexplained."""
-    database = staged.database
-    define_wholes(database, "product", REPORT)
-    query = f"SELECT file, exporter, importer, product, parts, total FROM wholes WHERE {EXCEED}"
-    if over := first_row(database, query):
-        code = list(staged.products)[over[3]]
-        cures = {"the parts as they are": staged.options.dropping(f"product={code}")}
-        if code != TOTAL:
-            cures["codes that do not cover one another"] = {"classification": FLAT}  # type: ignore[dict-item]
-        what = f"the products under {code} {staged.pair(*over[1:3])}"
-        raise breach(staged.tables[over[0]].name, what, *over[4:], cures)
-
-    # A report is of no use where a better one has the same goods under a wider or a finer code.
-    pair = "a.year = {0}.year AND a.exporter = {0}.exporter AND a.importer = {0}.importer".format
-    better = f"JOIN figures b ON {pair('b')} AND b.side < a.side AND b.value > 0"
-    database.execute(f"""UPDATE figures SET usable = false WHERE rowid IN (
-        SELECT a.rowid FROM figures a JOIN family ON a.product = part {better} AND b.product = whole
-        UNION
-        SELECT a.rowid FROM figures a JOIN family ON a.product = whole {better} AND b.product = part
-        ANTI JOIN figures c ON {pair("c")} AND c.side = a.side AND c.product = part)""")
-    why, has_rest = "totals beside their products", f"total - parts > {_ROUNDING} * total"
-    rests, explained = first_row(
-        database, f"SELECT count(*), fsum(parts) FROM wholes WHERE {has_rest}"
-    )
-    ledger.enter(why, explained, rests)
-    ledger.drop(why, "figures", f"rowid IN (SELECT whole FROM wholes WHERE NOT {has_rest})")
-    database.execute(f"""UPDATE figures SET value = total - parts, rest = true FROM wholes
-        WHERE figures.rowid = whole AND {has_rest}""")
-    if rests:
-        staged.remarks.append(
-            f"In {count(rests, 'case')} the products fall short of their total. The difference "
-            "is kept as the product 'rest' or, for a chapter such as 09, '09 rest'."
-        )
 
 
 def _side_by_side(staged: Staging, ledger: Ledger) -> str:
@@ -327,7 +215,3 @@ def _add_up(staged: Staging, keys: str) -> int:
     before = one(staged.database, "SELECT count(*) FROM figures")
     query = f"SELECT {keys}, max(file) AS file, fsum(value) AS value FROM figures GROUP BY {keys}"
     return before - one(staged.database, f"CREATE OR REPLACE TABLE figures AS {query}")
-
-
-def _is_total(staged: Staging) -> str:
-    return f"(product = {staged.products.get(TOTAL, -1)})"

@@ -21,8 +21,8 @@ def provider_place(cells: Sequence[str], layout: Layout) -> str | int:
     A code that is no country's marks an area. A name that is unknown is kept as it is.
 
     Examples:
-        >>> from nxtrade.io.flows.providers import PROVIDERS
-        >>> [provider_place(cells, PROVIDERS[0]) for cells in (["842"], ["_SK"], ["899"], ["0"])]
+        >>> from nxtrade.io.flows.providers import LAYOUTS
+        >>> [provider_place(cells, LAYOUTS[0]) for cells in (["842"], ["_SK"], ["899"], ["0"])]
         ['USA', 'Sarawak', -2, -1]
     """
     for cell in cells:
@@ -46,9 +46,11 @@ def own_places(
     of_countries = are_countries([label for label in labels if not is_world(label)])
     spelled, notes = one_spelling([*known, *labels], of_countries)
     sums = aggregates(set(labels))
-    if not of_countries:  # "all" and "world" may be words among words
-        sums = {label for label in sums if not label.islower() or "total" in label}
+    if not of_countries:  # "all" may be a word among words, and Total SA a firm
+        sums = {label for label in sums if not re.fullmatch("all|sum|world|Total [A-Z].*", label)}
     places: dict[str, str | int] = {label: spelled[label] for label in labels}
     places |= {label: WORLD if is_world(label) else AREA for label in sums}
-    places |= {label: AREA for label in sums if re.search("(?i)sub.?total", label)}
+    places |= {
+        label: AREA for label in sums if re.search("(?i)(?<!grand)(?<!world)(sub| )total$", label)
+    }
     return places | {"": AREA}, notes

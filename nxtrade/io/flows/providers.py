@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nxtrade.io.flows.layouts import EXPORTER, FLOW_WORDS, IMPORTER, Layout
+from nxtrade.io.flows.layouts import EXPORTER, FLOW_WORDS, IMPORTER, OWN, Layout
 
 _NUMBERED = FLOW_WORDS | {"1": IMPORTER, "2": EXPORTER}
 _ZERO = r"0+([.,]0+)?"  # as padded, or as pandas writes a column with gaps
@@ -127,7 +127,7 @@ _IMF = Layout(
     codes={"G001": "World", "KOS": "XKX", "UVK": "XKX", "WBG": "PSE", "YAR": "YEM"},
 )
 
-PROVIDERS = (
+LAYOUTS = (
     _COMTRADE,
     _WITS,
     replace(
@@ -177,4 +177,5 @@ PROVIDERS = (
     # The API gives dollars whatever its SCALE says. The portal gives the figures as it shows them.
     replace(_IMF, proof="dataflow|structure"),
     replace(_IMF, roles={**_IMF.roles, "scale": "scaleid scale"}),
+    *OWN,
 )

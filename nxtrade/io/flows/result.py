@@ -12,9 +12,9 @@ from nxtrade.errors import InputError, LimitError
 from nxtrade.io.flows import totals
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.flows.ledger import Ledger
-from nxtrade.io.flows.merging import PAIR, merge
+from nxtrade.io.flows.merging import merge
 from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, REST, TOTAL, choose, digits_by_code
-from nxtrade.io.flows.staging import NO_YEAR, PART_OF_FLOW, PROVIDER, UNWANTED, Staging
+from nxtrade.io.flows.staging import NO_YEAR, PAIR, PART_OF_FLOW, PROVIDER, UNWANTED, Staging
 from nxtrade.io.text.countries import iso3
 from nxtrade.io.text.database import one, register
 

@@ -1,6 +1,6 @@
 """Holds parts against the totals that a file states: they may fall short, and never exceed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nxtrade._utils.phrases import some
@@ -33,9 +33,8 @@ _MOST_UNLISTED = 0.2  # of a reporter's world total, beyond which its partners a
 _ENDS = ("exporter", "importer"), ("importer", "exporter")
 
 
-def breach(
-    name: str, what: str, parts: float, total: float, cures: Mapping[str, Any]
-) -> InputError:
+def breach(name: str, what: str, sums: Sequence[float], cures: Mapping[str, Any]) -> InputError:
+    parts, total = sums
     doubt = f"In {name}, {what} add up to {parts:,.12g}, but their total is given as {total:,.12g}."
     return ask(doubt, {**cures, "a mistake in the file": "correct it"})
 
@@ -57,14 +56,13 @@ def check_world(staged: Staging) -> None:
             ) GROUP BY {group} HAVING total > 0""")
         query = f"SELECT file, {end}, largest, parts, total FROM worlds WHERE {EXCEED}"
         if found := first_row(staged.database, query):
-            file, country, largest, parts, total = found
+            file, country, largest, *sums = found
             names = list(staged.countries)
             groups = [name for name in names if name and not iso3(name)] or [names[largest]]
             raise breach(
                 staged.tables[file].name,
                 f"the {end[:-2]}s of {names[country] or 'all countries'}",
-                parts,
-                total,
+                sums,
                 {
                     f"a group among the partners, such as {groups[0]}": staged.options.dropping(
                         groups[0]

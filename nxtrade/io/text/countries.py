@@ -106,7 +106,7 @@ _WORLD = """
     World total; Grand total; Total world; Total exports; Total imports; Total trade;
     All destinations; All origins; All reporters; Totals; Gesamt; Insgesamt; Totale; Totaal; Mondo
 """
-_WORLD_WORDS = re.compile(r"(?i)^(total|world)\W+\w|\w\W+total\W*$")  # Total FAO, CHL Total
+_WORLD_WORDS = re.compile(r"(?i)^total\W+\w|\w\W+total\W*$")  # Total FAO, CHL Total
 # Groups whose members are listed beside them. The codes are the World Bank's.
 _GROUPS = """
     AFE; AFW; CEB; CSS; EAP; EAR; EAS; ECA; ECS; EMU; EUU; FCS; HIC; HPC; IBD; IBT; IDA; IDB; IDX;

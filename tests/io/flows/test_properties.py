@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nxtrade as nt
-from nxtrade.io.flows import staging
+from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.output.tables import TABLE_FORMATS
 from nxtrade.io.text.asking import AmbiguousError
 from nxtrade.io.text.escaping import escape, unescape
@@ -124,7 +124,7 @@ FLOWS = st.dictionaries(
 def test_written_flows_read_back(suffix, rows, year):
     table = pd.DataFrame(
         [(year, *ends, code, x, x, y) for (ends, code), (x, y) in rows.items()],
-        columns=["year", "exporter", "importer", "product", *staging.VALUES],
+        columns=["year", "exporter", "importer", "product", *VALUES],
     )
     flows = nt.read_flows(table)
     assert set(flows["exporter"]) == set(table["exporter"])
@@ -144,7 +144,7 @@ def test_ctrl_c_in_a_query_leaves_nothing(save, tmp_path, monkeypatch):
     path = save("from,to,value\nCHL,PER,1")
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    monkeypatch.setattr(staging.Staging, "add", endless)
+    monkeypatch.setattr("nxtrade.io.flows.copy_in", endless)
     with pytest.raises(KeyboardInterrupt):
         nt.read_flows(path)
     assert not list(scratch.iterdir())

@@ -1,0 +1,127 @@
+"""Copies a table into `rows`, with numbers in place of its labels."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from nxtrade.errors import InputError
+from nxtrade.io.flows.finding import Found
+from nxtrade.io.flows.layouts import IMPORTER, VALUES, WHOLE
+from nxtrade.io.flows.meanings import columns_of_labels, meanings, word_of
+from nxtrade.io.flows.scan import Scan, cell
+from nxtrade.io.flows.staging import (
+    COUNTS,
+    PART_OF_FLOW,
+    PROVIDER,
+    SPLIT,
+    Staging,
+)
+from nxtrade.io.text import numbers
+from nxtrade.io.text.asking import ask
+from nxtrade.io.text.columns import key
+from nxtrade.io.text.database import define, literal, one
+
+_LARGEST = 1e100  # so that no sum overflows
+
+
+def copy_in(staged: Staging, found: Found, year: int) -> None:
+    """Take in a table. `year` is for one that has no column of years."""
+    scan = Scan(staged.database, found, columns_of_labels(found), _breakdowns(found))
+    rows = scan.counts["first"].total()
+    _check_length(staged, found, rows)
+    staged.tables.append(found)
+    staged.n_rows += rows
+    _insert(staged, scan, meanings(staged, scan, year))
+    staged.database.execute(f"DROP {scan.kind} cells")
+
+
+def _check_length(staged: Staging, found: Found, rows: int) -> None:
+    if not rows:
+        said = next((f" It says: {' '.join(row).strip()[:200]}" for _, row in found.lines()), "")
+        raise InputError(f"{found.name} has a header but no flows.{said}")
+    if rows in found.layout.caps and not staged.options.partial:
+        raise ask(
+            f"{found.name} has exactly {rows:,} rows, which is where its provider cuts a "
+            "download off, so flows are probably missing.",
+            {
+                "all flows": "download them in smaller parts, and name all the files",
+                "these rows alone": {"partial": True},
+            },
+        )
+
+
+def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) -> None:
+    found, file, joins = scan.found, len(staged.tables) - 1, ""
+    sql: dict[str, object] = {}
+    for name, (columns, rows) in labels.items():
+        if name in scan.labels:
+            define(staged.database, f"of_{name}", rows, columns)
+            joins += f' JOIN of_{name} ON of_{name}.label = cells."{name}"'
+            sql |= {f"{name}_{column}": f"of_{name}.{column}" for column in columns}
+        else:  # the same for every row
+            alike = (staged.countries[""], COUNTS, 0) if name == "second" else rows.get("")
+            if alike is None:
+                return
+            sql |= {f"{name}_{column}": x for column, x in zip(columns, alike, strict=True)}
+    figures = scan.figures(staged.options.decimal)
+    if found.layout.scale != 1 or "scale" in found.roles:
+        # Rounding undoes the error of 0.198 * 1000.
+        factor = f"{found.layout.scale} * 10 ** {sql['flow_power']}"
+        figures = {name: f"round({each} * {factor}, 4)" for name, each in figures.items()}
+    if "flow" in found.roles and "value" in figures:
+        side, value = sql["flow_side"], figures["value"]
+        figures = {name: f"if({side} = {at}, {value}, NULL)" for name, at in VALUES.items()}
+    first, second = sql["first_country"], sql["second_country"]
+    rows = [(first, second, figures)]
+    if "reporter" in found.roles and "flow" in found.roles:
+        swap = f"{sql['flow_side']} = {IMPORTER}"
+        rows = [(f"if({swap}, {second}, {first})", f"if({swap}, {first}, {second})", figures)]
+    elif "reporter" in found.roles:  # a row holds two flows, one each way
+        ends = {"exporter_reported": (first, second), "importer_reported": (second, first)}
+        rows = [(*ends[name], {name: figure}) for name, figure in figures.items()]
+    kinds = ", ".join(str(each) for name, each in sql.items() if name.endswith("_kind"))
+    twin = f"{sql['first_twin']} * 4096 + {sql['second_twin']} + {sql['version_twin']}"
+    for exporter, importer, values in rows:
+        staged.database.execute(f"""INSERT INTO rows
+            SELECT {sql["period_year"]}, {exporter}, {importer}, {sql["product_product"]},
+                {sql["period_period"]}, {sql["product_revision"]}, {file},
+                {PROVIDER if found.layout.currency else file}, greatest({kinds}),
+                mask, detail, {twin},
+                {", ".join(values.get(name, "NULL") for name in VALUES)}
+            FROM cells {joins}""")
+    figures_read = f"FROM rows WHERE file = {file} AND kind < {PART_OF_FLOW}"
+    names = ", ".join(VALUES)
+    wrong = f"least({names}) < 0 OR greatest({names}) > {_LARGEST}"
+    if one(staged.database, f"SELECT count(*) {figures_read} AND ({wrong})"):
+        raise _out_of_range(scan)
+
+
+def _breakdowns(found: Found) -> dict[str, str]:
+    """SQL for the `mask` and the `detail` of a row."""
+    wholes = dict.fromkeys(found.others, WHOLE)
+    if found.layout.currency:
+        known = {at: found.layout.breakdowns.get(key(found.table.names[at])) for at in wholes}
+        wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern}
+    is_part = {
+        at: f"NOT regexp_full_match(lower(trim({cell(at)})), {literal(pattern)})"
+        for at, pattern in wholes.items()
+    }
+    mask = [f"if({test}, {SPLIT + 2 ** (n % 40)}, 0)" for n, test in enumerate(is_part.values())]
+    detail = [f"if({test}, trim({cell(at)}), NULL)" for at, test in is_part.items()]
+    return {
+        "mask": f"list_sum([{', '.join(mask)}])" if mask else "0",
+        "detail": f"hash(concat_ws('|', {', '.join(detail)}))" if detail else "0",
+    }
+
+
+def _out_of_range(scan: Scan) -> InputError:
+    found = scan.found
+    says = [found.roles[role] for role in ("flow", "indicator") if role in found.roles]
+    for line, cells in found.rows():
+        if not says or found.layout.side_of("".join(word_of(cells[at]) for at in says)) is not None:
+            for text in (cells[at] for at in scan.values.values()):
+                if re.search("^[^0-9]*[-−].*[1-9]", text):
+                    return numbers.negative(found.table.sheet.place(line), text)
+    return InputError(
+        f"{found.name} has a value that is negative or over {_LARGEST:g}. Correct it."
+    )
