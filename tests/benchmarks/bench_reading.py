@@ -1,4 +1,4 @@
-"""Rolls simulated BACI files up to chapters, and prints the time and the peak memory.
+"""Times read_flows beside pandas.read_csv, and on simulated BACI files rolled up to chapters.
 
     python tests/benchmarks/bench_reading.py [ROWS ...]
 
@@ -7,11 +7,13 @@ read in a fresh process, and its totals are checked against those of the generat
 """
 
 import json
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import duration, header, in_fresh_process, peak_gigabytes, row, timed
+import pandas as pd
+from harness import best, duration, header, in_fresh_process, peak_gigabytes, row, timed
 
 import nxtrade as nt
 
@@ -58,7 +60,22 @@ def roll_up(folder):
     return seconds, peak_gigabytes(), len(flows), flows.groupby("product")["value"].sum().to_dict()
 
 
+def beside_pandas():
+    """pandas only parses the file. read_flows also checks, merges and sorts it."""
+    if not os.environ.get("NXTRADE_SHARED"):
+        print("Skipped the real table: NXTRADE_SHARED is not set.")
+        return
+    path = Path(os.environ["NXTRADE_SHARED"], "data/trade/dots_1960_2020.csv.gz")
+    theirs, table = best(lambda: pd.read_csv(path))
+    ours, flows = best(lambda: nt.read_flows(path))
+    if len(flows) != len(table) or abs(flows["value"].sum() / table["value"].sum() - 1) > 1e-12:
+        sys.exit("read_flows and pandas read different flows.")
+    header("File", "Rows", "read_flows", "pandas.read_csv", "Times as long")
+    row(path.name, f"{len(table):,}", duration(ours), duration(theirs), f"{ours / theirs:.1f}")
+
+
 def main(sizes):
+    beside_pandas()
     header("Rows", "Flows by chapter", "Time", "Times the first", "Peak memory, GB")
     first = None
     for size in sizes:

@@ -15,22 +15,16 @@ from nxtrade.errors import InputError, LimitError
 from nxtrade.io.flows.copying import copy_in
 from nxtrade.io.flows.finding import Found, find_flows
 from nxtrade.io.flows.layouts import EXPORTS, Layout
-from nxtrade.io.flows.layouts import OWN as OWN
 from nxtrade.io.flows.options import Options
-from nxtrade.io.flows.options import named_roles as named_roles
 from nxtrade.io.flows.periods import period_of
 from nxtrade.io.flows.providers import LAYOUTS
 from nxtrade.io.flows.result import collect
 from nxtrade.io.flows.staging import NO_YEAR, Staging
 from nxtrade.io.flows.telling import holds_exports
-from nxtrade.io.text.asking import AmbiguousError as AmbiguousError
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import Columns
-from nxtrade.io.text.columns import key as key
-from nxtrade.io.text.countries import iso3 as iso3
 from nxtrade.io.text.database import connect
 from nxtrade.io.text.files import MOST_ON_DISK, existing
-from nxtrade.io.text.sources import Sheet as Sheet
 from nxtrade.io.text.sources import Source, sheets
 from nxtrade.io.text.tables import first_line, name_of
 

@@ -2,6 +2,8 @@
 
 import glob
 import os
+import signal
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,15 +28,37 @@ def connect(folder: Path, stored: bool = True) -> Iterator[Any]:
         "autoload_known_extensions": False,
     }
     path = folder / "flows.duckdb" if stored else ":memory:"
-    with duckdb.connect(path, config=settings) as database:
+    with duckdb.connect(path, config=settings) as database, _interrupting(database):
         try:
             database.execute("SET enable_progress_bar = false")
             yield database
         except (RuntimeError, duckdb.InterruptException) as error:
             if "interrupt" not in str(error).lower():
                 raise
-            database.interrupt()  # its other threads would finish the query first
             raise error.__cause__ or KeyboardInterrupt() from None
+
+
+@contextmanager
+def _interrupting(database: Any) -> Iterator[None]:
+    """Let a signal end the query, which DuckDB's other threads would otherwise finish first."""
+    before: dict[int, Any] = {}
+
+    def interrupt(number: int, frame: Any) -> None:
+        try:
+            before[number](number, frame)
+        except BaseException:
+            database.interrupt()
+            raise
+
+    if threading.current_thread() is threading.main_thread():
+        for number in signal.valid_signals():
+            if callable(signal.getsignal(number)):
+                before[number] = signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def register(database: Any, name: str, rows: Iterable[Any], columns: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
-from nxtrade.io.text.columns import key, position  # noqa: F401
+from nxtrade.io.text.columns import key
 from nxtrade.io.text.sources import Sheet, Source, sheets
 
 DELIMITERS = "\t;|,"
