@@ -44,6 +44,7 @@ _UNDIRECTED = {
 }
 
 
+@cache
 def motif_name(graphlet: Graphlet, directed: bool = True) -> str:
     """The usual name or, where there is none, the links among the nodes a, b, c, ...
 

@@ -34,14 +34,16 @@ def add_tips_and_cliques(
 
     Both w and x are among the few neighbours above u, so each is a bit of a short bitset. `shared`
     has those that v is linked to, by the kinds vx and ux. For totals, v is the lowest node.
+    `tie` has 1 + the kind of each link of v, and `closing` has 16 × w's bit + the kinds vw and uw.
     """
     start, above, neighbour, kind, _, _, _ = skeleton
     _, _, n_triangles, on_side, closed, closers, first_closer = wedges
-    k, kk, both = len(kinds.of_link), len(kinds.of_wedge), kinds.of_wedge
+    of_link, of_wedge = kinds
+    k, kk = len(of_link), len(of_wedge)
     for v in range(first, stop):
         if not n_triangles[v]:
             continue
-        origin = (v - first) * by_node * sums.shape[1]
+        own = sums[v - first if by_node else 0]
         for vu in range(start[v], start[v + 1]):
             tie[neighbour[vu]] = kind[vu] + 1
         for vu in range(start[v] if by_node else above[v], start[v + 1]):
@@ -51,32 +53,29 @@ def add_tips_and_cliques(
             upward, n_closing = above[u], np.uint32(0)
             for place in range(np.uint32(start[u + 1] - upward)):
                 t02 = np.int64(tie[neighbour[upward + place]]) - 1
-                closing[n_closing] = 16 * np.int64(place) + (
-                    k * t02 + kind[upward + place] if k > 1 else 0
-                )
+                pair = k * t02 + kind[upward + place] if k > 1 else 0
+                closing[n_closing] = 16 * np.int64(place) + pair
                 n_closing = np.uint32(n_closing + (t02 >= 0))  # a branch would be mispredicted
 
             n_words = np.int64(start[u + 1] - upward + 63) >> 6
-            tips = origin + at.diamond_tip + kk * kk * t01
             for found in range(n_closing):
                 place, pair = closing[found] >> 4, closing[found] & 15 if k > 1 else 0
                 shared[place >> 6, pair] |= 1 << (place & 63)
                 prefetch(closers, k * (first_closer[u] + place * n_words))
                 if by_node:
-                    add_scaled(sums, tips + kk * pair, on_side, kk * (upward + place), 1, both)
+                    tips = at.diamond_tip + kk * (kk * t01 + pair)
+                    add_scaled(own, tips, on_side, kk * (upward + place), 1, of_wedge)
 
-            cliques = origin + at.clique + k * kk * kk * t01
             for word in range(n_words):
-                rows = first_closer[u] + word
-                for found in range(np.uint32(n_closing)):
+                for found in range(n_closing):
                     place, pair = closing[found] >> 4, closing[found] & 15 if k > 1 else 0
                     if place >> 6 > word:
                         break
+                    cliques = at.clique + k * kk * (kk * t01 + pair)
+                    row = np.uint64(first_closer[u] + place * n_words + word)
                     for t23 in range(k):
-                        bits = closers[np.uint64(rows + place * n_words), t23]
-                        add_common(
-                            sums, cliques + kk * (k * pair + t23), shared, kk * word, bits, both
-                        )
+                        above_w = closers[row, t23]
+                        add_common(own, cliques + kk * t23, shared, kk * word, above_w, of_wedge)
                 for pair in range(kk):
                     shared[word, pair] = 0
         for vu in range(start[v], start[v + 1]):

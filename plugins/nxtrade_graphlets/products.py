@@ -21,68 +21,55 @@ def add_products(
     at: Shapes,
     sums: Array,
 ) -> None:
-    """Add to the flat `sums`, which hold a row for each of these nodes, or one for their total."""
+    """Add to `sums`, which has a row for each of these nodes, or else one for their total."""
     start, _, neighbour, kind, degrees, _, _ = skeleton
     walks, triangles, n_triangles, on_side, closed, _, _ = wedges
-    k, kk, both, last_side = len(kinds.of_link), len(kinds.of_wedge), kinds.of_wedge, len(kind) - 1
+    of_link, of_wedge = kinds
+    k, kk, last_side = len(of_link), len(of_wedge), len(kind) - 1
     for v in range(first, stop):
-        row = (v - first) * by_node
-        origin = row * sums.shape[1]
-        add_scaled(sums, origin + at.wedge_end, walks, kk * v, 1, both)
+        own = sums[v - first if by_node else 0]
+        add_scaled(own, at.edge, degrees, 3 * v, 1, of_link)
+        add_scaled(own, at.wedge_end, walks, kk * v, 1, of_wedge)
         for t01 in range(k):
-            degree = degrees[v, t01]
-            sums[row, at.edge + t01] += degree
-            add_scaled(
-                sums, origin + at.wedge_middle + k * t01, degrees, 3 * v, degree, kinds.of_link
-            )
+            add_scaled(own, at.wedge_middle + k * t01, degrees, 3 * v, degrees[v, t01], of_link)
             if n_triangles[v]:
-                own = kk * (k * v + t01)
-                add_scaled(sums, origin + at.triangle + kk * t01, triangles, own, 1, both)
+                add_scaled(own, at.triangle + kk * t01, triangles, kk * (k * v + t01), 1, of_wedge)
         if size < 4:
             continue
 
         for t03 in range(k):
             degree = np.int64(degrees[v, t03])
-            add_scaled(sums, origin + at.path_middle + kk * t03, walks, kk * v, degree, both)
+            add_scaled(own, at.path_middle + kk * t03, walks, kk * v, degree, of_wedge)
             for t01 in range(k):
-                pair = k * t03 + t01
-                stars, paws = origin + at.star_centre + k * pair, origin + at.paw_centre + kk * pair
-                add_scaled(sums, stars, degrees, 3 * v, degree * degrees[v, t01], kinds.of_link)
+                pair, two_links = k * t03 + t01, degree * degrees[v, t01]
+                add_scaled(own, at.star_centre + k * pair, degrees, 3 * v, two_links, of_link)
                 if n_triangles[v]:
-                    add_scaled(sums, paws, triangles, kk * (k * v + t01), degree, both)
+                    on_v = kk * (k * v + t01)
+                    add_scaled(own, at.paw_centre + kk * pair, triangles, on_v, degree, of_wedge)
 
         for vu in range(start[v], start[v + 1]):
             u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
             if closed[vu]:
                 for pair in range(kk):
-                    chords = origin + at.diamond_chord + kk * (kk * t01 + pair)
-                    add_scaled(sums, chords, on_side, kk * vu, on_side[vu, pair], both)
+                    chords = at.diamond_chord + kk * (kk * t01 + pair)
+                    add_scaled(own, chords, on_side, kk * vu, on_side[vu, pair], of_wedge)
             if not by_node:
                 continue
-            ahead = neighbour[min(vu + 8, last_side)]
-            prefetch(degrees, 3 * ahead)
-            prefetch(walks, kk * ahead)
-            prefetch(walks, kk * ahead + kk - 1)
-            prefetch(n_triangles, neighbour[min(vu + 16, last_side)])
-            if n_triangles[ahead]:
+
+            far, near = neighbour[min(vu + 16, last_side)], neighbour[min(vu + 8, last_side)]
+            prefetch(n_triangles, far)
+            prefetch(degrees, 3 * near)
+            prefetch(walks, kk * near)
+            prefetch(walks, kk * near + kk - 1)
+            if n_triangles[near]:
                 for part in range(0, k * kk + 7, 8):
-                    prefetch(triangles, k * kk * ahead + part)
-            add_scaled(sums, origin + at.path_end + kk * t01, walks, kk * u, 1, both)
+                    prefetch(triangles, k * kk * near + part)
+
+            add_scaled(own, at.path_end + kk * t01, walks, kk * u, 1, of_wedge)
             for t13 in range(k):
-                pair, degree = k * t01 + t13, degrees[u, t13]
-                add_scaled(
-                    sums, origin + at.star_leaf + k * pair, degrees, 3 * u, degree, kinds.of_link
-                )
+                pair, degree, on_u = k * t01 + t13, degrees[u, t13], kk * (k * u + t13)
+                add_scaled(own, at.star_leaf + k * pair, degrees, 3 * u, degree, of_link)
                 if n_triangles[u]:
-                    add_scaled(
-                        sums,
-                        origin + at.paw_tail + kk * pair,
-                        triangles,
-                        kk * (k * u + t13),
-                        1,
-                        both,
-                    )
+                    add_scaled(own, at.paw_tail + kk * pair, triangles, on_u, 1, of_wedge)
                 if closed[vu]:
-                    add_scaled(
-                        sums, origin + at.paw_side + kk * pair, on_side, kk * vu, degree, both
-                    )
+                    add_scaled(own, at.paw_side + kk * pair, on_side, kk * vu, degree, of_wedge)

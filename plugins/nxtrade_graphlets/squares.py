@@ -19,7 +19,7 @@ def sum_squares(skeleton: Skeleton, kinds: Kinds, by_node: bool) -> Array:
 
     def task(first: int, stop: int) -> None:
         wedges, sums = np.empty((n + 1) * n_wedges, np.uint32), np.zeros(n_wedges**2, np.int64)
-        scratch = np.zeros(n, np.uint32), wedges, sums
+        scratch = np.zeros(n, np.uint32), np.empty(n, np.uint32), wedges, sums
         _sum_squares(first, stop, skeleton, kinds, by_node, squares, *scratch)
 
     degrees = np.diff(skeleton.start).astype(np.int64)
@@ -37,6 +37,7 @@ def _sum_squares(
     by_node: bool,
     squares: Array,
     ticket: Array,
+    rows: Array,
     wedges: Array,
     sums: Array,
 ) -> None:
@@ -57,23 +58,25 @@ def _sum_squares(
             prefetch(neighbour, coming + 16)
             prefetch(kind, coming)
 
-            first_side = start[u] if u < v else above[u]
-            most_rows = issued - oldest + np.int64(start[u + 1] - first_side)
-            while n_clean < min(kk * most_rows, len(wedges)):
-                wedges[n_clean] = 0
-                n_clean += 1
+            # Two loops, so that the second knows its addresses early and need not wait for memory.
+            first_side, n_far = start[u] if u < v else above[u], np.uint32(0)
             for uw in range(first_side, start[u + 1]):
-                w, wedge = neighbour[uw], k * t01 + kind[uw] if k > 1 else 0
+                w = neighbour[uw]
                 if not by_node and w >= v:
                     break
                 held = np.int64(ticket[w])
                 new = held < oldest  # nothing here branches, as that would be mispredicted
                 held = ticket[w] = issued if new else held
-                issued += new
-                row = kk * np.uint32(held - oldest)
+                rows[n_far] = held - oldest
+                issued, n_far = issued + new, np.uint32(n_far + 1)
+            while n_clean < kk * (issued - oldest):
+                wedges[np.uint64(n_clean)] = 0
+                n_clean += 1
+            for step in range(n_far):
+                row, wedge = kk * rows[step], k * t01 + kind[first_side + step] if k > 1 else 0
                 add_scaled(sums, kk * wedge, wedges, row, 1, kinds.of_wedge)
-                wedges[row + wedge] += w != v
-                n_wedges += w != v
+                wedges[row + wedge] += row > 0
+                n_wedges += row > 0
 
         closed = issued - oldest <= n_wedges  # some far end has had a second wedge
         for column in range(kk * kk if closed else 0):

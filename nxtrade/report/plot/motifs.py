@@ -45,14 +45,14 @@ def leading_motifs(motifs: pd.DataFrame, ax: Axes | None = None, *, top: int = 8
     ):
         if rows.any():
             bars = ax.bar(shown.index[rows], shown["z"][rows], 0.6, color=colour, label=label)
-            ax.bar_label(bars, fmt="%.1f", padding=2, size="small")
+            ax.bar_label(bars, fmt=lambda z: f"{z:.1f}".replace("-", "−"), padding=2, size="small")
     ax.axhline(0, color=style.BLACK, linewidth=0.8)
     ax.use_sticky_edges = False
     ax.margins(y=0.1)
     ax.set_ylabel("z")
     style.legend(ax)
     captions = [
-        f"id {row.motif}\n{row.observed:,} found\n{fill(row.name, 16)}"
+        f"id {row.motif}\n{row.observed:,} found\n{fill(row.name, 14)}"
         for row in shown.itertuples()
     ]
     _draw_below(ax, list(shown["name"]), captions)
