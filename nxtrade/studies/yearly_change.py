@@ -14,7 +14,7 @@ from nxtrade.errors import InputError
 from nxtrade.network import Network, label_index
 from nxtrade.parallel.batch import run_batch
 from nxtrade.registry import defaults
-from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.choices import NAMES, TradeChoices
 from nxtrade.trade.networks import TradeYear
 from nxtrade.trade.panels import among
 from nxtrade.trade.yearly import notes_on, trade_years
@@ -43,7 +43,7 @@ def changes(
         flows: The result of `read_flows`, with at least two years.
         distances: Names in `registry.distances`; by default one for the flows, one for the
             links and one for the structure.
-        **choices: Those of `trade_network`, such as `product`.
+        **choices: Those of `trade_network`, such as `product`, and the distances' own options.
 
     Returns:
         A table by year: the `previous` year, the distances, `n_began` and `n_stopped`, the three
@@ -62,6 +62,7 @@ def changes(
 
 def study(flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices: Any) -> Changes:
     """`changes`, which takes the same arguments, with the drivers as a table of their own."""
+    options = {name: choices.pop(name) for name in list(choices) if name not in NAMES}
     years = trade_years(flows, TradeChoices.of(**choices))
     if None in years:
         raise InputError("This needs a table of flows with years, such as read_flows gives.")
@@ -71,7 +72,7 @@ def study(flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices
     if distances is None:
         structural = defaults.method("distance", networks[min(years)])
         distances = defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, structural
-    measures = FoundDistances.find(distances, networks)
+    measures = FoundDistances.find(distances, networks, **options)
 
     steps = {after: (years[before], years[after]) for before, after in pairwise(years)}
     found = run_batch(partial(_compare, measures), steps, "Years", keep_going=False)

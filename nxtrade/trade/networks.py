@@ -17,7 +17,6 @@ from nxtrade.trade.arcs import Arcs
 from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.coverage import Coverage
 from nxtrade.trade.merging import merge_note
-from nxtrade.trade.tables import years_of as years_of
 
 
 @dataclass(frozen=True)

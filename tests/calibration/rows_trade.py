@@ -1,6 +1,5 @@
 """The trade study's ranges, and tests on a network with unknown pairs."""
 
-
 import numpy as np
 import pandas as pd
 from harness import LEVEL, Row
@@ -43,16 +42,29 @@ def summary_departs(rng, planted):
     statistics = ["annd_tot_tot", "clustering_tot"]
     study = null_study.run(flows, statistics=statistics, samples=39, seed=rng)
     summary = study.by_year.summary
-    return summary["departs"][summary["low"] < summary["high"]].to_numpy()
+    return summary["departs"][summary["low"] < summary["high"]].to_numpy(bool)
 
 
-def reciprocity_departs(rng, planted, **choices):
+def weighted_summary_departs(rng, planted):
+    flows = flows_of(rng.random((N, N)) < chances(rng), np.arange(N) >= 8)
+    sources, targets = (np.searchsorted(NAMES, flows[end]) for end in ("exporter", "importer"))
+    size = rng.normal(0, 1.5, N)
+    logs = size[sources] + size[targets] + rng.normal(0, 1, len(flows))
+    if planted:
+        logs += size[sources] * size[targets] / 2
+    flows["value"] = np.exp(logs)
+    statistics = ["anns_tot_tot", "weighted_clustering_tot"]
+    summary = null_study.run(flows, statistics=statistics, samples=39, seed=rng).by_year.summary
+    return summary["departs"][summary["low"] < summary["high"]].to_numpy(bool)
+
+
+def reciprocity_departs(rng, planted):
     chance = rng.random((N, N))
     if planted:
         alike = np.triu(rng.random((N, N)) < 0.3)
         chance = np.where(alike, chance.T, chance)
     flows = flows_of(chance < chances(rng), np.arange(N) >= 12)
-    G = nt.trade_network(flows, **choices)
+    G = nt.trade_network(flows)
     return nt.compare(G, None, "reciprocity", 199, rng, n_jobs=1)["p"].to_numpy() <= LEVEL
 
 
@@ -63,6 +75,13 @@ ROWS = [
         "Four regions, with 20 times the odds within",
         summary_departs,
         runs=200,
+    ),
+    Row(
+        "A summary of weights leaves its range",
+        "The same, with log-normal flows",
+        "Large countries trade more than their share with each other",
+        weighted_summary_departs,
+        runs=150,
     ),
     Row(
         "Reciprocity of trade with unknown pairs",

@@ -131,7 +131,7 @@ def study_summary(
     for number, (name, label) in enumerate(lines.items()):
         values, colour = rows.xs(name, level="measure"), style.COLOURS[number]
         look: dict[str, Any] = {"color": colour, "marker": style.MARKERS[number], "ms": 3}
-        shade: dict[str, Any] = {"color": colour, "alpha": 0.25, "linewidth": 0}
+        shade: dict[str, Any] = {"color": colour, "alpha": 0.3, "linewidth": 1}
         if values.index.name == "year" and len(values) > 1:
             ax.plot(values["value"], linewidth=1.2, label=label, **look)
             ax.fill_between(values.index, values["low"], values["high"], **shade)
@@ -142,7 +142,7 @@ def study_summary(
             for bar in bars:
                 bar.sticky_edges.y.clear()
     if rows["low"].notna().any():
-        band = "95% of random graphs" if sampled else "95% interval"
+        band = "95% by chance" if sampled else "95% interval"
         ax.fill_between([], [], color=style.GREY, alpha=0.35, linewidth=0, label=band)
     _label_x(ax, values.index if len(values) > 1 else values.index.rename(None))
     ax.set_ylabel(f"{style.literal(statistic)}: {_AXES.get(measure, measure)}")
@@ -180,7 +180,7 @@ def study_z_scores(
     ax.axhspan(-1.96, 1.96, color=style.GREY, alpha=0.2, linewidth=0, zorder=0)
     _label_x(ax, keys)
     ax.set_ylabel(f"{style.literal(statistic)}: z-score")
-    style.legend(ax)
+    style.legend(ax, ncols=4)
     return ax
 
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from nxtrade._utils.checks import check_choice, check_count
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import UnsupportedError
-from nxtrade.kit import Rng
+from nxtrade.errors import NxtradeWarning, UnsupportedError
+from nxtrade.kit import Array, Rng
 from nxtrade.network import GraphLike, Network
+from nxtrade.nulls.comparison import cautions
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.statistics import FoundStatistic
 from nxtrade.studies.null_study.left_out import warn_of
@@ -30,13 +31,31 @@ class Tables(NamedTuple):
     Attributes:
         nodes: By statistic and node: `degree`, `observed` and `expected`.
         summary: By statistic and measure: its `value` and the number of `nodes` used; its `median`
-            and 95% range from `low` to `high` over samples; and whether it `departs` from that.
+            and 95% range from `low` to `high` over samples; and whether it `departs` from that,
+            which only exact samples can tell.
         whole: The table of `compare` for statistics of the whole network.
     """
 
     nodes: pd.DataFrame | None
     summary: pd.DataFrame | None
     whole: pd.DataFrame | None
+
+
+@dataclass
+class Troubles:
+    """What a worker has to tell the user: why statistics failed, and cautions on the tests."""
+
+    failures: dict[str, str] = field(default_factory=dict)
+    cautions: list[str] = field(default_factory=list)
+
+    def __or__(self, other: Troubles) -> Troubles:
+        return Troubles(self.failures | other.failures, self.cautions or other.cautions)
+
+    def warn(self) -> None:
+        """Tell the user."""
+        warn_of("statistic", self.failures)
+        for caution in self.cautions:
+            warnings.warn(caution, NxtradeWarning, stacklevel=3)
 
 
 @dataclass(frozen=True)
@@ -87,8 +106,8 @@ def of_graph(
     """
     sampling = Sampling(samples, exact, intervals)
     network, ensemble, found = Question.of(model, statistics, given).on_graph(G, weight)
-    tables, failures = Plan.of(found, network, sampling).apply(network, ensemble, as_rng(seed))
-    warn_of("statistic", failures)
+    tables, troubles = Plan.of(found, network, sampling).apply(network, ensemble, as_rng(seed))
+    troubles.warn()
     return tables
 
 
@@ -106,20 +125,18 @@ class Plan:
         whole = [found for found in statistics if not is_of_nodes(found)]
         return cls(Trends.of(statistics, example), whole, sampling)
 
-    def apply(
-        self, network: Network, ensemble: Ensemble, rng: Rng
-    ) -> tuple[Tables, Mapping[str, str]]:
-        """The tables, and the reason for each statistic that failed."""
+    def apply(self, network: Network, ensemble: Ensemble, rng: Rng) -> tuple[Tables, Troubles]:
+        """The tables of one network."""
         network, failures, sampling = network.remembering(), dict[str, str](), self.sampling
         nodes = summary = None
         if self.trends.statistics:
             nodes = self.trends.compare(network, ensemble, rng, failures)
-            drawn = {}
+            drawn, exact = dict[str, Array](), sampling.exact and ensemble.can_test_exactly(network)
             if samples := sampling.for_ranges:
-                drawn = self.trends.on_samples(ensemble, samples, sampling.exact, rng, failures)
+                drawn, exact = self.trends.on_samples(ensemble, samples, exact, rng, failures)
             nodes = nodes.drop(list(failures), level="statistic", errors="ignore")
             parts = {
-                name: summary_of(rows, drawn.get(name), sampling.intervals)
+                name: summary_of(rows, drawn.get(name), sampling.intervals, exact)
                 for name, rows in nodes.groupby("statistic", sort=False)
             }
             summary = stacked(parts, ["statistic"])
@@ -129,4 +146,6 @@ class Plan:
         if nodes is None and not tests:
             raise UnsupportedError(f"No statistic is left. {' '.join(failures.values())}")
         whole = pd.concat(tests).rename_axis(["statistic", "label"]) if tests else None
-        return Tables(nodes, summary, whole), failures
+        return Tables(nodes, summary, whole), Troubles(
+            failures, [each for test in tests for each in cautions(test)]
+        )

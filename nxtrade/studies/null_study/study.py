@@ -1,9 +1,8 @@
 """The whole study: every year and every product, undirected and directed."""
 
-from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import pandas as pd
@@ -16,7 +15,7 @@ from nxtrade.network import Network
 from nxtrade.nulls.ensemble import ModelLike
 from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study.left_out import warn_of
-from nxtrade.studies.null_study.one_network import Plan, Sampling, Tables
+from nxtrade.studies.null_study.one_network import Plan, Sampling, Tables, Troubles
 from nxtrade.studies.null_study.question import Fit, Question, Statistics
 from nxtrade.studies.null_study.summary import Intervals, stacked
 from nxtrade.studies.null_study.trends import join_kinds
@@ -230,7 +229,7 @@ def _slices(
     except BatchError as error:
         results = error.results
         warn_of(level, {name: reason(cause) for name, cause in error.failures.items()})
-    warn_of("statistic", dict(ChainMap(*(failures for _, failures in results.values()))))
+    reduce(Troubles.__or__, (troubles for _, troubles in results.values())).warn()
     nodes, summary, whole = (
         _stack({key: tables[part] for key, (tables, _) in results.items()}, level)
         for part in range(len(Tables._fields))
@@ -248,12 +247,12 @@ def _stack(tables: Mapping[Any, pd.DataFrame | None], level: str) -> pd.DataFram
 
 def _compare(
     plans: Mapping[bool, tuple[Fit, Plan]], network: Network, rng: Rng
-) -> tuple[Tables, dict[str, str]]:
-    kinds, failures = [], dict[str, str]()
+) -> tuple[Tables, Troubles]:
+    kinds, troubles = [], Troubles()
     for directed, (fit, plan) in plans.items():
         ensemble = fit(network if directed else network.to_undirected())
-        tables, failed = plan.apply(ensemble.network, ensemble, rng)
+        tables, more = plan.apply(ensemble.network, ensemble, rng)
         kinds.append(tables)
-        failures |= failed
+        troubles |= more
     parts = ([table for table in both if table is not None] for both in zip(*kinds, strict=True))
-    return Tables(*(join_kinds(*both) if both else None for both in parts)), failures
+    return Tables(*(join_kinds(*both) if both else None for both in parts)), troubles

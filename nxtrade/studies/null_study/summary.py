@@ -39,8 +39,13 @@ def summarise(nodes: pd.DataFrame, intervals: Intervals = "range") -> pd.DataFra
     return stacked(parts, levels)
 
 
-def summary_of(rows: pd.DataFrame, samples: Array | None, intervals: Intervals) -> pd.DataFrame:
-    """One statistic's measures. `samples` holds degrees and values, by sample and node."""
+def summary_of(
+    rows: pd.DataFrame, samples: Array | None, intervals: Intervals, exact: bool = True
+) -> pd.DataFrame:
+    """One statistic's measures. `samples` holds degrees and values, by sample and node.
+
+    Only `exact` samples make a test, and so say whether a value departs.
+    """
     degree, observed, expected = rows[_COLUMNS].to_numpy(float).T
     found = _measures(degree[None], observed[None], expected)
     values = np.concatenate(list(found.values()))
@@ -52,7 +57,8 @@ def summary_of(rows: pd.DataFrame, samples: Array | None, intervals: Intervals) 
         drawn |= {name: np.resize(found[name], len(samples[0])) for name in _OF_THE_MODEL}
         median, low, high = np.array([_range(each) for each in drawn.values()]).T
     margin = _NOISE * np.abs(values)
-    departs = (values < low - margin) | (values > high + margin)
+    departs = pd.array((values < low - margin) | (values > high + margin), "boolean")
+    departs[np.isnan(low + values) | (not exact)] = pd.NA
     if intervals == "paper":
         low, high = np.array([_paper_interval(name, found, n_nodes) for name in found]).T
     columns = {"value": values, "low": low, "high": high, "nodes": n_nodes, "median": median}
@@ -107,8 +113,10 @@ def _centred(values: Array, used: Array) -> Array:
 
 def _ranks(values: Array, used: Array) -> Array:
     """Ranks within each row. Values that differ only by rounding tie."""
-    rounded = pd.DataFrame(np.where(used, values, np.nan).astype(np.float32))
-    return rounded.rank(axis=1).fillna(0).to_numpy()
+    rounded = np.where(used, values, np.nan).astype(np.float32)
+    alike = np.array_equal(rounded[1:], rounded[:-1], equal_nan=True)  # as exact degrees are
+    ranks = pd.DataFrame(rounded[:1] if alike else rounded).rank(axis=1).to_numpy(na_value=0)
+    return np.broadcast_to(ranks, values.shape)
 
 
 def _range(drawn: Array) -> tuple[float, float, float]:

@@ -138,30 +138,35 @@ class Trends:
 
     def on_samples(
         self, ensemble: Ensemble, samples: int, exact: bool, seed: Seed, failures: dict[str, str]
-    ) -> dict[str, Array]:
-        """For each statistic that has not failed, its degrees and values by sample and node."""
+    ) -> tuple[dict[str, Array], bool]:
+        """Each working statistic's degrees and values by sample and node, and if they are exact."""
         working = [found for found in self.statistics if found.entry.name not in failures]
+        links_only = not any(map(_may_read_weights, working))
+        exact = exact and ensemble.chain(links_only) is not None
         drawn = measure_samples(
             ensemble,
             partial(self._measure, working),
             samples,
             seed,
             exact=exact,
-            links_only=not any(map(_may_read_weights, working)),
+            links_only=links_only,
         )
         for _, reasons in drawn:
             failures |= reasons
         names = [found.entry.name for found in working if found.entry.name not in failures]
-        return {name: np.stack([values[name] for values, _ in drawn], axis=1) for name in names}
+        stacks = {name: np.stack([values[name] for values, _ in drawn], axis=1) for name in names}
+        return stacks, exact
 
     def _measure(
         self, statistics: Sequence[FoundStatistic], sample: Network
     ) -> tuple[dict[str, Array], dict[str, str]]:
-        values, failures = {}, {}
+        degrees, values, failures = {}, {}, {}
         for found in statistics:
             name = found.entry.name
             try:
-                values[name] = np.array([self._degree(name, sample), found.observed(sample)], float)
+                if (against := found.entry.against) not in degrees:
+                    degrees[against] = self._degree(name, sample)
+                values[name] = np.array([degrees[against], found.observed(sample)], float)
             except Exception as error:
                 failures[name] = f"It fails on random graphs. {reason(error)}"
         return values, failures

@@ -62,6 +62,12 @@ def test_the_range_is_of_order_statistics(mean, departs):
     assert row[["low", "median", "high", "departs"]].tolist() == [3, 60, 117, departs]
 
 
+@pytest.mark.parametrize("keywords", [{"exact": False}, {"samples": 0}, {"intervals": "paper"}])
+def test_only_exact_samples_give_a_verdict(keywords):
+    summary = of_graph(nx.karate_club_graph(), statistics="annd", seed=0, **keywords).summary
+    assert summary["departs"].isna().all()
+
+
 def test_the_median_is_that_of_networkxs_own_swaps():
     G = nx.karate_club_graph()
     row = of_graph(G, statistics="annd", samples=399, seed=0).summary.loc["annd"]
