@@ -8,6 +8,8 @@ import nxtrade as nt
 from nxtrade.errors import UnknownNameError
 from nxtrade.studies import null_study
 
+pytestmark = pytest.mark.filterwarnings("ignore:39 samples")
+
 
 @pytest.fixture(scope="module")
 def study():

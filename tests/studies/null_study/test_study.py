@@ -16,7 +16,7 @@ def flows():
 
 @pytest.fixture(scope="module")
 def study(flows):
-    return null_study.run(flows, samples=0)
+    return null_study.run(flows, samples=0, as_reported=True)
 
 
 def test_each_year_agrees_with_networkx(flows, study):
@@ -28,7 +28,7 @@ def test_each_year_agrees_with_networkx(flows, study):
         assert nodes.degree["annd_in_out"].to_dict() == dict(D.in_degree)
         products = {node: D.in_degree[node] * D.out_degree[node] for node in D}
         assert nodes.degree["clustering_cyc"].to_dict() == products
-        assert sizes.density == pytest.approx(D.size() / (60 * 59 - 15 * 14))
+        assert sizes.density == pytest.approx(nx.density(D))
         annd = nx.average_neighbor_degree(nx.Graph(D))
         assert sizes.mean_annd == pytest.approx(np.mean(list(annd.values())))
 
@@ -66,7 +66,7 @@ def test_many_products_are_taken_by_chapter():
 def test_the_cores_do_not_change_the_result(flows, study):
     with nt.batches(n_jobs=1):
         pd.testing.assert_frame_equal(
-            null_study.run(flows, samples=0).by_year.nodes, study.by_year.nodes
+            null_study.run(flows, samples=0, as_reported=True).by_year.nodes, study.by_year.nodes
         )
 
 
@@ -80,10 +80,12 @@ def test_a_year_that_fails_is_named_and_the_others_stay(flows, study, monkeypatc
 
     monkeypatch.setattr(null_study.study, "_compare", failing)
     with pytest.warns(NxtradeWarning, match="The year 2002 was left out. No fit."):
-        nodes = null_study.run(flows, samples=0).by_year.nodes
+        nodes = null_study.run(flows, samples=0, as_reported=True).by_year.nodes
     assert nodes.equals(study.by_year.nodes.drop(2002))
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:99 samples")
 def test_a_motifs_z_by_year_is_one_call(flows):
     found = null_study.run(flows, model="rcm", statistics="triads", samples=99, seed=0).by_year
     assert found.nodes is None
@@ -104,6 +106,13 @@ def test_any_model(flows, model):
     assert found.summary.xs("mean_observed", level="measure")["median"].notna().all()
 
 
+def test_density_is_among_the_known_pairs(flows):
+    rows = flows[flows.year == 2006].drop(columns="product")
+    sizes = null_study.run(rows, statistics="annd", samples=0).by_year.sizes.loc[2006]
+    assert sizes.density == pytest.approx(sizes.links / (60 * 59 - 15 * 14))
+
+
+@pytest.mark.filterwarnings("ignore:39 samples")
 def test_each_statistic_goes_to_the_kind_that_takes_it(flows):
     chosen = ["annd", "reciprocity", nx.density]
     found = null_study.run(flows[flows.year == 2006], statistics=chosen, samples=39).by_year
