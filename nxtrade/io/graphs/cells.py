@@ -12,7 +12,7 @@ from nxtrade.io.graphs.spans import WORD, Codes, Spans
 from nxtrade.io.text.sources import Sheet
 from nxtrade.network import Array
 
-BLOCK = 2**24  # bytes
+BLOCK = 2**23  # bytes
 LONGEST_LINE = 2**23
 LONGEST_NAME = 10_000
 
@@ -96,6 +96,7 @@ class Cells:
     delimiter: str
     comments: bool = True  # if not, # and % start a comment only before a space
     first_line: int = 1
+    ends_in_dict: bool = False
 
     def blocks(self, size: int | None = None) -> Iterator[Block]:
         """The rows from `first_line` on, about `size` bytes at a time."""
@@ -116,7 +117,7 @@ class Cells:
                 line += text.count(b"\n")
 
     def _split(self, text: bytes, line: int) -> Block:
-        if b"}" in text and not self.sheet.typed:
+        if self.ends_in_dict:
             text = _DICT.sub(lambda found: b"".join(_DICT_WEIGHT.findall(found[0])[:1]), text)
         if self.delimiter == " " and b"#" in text and b'"' not in text:
             text = re.sub(rb"#(?<=[ \t]#)[ \t].*", b"", text)  # a comment after a link

@@ -14,9 +14,9 @@ from nxtrade.io.graphs.listing import Listing, declared_nodes, is_count
 from nxtrade.io.graphs.lists import read_adjacency_list
 from nxtrade.io.graphs.matrix_frame import is_matrix
 from nxtrade.io.graphs.matrix_table import read_matrix
+from nxtrade.io.graphs.places import find_places
 from nxtrade.io.graphs.top import (
     Top,
-    find_places,
     with_evident_header,
     with_named_header,
 )

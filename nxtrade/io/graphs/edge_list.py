@@ -75,21 +75,21 @@ def read_rows(top: Top, places: dict[str, int], choices: Choices) -> Rows:
             weights.append(_plain_numbers(block, places["weight"]))
         lines.append(block.lines.astype(np.int32))
         comments |= block.comments
+    # Only a spreadsheet writes 1.234 for a thousand and more.
+    plain = choices.decimal == "." or (choices.decimal is None and top.cells.delimiter != ";")
+    values = _joined(weights) if plain else None
     codes, labels = ends.whole()
-    more = {role: coded.whole() for role, coded in others.items()}
+    more: dict[str, Any] = {role: coded.whole() for role, coded in others.items()}
     rows = Rows(
-        top, places, np.concatenate(lines), codes.reshape(-1, 2), labels, None, more, comments
+        top, places, np.concatenate(lines), codes.reshape(-1, 2), labels, values, more, comments
     )
-    used = ~rows.names("").all(axis=1) if "" in labels else np.ones(len(rows.lines), bool)
+    used = np.ones(len(rows.lines), bool)
+    if "" in labels:
+        used &= ~rows.names("").all(axis=1)
     if top.names and top.names[places["source"]] in labels:
         used &= ~_repeats_header(rows)
-    if weights:
-        # Only a spreadsheet writes 1.234 for a thousand and more.
-        plain = choices.decimal == "." or (choices.decimal is None and top.cells.delimiter != ";")
-        if plain and not any(each is None for each in weights):
-            rows.weights = np.concatenate(weights)  # type: ignore[arg-type]
-        else:
-            rows.weights = _written_numbers(rows, used, choices.decimal)
+    if "weight" in places and values is None:
+        rows.weights = _written_numbers(rows, used, choices.decimal)
     if not used.all():
         rows.keep(used)
     return rows
@@ -183,6 +183,13 @@ def _repeats_header(rows: Rows) -> Array:
     # In a network of words, source and target are nodes, and have other links too.
     elsewhere = (rows.names(header["source"]) | rows.names(header["target"]))[~same]
     return same & ~elsewhere.any()
+
+
+def _joined(pieces: list[Any]) -> Array | None:
+    """The blocks' numbers, if every block has them. Empties the list, to free its memory."""
+    whole = np.concatenate(pieces) if pieces and all(each is not None for each in pieces) else None
+    pieces.clear()
+    return whole
 
 
 def _plain_numbers(block: Block, column: int) -> Array | None:

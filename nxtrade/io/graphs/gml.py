@@ -27,7 +27,8 @@ def read_gml(sheet: Sheet, choices: Choices) -> Listing:
     names = [str(dict(graph).get("name", dict(graph).get("label", ""))) for graph in graphs]
     graph = graphs[choices.parts(sheet.name, "graph", names)[0]]
     directed = dict(graph).get("directed", 0) not in (0, "0", "false")
-    nodes, links = {}, []
+    nodes: dict[Any, dict[str, Any]] = {}
+    links = []
     for key, value in graph:
         if key not in ("node", "edge"):
             continue

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import networkx as nx
 import numpy as np
+from scipy import sparse
 
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError, LimitError
@@ -135,20 +136,19 @@ class Listing:
         if not self.nodes:
             raise InputError(f"{self.name} lists no nodes and no links.")
         kept = self._check_links()
-        network = Network(
-            self.nodes, *compress(self.nodes, self.sources, self.targets, self.weights)
-        )
-        n_distinct = network.n_links
+        arrays = compress(self.nodes, self.sources, self.targets, self.weights)
+        n_distinct = len(arrays[1])
         if self.directed is False or directed is False:
-            network = network.to_undirected()
-            # Arcs give the mean of their two directions; links that stand once keep their weight.
-            if self.directed is False or (self.directed is None and network.n_links == n_distinct):
-                n_distinct = network.n_links
-                if network.weights is not None:
-                    network = replace(network, weights=2 * network.weights)
-            else:
+            arrays = _both_ways(*arrays)
+            n_pairs = len(arrays[1]) // 2
+            if self.directed is False or (self.directed is None and n_pairs == n_distinct):
+                n_distinct = n_pairs  # each link stands once, with its whole weight
+            else:  # as `symmetrize` does: the mean of an arc and its reverse
                 self.link_data = None
-            network = replace(network, directed=bool(directed))
+                if arrays[2] is not None:
+                    arrays[2][:] /= 2
+        is_directed = self.directed is not False if directed is None else bool(directed)
+        network = Network(self.nodes, *arrays, is_directed)
         if repeats := kept - n_distinct:
             added = ", adding their weights" if network.weighted else ""
             self.notes.append(f"Merged {count(repeats, 'repeated link')}{added}.")
@@ -156,9 +156,10 @@ class Listing:
 
     def add_link_data(self, G: nx.Graph) -> None:
         """Copy the links' other attributes to the graph that was made of this listing."""
-        if not any(self.link_data or []):
+        if not self.link_data or not any(self.link_data):
             return
-        for source, target, data in zip(self.sources, self.targets, self.link_data or []):  # noqa: B905
+        links = zip(self.sources.tolist(), self.targets.tolist(), self.link_data, strict=True)
+        for source, target, data in links:
             ends = self.nodes[source], self.nodes[target]
             if G.has_edge(*ends):
                 G.edges[ends].update(data)
@@ -191,6 +192,16 @@ def declared_nodes(name: str, n: int) -> int:
     if n > MOST_NODES:
         raise LimitError(f"{name} declares {n:,} nodes; the limit is {MOST_NODES:,}.")
     return n
+
+
+def _both_ways(
+    indptr: Array, indices: Array, weights: Array | None
+) -> tuple[Array, Array, Array | None]:
+    """Each arc added to its reverse, without the copies that `Network.to_undirected` makes."""
+    values = np.ones(len(indices), bool) if weights is None else weights
+    arcs = sparse.csr_array((values, indices, indptr), (len(indptr) - 1,) * 2)
+    both = arcs + arcs.T
+    return both.indptr, both.indices, None if weights is None else both.data
 
 
 def _weights(name: str, links: Sequence[Link], weight: str | None) -> Array | None:

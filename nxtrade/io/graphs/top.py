@@ -1,17 +1,17 @@
-"""The top of a table of links: its delimiter, its header, and the columns of the ends."""
+"""The top of a table of links: its delimiter and its header."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, Self
+from typing import Self
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.cells import Cells
 from nxtrade.io.graphs.choices import Choices
 from nxtrade.io.text.asking import ask, option
-from nxtrade.io.text.columns import find_columns, key, roles_in
+from nxtrade.io.text.columns import key, roles_in
 from nxtrade.io.text.numbers import MISSING, is_number
 from nxtrade.io.text.sources import Sheet
 from nxtrade.io.text.tables import HEAD, delimiter_of, head, is_content, split
@@ -28,8 +28,7 @@ ROLES = {
     "weight": "weight|weights w|value|count|strength|flow|trade|amount",
 }
 _END_WORDS = set(re.findall(r"\w+", ROLES["source/target"]))
-MORE_ROLES = {"type": "type", "side": "sourceside", "year": "year"}
-_NO_ENDS = {"", "id", "index", "year", "date", "time", "timestamp", "type", "sign"}
+NO_ENDS = {"", "id", "index", "year", "date", "time", "timestamp", "type", "sign"}
 _NUMBERED = re.compile(r"([a-z]{2,}|[vx])[1a] \1[2b]|u v|i j")  # node1 and node2, or R's V1 and V2
 _FIRST_BYTES = 2**16
 
@@ -48,7 +47,10 @@ class Top:
         """Find the delimiter, and split the first rows."""
         lines = head(sheet)
         first_line = 2 if re.match(r'"?sep=.', lines[0]) else 1  # Excel's own first line
-        cells = Cells(sheet, _delimiter(sheet, lines), choices.comments is not False, first_line)
+        links = [text for text in lines if is_content(text) or text.startswith(('"#', '"%', "!"))]
+        ends_in_dict = all(text.endswith("}") for text in links)
+        delimiter = "," if sheet.typed else _delimiter(links or lines)
+        cells = Cells(sheet, delimiter, choices.comments is not False, first_line, ends_in_dict)
         rows: dict[int, list[str]] = {}
         comments: dict[int, str] = {}
         for block in cells.blocks(_FIRST_BYTES):
@@ -103,7 +105,7 @@ def with_named_header(top: Top, choices: Choices) -> Top | None:
     """The table under a header that names both ends, in words that we know or the user gave."""
     if choices.header is False:
         return None
-    asked = {role: name for role, name in _named(choices).items() if not str(name).isdigit()}
+    asked = {role: name for role, name in named_columns(choices).items() if not str(name).isdigit()}
 
     def names_ends(names: list[str]) -> bool:
         if not asked and _END_WORDS.isdisjoint(map(key, names)):  # most rows, and quickly
@@ -123,7 +125,7 @@ def with_named_header(top: Top, choices: Choices) -> Top | None:
         for names in top.split_comment(text), text.split():
             # The last name may say that a third column holds times, and not weights.
             if len(names) == top.width > 1 and (
-                names_ends(names) or (top.width == 3 and key(names[2]) in _NO_ENDS)
+                names_ends(names) or (top.width == 3 and key(names[2]) in NO_ENDS)
             ):
                 return replace(top, names=tuple(names))
     return None
@@ -138,7 +140,7 @@ def with_evident_header(top: Top, choices: Choices) -> Top:
     if choices.header:
         return below
     if not below.names[0]:
-        return below if _has_row_numbers(below, row) else top
+        return below if has_row_numbers(below, row) else top
     nodes = {*below.column(0), *below.column(1)}
     if not below.rows or not nodes.isdisjoint(row[:2]):
         return top
@@ -150,7 +152,7 @@ def with_evident_header(top: Top, choices: Choices) -> Top:
     if words[:2] == [0, 1] and any(map(below.is_numeric, words)):
         return below
     stem = key(row[0])[:-1]
-    if _numbered_pair(row) and not (stem and any(key(node).startswith(stem) for node in nodes)):
+    if numbered_pair(row) and not (stem and any(key(node).startswith(stem) for node in nodes)):
         return below if stem or all(len(node) > 1 for node in nodes) else top
     return top
 
@@ -163,112 +165,20 @@ def header_or_link(sheet: Sheet, line: int, row: list[str]) -> InputError:
     )
 
 
-def find_places(top: Top, choices: Choices) -> dict[str, int]:
-    """The column of each role."""
-    named = _named(choices)
-    names = top.names or [""] * top.width
-    roles = ROLES if choices.weight else {"source/target": ROLES["source/target"]}
-    places = find_columns(names, roles | MORE_ROLES, named, top.name)
-    if not places.keys() >= {"source", "target"}:
-        places |= _unnamed_ends(top, places, named, weighted=choices.weight is not None)
-    if places["source"] == places["target"]:
-        raise InputError("The source and the target are one column. Name two.")
-    if choices.weight is None:
-        places.pop("weight", None)
-    return places
-
-
-def _named(choices: Choices) -> dict[str, str | int]:
+def named_columns(choices: Choices) -> dict[str, str | int]:
     named = dict(choices.columns or {})
     if choices.weight is not None and choices.weight != "weight":
         named["weight"] = choices.weight
     return named
 
 
-def _unnamed_ends(
-    top: Top, places: dict[str, int], named: dict[str, Any], weighted: bool
-) -> dict[str, int]:
-    """The ends, if just two columns can be, or the third holds numbers. Otherwise it asks."""
-    free = [at for at in range(max(top.width, 2)) if at not in places.values()]
-    if top.names and top.width > 2:
-        free = [at for at in free if key(top.names[at]) not in _NO_ENDS or top.width - 1 == at]
-        if top.names[0] == "" and not _has_row_numbers(top, []):
-            free = []
-    missing = [role for role in ("source", "target") if role not in places]
-    if len(free) == len(missing):
-        return dict(zip(missing, free, strict=True))
-    if len(missing) == 2:
-        if top.names and (pair := _numbered_pair(top.names)):
-            return dict(zip(missing, pair, strict=True))
-        if len(free) == 3 and not _has_kinds_of_link(top, free):
-            ends = dict(zip(missing, free[:2], strict=True))
-            if top.is_numeric(free[2]):
-                return ends if top.names else {"weight": free[2]} | ends
-            if not weighted and _overlap(top, *free[:2]) > _overlap(top, free[0], free[2]):
-                return ends
-    raise _which_columns(top, named)
-
-
-def _which_columns(top: Top, named: dict[str, Any]) -> InputError:
-    """Offers the pairs of columns that have most names in common, as the ends of links do."""
-    pairs = [pair for pair in combinations(range(min(top.width, 20)), 2) if _overlap(top, *pair)]
-    pairs.sort(key=lambda pair: -_overlap(top, *pair))
-    if top.width == 3 and not pairs:
-        pairs = [(0, 1), (0, 2)]
-    readings: dict[str, Any] = {}
-    narrowest = max(2, min(map(len, top.rows.values()), default=0))
-    pairs = [pair for pair in pairs if pair[1] < narrowest]
-    for source, target in pairs[:2] or [(0, 1)]:
-        ends = {"source": source + 1, "target": target + 1}
-        reading = f"links from column {source + 1} to column {target + 1}"
-        readings[reading] = {"columns": named | ends}
-        is_free = not any(target + 1 in pair for pair in pairs[:2]) and "weight" not in named
-        if len(readings) == 1 and is_free and top.is_numeric(target + 1):
-            weighed = named | ends | {"weight": target + 2}
-            readings[f"those with weights in column {target + 2}"] = {"columns": weighed}
-    is_ragged = not top.names and len(set(map(len, top.rows.values()))) > 1
-    if not top.names and _has_kinds_of_link(top, [0, 1, 2]) and _may_be_kinds(top):
-        if is_ragged:  # no two columns hold all its links
-            readings.clear()
-        readings["a node, a kind of link and its targets (SIF)"] = {"format": "sif"}
-    elif is_ragged:
-        readings = {"a node and its neighbours in each line": {"format": "adjlist"}} | readings
-    if top.width > 2 and all(map(top.is_numeric, range(1, top.width))):
-        readings["a table of two kinds of node"] = {"format": "matrix", "two_mode": True}
-    start = some((name[:30] for name in top.names or next(iter(top.rows.values()))), 6)
-    return ask(
-        f"{top.name} has {top.width} columns ({start}), and does not say which are the ends of a "
-        "link. Any column can be named, or given by its number.",
-        readings,
-    )
-
-
-def _overlap(top: Top, first: int, second: int) -> int:
-    return len(set(top.column(first)) & set(top.column(second)))
-
-
-def _has_kinds_of_link(top: Top, columns: list[int]) -> bool:
-    """Whether the middle column could hold kinds of link between the others, as in Cytoscape's."""
-    first, middle, last = (set(top.column(at)) for at in columns)
-    if not middle.isdisjoint(first | last):
-        return False
-    if top.is_numeric(columns[1]):
-        return not top.is_numeric(columns[2])
-    return not top.is_numeric(columns[2]) or (top.is_numeric(columns[0]) and bool(first & last))
-
-
-def _may_be_kinds(top: Top) -> bool:
-    """SIF's kinds of link are words, or signs as in CellNOpt."""
-    return not top.is_numeric(1) or set(top.column(1)) <= {"1", "-1"}
-
-
-def _numbered_pair(names: Iterable[str]) -> tuple[int, int] | None:
+def numbered_pair(names: Iterable[str]) -> tuple[int, int] | None:
     keys = list(map(key, names))[:20]
     pairs = combinations(range(len(keys)), 2)
     return next(((a, b) for a, b in pairs if _NUMBERED.fullmatch(f"{keys[a]} {keys[b]}")), None)
 
 
-def _has_row_numbers(top: Top, header: list[str]) -> bool:
+def has_row_numbers(top: Top, header: list[str]) -> bool:
     """Whether the first column numbers the rows, as R and pandas write it."""
     numbers = top.column(0)
     if not (numbers and all(map(str.isdecimal, numbers)) and len(set(numbers)) == len(top.rows)):
@@ -276,11 +186,8 @@ def _has_row_numbers(top: Top, header: list[str]) -> bool:
     return not header or not header[0] or (numbers[0] == "1" and not any(map(is_number, header)))
 
 
-def _delimiter(sheet: Sheet, lines: list[str]) -> str:
-    if sheet.typed:
-        return ","
-    links = [text for text in lines if is_content(text) or text.startswith(('"#', '"%', "!"))]
-    links = [text.partition("{'")[0] for text in links or lines]
+def _delimiter(lines: list[str]) -> str:
+    links = [text.partition("{'")[0] for text in lines]
     delimiter = delimiter_of(links, otherwise=" ")
     spaced = [text.split() for text in links if "," in text]
     if delimiter == "," and all(

@@ -132,7 +132,7 @@ def _read(text: str, name: str, choices: Choices) -> Listing:
 
 def _header(text: str) -> tuple[dict[str, int], dict[str, str], dict[str, list[str]], set[str]]:
     """The sizes, the settings, the lists of labels, and whose labels stand among the data."""
-    sizes, settings, labels, embedded = {}, {}, {}, set()
+    sizes, settings, labels, embedded = {}, {}, dict[str, list[str]](), set[str]()
     phrases = [found for found in _PHRASE.finditer(text) if found.lastgroup]
     for found, stop in zip(phrases, [*(each.start() for each in phrases[1:]), None], strict=False):
         if found["size"]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from nxtrade._utils.phrases import count
 from nxtrade.errors import InputError
 from nxtrade.io.metabolic import Annotation
+from nxtrade.io.text.columns import key
 from nxtrade.io.text.files import FilePath
-from nxtrade.io.text.tables import key, read_table
+from nxtrade.io.text.tables import read_table
 
 # Headers, the surest first: beside a GO ID, the column "GO term" holds its name.
 _NODE = "node", "gene", "geneid", "enzyme", "ko", "ec", "protein", "symbol", "genename", "orf", "id"

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from nxtrade.errors import InputError
 from nxtrade.io.metabolic import Reaction
+from nxtrade.io.text.columns import key
 from nxtrade.io.text.files import FilePath
-from nxtrade.io.text.tables import key, read_table
+from nxtrade.io.text.tables import read_table
 
 _ENZYME = "enzyme", "gene", "ko", "ec", "ecnumber", "reaction"
 _SIDES = "substrate", "product"

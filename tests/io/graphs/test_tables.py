@@ -179,7 +179,7 @@ def test_cells_are_those_of_the_csv_module(tmp_path_factory, rows, block_size):
 
 def test_many_blocks_and_long_names(save, monkeypatch):
     monkeypatch.setattr(cells, "BLOCK", 200)
-    monkeypatch.setattr(spans, "_FEWEST_TO_MERGE", 20)
+    monkeypatch.setattr(spans, "_AT_ONCE", 20)
     names = ["n" * length + str(end) for length in range(1, 25) for end in (1, 10, 2)]
     G = nx.relabel_nodes(nx.gnm_random_graph(len(names), 400, 0, True), names.__getitem__)
     links = [(*link, at + 0.123456789) for at, link in enumerate(G.edges)]

@@ -42,6 +42,7 @@ def essence(G):
 @pytest.mark.parametrize("suffix", GRAPH_SUFFIXES)
 @given(graphs())
 @example(nx.DiGraph([("source", "target")]))
+@example(nx.DiGraph([("a", "{}")]))
 @example(nx.path_graph(AWKWARD, nx.DiGraph))
 def test_a_graph_reads_back_the_same(tmp_path_factory, suffix, G):
     path = tmp_path_factory.getbasetemp() / f"written{suffix}"
