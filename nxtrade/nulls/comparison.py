@@ -11,6 +11,7 @@ import pandas as pd
 
 from nxtrade import registry
 from nxtrade._utils.checks import check_count, check_number
+from nxtrade._utils.phrases import some
 from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import InputError, LimitError, NxtradeWarning, PluginError, UnsupportedError
@@ -138,6 +139,7 @@ def compare_found(
         results = judge(network, ensemble, statistics, samples, seed, exact, share, n_jobs)
         attrs["exact"] = exact and ensemble.can_test_exactly(network)
         attrs["samples_needed"] = max(each.samples_needed for each in results.values())
+        attrs["too_few_for"] = [name for name in expected if results[name].samples_needed > samples]
     else:
         results = {found.entry.name: observe(network, found) for found in statistics}
 
@@ -153,8 +155,9 @@ def cautions(table: pd.DataFrame) -> list[str]:
     samples, needed = table.attrs["samples"], table.attrs.get("samples_needed", 0)
     if samples < needed:
         return [
-            f"{samples:,} samples are too few for a lone departure to reach q < {LEVEL} where no "
-            f"tail can be fitted, so a large q may not mean that nothing is there. Draw {needed:,}."
+            f"{samples:,} samples are too few for a lone departure in "
+            f"{some(table.attrs['too_few_for'], 3)} to reach q < {LEVEL}, as no tail can be fitted. "
+            f"A large q there may not mean that nothing departs. Draw {needed:,}."
         ]
     known = table.notna().groupby(level="statistic", sort=False).any()
     return [

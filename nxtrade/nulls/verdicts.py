@@ -130,11 +130,12 @@ def _with_new_labels(method: Any, seen: Verdicts, results: Sequence[Mapping[Any,
 def _verdicts(labels: Sequence[Hashable], observed: Array, tally: Tally, samples: int) -> Verdicts:
     columns = tally.summary(observed)
     fitted, q = columns.pop("fitted"), q_values(columns["p"])
-    # More samples are called for where no tail can be fitted: to any value, or to one that lies
-    # beyond them all. Few samples may define such a value.
+    # Without a fitted tail, p has a floor. That matters if a value sits on it, or if nothing was
+    # found and no value could have had a tail.
     held_back = (tally.beyond == 0) & ~fitted & (q >= LEVEL)
     needed = samples_needed(1)
-    if held_back.any() or ((columns["std"] > 0).any() and not tally.fine_grained.any()):
+    coarse = (columns["std"] > 0).any() and not tally.fine_grained.any()
+    if held_back.any() or (coarse and not (q < LEVEL).any()):
         defining = tally.count[held_back].min(initial=samples)
         needed = math.ceil(samples_needed(np.isfinite(q).sum()) * samples / defining)
     return Verdicts(labels, observed, columns | {"q": q, "fitted": fitted}, tally, needed)

@@ -55,17 +55,17 @@ def departs(*args, **options):
 
 
 def degrees_alone(model, statistic, shape, rng, planted):
-    G = by_degrees(rng, shape, communities(shape[0], 2.5 * planted), model != "ubcm")
+    G = by_degrees(rng, shape, communities(shape[0], 5 * planted), model != "ubcm")
     return departs(G, model, statistic, rng)
 
 
 def mutual_pairs(model, shape, rng, planted):
-    G = with_mutual_pairs(rng, shape, communities(shape[0], 2.5 * planted), model == "rcm")
+    G = with_mutual_pairs(rng, shape, communities(shape[0], 5 * planted), model == "rcm")
     return departs(G, model, "triads", rng)
 
 
 def unknown_pairs(rng, planted):
-    G = by_degrees(rng, DENSE, communities(DENSE[0], 2.5 * planted))
+    G = by_degrees(rng, DENSE, communities(DENSE[0], 5 * planted))
     unknown = [(i, j) for i in range(12) for j in range(12) if i != j]
     G.remove_edges_from(unknown)
     return departs(G, None, "triads", rng, unobserved=unknown)
@@ -74,7 +74,7 @@ def unknown_pairs(rng, planted):
 def covariates(rng, planted):
     places = rng.random((DENSE[0], 2))
     distance = np.log(np.linalg.norm(places[:, None] - places, axis=2) + 0.01)
-    G = by_degrees(rng, DENSE, communities(DENSE[0], 2.5 * planted) - 1.5 * (distance + 0.8))
+    G = by_degrees(rng, DENSE, communities(DENSE[0], 5 * planted) - 1.5 * (distance + 0.8))
     return departs(G, None, "triads", rng, covariates=distance)
 
 
@@ -96,7 +96,7 @@ def own_function(rng, planted):
 def backbone(rng, planted):
     n = DENSE[0]
     G, size = by_degrees(rng, (n, 1.5)), rng.normal(size=n)
-    logs = np.add.outer(size, size) + rng.normal(size=(n, n)) + communities(n, 1.5 * planted)
+    logs = np.add.outer(size, size) + rng.normal(size=(n, n)) + communities(n, 4 * planted)
     nx.set_edge_attributes(G, {arc: np.exp(logs[arc]) for arc in G.edges}, "weight")
     return departs(G, None, "triads", rng, share=0.9)
 
@@ -145,6 +145,13 @@ ROWS = [
         60,
         ties=True,
     ),
-    Row("Your own function", "modularity of 30 nodes with random weights", FOUR, own_function, 200),
+    Row(
+        "Your own function",
+        "modularity of 30 nodes with random weights",
+        FOUR,
+        own_function,
+        200,
+        ties=True,
+    ),
     Row("A triad of a backbone", "36 nodes with lognormal weights", FOUR, backbone, 80),
 ]

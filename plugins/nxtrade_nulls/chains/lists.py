@@ -11,13 +11,13 @@ exclusive or of its two rows, so it can leave one of them without a word to the 
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, product
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from nxtrade.kit import Array, Network, Rng
+from nxtrade.kit import Array, Network, Rng, count_bits
 from nxtrade_nulls.chains.dice import Ranking, below, inlined, kernel, pair_up, uniform
 
 Mutual: TypeAlias = Literal["by node", "in all"] | None
@@ -75,20 +75,29 @@ class LinkLists:
         network = replace(network)  # without its memory, which holds these lists
         return cls(network, mutual, start, start + lengths, entries, ends, node, side, ranking)
 
-    def traded(self, rounds: int, rng: Rng, dice: Array, blocks: Array, log_odds: Array) -> Array:
-        """The `indices` after so many rounds."""
+    @cached_property
+    def _open_states(self) -> tuple[Array, Array]:
+        """Each row's group, and for each two groups the bits that a state may have."""
         groups = self.network.pair_groups
         may_have = (groups.open + 2 * groups.open.T).astype(np.uint8, order="C")
+        return groups.of.astype(np.intp)[self.node], may_have
+
+    @cached_property
+    def _longest(self) -> int:
+        return np.diff(self.start, append=len(self.entries)).max()
+
+    def traded(self, rounds: int, rng: Rng, dice: Array, blocks: Array, log_odds: Array) -> Array:
+        """The `indices` after so many rounds."""
         lists = self.start, self.stop.copy(), self.entries.copy(), self.ends.copy()
-        rules = self.node, groups.of.astype(np.intp)[self.node], may_have, blocks[self.node]
-        most = 2 * np.diff(self.start, append=len(self.entries)).max()
+        rules = self.node, *self._open_states, blocks[self.node]
         room = (
             np.empty(len(self.node), np.intp),
             np.zeros(len(self.node), np.uint32),
-            np.empty((most, 5), np.int64),
+            np.empty((2 * self._longest, 5), np.int64),
             np.zeros((7 + blocks.max(), 2), np.int64),
         )
-        moves = _moves(self.mutual)
+        # Only shifts can change a node's number of mutual pairs, so that chain needs many.
+        shifts = _moves(self.mutual), 0.25 if self.mutual == "in all" else 0.0
         plan = [(self.ranking, rounds)]
         if blocks.any():
             # Only two nodes of one block can change how many links each has to another block.
@@ -100,7 +109,7 @@ class LinkLists:
         for ranking, count in plan:
             for done in range(0, count, at_once):
                 now = min(at_once, count - done)
-                _trade(*lists, *rules, log_odds, moves, *ranking, now, dice, *room)
+                _trade(*lists, *rules, log_odds, *shifts, *ranking, now, dice, *room)
         indices = np.empty(len(self.network.indices), np.int32)
         _list_arcs(*lists, self.node, self.network.indptr.copy(), indices)
         return indices
@@ -143,6 +152,7 @@ def _trade(
     block: Array,
     log_odds: Array,
     moves: Array,
+    shifts_a_third: float,
     order: Array,
     bounds: Array,
     rounds: int,
@@ -185,8 +195,8 @@ def _trade(
 
             if len(log_odds):
                 _swap_by_odds(thirds, free, log_odds, node[u], node[v], dice)
-            elif present & (present - 1):
-                _shift_shares(kinds, present, moves, 2 + free // 4, dice)
+            elif count_bits(present) >= (2 if shifts_a_third else 3):
+                _shift_shares(kinds, present, moves, 1 + int(free * shifts_a_third), dice)
             for i in range(free):
                 at_u, at_v, kind = thirds[i, _AT_U], thirds[i, _AT_V], np.uint64(thirds[i, _KIND])
                 if len(log_odds):

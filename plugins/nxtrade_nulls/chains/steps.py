@@ -16,7 +16,7 @@ from nxtrade_nulls.chains.triangles import reverse_triangles
 # The lengths of a step. docs/significance.md says how well they mix.
 SWAPS_A_LINK = 4
 _ROUNDS_OF_BITS = 32
-_ROUNDS_OF_LISTS = 20
+_ROUNDS_OF_LISTS = 16
 _TRIANGLES = 32
 
 _MOST_NODES_FOR_SWAPS = 12_000  # beyond, the table leaves the cache
@@ -67,7 +67,7 @@ def step(
 
 
 def _on_bits(network: Network, effort: float) -> Callable[[Array], Array] | None:
-    """The quicker move on a table of bits, or None if the table would be nearly empty."""
+    """The quicker move on a table of bits, or None if lists do better."""
     bits_an_arc = network.n_nodes**2 / len(network.indices)
     blocked = _blocked_share(network)
     if blocked <= _MOST_BLOCKED and bits_an_arc <= _MOST_BITS_AN_ARC_FOR_SWAPS:
@@ -75,7 +75,9 @@ def _on_bits(network: Network, effort: float) -> Callable[[Array], Array] | None
             return None
         swaps = effort * SWAPS_A_LINK * (network.n_links + 20) / (1 - blocked) ** 2
         return partial(BitTable.of(network).swapped, math.ceil(swaps))
-    if bits_an_arc <= _MOST_BITS_AN_ARC_FOR_TRADES:
+    # On bits only sources trade, so a lone hub would find nobody to trade its targets with.
+    largest = np.sort(network.out_degrees)[-4:]
+    if bits_an_arc <= _MOST_BITS_AN_ARC_FOR_TRADES and largest[-1] <= 4 * largest[0]:
         return partial(BitTable.of(network).traded, math.ceil(effort * _ROUNDS_OF_BITS))
     return None
 

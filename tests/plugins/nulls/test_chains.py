@@ -186,6 +186,29 @@ def test_graphs_with_as_many_links_weigh_the_product_of_their_odds():
     require_law(network, step, lambda a: a[:, 0, :1], np.log(np.outer(fitness, fitness)))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("density", [0.01, 0.4])
+@pytest.mark.parametrize(
+    "step",
+    [chains.keep_degrees, chains.keep_reciprocal_degrees, chains.keep_degrees_and_mutual_pairs],
+)
+def test_one_step_forgets_the_links_of_a_lone_hub_and_of_the_rest(step, density):
+    rng, n = np.random.default_rng(1), 300
+    linked = rng.random((n, n)) < density
+    linked[:, :6], linked[0] = rng.random((n, 6)) < 0.8, rng.random(n) < 0.5
+    network = Network.from_matrix(linked)
+
+    def kept(steps):
+        far = network
+        for _ in range(steps):
+            far = step(far, rng)
+        both = table(far) & linked
+        return both[0].sum() / linked[0].sum(), both.sum() / linked.sum()
+
+    one, many = (np.mean([kept(steps) for _ in range(6)], axis=0) for steps in (1, 4))
+    assert np.all(np.abs(one - many) < [0.05, 0.015])
+
+
 @given(networks(True, max_nodes=12))
 def test_each_chain_keeps_what_it_says(network):
     for step, kept in (
