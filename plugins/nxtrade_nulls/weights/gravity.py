@@ -6,7 +6,7 @@ covariates is CReM-B (Parisi, Squartini and Garlaschelli, New J. Phys. 22, 05305
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -18,14 +18,18 @@ from nxtrade.kit import Array, Network, PairLaw, Rng, Score, check_number
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.odds import Step
+from nxtrade_nulls.weights.deck import Deck
+from nxtrade_nulls.weights.gravity_means import solve_means, symmetric
+from nxtrade_nulls.weights.link_test import LinkTest, grain_of
 from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
-from nxtrade_nulls.weights.node_effects import Ends
+from nxtrade_nulls.weights.node_effects import Ends, NodeEffects
 from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links, strengths_of
 from nxtrade_nulls.weights.scaling import Scales, Scaling
 from nxtrade_nulls.weights.totals import links_from_totals
 
 _LIGHTEST = 1e-300  # a weight of 0 would be no link
-_LARGEST_SHAPE = 1e12
+_LARGEST_SHAPE = 1e9
+_GAMMA_STEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +37,20 @@ class GravityLaw(WeightsOnLinks):
     """The model for given totals, which knows no network's links."""
 
     scales: Scales
-    shape: float
+    given_shape: float | None
+
+    @cached_property
+    def shape(self) -> float:
+        """Of the gamma law: the one given, or else the likeliest for the network's weights."""
+        sources, targets, weights = self._observed
+        if self.given_shape or not len(weights):
+            return self.given_shape or 1.0
+        ratios = weights / self.link_mean(sources, targets)
+        spread = max(np.mean(ratios - np.log(ratios) - 1), 1 / _LARGEST_SHAPE)
+        shape = 0.75 / spread  # ln k − ψ(k), which must equal it, lies between 1 / 2k and 1 / k
+        for _ in range(20):
+            shape *= (np.log(shape) - special.digamma(shape)) / spread
+        return float(shape)
 
     def link_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
         p = self._probability(sources, targets)
@@ -76,18 +93,28 @@ class GravityLaw(WeightsOnLinks):
 class FittedGravityLaw(GravityLaw):
     """The model fitted to a network."""
 
+    def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
+        """Given that there is a link, and from a regression of ln (w p).
+
+        A few large flows decide the means μ, whose errors would pass for departures.
+        """
+        fit, p = self._regression, np.maximum(self._probability(sources, targets), _LIGHTEST)
+        test, tilt = (
+            LinkTest(fit, grain_of(self._observed[2])),
+            self._tilt(fit.theta, sources, targets),
+        )
+        return test.tails(sources, targets, weights, tilt, np.log(p))
+
     def step(self, network: Network, rng: Rng, /) -> Network:
-        """The same links and strengths: other weights, scaled by node to meet them."""
-        ends, weights = Ends.of(network)
-        same = np.array_equal(ends.effects, self._regression.ends.effects)
-        regression = self._regression if same else self._regress(network)
-        drawn = ends.weighing(network, weights * np.exp(regression.noise(self._logs(network), rng)))
+        """The same links and strengths: the residuals dealt out anew, then scaled by node."""
+        ends, (residuals, deck) = self._regression.ends, self._residuals
+        drawn = ends.weighing(network, self._observed[2] * np.exp(deck.deal(rng) - residuals))
         table, nodes = drawn.to_matrix(weighted=True), np.arange(network.n_nodes)
         try:
             x, y, *_ = Scaling(table, nodes).solve(strengths_of(network))
         except ConvergenceError:  # a refused move, which errs on the safe side
             return network
-        x, y = _symmetric(x, y, network.directed)
+        x, y = symmetric(x, y, network.directed)
         weights = Ends.of(drawn)[1] * x[ends.sources] * y[ends.targets]
         return ends.weighing(network, np.maximum(weights, _LIGHTEST))
 
@@ -96,29 +123,40 @@ class FittedGravityLaw(GravityLaw):
         return self.links.step
 
     def score(self) -> Score:
-        n_effects = self.network.n_nodes * (2 if self.network.directed else 1)
-        score = self._score(n_effects + 1, self.scales.error, {"shape": self.shape})
-        if not self.covariates:
-            return score
-        possible = self._probability(*np.ogrid[: self.network.n_nodes, : self.network.n_nodes]) > 0
-        pairs = np.nonzero(np.triu(possible, 1) | (np.tril(possible, -1) & self.network.directed))
-        means = self._pair_mean(*pairs)
-        residuals = self.network.to_matrix(weighted=True).toarray()[pairs] - means
-        plain = GravityModel().fit(self.network).score()
-        return self._with_coefficients(score, plain, self.scales.theta, pairs, means, residuals)
+        n, directed, details = self.network.n_nodes, self.network.directed, {"shape": self.shape}
+        if self.covariates:
+            possible = self.links.p > 0
+            pairs = np.nonzero(possible if directed else np.triu(possible))
+            means = self._pair_mean(*pairs)
+            residuals = self.network.to_matrix(weighted=True).toarray()[pairs] - means
+            plain = _fit(self.network, self.links.plain, {}, self.given_shape)
+            details |= self._coefficients(plain, self.scales.theta, pairs, means, residuals)
+        n_parameters = (2 * n if directed else n) + (self.given_shape is None)
+        return self._score(n_parameters, self.scales.error, details)
 
     @cached_property
     def _regression(self) -> LogRegression:
-        return self._regress(self.network)
+        """Under the model, ln (w p) is a sum of effects and the logarithm of a gamma variable."""
+        ends, weights = Ends.of(self.network)
+        logs = np.log(weights * self._probability(ends.sources, ends.targets))
+        return regress_logs(ends, logs, on_links(self.covariates, ends))
 
-    def _regress(self, network: Network) -> LogRegression:
-        ends = Ends.of(network)[0]
-        return regress_logs(ends, self._logs(network), on_links(self.covariates, ends))
+    @cached_property
+    def _residuals(self) -> tuple[Array, Deck]:
+        """In logarithms, from the effects that are likeliest under a gamma law.
 
-    def _logs(self, network: Network) -> Array:
-        """ln (w p), which under the model is a sum of node effects and the log of a gamma."""
-        ends, weights = Ends.of(network)
-        return np.log(weights * self._probability(ends.sources, ends.targets))
+        Least squares would blur the law's sharp upper edge, which decides the strengths.
+        """
+        fit = self._regression
+        residuals = fit.residuals.copy()
+        for _ in range(_GAMMA_STEPS):
+            ratios = np.exp(residuals)
+            wanted = 2 * (ratios - 1) / (ratios + 1)  # a Newton step, damped to stay below 2
+            step = wanted - NodeEffects(fit.ends, ratios + 1).residuals(wanted)
+            residuals -= step
+            if np.abs(step).max(initial=0) < 0.01:
+                break
+        return residuals, Deck(fit, fit.logs - residuals, residuals)
 
 
 class GravityModel:
@@ -148,65 +186,15 @@ class GravityModel:
             if covariates is not None:
                 raise InputError("Covariates need the graph's own links, so leave out totals=.")
             law, strengths = links_from_totals(network, totals, links)
-            scales = _scaling(law, strengths).solve(strengths)
+            scales = solve_means(network, law, {}, strengths)
             return GravityLaw(network, law, {}, scales, shape or 1.0)
 
         values = covariate_values(network, covariates)
-        law = fit_links(network, values)
-        tables = centred(values, network)
-        fitted = FittedGravityLaw(network, law, tables, _solve(network, law, tables), shape or 1.0)
-        return fitted if shape else replace(fitted, shape=_best_shape(fitted))
+        return _fit(network, fit_links(network, values), centred(values, network), shape)
 
 
-def _solve(network: Network, links: PairLaw, covariates: Mapping[Hashable, Array]) -> Scales:
-    strengths = strengths_of(network)
-    if not covariates or not network.n_links:
-        x, y, _, error = _scaling(links, strengths).solve(strengths)
-        return Scales(*_symmetric(x, y, network.directed), np.zeros(len(covariates)), error)
-
-    possible = (links.mean("arc", slice(None)) > 0) & ~np.eye(network.n_nodes, dtype=bool)
-    units = np.array([np.ptp(z[possible]) or np.inf for z in covariates.values()])
-    scaled = tuple(possible * z / unit for z, unit in zip(covariates.values(), units, strict=True))
-    weights = network.to_matrix(weighted=True).data
-    sums = np.array([weights @ z[network.arcs()] for z in scaled])
-    scaling = Scaling(possible * 1.0, np.arange(network.n_nodes), scaled)
-    x, y, theta, error = scaling.solve(strengths, sums)
-    return Scales(*_symmetric(x, y, network.directed), theta / units, error)
-
-
-def _scaling(links: PairLaw, strengths: Array) -> Scaling:
-    """A pair that cannot have a link has no weight. Nodes alike in that respect form a group."""
-    classes = links.classes()
-    if not len(classes):
-        return Scaling(np.zeros((0, 0)), classes)
-    n_classes = classes.max() + 1
-    blocks = (slice(row, min(row + 500, n_classes)) for row in range(0, n_classes, 500))
-    possible = np.vstack([links.mean("arc", rows) > 0 for rows in blocks])
-    patterns = np.hstack([np.packbits(possible, axis=1), np.packbits(possible.T, axis=1)])
-    group = np.unique(patterns.view(f"V{patterns.shape[1]}").ravel(), return_inverse=True)[1][
-        classes
-    ]
-    # Alone in its group, a node with nearly all the weight is never taken out of a rounded sum.
-    group[strengths.sum(axis=0).argmax()] = -1
-    _, member, group, sizes = np.unique(
-        group, return_index=True, return_inverse=True, return_counts=True
-    )
-    table = possible[np.ix_(classes[member], classes[member])] & ~np.diag(sizes == 1)
-    return Scaling(table * 1.0, group)
-
-
-def _symmetric(x: Array, y: Array, directed: bool) -> tuple[Array, Array]:
-    return (x, y) if directed else (np.sqrt(x) * np.sqrt(y),) * 2
-
-
-def _best_shape(law: GravityLaw) -> float:
-    """By maximum likelihood, given the means."""
-    ends, weights = Ends.of(law.network)
-    ratios = weights / law.link_mean(ends.sources, ends.targets)
-    if not len(ratios):
-        return 1.0
-    spread = max(np.mean(ratios - np.log(ratios) - 1), 1 / _LARGEST_SHAPE)
-    shape = 0.75 / spread  # ln k − ψ(k) lies between 1 / 2k and 1 / k
-    for _ in range(20):
-        shape *= (np.log(shape) - special.digamma(shape)) / spread
-    return float(shape)
+def _fit(
+    network: Network, links: PairLaw, covariates: Mapping[Hashable, Array], shape: float | None
+) -> FittedGravityLaw:
+    scales = solve_means(network, links, covariates, strengths_of(network))
+    return FittedGravityLaw(network, links, covariates, scales, shape)

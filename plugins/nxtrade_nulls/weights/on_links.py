@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -79,51 +79,55 @@ class WeightsOnLinks(ABC):
         terms = zip(np.nan_to_num(theta), self.covariates.values(), strict=True)
         return sum(each * z[sources, targets] for each, z in terms)
 
+    @cached_property
+    def _of_weights(self) -> float:
+        """The log-likelihood of the weights, given the links."""
+        return float(self._log_density(*self._observed).sum())
+
     def _score(self, n_parameters: int, error: float, details: Mapping[str, Any]) -> Score:
         """That of the links, with the weights' likelihood and their `n_parameters` added."""
-        sources, targets, weights = self._observed
-        density = self._log_density(sources, targets, weights)
-
-        whole = np.maximum(np.round(weights), 1)
-        rounded = self._log_density(sources, targets, whole)
-        small = np.flatnonzero(whole < _DENSITY_SUFFICES)
-        edges = np.where(whole[small] > 1, whole[small] - 0.5, 1e-300), whole[small] + 0.5
-        low, high = (self._tails(sources[small], targets[small], edge) for edge in edges)
-        chance = np.where(low[0] < 0.5, high[0] - low[0], low[1] - high[1])
-        rounded[small[chance > 0]] = np.log(chance[chance > 0])
-
-        binary = self.links.score()
+        binary, whole = self.links.score(), not np.any(self._observed[2] % 1)
         return Score(
-            binary.log_likelihood + density.sum(),
-            binary.n_parameters + n_parameters,
+            binary.log_likelihood + self._of_weights,
+            binary.n_parameters + n_parameters + len(self.covariates),
             max(binary.max_error, error),
             details,
             continuous=True,
-            rounded_log_likelihood=binary.log_likelihood + rounded.sum(),
+            rounded_log_likelihood=binary.log_likelihood + self._of_counts() if whole else None,
         )
 
-    def _with_coefficients(
+    def _of_counts(self) -> float:
+        """The log-probability that each weight rounds to the one seen, with all below 1.5 as 1."""
+        logs = self._log_density(*self._observed)
+        small = np.flatnonzero(self._observed[2] < _DENSITY_SUFFICES)
+        sources, targets, counts = (each[small] for each in self._observed)
+        edges = np.where(counts > 1, counts - 0.5, 1e-300), counts + 0.5
+        low, high = (self._tails(sources, targets, edge) for edge in edges)
+        chance = np.where(low[0] < 0.5, high[0] - low[0], low[1] - high[1])
+        logs[small[chance > 0]] = np.log(chance[chance > 0])
+        return float(logs.sum())
+
+    def _coefficients(
         self,
-        score: Score,
-        plain: Score,
+        plain: "WeightsOnLinks",
         theta: Array,
         pairs: tuple[Array, ...],
         precision: Array,
         residuals: Array,
-    ) -> Score:
-        """The score with θ, which makes Σ z · residual over the `pairs` 0, and with its errors."""
+    ) -> dict[str, Any]:
+        """The details of θ, which makes Σ z · residual over the `pairs` 0. `plain` has no θ."""
         z = np.column_stack([table[pairs] for table in self.covariates.values()])
         net = NetOfNodes.of(pairs[0], pairs[1], z, precision, self.network.directed)
-        theta = np.where(np.isnan(net.information), np.nan, theta)
-        n_parameters = score.n_parameters + len(theta)
-        gain = score.log_likelihood - n_parameters - (plain.log_likelihood - plain.n_parameters)
-        errors = net.std_errors(residuals)
-        details = {
+        theta, errors = (
+            np.where(np.isnan(net.information), np.nan, theta),
+            net.std_errors(residuals),
+        )
+        gain = 2 * (self._of_weights - plain._of_weights - len(theta))
+        return {
             "coefficients": dict(zip(self.covariates, theta.tolist(), strict=True)),
             "std_errors": dict(zip(self.covariates, errors.tolist(), strict=True)),
-            "aic_gain": 2 * gain,
+            "aic_gain": gain + self.links.score().details["aic_gain"],
         }
-        return replace(score, n_parameters=n_parameters, details={**details, **score.details})
 
 
 def centred(covariates: Mapping[Hashable, Array], network: Network) -> dict[Hashable, Array]:

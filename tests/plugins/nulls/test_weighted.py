@@ -10,6 +10,7 @@ from scipy.special import xlogy
 
 import nxtrade as nt
 from nxtrade.errors import InputError, LimitError
+from nxtrade.kit import Groups
 from nxtrade.testing import networks
 from nxtrade_nulls.weights import weight_laws
 
@@ -20,7 +21,7 @@ def network_for(model, weights):
     weights = weights * (1 - np.eye(len(weights)))
     if model[0] == "u":
         weights = np.triu(weights) + np.triu(weights).T
-    return nt.Network.from_matrix(weights, directed=model[0] == "d")
+    return nt.Network.from_matrix(weights, directed=model[0] != "u")
 
 
 def example(model, scale=1, n=12):
@@ -99,7 +100,7 @@ def test_the_enhanced_models_are_the_same_in_any_unit(network):
     assert np.allclose(dollars.probabilities(), millions.probabilities(), atol=1e-7)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [*MODELS, "gravity"])
 def test_small_graphs_converge_on_twelve_orders_of_magnitude(model):
     rng = np.random.default_rng(0)
     for trial in range(30):
@@ -112,6 +113,42 @@ def test_small_graphs_converge_on_twelve_orders_of_magnitude(model):
         assert_constraints_met(network_for(model, weights), model)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("model", MODELS)
+def test_nearly_bipartite_graphs_converge(model):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        n = rng.choice([4, 5, 6, 10])
+        side = rng.random(n) < 0.5
+        weights = np.ceil(10 ** rng.uniform(0, 2, (n, n))) * (rng.random((n, n)) < rng.random())
+        weights *= np.where(side[:, None] != side, 10.0 ** rng.integers(6, 11), 1)
+        assert_constraints_met(network_for(model, weights), model)
+
+
+@pytest.mark.parametrize("model", [*MODELS, "gravity"])
+def test_closed_pairs_get_no_weight(model):
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        n = rng.choice([3, 5, 12])
+        weights = rng.integers(1, 30, (n, n)) * (rng.random((n, n)) < rng.random())
+        is_open = rng.random((3, 3)) < 0.7
+        groups = Groups(
+            rng.integers(3, size=n), is_open if model[0] != "u" else is_open | is_open.T
+        )
+        network = network_for(model, weights).closing(groups)
+        assert_constraints_met(network, model)
+        ensemble, closed = nt.fit(network, model), ~groups.are_open(*np.ogrid[:n, :n])
+        assert not ensemble.expected_weights().to_numpy()[closed].any()
+        assert not ensemble.draw(rng).to_matrix().toarray()[closed].any()
+
+
+def test_strengths_force_a_pair_that_only_closed_pairs_would_free():
+    # The leaves' pairs are closed, so the two hubs have no weight to spare for each other.
+    network = nt.Network.from_arcs([0, 0, 1, 1], [2, 3, 2, 3], 4, [1, 2, 3, 9], directed=False)
+    groups = Groups(np.array([0, 0, 1, 1]), np.array([[True, True], [True, False]]))
+    assert nt.fit(network.closing(groups), "uwcm").probabilities().loc[0, 1] == 0
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_a_star_allows_no_other_link(model):
     weights = np.zeros((5, 5))
@@ -120,6 +157,7 @@ def test_a_star_allows_no_other_link(model):
     assert_constraints_met(network_for(model, weights), model)
 
 
+@pytest.mark.slow
 def test_world_trade_converges_in_dollars(shared):
     flows = pd.read_csv(shared / "data/trade/dots_1960_2020.csv.gz", keep_default_na=False)
     for year in 1960, 1981, 2002, 2020:

@@ -1,0 +1,101 @@
+import warnings
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.linear_model import PoissonRegressor
+
+import nxtrade as nt
+
+
+def world(directed, n=16):
+    rng = np.random.default_rng(1)
+    size, z = rng.normal(size=n), rng.normal(size=(2, n, n))
+    z = z if directed else z + z.transpose(0, 2, 1)
+    w = np.exp(size[:, None] + size - z[0] / 2) * rng.gamma(0.7, size=(n, n))
+    w *= (rng.random((n, n)) < 0.7) & ~np.eye(n, dtype=bool)
+    return w if directed else np.triu(w) + np.triu(w).T, z
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_means_and_coefficients_equal_those_of_a_poisson_regression(directed):
+    w, z = world(directed)
+    ensemble = nt.fit(w, "gravity", covariates={"first": z[0], "second": z[1] * 1e6 + 1e7})
+    i, j = pairs = np.nonzero(~np.eye(len(w), dtype=bool))
+    X = np.column_stack([np.eye(len(w))[i], np.eye(len(w))[j, 1:], z[0][pairs], z[1][pairs]])
+    peer = PoissonRegressor(alpha=0, fit_intercept=False, solver="newton-cholesky", tol=1e-12)
+    peer.fit(X, w[pairs])
+    assert np.allclose(ensemble.expected_weights().to_numpy()[pairs], peer.predict(X))
+    assert np.allclose(ensemble.coefficients.coefficient * [1, 1e6], peer.coef_[-2:])
+    assert ensemble.aic_gain == pytest.approx(nt.fit(w, "gravity").aic - ensemble.aic)
+
+
+def test_the_shape_and_the_likelihood_equal_scipys():
+    w = world(directed=True)[0]
+    ensemble = nt.fit(w, "gravity")
+    means = (ensemble.expected_weights() / ensemble.probabilities()).to_numpy()[w > 0]
+
+    def likelihood(shape):
+        return stats.gamma(shape, scale=means / shape).logpdf(w[w > 0]).sum()
+
+    shape = ensemble.details["shape"]
+    assert likelihood(shape) > max(likelihood(shape * 0.999), likelihood(shape * 1.001))
+    assert ensemble.log_likelihood == pytest.approx(nt.fit(w).log_likelihood + likelihood(shape))
+    exponential = nt.fit(w, "gravity", shape=1)
+    assert exponential.log_likelihood == pytest.approx(nt.fit(w).log_likelihood + likelihood(1))
+
+
+def test_the_likelihood_of_counts_is_that_of_their_intervals():
+    w = np.ceil(5 * world(directed=True)[0])
+    ensemble, counts = nt.fit(w, "gravity", shape=0.5), w[w > 0]
+    law = stats.gamma(0.5, scale=2 * (ensemble.expected_weights() / ensemble.probabilities()))
+    chances = (law.cdf(w + 0.5) - law.cdf(np.where(w > 1, w - 0.5, 0)))[w > 0]
+    assert (counts == 1).any()
+    wanted = nt.fit(w).log_likelihood + np.log(chances).sum()
+    assert ensemble.score.rounded_log_likelihood == pytest.approx(wanted)
+    assert len(nt.rank_models(w, ["gravity", "lognormal", "decm", "dwcm"])) == 4
+
+
+@pytest.mark.parametrize("model", ["gravity", "lognormal"])
+def test_a_covariate_that_the_nodes_already_explain_has_no_coefficient(model):
+    (w, z), size = world(directed=True), np.arange(16.0)
+    both = nt.fit(w, model, covariates={"z": z[0], "sizes": size[:, None] + size}).coefficients
+    assert np.isnan(both.coefficient["sizes"])
+    assert np.allclose(both.loc["z"], nt.fit(w, model, covariates=z[0]).coefficients.iloc[0])
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_step_keeps_links_and_strengths_but_not_weights(directed):
+    w = world(directed)[0]
+    drawn = nx.to_numpy_array(nt.fit(w, "gravity").sample(1, exact=True))
+    assert np.array_equal(drawn > 0, w > 0)
+    assert np.allclose([drawn.sum(axis=0), drawn.sum(axis=1)], [w.sum(axis=0), w.sum(axis=1)])
+    assert np.median(np.abs(np.log(drawn[w > 0] / w[w > 0]))) > 0.3
+
+
+@pytest.fixture
+def trade_2006(shared):
+    table = pd.read_csv(shared / "data/trade/gravity_2006.csv.gz", keep_default_na=False)
+    table = table.assign(weight=table.value, log_distance=np.log(table.distance_km))
+    G = nx.from_pandas_edgelist(table, "exporter", "importer", "weight", nx.DiGraph)
+    covariates = table[["exporter", "importer", "log_distance"]]
+    return table, nt.fit(G, "gravity", covariates=covariates, unobserved="missing")
+
+
+def test_the_distance_elasticity_of_2006(trade_2006):
+    assert trade_2006[1].coefficients.coefficient.item() == pytest.approx(-1.088283, abs=1e-6)
+
+
+@pytest.mark.slow
+def test_pyfixest_agrees(trade_2006):
+    table, ensemble = trade_2006
+    with warnings.catch_warnings(action="ignore"):
+        pyfixest = pytest.importorskip("pyfixest")
+        formula, errors = "value ~ log_distance | exporter + importer", "exporter+importer"
+        peer = pyfixest.fepois(formula, table, vcov={"CRV1": errors})
+    ours = ensemble.coefficients.iloc[0]
+    assert ours.coefficient == pytest.approx(peer.coef().item(), abs=1e-6)
+    # Ours also allow for dependence between a country's exports and its imports.
+    assert 1 < ours.std_error / peer.se().item() < 1.5
