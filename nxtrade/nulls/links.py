@@ -166,7 +166,8 @@ def backbone_table(
 
     index = _by_pair(network, np.array([sources, targets]))
     table = pd.DataFrame({"weight": weights, "p": p, "q": q}, index)
-    table = table[(q if corrected else p) <= level].sort_values("p", kind="stable")
+    stays = np.nan_to_num(q if corrected else p, nan=1) <= level  # level 1 keeps the untested too
+    table = table[stays].sort_values("p", kind="stable")
     discoveries = int(np.sum(q <= level))
     note = (
         f"Of {count(len(p), 'link')}, {np.sum(p <= level):,} pass p ≤ {level:g}, where chance "

@@ -115,6 +115,47 @@ def test_the_backbone_keeps_small_traders(dots_2002):
     backbone = nt.significant_backbone(dots_2002, "decm")
     assert backbone.size() < dots_2002.size() / 5
     assert nx.number_of_isolates(backbone) == 0
+    backbone = nt.significant_backbone(dots_2002)
+    assert backbone.size() <= backbone.graph["by_chance"]
+    assert nx.number_of_isolates(backbone) <= 5
+
+
+def test_the_default_follows_the_weights_the_sides_and_the_keywords():
+    G, B = trade(), nx.davis_southern_women_graph()
+    degrees = dict(G.out_degree), dict(G.in_degree)
+    assert nt.compare_links(G).attrs["model"] == "lognormal"
+    assert nt.significant_backbone(G).graph["model"] == "lognormal"
+    assert nt.compare_links(G, weight=None).attrs["model"] == "dbcm"
+    assert nt.compare_links(G, degrees=degrees).attrs["model"] == "dbcm"
+    assert nt.compare_links(B).attrs == {"model": "bicm", "pairs": 18 * 14}
+
+
+@pytest.mark.parametrize("model", ["bicm", "random_graph", "lognormal", "gravity", "uecm"])
+def test_pairs_within_a_side_are_neither_listed_nor_counted(model):
+    B, rng = nx.davis_southern_women_graph(), np.random.default_rng(0)
+    nx.set_edge_attributes(B, {link: rng.lognormal() for link in B.edges}, "weight")
+    table = nt.compare_links(B, model)
+    assert len(set(table.index)) == len(table) == 18 * 14
+    assert all(B.nodes[u]["bipartite"] != B.nodes[v]["bipartite"] for u, v in table.index)
+    tested = table[table.observed > 0] if model in ("lognormal", "gravity") else table
+    assert np.allclose(tested.q, stats.false_discovery_control(tested.p))
+
+
+@pytest.mark.parametrize("model", ["dbcm", "lognormal", "decm"])
+def test_unknown_pairs_are_not_missing_links(model):
+    G = trade()
+    unknown = [*list(nx.non_edges(G))[:30], next(iter(G.edges))]
+    table = nt.compare_links(G, model, unobserved=unknown)
+    assert len(table) == table.attrs["pairs"] == 40 * 39 - 31
+    assert not table.index.isin(unknown).any()
+
+
+@pytest.mark.parametrize("model", ["dbcm", "decm", "lognormal"])
+def test_the_backbone_says_how_many_links_chance_gives(model):
+    ensemble, rng = nt.fit(trade(), model), np.random.default_rng(3)
+    found = [nt.significant_backbone(ensemble.draw(rng), ensemble, 0.1) for _ in range(30)]
+    by_chance = np.mean([backbone.graph["by_chance"] for backbone in found])
+    assert 0.4 < np.mean([backbone.size() for backbone in found]) / by_chance < 1.15
 
 
 def test_mistakes_are_named():

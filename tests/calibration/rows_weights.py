@@ -1,0 +1,143 @@
+"""Tests of links, weighted statistics, and the coefficients of the weighted models."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+from harness import LEVEL, Row
+from scipy.special import expit
+
+import nxtrade as nt
+
+THETA = -1.0
+
+
+def links(rng, n, density):
+    """Link probabilities from unequal sizes, the links, and the nodes' log sizes."""
+    size = rng.normal(0, 1, n)
+    p = expit(size[:, None] + size + density) * (1 - np.eye(n))
+    linked = rng.random((n, n)) < p
+    return p, linked, size
+
+
+def correlated(rng, n):
+    """Standard normal noise, with correlation 0.5 between the two directions of a pair."""
+    shared = np.triu(rng.normal(size=(n, n)), 1)
+    return (shared + shared.T + rng.normal(size=(n, n))) / np.sqrt(2)
+
+
+def lognormal(rng, n=60, density=0.5):
+    """Like trade: small nodes have the wider spread."""
+    _, linked, size = links(rng, n, density)
+    spread = np.exp(-0.15 * size + rng.normal(0, 0.15, (2, n)))
+    noise = 2 * np.outer(*spread) * correlated(rng, n)
+    return linked * np.exp(1.5 * (size[:, None] + size) + noise)
+
+
+def sparse(rng):
+    return lognormal(rng, 250, -4.5)
+
+
+def gamma(rng, n=60, shape=0.2):
+    """The gravity model."""
+    p, linked, size = links(rng, n, 0.5)
+    mean = np.exp(1.5 * (size[:, None] + size))
+    return linked * mean / np.where(linked, p, 1) * rng.gamma(shape, 1 / shape, (n, n))
+
+
+def counts(rng, n=150):
+    """Like synapses: sparse, and about four in ten are 1."""
+    _, linked, size = links(rng, n, -3.5)
+    return linked * rng.geometric(1 / (1 + np.exp(0.3 * (size[:, None] + size))))
+
+
+def one_link(model, simulate, column, rng, planted):
+    """Each link's test or, for q, whether there is any discovery. The plant is one heavy link."""
+    weights = simulate(rng)
+    degrees = np.minimum.outer((weights > 0).sum(axis=1), (weights > 0).sum(axis=0))
+    link = tuple(rng.choice(np.argwhere((weights > 0) & (degrees >= 5))))
+    if planted:
+        weights[link] *= 1e4
+    table = nt.compare_links(weights, model, missing=100)
+    if planted:
+        return table.loc[link, column] <= LEVEL
+    if column == "q":
+        return table.q.min() <= LEVEL
+    return table.p[table.observed > 0].dropna() <= LEVEL
+
+
+def one_pair(column, rng, planted):
+    """The same without weights. The plant is a link between the two smallest nodes."""
+    _, linked, size = links(rng, 60, -0.5)
+    link = tuple(np.argsort(size)[:2])
+    linked[link] |= planted
+    values = nt.compare_links(linked)[column] <= LEVEL
+    if planted:
+        return values[link]
+    return values.any() if column == "q" else values
+
+
+def statistics(model, simulate, names, rng, planted):
+    """The plant makes the links among a third of the nodes 20 times as heavy."""
+    weights = simulate(rng)
+    club = len(weights) // 3
+    if planted:
+        weights[:club, :club] *= 20
+    with warnings.catch_warnings(action="ignore", category=nt.errors.NxtradeWarning):
+        table = nt.compare(weights, model, names, samples=39, seed=rng, n_jobs=1)
+    if planted:
+        table = table[table.index.get_level_values("node") < club]
+    return table.p[table["std"] > 0] <= LEVEL
+
+
+def coefficient(model, simulate, rng, planted):
+    """The covariate is a log distance, with the coefficient THETA."""
+    weights = simulate(rng)
+    places = rng.normal(size=(len(weights), 2))
+    z = np.log(0.1 + np.linalg.norm(places[:, None] - places, axis=2))
+    found = nt.fit(weights * np.exp(THETA * z), model, covariates=z).coefficients.iloc[0]
+    return abs(found.coefficient - (0 if planted else THETA)) > 1.96 * found.std_error
+
+
+LOGNORMAL = "lognormal weights, 60 nodes"
+GAMMA = "gamma weights of shape 0.2, 60 nodes"
+COUNTS = "counts, four in ten of them 1, 150 nodes"
+SPARSE = "lognormal weights, sparse, 250 nodes"
+HEAVY, CLUB = "one link × 10,000", "links among a third of the nodes × 20"
+UNLIKELY = "a link between the two smallest nodes"
+OF_NODES = ["out_strength", "anns_out_in", "weighted_clustering_tot"]
+
+
+def weight_rows(model, null, simulate, ties=False):
+    trial = partial(one_link, model, simulate)
+    return [
+        Row(f"A link's weight, {model}: p", null, HEAVY, partial(trial, "p"), 50, ties=ties),
+        Row(f"Any link's weight, {model}: q", null, HEAVY, partial(trial, "q"), 100, ties=True),
+    ]
+
+
+def statistics_row(model, null, simulate, names, runs):
+    trial = partial(statistics, model, simulate, names)
+    return Row(f"Weighted statistics, {model}", null, CLUB, trial, runs)
+
+
+def coefficient_row(model, null, simulate):
+    trial = partial(coefficient, model, simulate)
+    return Row(f"A coefficient, {model}", null, "a coefficient of −1", trial, 250, interval=True)
+
+
+ROWS = [
+    Row("A pair, dbcm: p", "unequal degrees", UNLIKELY, partial(one_pair, "p"), 50, ties=True),
+    Row("Any pair, dbcm: q", "unequal degrees", UNLIKELY, partial(one_pair, "q"), 100, ties=True),
+    *weight_rows("lognormal", LOGNORMAL, lognormal),
+    *weight_rows("lognormal", SPARSE, sparse),
+    *weight_rows("lognormal", GAMMA, gamma),
+    *weight_rows("lognormal", COUNTS, counts, ties=True),
+    *weight_rows("gravity", GAMMA, gamma),
+    statistics_row("lognormal", LOGNORMAL, lognormal, OF_NODES, 80),
+    statistics_row("lognormal", SPARSE, sparse, OF_NODES, 20),
+    statistics_row("lognormal", COUNTS, counts, OF_NODES, 20),
+    statistics_row("gravity", GAMMA, gamma, ["weighted_clustering_tot"], 40),
+    coefficient_row("lognormal", LOGNORMAL, lognormal),
+    coefficient_row("gravity", GAMMA, gamma),
+]
