@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -70,6 +71,12 @@ class Block:
         return {
             line: row for line, row in zip(self.lines[:most].tolist(), rows, strict=True) if row
         }
+
+    def keeping(self, rows: Array) -> Self:
+        """The block with only these rows."""
+        return replace(
+            self, firsts=self.firsts[rows], widths=self.widths[rows], lines=self.lines[rows]
+        )
 
     def check_width(self, width: int) -> None:
         """Refuse a row with more cells, which would shift the columns."""
@@ -155,10 +162,7 @@ class Cells:
         for row in np.flatnonzero(is_comment)[:_MOST_COMMENTS]:
             text = block.data[starts[row] : block.ends[block.firsts[row] + block.widths[row] - 1]]
             comments[int(block.lines[row])] = text.tobytes().decode(errors="replace")
-        firsts, widths, lines = (
-            each[~is_comment] for each in (block.firsts, block.widths, block.lines)
-        )
-        return replace(block, firsts=firsts, widths=widths, lines=lines, comments=comments)
+        return replace(block.keeping(~is_comment), comments=comments)
 
     @property
     def _gaps(self) -> bytes:

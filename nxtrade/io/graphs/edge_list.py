@@ -157,7 +157,8 @@ def labels_of(texts: list[str]) -> tuple[list[Any], list[str]]:
         return list(map(int, texts)), []
     if all(_WHOLE.fullmatch(text) and Decimal(text) % 1 == 0 for text in texts):
         return [int(Decimal(text)) for text in texts], []
-    if joined.isascii() and (joined.islower() or joined.isupper()):  # no two can look alike
+    one_case = joined.isascii() and (joined.islower() or joined.isupper())
+    if one_case and ".\0" not in joined + "\0":  # no two can look alike
         return texts, []
     spelled, notes = one_spelling(texts, countries=False)
     return [spelled[text] for text in texts], notes

@@ -48,6 +48,10 @@ class Frame:
 def is_matrix(top: Top, choices: Choices) -> bool:
     """Whether a table without a header of links is a matrix. It asks if it could be either."""
     frame = find_frame(top, choices)
+    if not _names_corner(frame) and len(frame.columns) > 1:
+        labels = frame.top.column(0)
+        if not all(map(str.isdecimal, labels)) and _same_nodes(labels, frame.columns):
+            return True  # whatever its cells hold
     texts = {text for row in frame.sample for text in row}
     if top.width < 3 or len(frame.sample) < 2 or frame.width < 2 or not are_numbers(texts):
         return False
@@ -64,7 +68,7 @@ def is_matrix(top: Top, choices: Choices) -> bool:
         return verdict
     readings: dict[str, Any] = {"an adjacency matrix": ADJACENCY} if square else {}
     readings["a table of two kinds of node"] = TWO_MODE
-    ends = {"source": 1, "target": 2} if _has_corner(frame) else {"source": 2, "target": 3}
+    ends = {"source": 1, "target": 2} if _names_corner(frame) else {"source": 2, "target": 3}
     reading = f"links from column {ends['source']} to column {ends['target']}"
     readings[reading] = (
         {"format": "edges"} if top.width == 3 and not frame.columns else {"columns": ends}
@@ -72,7 +76,8 @@ def is_matrix(top: Top, choices: Choices) -> bool:
     raise ask(f"{top.name} could be a matrix or an edge list.", readings)
 
 
-def _has_corner(frame: Frame) -> bool:
+def _names_corner(frame: Frame) -> bool:
+    """False if the header leaves the first column without a name, as a matrix's does."""
     return not frame.top.names or bool(frame.top.names[0])
 
 
@@ -85,7 +90,7 @@ def _is_labelled_matrix(frame: Frame, binary: bool, square: bool) -> bool | None
         return None if few_links and not _is_like_adjacency(frame.sample) else True
     if frame.width < 4 and (roles_in(frame.columns, ROLES) or (numbered and not binary)):
         return False  # an edge list with weights, or with numbered rows
-    return True if binary or not (numbered or _has_corner(frame)) else None
+    return True if binary or not (numbered or _names_corner(frame)) else None
 
 
 def _is_bare_matrix(frame: Frame, binary: bool, square: bool) -> bool | None:

@@ -107,7 +107,9 @@ def _entries(
 ) -> tuple[list[str], sparse.csr_array, list[tuple[int, int, int, str]]]:
     """Each row's first cell, the numbers, and the line, row, column and text of marks like NA."""
     cells, labels, pieces, missing = frame.top.cells, list[str](), [], []
-    for block in cells.blocks(2**22):
+    for lines in cells.blocks(2**22):
+        has_first = np.array(list(map(bool, lines.spans([0]).texts(cells.sheet))), bool)
+        block = lines.keeping(has_first | (lines.widths > 1))  # without lines of spaces
         block.check_width(frame.top.width)
         if not len(block.lines):
             continue

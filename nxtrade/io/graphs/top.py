@@ -75,7 +75,9 @@ class Top:
         return [row[at] for row in self.rows.values() if at < len(row) and row[at]]
 
     def is_numeric(self, at: int) -> bool:
-        return are_numbers(self.column(at))
+        """Whether most of a column is numbers. Reading it will name the line of a bad one."""
+        cells = [text for text in self.column(at) if text.lower() not in MISSING]
+        return 2 * sum(map(is_number, cells)) > len(cells)
 
     def under(self, line: int) -> Self:
         """This table with the header in `line`, and without any title above it."""
@@ -149,7 +151,7 @@ def with_evident_header(top: Top, choices: Choices) -> Top:
     words = [
         at for at, name in enumerate(row) if name.lower() not in MISSING and not is_number(name)
     ]
-    if words[:2] == [0, 1] and any(map(below.is_numeric, words)):
+    if words[:2] == [0, 1] and any(are_numbers(below.column(at)) for at in words):
         return below
     stem = key(row[0])[:-1]
     if numbered_pair(row) and not (stem and any(key(node).startswith(stem) for node in nodes)):

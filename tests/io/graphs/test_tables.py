@@ -52,6 +52,7 @@ READ = {
     "a b\nc d\nd e": "a>b c>d d>e",
     "1: 2 3\n2: 3": "1>2 1>3 2>3",
     # Matrices
+    ",a,b\na,0,2\n  \nb,0,0": "a>b:2",
     "4\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 0 0 0": RING,
     ",a,b\na,FALSE,TRUE\nb,FALSE,FALSE": "a>b",
     ",a,b,Total\na,0,1,1\nb,2,0,2\nTotal,2,1,3": "a>b:1 b>a:2",
@@ -124,6 +125,8 @@ def test_advice_leads_to_each_reading(save, sketch, text):
         (",a,b\na,0,-1\nb,1,0", "'a' to 'b'.*-1"),
         (",a,b,c\na,0,1,0\nb,1,0,0", "share some labels"),
         ("4 6\n1 2\n2 3\n3 4", "could count the nodes"),
+        (",a,b\na,0,#DIV/0!\nb,1,0", "line 2.*not a number"),
+        ("a b 1\nb c two\nc a 3", "line 2.*not a number"),
         ("#a #b", "comments=False"),
     ],
 )
