@@ -1,6 +1,11 @@
 """Reactions, annotations and ontologies from the files that biologists use."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from nxtrade.errors import InputError
+from nxtrade.io.text.asking import AmbiguousError
+from nxtrade.io.text.columns import Roles, find_columns
 
 
 class Reaction(NamedTuple):
@@ -23,3 +28,12 @@ class Annotation(NamedTuple):
     evidence: str | None = None
     taxon: str | None = None
     qualifier: str = ""
+
+
+def columns_of(names: Sequence[str], roles: Roles, path: object) -> dict[str, int]:
+    """`find_columns`, for readers that have no keyword with which to choose a column."""
+    try:
+        return find_columns(names, roles)
+    except AmbiguousError as asked:
+        rivals = " or ".join(asked.readings)
+        raise InputError(f"{path} has two columns for one thing: {rivals}. Remove one.") from None

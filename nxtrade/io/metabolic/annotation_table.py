@@ -5,27 +5,29 @@ from collections.abc import Iterator
 
 from nxtrade._utils.phrases import count
 from nxtrade.errors import InputError
-from nxtrade.io.metabolic import Annotation
+from nxtrade.io.metabolic import Annotation, columns_of
 from nxtrade.io.text.columns import key
 from nxtrade.io.text.files import FilePath
 from nxtrade.io.text.tables import read_table
 
 # Headers, the surest first: beside a GO ID, the column "GO term" holds its name.
-_NODE = "node", "gene", "geneid", "enzyme", "ko", "ec", "protein", "symbol", "genename", "orf", "id"
-_TERM = "goid", "termid", "term", "go", "goterm", "annotation", "function", "pathway", "label"
+_ROLES = {
+    "node": "node gene geneid enzyme ko ec protein symbol genename orf id",
+    "term": "goid termid term go goterm annotation function pathway label",
+}
 _OPTIONAL = "name", "branch", "evidence", "qualifier"
 _GO_LIST = re.compile(r"(?:GO[:_]\d+[,;|\s]*)+", re.IGNORECASE)
 
 
-def table_annotations(path: FilePath) -> Iterator[Annotation]:
+def table_annotations(path: FilePath, encoding: str | None) -> Iterator[Annotation]:
     """Of two columns, with a header or without; or of more, under a header that names them."""
-    table = read_table(path, ["node", "gene", "geneid", "term", "goid", "goterm"], header=False)
+    table = read_table(
+        path, ["node", "gene", "geneid", "term", "goid", "goterm"], header=False, encoding=encoding
+    )
     rows = table.to_numpy().tolist()
     names = [key(cell).removesuffix("s") for cell in rows[0]]
-    node, term = (
-        next((names.index(name) for name in known if name in names), None)
-        for known in (_NODE, _TERM)
-    )
+    places = columns_of(names, _ROLES, path)
+    node, term = places.get("node"), places.get("term")
     # The fly has a gene called ec, so a known name beside a GO ID makes no header.
     if (node, term) != (None, None) and not any(map(_GO_LIST.fullmatch, rows[0])):
         rows = [row for row in rows if row != rows[0]]

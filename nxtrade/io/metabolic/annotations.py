@@ -32,6 +32,7 @@ def read_annotations(
     key: str | None = None,
     evidence: str | Iterable[str] | None = EXPERIMENTAL,
     taxon: int | str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read a GAF, NCBI's gene2go, ec2go, SGD's slim mapping, or a table of nodes and terms.
 
@@ -44,6 +45,7 @@ def read_annotations(
         evidence: The codes to keep where the file has any; by default the experimental ones. None
             keeps all.
         taxon: The NCBI number of the organism, such as 9606, for a file that has several.
+        encoding: That of a table, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
 
     Returns:
         The columns node, term, name and branch. The last two are missing where the file has none.
@@ -63,7 +65,9 @@ def read_annotations(
     if parse is _gene2go and taxon is not None:  # nearly all lines are other organisms'
         lines = (each for each in lines if each[1].startswith(f"{taxon}\t"))
     found = (
-        table_annotations(path) if parse is None else _parsed(chain([first], lines), parse, path)
+        table_annotations(path, encoding)
+        if parse is None
+        else _parsed(chain([first], lines), parse, path)
     )
     rows = [
         row

@@ -8,7 +8,7 @@ from nxtrade.errors import InputError, import_extra
 from nxtrade.io.text.files import FilePath, read_text, reading
 
 
-def read_ontology(path: FilePath) -> nx.DiGraph:
+def read_ontology(path: FilePath, *, encoding: str | None = None) -> nx.DiGraph:
     """Read an OBO file as a graph with an arc from each term to its parents.
 
     Parents are by is_a, and by part_of within a branch. Obsolete terms are left out. A term has the
@@ -22,7 +22,7 @@ def read_ontology(path: FilePath) -> nx.DiGraph:
         [('T:2', 'T:1')]
     """
     obonet = import_extra("obonet", extra="ontology")
-    text = read_text(path)
+    text = read_text(path, encoding)
     if "[Term]" not in text:
         raise InputError(f"{path} has no terms. Use an OBO file, such as go-basic.obo.")
     with reading(path, "an OBO file"):

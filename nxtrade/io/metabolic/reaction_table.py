@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nxtrade.errors import InputError
-from nxtrade.io.metabolic import Reaction
+from nxtrade.io.metabolic import Reaction, columns_of
 from nxtrade.io.text.columns import key
 from nxtrade.io.text.files import FilePath
 from nxtrade.io.text.tables import read_table
 
-_ENZYME = "enzyme", "gene", "ko", "ec", "ecnumber", "reaction"
+_ROLES = {
+    "enzyme": "enzyme|enzymes gene|genes ko|kos ec|ecs ecnumber|ecnumbers",
+    "reaction": "reaction|reactions",
+    "substrate": "substrate|substrates|reactant|reactants",
+    "product": "product|products",
+    "reversible": "reversible|reversibility",
+}
 _SIDES = "substrate", "product"
 _REVERSIBLE = dict.fromkeys(["true", "yes", "y", "1", "reversible"], True) | dict.fromkeys(
     ["false", "no", "n", "0", "irreversible", ""], False
@@ -23,20 +29,17 @@ _PRINTED_LIST = re.compile(r"""[(\[](?:['"].*['"],?)?[)\]]""")
 _COEFFICIENT = re.compile(r"^\d+(?:\.\d+)?\s+")
 
 
-def table_reactions(path: FilePath) -> Iterator[Reaction]:
+def table_reactions(path: FilePath, encoding: str | None) -> Iterator[Reaction]:
     """A reaction for each row. Without a column of reactions, it is named after its enzyme."""
-    table = read_table(path, ["substrates", "substrate", "reactants", "reactant"])
-    table = table.rename(columns=lambda name: key(name).removesuffix("s"))
-    table = table.rename(columns={"reactant": "substrate", "reversibility": "reversible"})
-    enzyme = next((name for name in _ENZYME if name in table), None)
-    if enzyme is None or not set(_SIDES) <= set(table):
+    table = read_table(path, _ROLES["substrate"].split("|"), encoding=encoding)
+    places = columns_of(list(table.columns), _ROLES, path)
+    enzyme = "enzyme" if "enzyme" in places else "reaction"
+    if not places.keys() >= {enzyme, *_SIDES}:
         raise InputError(
             f"{path} needs the columns substrates and products, and one of enzyme, gene, ko, ec "
             "or reaction."
         )
-    table = table.loc[:, table.columns.isin([enzyme, "reaction", *_SIDES, "reversible"])]
-    if not (repeated := table.columns[table.columns.duplicated()]).empty:
-        raise InputError(f"{path} has two columns for {repeated[0]}. Remove one.")
+    table = table.iloc[:, list(places.values())].set_axis(list(places), axis=1)
     at_commas = _lists_by_commas(table[list(_SIDES)].to_numpy().ravel())
     for line, row in table.to_dict("index").items():
         if key(row["substrate"]) in ("substrate", "substrates"):  # the header of a joined file

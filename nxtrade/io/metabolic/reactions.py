@@ -15,12 +15,16 @@ from nxtrade.io.text.files import FilePath, read_stream, read_text, reading
 MAX_DEPTH = 1000  # libsbml recurses, and ends the process when its stack runs out
 
 
-def read_reactions(*paths: FilePath) -> pd.DataFrame:
+def read_reactions(*paths: FilePath, encoding: str | None = None) -> pd.DataFrame:
     """Read SBML models, KEGG maps (KGML) or tables of substrates and products, gzipped or not.
 
     The content tells the format. A table has the columns substrates and products, one of enzyme,
     gene, ko, ec or reaction, and optionally reversible. Its compounds are parted by semicolons,
     bars or " + ", and by commas if most of its lists use those.
+
+    Args:
+        paths: The files.
+        encoding: That of the text, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
 
     Returns:
         A row for each enzyme and reaction: enzyme, reaction, substrates, products and reversible.
@@ -36,7 +40,8 @@ def read_reactions(*paths: FilePath) -> pd.DataFrame:
         raise InputError("Name at least one file of reactions.")
     rows: list[Reaction] = []
     for path in paths:
-        if not (found := list(_from_xml(path) if _is_xml(path) else table_reactions(path))):
+        read = _from_xml if _is_xml(path) else table_reactions
+        if not (found := list(read(path, encoding))):
             raise InputError(f"{path} has no reactions. Use a metabolic model, map or table.")
         rows += found
     return pd.DataFrame(dict.fromkeys(rows).keys(), columns=Reaction._fields)
@@ -48,8 +53,8 @@ def _is_xml(path: FilePath) -> bool:
         return stream.read(1024).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
 
 
-def _from_xml(path: FilePath) -> Iterator[Reaction]:
-    text = read_text(path).lstrip()
+def _from_xml(path: FilePath, encoding: str | None) -> Iterator[Reaction]:
+    text = read_text(path, encoding).lstrip()
     with reading(path, "XML"):
         root = ElementTree.fromstring(text)
     kind = root.tag.rpartition("}")[2]

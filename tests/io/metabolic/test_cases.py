@@ -32,3 +32,10 @@ def test_real_genes_with_such_names_stay(save, gene):
 
 def test_not_counts_after_another_qualifier():
     assert read_annotations(CASES / "a21.gaf")["term"].tolist() == ["GO:1"]
+
+
+def test_the_encoding_can_be_named(save):
+    path = save("enzyme,substrates,products\nкиназа,a,b".encode("cp1251"))
+    assert read_reactions(path, encoding="cp1251")["enzyme"].tolist() == ["киназа"]
+    path = save("gene,term\nкиназа,GO:1".encode("cp1251"))
+    assert read_annotations(path, encoding="cp1251")["node"].tolist() == ["киназа"]

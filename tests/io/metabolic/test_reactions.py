@@ -170,7 +170,11 @@ def test_sbml_drops_the_gene_prefix_and_the_made_up_gene(read):
         ("<pathway/>", "signalling.xml", "no reactions"),
         (LEVEL_2.partition("\n")[0] + "</sbml>", "bare.xml", "no SBML model"),
         ("enzyme,substrates\ne,a\n", "short.csv", "needs the columns"),
-        ("ko,substrates,products,Product\ne,a,b,c\n", "twice.csv", "two columns for product"),
+        (
+            "ko,substrates,products,Product\ne,a,b,c\n",
+            "twice.csv",
+            "two columns.*'Product' or 'products'",
+        ),
         ("ko,substrates,products,reversible\ne,a,b,maybe\n", "odd.csv", "line 2.*'maybe'"),
     ],
 )
