@@ -14,6 +14,9 @@ from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing, declared_nodes, i
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.sources import Sheet
 
+# Network Repository's files start with one %, which scipy refuses.
+_BANNER = re.compile(r"%+\s*matrixmarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)\s*")
+
 
 def matrix_listing(
     name: str,
@@ -45,13 +48,10 @@ def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
     """Nodes are numbered from 1, as in the file. A matrix that is not square is two-mode."""
     from scipy.io import mmread
 
-    first, _, body = sheet.path.read_bytes().lstrip().partition(b"\n")
-    # Network Repository's files start with one %, which scipy refuses.
-    banner = re.fullmatch(
-        rb"%+\s*matrixmarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)\s*", first.lower()
-    )
-    size = re.search(rb"(?m)^[ \t]*[^%\s].*", body)
-    numbers = size[0].decode(errors="replace").split() if size else []
+    text = sheet.path.read_text(encoding="utf-8", errors="replace")
+    first, _, body = text.lstrip().partition("\n")
+    banner, size = _BANNER.fullmatch(first.lower()), re.search(r"(?m)^[ \t]*[^%\s].*", body)
+    numbers = size[0].split() if size else []
     if not (banner and size and len(numbers) in (2, 3) and all(map(is_count, numbers))):
         raise InputError(
             f"{sheet.name} does not start as Matrix Market does: with a line such as "
@@ -61,23 +61,22 @@ def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
     n_rows, n_columns = (declared_nodes(sheet.name, int(each)) for each in numbers[:2])
     n_entries = int(numbers[2]) if numbers[2:] else n_rows * (n_columns - 1) // 2
     body = body[size.end() :].strip()
-    if n_entries > body.count(b"\n") + bool(body):
+    if n_entries > body.count("\n") + bool(body):
         raise InputError(f"{sheet.name} is cut off: it has fewer entries than it declares.")
-    if field == b"complex" and choices.weight is not None:
+    if field == "complex" and choices.weight is not None:
         raise InputError(f"{sheet.name} holds complex numbers. Make them real.{IGNORE_WEIGHTS}")
-    if symmetry != b"general" and n_rows != n_columns:
+    if symmetry != "general" and n_rows != n_columns:
         raise InputError(f"{sheet.name} is not square, so its first line must say general.")
     # scipy would take 2,5 for 2, as it would 2.5 among integers.
-    if stray := body.translate(None, b"0123456789 \t\n.eE+-"):
-        text = stray.decode(errors="replace")[0]
-        raise InputError(f"{sheet.name} has {text!r} among its entries. Make them plain numbers.")
-    header = b"%%MatrixMarket matrix " + b" ".join(
-        [layout, field.replace(b"integer", b"real"), symmetry]
-    )
+    if stray := re.search(r"[^0-9 \t\n.eE+-]", body):
+        raise InputError(
+            f"{sheet.name} has {stray[0]!r} among its entries. Make them plain numbers."
+        )
+    header = f"%%MatrixMarket matrix {layout} {field.replace('integer', 'real')} {symmetry}"
     with reading(sheet.name, "Matrix Market"):
-        matrix = mmread(BytesIO(b"\n".join([header, " ".join(numbers).encode(), body, b""])))
+        matrix = mmread(BytesIO(f"{header}\n{' '.join(numbers)}\n{body}\n".encode()))
     rows, columns = range(1, n_rows + 1), range(1, n_columns + 1)
     if choices.two_mode or (n_rows != n_columns and choices.two_mode is None):
         return matrix_listing(sheet.name, matrix, rows, columns, choices)
-    directed = symmetry in (b"general", b"skew-symmetric")
+    directed = symmetry in ("general", "skew-symmetric")
     return matrix_listing(sheet.name, matrix, max(rows, columns, key=len), None, choices, directed)

@@ -168,6 +168,7 @@ def header_or_link(sheet: Sheet, line: int, row: list[str]) -> InputError:
 
 
 def named_columns(choices: Choices) -> dict[str, str | int]:
+    """The columns that the user named, by role."""
     named = dict(choices.columns or {})
     if choices.weight is not None and choices.weight != "weight":
         named["weight"] = choices.weight
@@ -175,6 +176,7 @@ def named_columns(choices: Choices) -> dict[str, str | int]:
 
 
 def numbered_pair(names: Iterable[str]) -> tuple[int, int] | None:
+    """The places of two names such as node1 and node2."""
     keys = list(map(key, names))[:20]
     pairs = combinations(range(len(keys)), 2)
     return next(((a, b) for a, b in pairs if _NUMBERED.fullmatch(f"{keys[a]} {keys[b]}")), None)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 from scipy import sparse
@@ -58,10 +58,10 @@ class _Side:
 
     def nodes(self) -> list:
         labels = labels_of(self.labels)[0]
-        nodes = [*labels, *range(len(labels) + 1, self.n + 1)]
-        if len(set(nodes)) < len(nodes):
-            raise ValueError("two nodes have one label, or some have none")
-        return nodes
+        if len(taken := set(labels)) < len(labels):
+            raise ValueError("two nodes have one label")
+        numbers = (number for number in count(len(labels) + 1) if number not in taken)
+        return [*labels, *islice(numbers, self.n - len(labels))]
 
 
 def read_dl(sheet: Sheet, choices: Choices) -> Listing:
@@ -80,54 +80,55 @@ def _read(text: str, name: str, choices: Choices) -> Listing:
     if not data:
         raise ValueError("it has no line data:")
     sizes, settings, labels, embedded = _header(header)
-    layout = _SHORT.get(layout := settings.get("format", "fullmatrix"), layout)
-    if layout not in _MATRICES + _LISTS:
+    layout = settings.get("format", "fullmatrix")
+    if (layout := _SHORT.get(layout, layout)) not in _MATRICES + _LISTS:
         raise InputError(f"{name} is DL in the format {layout}. Export it as a full matrix.")
-    n_rows, n_columns = (
-        declared_nodes(name, sizes.get(each, sizes.get("n", 0))) for each in ("nr", "nc")
-    )
-    if not (n_rows and n_columns):
+    shape = [declared_nodes(name, sizes.get(each, sizes.get("n", 0))) for each in ("nr", "nc")]
+    if not all(shape):
         raise ValueError("it does not give n, or nr and nc")
-    rows, columns = _Side(n_rows, "row" in embedded), _Side(n_columns, "col" in embedded)
-    two_mode = layout.endswith("2") or n_rows != n_columns
-    if not two_mode and layout in _LISTS:
+    rows, columns = _Side(shape[0], "row" in embedded), _Side(shape[1], "col" in embedded)
+    if layout in _LISTS and layout.endswith("1") and rows.n == columns.n:
         columns = rows
     for side, owner in (rows, "row"), (columns, "col"):
-        for label in labels.get(owner, []):
-            side.add(label)
-        if len(side.labels) < len(labels.get(owner, [])):
+        if len({side.add(label) for label in labels.get(owner, [])}) < len(labels.get(owner, [])):
             raise ValueError("two nodes have one label")
     if layout in _LISTS:
-        pieces = re.split(r"(?m)^\s?[!|][ \t]*$", data[0])
+        pieces = re.split(r"(?m)^ ?[!|][ \t]*$", data[0])
         matrices = [list(_list(piece, layout, rows, columns)) for piece in pieces if piece.strip()]
     else:
         words, diagonal = iter(_words(data[0])), settings.get("diagonal") != "absent"
+        n_matrices = min(sizes.get("nm", 1), len(data[0]))
         matrices = [
-            list(_matrix(words, layout, diagonal, rows, columns))
-            for _ in range(sizes.get("nm", 1) if n_rows > 1 else 1)
+            list(_matrix(words, layout, diagonal, rows, columns)) for _ in range(n_matrices)
         ]
         if (extra := next(words, None)) is not None:
             raise ValueError(f"it has more values than it declares, from {extra[:30]!r} on")
-    titles = (labels.get("mat", labels.get("lev", [])) + [""] * len(matrices))[: len(matrices)]
-    chosen = choices.parts(name, "relation", titles, merge=True)
-    entries = np.array([entry for at in chosen for entry in matrices[at]]).reshape(-1, 3)
-    sources, targets = entries[:, :2].T.astype(np.int32)
-    if rows.labels and columns.labels and rows.places.keys() != columns.places.keys():
-        two_mode = True
-    if choices.two_mode is not None and n_rows == n_columns:
-        two_mode = choices.two_mode
-    if not two_mode and rows.places.keys() == columns.places.keys() and rows.labels:
-        order = [rows.places[label] for label in columns.places]
-        targets = np.array([*order, *range(len(order), n_rows)])[targets]
-    matrix = sparse.coo_array((entries[:, 2], (sources, targets)), (n_rows, n_columns))
-    if two_mode:
+    titles = labels.get("mat", labels.get("lev", [])) + [""] * len(matrices)
+    chosen = choices.parts(name, "relation", titles[: len(matrices)], merge=True)
+    entries = [entry for at in chosen for entry in matrices[at]]
+    return _listing(name, entries, layout, rows, columns, choices)
+
+
+def _listing(
+    name: str, entries: list[Entry], layout: str, rows: _Side, columns: _Side, choices: Choices
+) -> Listing:
+    table = np.array(entries).reshape(-1, 3)
+    sources, targets = table[:, :2].T.astype(np.int32)
+    labelled = bool(rows.labels and columns.labels)
+    same_labels = labelled and rows.places.keys() == columns.places.keys()
+    two_mode = choices.two_mode
+    if two_mode is None:
+        two_mode = layout.endswith("2") or (labelled and not same_labels)
+    if two_mode or rows.n != columns.n:
+        matrix = sparse.coo_array((table[:, 2], (sources, targets)), (rows.n, columns.n))
         return matrix_listing(name, matrix, rows.nodes(), columns.nodes(), choices)
+    if same_labels:  # but maybe in another order
+        order = [rows.places[label] for label in columns.places]
+        targets = np.array([*order, *range(len(order), rows.n)])[targets]
+    matrix = sparse.coo_array((table[:, 2], (sources, targets)), (rows.n, rows.n))
     if layout.endswith("half"):
-        matrix = sparse.triu(matrix + matrix.T, 1)
-    nodes = (rows if rows.labels else columns).nodes()
-    return matrix_listing(
-        name, matrix, nodes, None, choices, False if layout.endswith("half") else None
-    )
+        matrix = matrix + matrix.T
+    return matrix_listing(name, matrix, (rows if rows.labels else columns).nodes(), None, choices)
 
 
 def _header(text: str) -> tuple[dict[str, int], dict[str, str], dict[str, list[str]], set[str]]:
