@@ -197,7 +197,9 @@ def _reporters_alone(
 def _largest(arcs: Arcs, choices: TradeChoices, notes: list[str]) -> Arcs:
     if choices.min_value is not None:
         large = arcs.values >= choices.min_value
-        notes.append(f"Left out {count(np.sum(~large), 'flow')} below {choices.min_value:,.12g}.")
+        notes.append(
+            f"Left out {count(int(np.sum(~large)), 'flow')} below {choices.min_value:,.12g}."
+        )
         arcs = arcs.keeping(large)
     if choices.share is not None:
         large = arcs.values >= smallest_in_share(arcs.values, choices.share)

@@ -63,11 +63,15 @@ def test_many_products_are_taken_by_chapter():
     assert sizes.value.to_dict() == {"09": 60, "84": 60}
 
 
-def test_the_cores_do_not_change_the_result(flows, study):
-    with nt.batches(n_jobs=1):
-        pd.testing.assert_frame_equal(
-            null_study.run(flows, samples=0, as_reported=True).by_year.nodes, study.by_year.nodes
-        )
+@pytest.mark.filterwarnings("ignore:39 samples")
+def test_the_cores_do_not_change_the_result(flows):
+    flows, found = flows.drop(columns="product"), []
+    for n_jobs in 1, 2:
+        with nt.batches(n_jobs=n_jobs):
+            chosen = ["annd_tot_tot", "triads"]
+            found.append(null_study.run(flows, model="rcm", statistics=chosen, samples=39, seed=0))
+    for table in "nodes", "summary", "whole":
+        pd.testing.assert_frame_equal(*(getattr(each.by_year, table) for each in found))
 
 
 def test_a_year_that_fails_is_named_and_the_others_stay(flows, study, monkeypatch):
