@@ -91,7 +91,8 @@ def test_options_are_distinct_and_every_command_guards_its_files(name):
     assert len(set(flags)) == len(flags)
     assert len({each.name for each in params}) == len(params)
     assert {"--output", "--overwrite"} <= set(flags)
-    assert "--option" in flags or name in ("plugins", "project", "roles")  # no method to choose
+    if name not in ("plugins", "project", "reconstruct", "roles"):  # no method to choose
+        assert "--option" in flags
     for each in params:
         if isinstance(each.type, click.Path) and each.name != "output":
             assert each.type is options.INPUT or each.help.startswith("Draw"), each.name
