@@ -143,6 +143,8 @@ class _Overlaps:
 
     def pairs(self, wanted: Array) -> Array:
         """The two nodes of each pair whose case is `wanted`, and that case's position there."""
+        if not len(wanted):
+            return np.zeros((3, 0), np.intp)
 
         def pick(first: Array, second: Array, cases: Array) -> Array:
             kept = np.array([first, second, cases])[:, np.isin(cases, wanted)]
@@ -161,15 +163,15 @@ class _Overlaps:
 
     def _scan(self, use: Callable[[Array, Array, Array], T]) -> list[T]:
         """`use(first, second, cases)` on the pairs that could make a link, a part at a time."""
-        back = self.links.T.tocsr()
 
         def task(start: int, stop: int) -> T:
-            table = (self.links[start:stop] @ back).tocoo()
-            later = table.col > table.row + start
-            first, second, shared = table.row[later] + start, table.col[later], table.data[later]
+            table = (self.links[start:stop] @ self.links[start:].T).tocoo()
+            later = table.col > table.row
+            first, second = table.row[later] + start, table.col[later] + start
+            shared = table.data[later]
             one, other = self.classes[first], self.classes[second]
             kept = shared > self.too_few[one, other]
             parts = np.minimum(one, other)[kept], np.maximum(one, other)[kept], shared[kept]
             return use(first[kept], second[kept], np.ravel_multi_index(parts, self._shape))
 
-        return in_chunks(task, 4 * (self.links @ np.diff(back.indptr).astype(np.int64)))
+        return in_chunks(task, self.links @ self.links.sum(axis=0, dtype=np.int64))

@@ -34,9 +34,8 @@ def with_mutual_pairs(rng, log_odds, mutual):
     return Network.from_matrix((state % 2 == 1) | (state >= 2).T)
 
 
-def two_mode(rng, shape, alike_by):
-    kinds = np.arange(shape[0])[:, None] % 4 == np.arange(shape[1]) % 4
-    rows, columns = np.nonzero(coins(rng, effects(rng, -1.5, shape) + alike_by * kinds))
+def two_mode(rng, log_odds):
+    (rows, columns), shape = np.nonzero(coins(rng, log_odds)), log_odds.shape
     network = Network.from_arcs(rows, shape[0] + columns, sum(shape), directed=False)
     return network.closing(Groups.of_sides(np.repeat([0, 1], shape)))
 
@@ -48,23 +47,26 @@ def rejected(network, model, statistics, rng, **given):
 
 
 def p1(rng, planted):
-    network = with_mutual_pairs(rng, effects(rng, -2.2) + planted * alike(HIDDEN), 2)
+    network = with_mutual_pairs(rng, effects(rng, -2.2 - planted) + 2.5 * planted * alike(HIDDEN), 2)
     return rejected(network, "p1", ["clustering_tot", "reciprocated_degree"], rng)
 
 
 def blocks(rng, planted):
-    log_odds = effects(rng, -2) + 1.5 * alike(BLOCKS) + 1.5 * planted * alike(HIDDEN)
+    log_odds = effects(rng, -2 - planted) + 1.5 * alike(BLOCKS) + 3.5 * planted * alike(HIDDEN)
     network = Network.from_matrix(coins(rng, log_odds))
     return rejected(network, "dbcm", "clustering_tot", rng, blocks=BLOCKS)
 
 
 def bicm(rng, planted):
-    network = two_mode(rng, (20, 40), 2.5 * planted)
+    rows, columns = rng.normal(0, 0.8, (20, 1)), rng.normal(0, 0.8, 40)
+    network = two_mode(rng, -1.5 + rows + columns + 1.5 * planted * rows * columns)
     return rejected(network, "bicm", ["nestedness", "assortativity"], rng)
 
 
 def projection(rng, planted):
-    return nt.validated_projection(two_mode(rng, (40, 300), 2 * planted), n_jobs=1).size() > 0
+    kinds = np.arange(40)[:, None] % 4 == np.arange(300) % 4
+    network = two_mode(rng, effects(rng, -2, (40, 300)) + 3 * planted * kinds)
+    return nt.validated_projection(network, n_jobs=1).size() > 0
 
 
 def intervals(directed, dependent, rng, planted):
@@ -97,7 +99,7 @@ def ranking(rng, planted):
 ROWS = [
     Row("`compare` under p1, by node", "p1, 60 nodes", "Four communities", p1, 60),
     Row("`compare` with `blocks=`, by node", "Three blocks", "Four other communities", blocks, 60),
-    Row("`compare` under bicm, whole network", "bicm, 20 × 40", "Four communities", bicm, 400),
+    Row("`compare` under bicm, whole network", "bicm, 20 × 40", "Like links to like", bicm, 400),
     Row(
         "`validated_projection` has any link",
         "bicm, 40 × 300",
