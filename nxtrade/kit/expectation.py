@@ -45,6 +45,10 @@ class Expectation:
             block[alone, alone + rows.start] = 0  # no such pair exists
             yield rows, block
 
+    def partners(self, rows: slice) -> Array:
+        """For a node of each class in `rows`, the number of other nodes in every class."""
+        return self.sizes - np.eye(rows.stop - rows.start, len(self.sizes), rows.start)
+
     def by_class(self, of: Moment = "arc") -> Array:
         """The whole table of means between classes."""
         table = np.empty((len(self.sizes),) * 2)
@@ -102,8 +106,7 @@ class Expectation:
         def compute() -> Triangles:
             table, parts = self._whole_table(of), []
             for rows in track(self._row_slices() or [slice(0, 0)], "Expected values"):
-                others = self.sizes - np.eye(rows.stop - rows.start, len(self.sizes), rows.start)
-                parts.append(_triangles(table, table[rows], table[:, rows].T, others))
+                parts.append(_triangles(table, table[rows], table[:, rows].T, self.partners(rows)))
             return Triangles(*np.hstack(parts)[:, self.classes])
 
         return self._once(("triangles", of), compute)

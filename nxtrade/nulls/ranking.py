@@ -31,9 +31,9 @@ def rank_models(
     """Null models by their AIC, the lowest first.
 
     The order is a description and no test: by chance alone, one needless parameter lowers the AIC
-    in a sixth of graphs. To ask whether a model misses something, use `compare`. BIC punishes a
-    parameter for each node so hard that on sparse graphs it prefers the random graph whatever the
-    degrees, so draw no conclusion from it.
+    in a sixth of graphs or more. To ask whether a model misses something, use `compare`. BIC
+    punishes a parameter for each node so hard that on sparse graphs it prefers the random graph to
+    the true model, so draw no conclusion from it.
 
     A binary model gives the probability of the links, and a weighted one that of the weights too,
     so the two kinds are never ranked together.

@@ -3,7 +3,8 @@
 Any k nodes can send at most min(in_j, k) arcs to each node j, one fewer if j is among them
 (Fulkerson, Pacific J. Math. 10, 831, 1960). Where they send exactly that, the pairs from them to
 the nodes with more are full, and those from the rest to the rest are empty. Such pairs have
-infinite parameters, so they are set aside before solving.
+infinite parameters, so they are set aside before solving. With closed pairs that bound misses some,
+and the network's own links show them all.
 """
 
 from typing import Any

@@ -31,7 +31,7 @@ class ChungLuLaw(Odds):
         linked = sparse.csr_array((np.ones(len(ends[0])), ends), (len(sizes),) * 2)
         log_likelihood = n_capped = 0.0
         for rows, p in pairs.blocks():
-            counts = sizes[rows, None] * (sizes - np.eye(len(p), len(sizes), rows.start))
+            counts = sizes[rows, None] * pairs.partners(rows)
             links = linked[rows].toarray()
             log_likelihood += np.sum(xlogy(links, p) + xlog1py(counts - links, -p))
             n_capped += counts[(self.a[rows, None] + self.b > 1e-12) & (p > 0)].sum()

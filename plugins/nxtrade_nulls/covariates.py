@@ -90,7 +90,7 @@ def fit_covariates(
     """Keep the degrees and each Σ a_ij z_ij, over the open pairs."""
     plain = fit_network(network, blocks)
     linked, before = network.to_matrix().toarray() > 0, plain.score()
-    full = regress(linked, plain.free_pairs(), list(values.values()), network.directed, blocks)
+    full = regress(linked, list(values.values()), plain)
     gain = 2 * (full.log_likelihood - before.log_likelihood - len(values))
     details = {**before.details, "aic_gain": gain}
     quality = Score(full.log_likelihood, before.n_parameters + len(values), full.error, details)

@@ -96,11 +96,12 @@ def _fit_blocks(network: Network, blocks: Array) -> DegreeLaw:
     spread, members = np.ix_(block_of_group, block_of_group), np.eye(shape[0])[block_of_group]
     pairs = groups.open * (np.outer(groups.sizes, groups.sizes) - np.diag(groups.sizes))
     pairs = members.T @ pairs @ members
-    links = count_pairs(*(blocks[end] for end in network.arcs()), shape)
+    sources, targets = network.arcs()
+    links = count_pairs(blocks[sources], blocks[targets], shape)
 
     # Two blocks with no links, or with all, leave nothing to chance.
     undecided = replace(groups, open=groups.open & ((links > 0) & (links < pairs))[spread])
-    rest = replace(network.keeping(undecided.are_open(*network.arcs())), groups=undecided)
+    rest = replace(network.keeping(undecided.are_open(sources, targets)), groups=undecided)
     classes = _Classes.of(rest.out_degrees, rest.in_degrees, undecided)
     refuse_over(MOST_CLASSES_IN_BLOCKS, len(classes.sizes), "nodes of different degree or block")
     source_level, target_level = levels = find_levels_by_cycles(rest, classes.of_node)
@@ -154,7 +155,9 @@ class _Classes:
     ) -> DegreeLaw:
         """`between` counts the arcs between blocks that are not forced."""
         source_level, target_level = levels
-        block = 0 * self.group if block_of_group is None else block_of_group[self.group]
+        if block_of_group is None:
+            block_of_group = np.zeros(len(self.groups.open), np.intp)
+        block = block_of_group[self.group]
         kind, _, (level, of) = group(source_level, self.group)
         is_open = self.groups.open[np.ix_(of.astype(np.intp), self.group)]
         free = Pairs(self.sizes, kind, is_open & (level[:, None] == target_level), block)

@@ -92,7 +92,7 @@ class Dyads:
     def _start(self) -> Array:
         """Exact for a sparse graph without hubs."""
         n = len(self.node_class)
-        partners = (self.allowed.any(axis=0)[:, self.group] @ self.sizes)[self.group]
+        partners = ((self.allowed[0] | self.allowed[1])[:, self.group] @ self.sizes)[self.group]
         odds = np.maximum(self.degrees, 0.5) / np.maximum(partners - self.degrees.sum(axis=0), 1)
         return np.log(odds / np.sqrt(odds @ self.sizes / max(n, 1))[:, None])
 

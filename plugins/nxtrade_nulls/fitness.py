@@ -60,7 +60,7 @@ class FitnessModel:
         able = groups.open[:, of] & (into > 0)
         # The last kind of source has no fitness.
         kind, able = np.where(out > 0, of, len(able)), np.vstack([able, np.zeros(len(of), bool)])
-        pairs = Pairs(sizes, kind, able, 0 * of)
+        pairs = Pairs(sizes, kind, able, np.zeros_like(of))
 
         n_pairs = sizes @ pairs.partners()[0] / ends
         links = network.n_links if links is None else links
@@ -73,7 +73,8 @@ class FitnessModel:
         if 0 < links < n_pairs:
             logs, error = _solve(pairs, np.array([out, into]), links * ends, n_pairs * ends)
         # Only nodes of positive fitness link: never, by their odds, or always.
-        source_level = np.where(out > 0, int(links == n_pairs) - (links == 0), -2)
+        level = -1 if links == 0 else 1 if links == n_pairs else 0
+        source_level = np.where(out > 0, level, -2)
         target_level = np.where(into > 0, 0, 2)
         odds = node_class, *logs, source_level, target_level, of, closing_shift(groups.open)
         return FitnessLaw(*odds, network.directed, links, network, error)

@@ -79,7 +79,8 @@ class Odds:
         return sum_over_pairs(self.node_class, term) / (1 if self.directed else 2)
 
     def draw(self, rng: Rng, /) -> Network:
-        if is_dense(len(self.node_class), self.n_links * (2 - self.directed)):
+        n_arcs = self.n_links if self.directed else 2 * self.n_links
+        if is_dense(len(self.node_class), n_arcs):
             return draw_by_coins(self._coins, self.directed, rng)
         return self._draw_by_skipping(rng)
 

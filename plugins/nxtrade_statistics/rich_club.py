@@ -28,7 +28,7 @@ class RichClub:
         by_class[pairs.classes] = degrees
         arcs = np.zeros(degrees.max(initial=0) + 1)
         for rows, p in pairs.blocks():
-            counts = pairs.sizes[rows, None] * (pairs.sizes - np.eye(*p.shape, rows.start))
+            counts = pairs.sizes[rows, None] * pairs.partners(rows)
             lower = np.minimum.outer(by_class[rows], by_class)
             arcs += np.bincount(lower.ravel(), (counts * p).ravel(), len(arcs))
         return self._densities(pairs.network, degrees, arcs)

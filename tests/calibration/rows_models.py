@@ -47,7 +47,8 @@ def rejected(network, model, statistics, rng, **given):
 
 
 def p1(rng, planted):
-    network = with_mutual_pairs(rng, effects(rng, -2.2 - planted) + 2.5 * planted * alike(HIDDEN), 2)
+    log_odds = effects(rng, -2.2 - planted) + 2.5 * planted * alike(HIDDEN)
+    network = with_mutual_pairs(rng, log_odds, 2)
     return rejected(network, "p1", ["clustering_tot", "reciprocated_degree"], rng)
 
 

@@ -37,11 +37,22 @@ def project(*arguments):
     return pd.read_csv(io.StringIO(done.stdout), dtype={"source": str, "target": str})
 
 
-@pytest.mark.parametrize("file", ["exports.csv", "flows.csv", "links.txt", "graph.graphml"])
+@pytest.mark.parametrize(
+    "file", ["exports.csv", "flows.csv", "links.txt --two-mode", "graph.graphml"]
+)
 def test_every_form_of_the_data_gives_the_same_links(file):
-    table, expected = project(file).dropna(), nx.to_pandas_edgelist(nt.validated_projection(B))
+    table, expected = (
+        project(*file.split()).dropna(),
+        nx.to_pandas_edgelist(nt.validated_projection(B)),
+    )
     assert table[["source", "target"]].to_numpy().tolist() == [COUNTRIES[i::4] for i in range(4)]
     assert np.allclose(table["q"], expected["q"], atol=0)
+
+
+def test_an_edge_list_gets_two_sides_only_on_request():
+    done = CliRunner().invoke(main, ["project", "links.txt"])
+    assert done.exit_code
+    assert "add --two-mode" in done.stderr
 
 
 def test_the_products_and_their_pictures(tmp_path):

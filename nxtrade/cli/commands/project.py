@@ -10,6 +10,7 @@ import click
 import nxtrade as nt
 from nxtrade._utils.phrases import count
 from nxtrade.cli import options, outputs, reading
+from nxtrade.errors import GraphKindError
 
 if TYPE_CHECKING:
     from nxtrade.trade.loading import Loader
@@ -52,12 +53,17 @@ def command(
     FILES are one two-mode graph, flows by product, or a table of country, product and value. A
     country is linked to the products in which it has a comparative advantage.
     """
-    loader = loader.changed(two_mode=True)
-    network = loader.network(files)
+    is_graph = loader.kind(files) == "graph"
+    network = (loader if is_graph else loader.changed(two_mode=True)).network(files)
+    if not network.two_mode:
+        raise GraphKindError(
+            f"{files[0]} is read as one kind of node, and a projection needs two. If its sources "
+            "and targets, or rows and columns, are the two kinds, add --two-mode."
+        )
     projection = nt.validated_projection(network, _SIDES[side], level)
     links, nodes = count(projection.size(), "link"), count(len(projection), "node")
     loader.tell([f"Validated {links} among {nodes}, at q ≤ {level:g}."])
     output.graph(projection)
     output.picture(plot, lambda: nt.plot.projection(projection))
-    names = {"names": ("Countries", "Products")} if loader.kind(files) == "exports" else {}
-    output.picture(matrix, lambda: nt.plot.sorted_matrix(network, **names))
+    names = ("Side 0", "Side 1") if is_graph else ("Countries", "Products")
+    output.picture(matrix, lambda: nt.plot.sorted_matrix(network, names=names))

@@ -76,11 +76,10 @@ def projection(
         members.setdefault(None if groups is None else groups.get(node), []).append(place)
     for index, name in enumerate(sorted(members, key=str)):
         turn, colour = divmod(index, len(style.COLOURS))
-        look = {"color": style.COLOURS[colour], "marker": style.MARKERS[turn % len(style.MARKERS)]}
+        marker = style.MARKERS[turn % len(style.MARKERS)]
         label = style.literal("other" if name is None else name)
-        ax.plot(
-            *np.transpose(members[name]), ls="", ms=5, mec="white", mew=0.4, label=label, **look
-        )
+        x, y = np.transpose(members[name])
+        ax.plot(x, y, marker, color=style.COLOURS[colour], ms=5, mec="white", mew=0.4, label=label)
     if groups is not None and members:
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
     left_out = count(len(P) - n_linked, "node")
@@ -90,27 +89,36 @@ def projection(
 
 
 def _side_by_side(P: nx.Graph, parts: list[list[Hashable]]) -> dict[Hashable, Array]:
-    """Each component by itself in a square of an area to suit it, in rows from the largest."""
+    """Each component by itself in a square of an area to suit it, in columns from the largest."""
     sides = [np.sqrt(len(part)) - 0.5 for part in parts]
-    width = max([1.15 * np.linalg.norm(sides), *sides])
-    places, left, top, height = {}, 0.0, 0.0, 0.0
+    height = max([1.15 * float(np.linalg.norm(sides)), *sides])
+    places: dict[Hashable, Array] = {}
+    left = depth = width = 0.0
     for part, side in zip(parts, sides, strict=True):
-        if left and left + side > width:
-            left, top, height = 0, top - height, 0
-        component = nx.empty_graph(part)
-        component.add_edges_from(P.edges(part))
-        if len(part) <= 300:
-            layout = nx.kamada_kawai_layout(component)
-        else:
-            layout = nx.spring_layout(component, seed=0)
-        centre = np.array([left + side / 2, top - side / 2])
-        places |= {node: centre + at * (side / 2 - 0.15) for node, at in layout.items()}
-        left, height = left + side, max(height, side)
+        if depth + side > height:
+            left, depth, width = left + width, 0, 0
+        width = max(width, side)
+        centre = np.array([left + width / 2, -depth - side / 2])
+        places |= dict(zip(part, centre + _layout(P, part) * (side - 0.5), strict=True))
+        depth += side
     return places
 
 
+def _layout(P: nx.Graph, part: list[Hashable]) -> Array:
+    """A component's places, stretched over a unit square around 0. A lone link is upright."""
+    component = nx.empty_graph(part)
+    component.add_edges_from(P.edges(part))
+    if len(part) <= 300:
+        layout = nx.kamada_kawai_layout(component)
+    else:
+        layout = nx.spring_layout(component, seed=0)
+    places = np.array([layout[node] for node in part])[:, ::-1]
+    low, high = places.min(axis=0), places.max(axis=0)
+    return (places - (low + high) / 2) / np.maximum(high - low, 1)
+
+
 def _name_nodes(ax: Axes, places: Mapping[Hashable, Array]) -> None:
-    ax.figure.draw_without_rendering()
+    ax.figure.canvas.figure.draw_without_rendering()  # text has no size before the layout is done
     taken: list[Bbox] = []
     for node, place in places.items():
         text = ax.annotate(

@@ -179,3 +179,15 @@ def test_any_list_of_pairs_can_be_closed(directed):
         G = nx.complete_graph(8, nx.DiGraph if directed else nx.Graph)
         network = nt.fit(G, "random_graph", unobserved=np.argwhere(hidden).tolist()).network
         assert np.array_equal(tables(network)[1], ~hidden & ~np.eye(8, dtype=bool))
+
+
+@pytest.mark.slow
+def test_every_year_of_world_trade_fits_with_its_unknown_pairs(shared):
+    flows = nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz")
+    for _, rows in flows.groupby("year"):
+        network = Network.from_graph(nt.trade_network(rows))
+        a, is_open = tables(network)
+        for model in "dbcm", "p1", "rcm":
+            p = nt.fit(network, model).probabilities().to_numpy()
+            assert not p[~is_open].any()
+            assert np.abs([(p - a).sum(axis=0), (p - a).sum(axis=1)]).max() <= 1e-8

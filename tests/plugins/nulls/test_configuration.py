@@ -87,6 +87,7 @@ def test_just_the_pairs_that_a_linear_program_pins_are_forced(G):
 
 
 @pytest.mark.parametrize("model", ["ubcm", "dbcm", "rcm"])
+@pytest.mark.slow
 def test_nearly_nested_graphs_converge(model):
     rng = np.random.default_rng(0)
     for _ in range(15 if model == "rcm" else 60):
@@ -105,6 +106,7 @@ def test_a_fit_that_stops_short_raises(monkeypatch):
 
 
 @pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.slow
 def test_fits_equal_nemtropys(directed):
     NEMtropy = pytest.importorskip("NEMtropy")
     G = nx.DiGraph(nx.scale_free_graph(60, seed=1))
@@ -148,3 +150,12 @@ def test_a_large_sparse_graph_is_fitted_and_drawn_by_classes():
     assert ensemble.max_error <= 1e-8
     assert abs(drawn.n_links - network.n_links) < 5 * network.n_links**0.5
     assert np.corrcoef(drawn.out_degrees, network.out_degrees)[0, 1] > 0.95
+
+
+def test_only_a_model_of_the_graphs_own_links_has_a_chain():
+    G = nx.gnp_random_graph(12, 0.3, 1, directed=True)
+    for model in "dbcm", "p1", "rcm", "random_graph":
+        assert nt.fit(G, model).chain()
+    assert not nt.fit(G, degrees=(G.in_degree, G.out_degree)).chain()
+    assert not nt.fit(G, "random_graph", links=3).chain()
+    assert not nt.fit(G, "chung_lu").chain()

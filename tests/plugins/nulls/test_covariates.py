@@ -27,6 +27,7 @@ def logistic_regression(columns, y):
     return beta, np.sqrt(covariance.diagonal()), np.log(np.where(y, p, 1 - p)).sum()
 
 
+@pytest.mark.slow
 def test_the_gravity_data_equal_a_regression_with_exporter_and_importer_effects(shared):
     table = pd.read_csv(shared / "data/trade/gravity_2006.csv.gz", keep_default_na=False)
     table["log_distance"] = np.log(table.distance_km)
@@ -136,6 +137,7 @@ def test_a_pair_without_a_value_is_named_unless_it_is_unobserved():
     assert nt.fit(without, covariates=Z, unobserved=[(u, v)]).aic == pytest.approx(ensemble.aic)
 
 
+@pytest.mark.slow
 def test_statistics_samples_and_graphlets_follow_the_covariates():
     ensemble, rng = nt.fit(G, covariates=Z), np.random.default_rng(3)
     counts = np.array([nt.graphlet_degrees(ensemble.draw(rng), 3).sum() for _ in range(200)])

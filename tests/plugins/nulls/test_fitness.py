@@ -51,6 +51,18 @@ def test_chung_lu_is_the_capped_product_of_the_degrees(G):
     assert ensemble.details["capped_share"] == pytest.approx(share)
 
 
+def test_chung_lu_caps_a_seventh_of_the_pairs_of_world_trade(dots_2002):
+    assert round(nt.fit(dots_2002, "chung_lu").details["capped_share"], 2) == 0.14
+
+
+def test_a_node_may_have_one_fitness_as_a_source_and_another_as_a_target():
+    out, into = np.array([[0, 1, 2, 9], [5, 0, 1, 3]])
+    ensemble = nt.fit(nx.empty_graph(4, nx.DiGraph), "fitness", fitness=(out, into), links=4)
+    p, products = ensemble.probabilities().to_numpy(), np.outer(out, into) * (1 - np.eye(4))
+    assert p.sum() == pytest.approx(4)
+    assert np.allclose(p / (1 - p), products * p[1, 2] / (1 - p[1, 2]))
+
+
 def test_a_node_without_fitness_never_links():
     ensemble = nt.fit(nx.path_graph(5), "fitness", fitness=[0, 1, 2, 3, 4])
     assert not ensemble.probabilities()[0].any()

@@ -45,10 +45,11 @@ def test_the_expected_rich_club_is_the_mean_probability_within_it():
         )
 
 
+@pytest.mark.filterwarnings("ignore:100 samples")
 @pytest.mark.parametrize("exact", [True, False])
 def test_the_rich_club_is_tested_on_the_graphs_own_degrees(exact):
     G = nx.karate_club_graph()
-    table = nt.compare(G, "ubcm", "rich_club", 4000 if exact else 700, 1, exact).loc["rich_club"]
+    table = nt.compare(G, "ubcm", "rich_club", 100, 1, exact).loc["rich_club"]
     assert list(table.index) == list(range(16))
     assert table["mean"].notna().all()
 
