@@ -14,7 +14,7 @@ from nxtrade.io.text.asking import ask, option
 from nxtrade.io.text.columns import key, roles_in
 from nxtrade.io.text.numbers import MISSING, is_number
 from nxtrade.io.text.sources import Sheet
-from nxtrade.io.text.tables import HEAD, delimiter_of, head, is_content, split
+from nxtrade.io.text.tables import DELIMITERS, HEAD, delimiter_of, head, is_content, split
 
 _ENDS = """from/to source/target src/dst src/dest src/tgt src/trg src/target source/dest
     source/destination origin/destination origin/dest orig/dest exporter/importer isoo/isod
@@ -192,6 +192,9 @@ def has_row_numbers(top: Top, header: list[str]) -> bool:
 
 def _delimiter(lines: list[str]) -> str:
     links = [text.partition("{'")[0] for text in lines]
+    for delimiter in DELIMITERS:  # a header settles it, whatever marks the names below it hold
+        if len(_END_WORDS.intersection(map(key, split(links[0], delimiter)))) > 1:
+            return delimiter
     delimiter = delimiter_of(links, otherwise=" ")
     spaced = [text.split() for text in links if "," in text]
     if delimiter == "," and all(

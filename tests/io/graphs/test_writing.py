@@ -43,6 +43,7 @@ def essence(G):
 @given(graphs())
 @example(nx.DiGraph([("source", "target")]))
 @example(nx.DiGraph([("a", "{}")]))
+@example(nx.path_graph(["sp|P1|A", "sp|P2|B", "x;y|z"], nx.DiGraph))
 @example(nx.path_graph(AWKWARD, nx.DiGraph))
 def test_a_graph_reads_back_the_same(tmp_path_factory, suffix, G):
     path = tmp_path_factory.getbasetemp() / f"written{suffix}"
