@@ -25,6 +25,7 @@ REAL = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REAL)
 def test_real_networks(shared, name):
     columns = {"source": 3, "target": 5} if "routes" in name else None
