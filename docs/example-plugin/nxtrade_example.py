@@ -12,6 +12,7 @@ from nxtrade.kit import (
     Array,
     Entry,
     Formula,
+    Groups,
     Moment,
     Network,
     Rng,
@@ -30,38 +31,53 @@ def export_share(sums: Sums) -> Array:
 
 @dataclass(frozen=True)
 class RandomTargets:
-    """A `PairLaw`: each node links to every other one with a probability of its own."""
+    """A `PairLaw`: each node links to each of its open targets with a probability of its own."""
 
-    degrees: Array
+    groups: Groups  # split, so that a group's nodes also have one degree
+    degrees: Array  # of each group
+
+    @property
+    def n_targets(self) -> Array:
+        return self.groups.open @ self.groups.sizes - self.groups.open.diagonal()
 
     @property
     def p(self) -> Array:
-        return self.degrees / max(len(self.degrees) - 1, 1)
+        return self.degrees / np.maximum(self.n_targets, 1)
 
     def classes(self) -> Array:
-        return np.unique(self.p, return_inverse=True)[1]
+        return self.groups.of
 
     def mean(self, of: Moment, rows: slice, /) -> Array:
-        p = np.unique(self.p)
-        return np.outer(p[rows], p if of == "mutual" else np.ones_like(p))
+        arc = self.p[:, None] * self.groups.open
+        return (arc * arc.T if of == "mutual" else arc)[rows]
 
     def score(self) -> Score:
-        entropy = (special.entr(self.p) + special.entr(1 - self.p)).sum() * (len(self.p) - 1)
-        return Score(log_likelihood=-entropy, n_parameters=len(self.p), max_error=0)
+        entropy = (special.entr(self.p) + special.entr(1 - self.p)) * self.n_targets
+        return Score(-entropy @ self.groups.sizes, n_parameters=len(self.groups.of), max_error=0)
 
     def draw(self, rng: Rng, /) -> Network:
-        n = len(self.p)
-        degrees = rng.binomial(n - 1, self.p)
-        sources = np.repeat(np.arange(n), degrees)
-        steps = np.concatenate([rng.choice(n - 1, k, replace=False) for k in degrees])
-        return Network.from_arcs(sources, (sources + 1 + steps) % n, n)
+        of = self.groups.of
+        return self._with_degrees(rng.binomial(self.n_targets[of], self.p[of]), rng)
+
+    def step(self, network: Network, rng: Rng, /) -> Network:
+        """This makes it `Reversible`, so that tests keep the out-degrees exactly."""
+        return self._with_degrees(network.out_degrees, rng)
+
+    def _with_degrees(self, degrees: Array, rng: Rng) -> Network:
+        nodes = np.arange(len(degrees))
+        targets = [
+            rng.choice(nodes[self.groups.are_open(node, nodes) & (nodes != node)], k, replace=False)
+            for node, k in enumerate(degrees)
+        ]
+        return Network.from_arcs(np.repeat(nodes, degrees), np.concatenate(targets), len(nodes))
 
 
 class OutDegreeModel:
     """A null model that keeps out-degrees alone."""
 
     def fit(self, network: Network, /) -> RandomTargets:
-        return RandomTargets(network.out_degrees)
+        groups = network.pair_groups.split(network.out_degrees)
+        return RandomTargets(groups, np.bincount(groups.of, network.out_degrees) / groups.sizes)
 
 
 class ByComponent:

@@ -18,6 +18,7 @@ def nxtrade(*args):
 def test_contracts():
     testing.check_statistic("export_share")
     testing.check_null_model("random_targets")
+    testing.check_calibration("random_targets", "export_share", runs=20, samples=19)
     testing.check_graphlet_counter("by_component")
     testing.check_distance("degree_mover")
     testing.check_generator("ring")

@@ -73,10 +73,7 @@ class WeightLaw(PairLaw, Protocol):
 
 @runtime_checkable
 class PartlyObserved(PairLaw, Protocol):
-    """A `PairLaw` that leaves out more pairs than the network's `groups` do. It never links them.
-
-    In place of this table of all pairs, a law may have the attribute `groups`.
-    """
+    """A `PairLaw` that leaves out more pairs than the network's `groups` do, and links none."""
 
     def unobserved(self) -> Array:
         """An n × n table that is True for those pairs."""

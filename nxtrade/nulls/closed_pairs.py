@@ -27,9 +27,6 @@ def as_the_model_sees(network: Network, sampler: Sampler) -> Network:
     """The network with the pairs closed that the fitted model leaves out."""
     if isinstance(sampler, PartlyObserved) and (hidden := sampler.unobserved()).any():
         return network.closing(Groups(np.arange(network.n_nodes), ~hidden))
-    groups = getattr(sampler, "groups", None)
-    if isinstance(groups, Groups) and groups is not network.groups:
-        return network.closing(groups)
     return network
 
 

@@ -138,7 +138,7 @@ def compare_found(
     if samples:
         results = judge(network, ensemble, statistics, samples, seed, exact, share, n_jobs)
         attrs["exact"] = exact and ensemble.can_test_exactly(network)
-        attrs["samples_needed"] = max(each.samples_needed for each in results.values())
+        attrs["samples_needed"] = max(each.samples_needed for each in results.values()) or samples
         attrs["too_few_for"] = [name for name in expected if results[name].samples_needed > samples]
     else:
         results = {found.entry.name: observe(network, found) for found in statistics}
@@ -155,9 +155,9 @@ def cautions(table: pd.DataFrame) -> list[str]:
     samples, needed = table.attrs["samples"], table.attrs.get("samples_needed", 0)
     if samples < needed:
         return [
-            f"{samples:,} samples are too few for a lone departure in "
-            f"{some(table.attrs['too_few_for'], 3)} to reach q < {LEVEL}, as no tail can be fitted. "
-            f"A large q there may not mean that nothing departs. Draw {needed:,}."
+            f"{samples:,} samples are too few for a lone departure to reach q < {LEVEL} in "
+            f"{some(table.attrs['too_few_for'], 3)}, where no tail can be fitted. A large q there "
+            f"may not mean that nothing departs. Draw {needed:,}."
         ]
     known = table.notna().groupby(level="statistic", sort=False).any()
     return [

@@ -133,7 +133,7 @@ def _verdicts(labels: Sequence[Hashable], observed: Array, tally: Tally, samples
     # Without a fitted tail, p has a floor. That matters if a value sits on it, or if nothing was
     # found and no value could have had a tail.
     held_back = (tally.beyond == 0) & ~fitted & (q >= LEVEL)
-    needed = samples_needed(1)
+    needed = 0
     coarse = (columns["std"] > 0).any() and not tally.fine_grained.any()
     if held_back.any() or (coarse and not (q < LEVEL).any()):
         defining = tally.count[held_back].min(initial=samples)

@@ -1,14 +1,34 @@
 """Random choices inside the kernels, where a call to numpy's generator would outlast a move."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from nxtrade.kit import Array, Rng, jit
 
 # Counting references to the arrays would take longer than the moves. These kernels make none.
 kernel = jit(_nrt=False)
 inlined = jit(_nrt=False, forceinline=True)
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Ask for `array[index]` without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(8).as_pointer())
+        arguments = [address, *(ir.IntType(32)(flag) for flag in (0, 3, 1))]  # read, keep, data
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), arguments
+        )
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), emit
 
 
 def new_dice(rng: Rng) -> Array:

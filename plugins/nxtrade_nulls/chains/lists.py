@@ -17,8 +17,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from nxtrade.kit import Array, Network, Rng, count_bits
-from nxtrade_nulls.chains.dice import Ranking, below, inlined, kernel, pair_up, uniform
+from nxtrade.kit import Array, Network, Rng
+from nxtrade_nulls.chains.dice import Ranking, kernel
+from nxtrade_nulls.chains.trades import trade
 
 Mutual: TypeAlias = Literal["by node", "in all"] | None
 
@@ -77,10 +78,10 @@ class LinkLists:
 
     @cached_property
     def _open_states(self) -> tuple[Array, Array]:
-        """Each row's group, and for each two groups the bits that a state may have."""
+        """Each node's group, and for each two groups the bits that a state may have."""
         groups = self.network.pair_groups
         may_have = (groups.open + 2 * groups.open.T).astype(np.uint8, order="C")
-        return groups.of.astype(np.intp)[self.node], may_have
+        return groups.of.astype(np.intp), may_have
 
     @cached_property
     def _longest(self) -> int:
@@ -89,7 +90,7 @@ class LinkLists:
     def traded(self, rounds: int, rng: Rng, dice: Array, blocks: Array, log_odds: Array) -> Array:
         """The `indices` after so many rounds."""
         lists = self.start, self.stop.copy(), self.entries.copy(), self.ends.copy()
-        rules = self.node, *self._open_states, blocks[self.node]
+        rules = *self._open_states, blocks
         room = (
             np.empty(len(self.node), np.intp),
             np.zeros(len(self.node), np.uint32),
@@ -109,7 +110,7 @@ class LinkLists:
         for ranking, count in plan:
             for done in range(0, count, at_once):
                 now = min(at_once, count - done)
-                _trade(*lists, *rules, log_odds, *shifts, *ranking, now, dice, *room)
+                trade(*lists, *rules, log_odds, *shifts, *ranking, now, dice, *room)
         indices = np.empty(len(self.network.indices), np.int32)
         _list_arcs(*lists, self.node, self.network.indptr.copy(), indices)
         return indices
@@ -133,162 +134,6 @@ def _moves(mutual: Mutual) -> Array:
     kinds_used = (changes != 0) @ (1 << np.arange(6))
     smallest = [all(other == own or other & ~own for other in kinds_used) for own in kinds_used]
     return np.column_stack([changes, kinds_used])[smallest]
-
-
-# The columns of the table of third nodes, and of that of their kinds.
-_AT_U, _AT_V, _THIRD, _KIND, _U_HIGHER = range(5)
-_SIZE, _SHARE = range(2)
-
-
-@kernel
-def _trade(
-    start: Array,
-    stop: Array,
-    entries: Array,
-    ends: Array,
-    node: Array,
-    group: Array,
-    may_have: Array,
-    block: Array,
-    log_odds: Array,
-    moves: Array,
-    shifts_a_third: float,
-    order: Array,
-    bounds: Array,
-    rounds: int,
-    dice: Array,
-    pairs: Array,
-    held: Array,
-    thirds: Array,
-    kinds: Array,
-) -> None:
-    for _ in range(rounds):
-        for pair in range(pair_up(order, bounds, dice, pairs)):
-            u, v = pairs[2 * pair], pairs[2 * pair + 1]
-            found = _gather(start, stop, entries, ends, u, v, held, thirds)
-
-            # Third nodes that cannot change sides go straight back.
-            next_u, next_v, free, present = start[u], start[v], 0, 0
-            for i in range(found):
-                at_u, at_v, w = thirds[i, _AT_U], thirds[i, _AT_V], np.uint64(thirds[i, _THIRD])
-                low, high = min(at_u & 3, at_v & 3), max(at_u & 3, at_v & 3)
-                own_link = np.int64(w) == u
-                loop = (node[w] == node[u]) | (node[w] == node[v])
-                stays = (low == high) | (loop and not own_link)
-                if group[u] != group[v]:
-                    both_may = 3 if own_link else may_have[group[u], group[w]]
-                    both_may &= may_have[group[v], group[w]]
-                    stays |= (low | high) & ~both_may != 0
-                if stays:
-                    next_u, next_v = _put(entries, next_u, at_u), _put(entries, next_v, at_v)
-                    continue
-                kind = (high * (high - 1) >> 1) + low
-                present |= 1 << kind
-                if block[u] != block[v]:
-                    kind = 6 + block[w]
-                row = thirds[np.uint64(free)]
-                row[_AT_U], row[_AT_V], row[_THIRD], row[_KIND] = at_u, at_v, node[w], kind
-                row[_U_HIGHER] = at_u & 3 == high
-                kinds[np.uint64(kind), _SIZE] += 1
-                kinds[np.uint64(kind), _SHARE] += at_u & 3 == high
-                free += 1
-
-            if len(log_odds):
-                _swap_by_odds(thirds, free, log_odds, node[u], node[v], dice)
-            elif count_bits(present) >= (2 if shifts_a_third else 3):
-                _shift_shares(kinds, present, moves, 1 + int(free * shifts_a_third), dice)
-            for i in range(free):
-                at_u, at_v, kind = thirds[i, _AT_U], thirds[i, _AT_V], np.uint64(thirds[i, _KIND])
-                if len(log_odds):
-                    higher = thirds[i, _U_HIGHER] != 0
-                else:
-                    higher = below(dice, kinds[kind, _SIZE]) < kinds[kind, _SHARE]
-                kinds[kind, _SIZE] -= 1
-                kinds[kind, _SHARE] -= higher
-                turns = -np.int64(higher != (at_u & 3 > at_v & 3))  # all bits or none
-                ends[np.uint64(at_u >> 2)] ^= (u ^ v) & turns
-                ends[np.uint64(at_v >> 2)] ^= (u ^ v) & turns
-                next_u = _put(entries, next_u, at_u ^ ((at_u ^ at_v) & turns))
-                next_v = _put(entries, next_v, at_v ^ ((at_u ^ at_v) & turns))
-            stop[u], stop[v] = next_u, next_v
-
-
-@inlined
-def _put(entries: Array, place: int, entry: int) -> int:
-    entries[np.uint64(place)] = entry
-    return place + (entry != 0)
-
-
-@inlined
-def _gather(
-    start: Array,
-    stop: Array,
-    entries: Array,
-    ends: Array,
-    u: int,
-    v: int,
-    held: Array,
-    thirds: Array,
-) -> int:
-    """List each neighbour of u or v with its two entries. `held` is all 0 before and after.
-
-    The link between the two is listed once, under u.
-    """
-    for place in range(start[u], stop[u]):
-        entry = entries[np.uint64(place)]
-        held[np.uint64(ends[np.uint64(entry >> 2)] ^ u)] = entry
-    held[u], held[v] = held[v], 0
-    found = 0
-    for place in range(start[v], stop[v]):
-        entry, row = entries[np.uint64(place)], thirds[np.uint64(found)]
-        w = np.uint64(ends[np.uint64(entry >> 2)] ^ v)
-        row[_AT_U], row[_AT_V], row[_THIRD] = held[w], entry, w
-        held[w] = 0
-        found += 1
-    for place in range(start[u], stop[u]):
-        entry, row = entries[np.uint64(place)], thirds[np.uint64(found)]
-        w = np.uint64(ends[np.uint64(entry >> 2)] ^ u)
-        row[_AT_U], row[_AT_V], row[_THIRD] = entry, 0, w
-        found += held[w] != 0
-        held[w] = 0
-    return found
-
-
-@kernel
-def _shift_shares(kinds: Array, present: int, moves: Array, tries: int, dice: Array) -> None:
-    """Metropolis on the shares, each set of which weighs its number of deals."""
-    usable = 0  # a bit for each move whose kinds are all there
-    for move in range(len(moves)):
-        usable |= (moves[move, 6] & ~present == 0) << move
-    for _ in range(tries if usable else 0):
-        move = below(dice, len(moves))
-        while not usable >> move & 1:
-            move = below(dice, len(moves))
-        after = before = 1.0
-        for kind in range(6):
-            own, others = kinds[kind, _SHARE], kinds[kind, _SIZE] - kinds[kind, _SHARE]
-            if moves[move, kind] > 0:
-                after, before = after * others, before * (own + 1)
-            elif moves[move, kind] < 0:
-                after, before = after * own, before * (others + 1)
-        if uniform(dice) * (before + after) < after:  # Barker's rule, which has no period
-            for kind in range(6):
-                kinds[kind, _SHARE] += moves[move, kind]
-
-
-@kernel
-def _swap_by_odds(thirds: Array, free: int, log_odds: Array, u: int, v: int, dice: Array) -> None:
-    """Metropolis on single swaps of two third nodes."""
-    for _ in range(2 * free):
-        one, other = thirds[below(dice, free)], thirds[below(dice, free)]
-        if one[_U_HIGHER] != other[_U_HIGHER] and one[_KIND] == other[_KIND]:
-            x, y = one[_THIRD], other[_THIRD]
-            if (one[_AT_U] | one[_AT_V]) & 1:
-                gain = log_odds[u, y] - log_odds[v, y] + log_odds[v, x] - log_odds[u, x]
-            else:
-                gain = log_odds[y, u] - log_odds[y, v] + log_odds[x, v] - log_odds[x, u]
-            if uniform(dice) < np.exp(gain if one[_U_HIGHER] else -gain):
-                one[_U_HIGHER], other[_U_HIGHER] = other[_U_HIGHER], one[_U_HIGHER]
 
 
 @kernel
