@@ -1,10 +1,8 @@
 """Uniform graphs with exactly the observed degrees (Maslov and Sneppen, Science 296, 910, 2002)."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
-from nxtrade.errors import InputError
-from nxtrade.kit import Network, Rng
+from nxtrade.kit import Network, Rng, check_count
 from nxtrade_nulls.chains.steps import SWAPS_A_LINK, step
 
 
@@ -13,9 +11,8 @@ class Rewiring:
 
     def fit(self, network: Network, /, swaps: int | None = None) -> "Rewirer":
         """A draw mixes about as well as so many `swaps`; by default, enough to move all links."""
-        if swaps is not None and not (isinstance(swaps, Integral) and swaps >= 0):
-            raise InputError(f"swaps is a whole number from 0 up, not {swaps!r}.")
-        effort = 1 if swaps is None else swaps / (SWAPS_A_LINK * (network.n_links + 20))
+        usual = SWAPS_A_LINK * (network.n_links + 20)
+        effort = 1 if swaps is None else check_count(swaps, "swaps") / usual
         return Rewirer(network.remembering(), effort)
 
 
