@@ -8,67 +8,48 @@ from harness import LEVEL, Row
 
 import nxtrade as nt
 
-N = 40
+N = 50
 
 
-def network(rng, planted, directed=True):
-    """Independent pairs with unequal degrees and a taste for mutual links.
-
-    With `planted`, one in twenty open chains is then closed into a feed-forward loop.
-    """
-    out, into, both = rng.lognormal(-1.25, 0.6, (3, N))
-    one_way = np.outer(out, into) if directed else np.zeros((N, N))
-    odds = np.stack(
-        [np.ones((N, N)), one_way, one_way.T, np.outer(both, both) * (0.6 if directed else 2)]
-    )
-    state = (rng.random((N, N)) * odds.sum(axis=0) > odds.cumsum(axis=0)).sum(axis=0)
+def network(rng, planted, directed):
+    """Independent pairs, with hubs and a taste for mutual links."""
+    out, into, both = rng.lognormal([[-1.7], [-1.3], [-1.8]], [[1.1], [0.4], [0.7]], (3, N))
+    if directed:
+        odds = [np.ones((N, N)), np.outer(out, into), np.outer(into, out), np.outer(both, both)]
+    else:
+        odds = [np.ones((N, N)), np.zeros((N, N)), np.zeros((N, N)), 2 * np.outer(out, out)]
+    state = (rng.random((N, N)) * np.sum(odds, axis=0) > np.cumsum(odds, axis=0)).sum(axis=0)
     A = np.triu(state & 1, 1) + np.triu(state >> 1, 1).T
     if planted:
-        closed = (A @ A > 0) & (A + A.T == 0) & (rng.random((N, N)) < 0.05)
-        A = A | closed if directed else A | np.triu(closed) | np.triu(closed).T
-    return nt.Network.from_matrix(A, directed)
+        for cascade in rng.permutation(N)[:30].reshape(6, 5):
+            A[np.ix_(cascade, cascade)] = np.triu(np.ones((5, 5)), 1)
+    return nt.Network.from_matrix(A if directed else A | A.T, directed)
 
 
-def table(rng, planted, size, directed=True):
+def table(size, directed, samples, rng, planted):
     with warnings.catch_warnings(action="ignore"):
-        return nt.motifs(network(rng, planted, directed), size, samples=199, seed=rng, n_jobs=1)
+        return nt.motifs(network(rng, planted, directed), size, None, samples, rng, n_jobs=1)
 
 
-def one_motif(size, motif, directed, rng, planted):
-    return table(rng, planted, size, directed).at[motif, "p"] <= LEVEL
+def common_motifs(size, directed, rng, planted):
+    """Rare ones tie too often for their p to reach the level."""
+    return table(size, directed, 199, rng, planted).query("mean >= 20")["p"].to_numpy() <= LEVEL
 
 
 def any_discovery(size, rng, planted):
-    with warnings.catch_warnings(action="ignore"):
-        found = nt.motifs(network(rng, planted), size, seed=rng, n_jobs=1)
-    return (found["q"] < LEVEL).any()
+    return (table(size, True, 1000, rng, planted)["q"] < LEVEL).any()
 
 
-NULL = f"rcm, {N} nodes of unequal degree"
-PLANTED = "5% of open chains closed"
+DIRECTED, UNDIRECTED = f"rcm, {N} nodes with hubs", f"ubcm, {N} nodes with hubs"
+PLANTED = "six cascades of five nodes"
 ROWS = [
+    Row("A common motif of three nodes", DIRECTED, PLANTED, partial(common_motifs, 3, True), 120),
+    Row("A common motif of four nodes", DIRECTED, PLANTED, partial(common_motifs, 4, True), 60),
+    Row("A common motif of four nodes", UNDIRECTED, PLANTED, partial(common_motifs, 4, False), 120),
     Row(
-        "`motifs`: p of the feed-forward loop",
-        NULL,
-        PLANTED,
-        partial(one_motif, 3, 38, True),
-        200,
-        ties=True,
+        "Any of 13 motifs at q < 0.05", DIRECTED, PLANTED, partial(any_discovery, 3), 60, ties=True
     ),
     Row(
-        "`motifs`: any q < 0.05, three nodes",
-        NULL,
-        PLANTED,
-        partial(any_discovery, 3),
-        60,
-        ties=True,
-    ),
-    Row(
-        "`motifs`: any q < 0.05, four nodes",
-        NULL,
-        PLANTED,
-        partial(any_discovery, 4),
-        40,
-        ties=True,
+        "Any of 199 motifs at q < 0.05", DIRECTED, PLANTED, partial(any_discovery, 4), 60, ties=True
     ),
 ]
