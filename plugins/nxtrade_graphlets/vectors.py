@@ -12,14 +12,16 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+_instruction: Any = intrinsic  # its first parameter is numba's, which mypy cannot know
 
-@intrinsic
+
+@_instruction
 def add_scaled(_: Any, sums: Any, at: Any, table: Any, start: Any, factor: Any, width: Any) -> Any:
     """sums[at + i] += table[start + i] * factor"""
     return _adder(sums, table, width, lambda builder, row, factor: builder.mul(row, factor))
 
 
-@intrinsic
+@_instruction
 def add_common(_: Any, sums: Any, at: Any, table: Any, start: Any, bits: Any, width: Any) -> Any:
     """sums[at + i] += count_bits(table[start + i] & bits)"""
 
@@ -31,7 +33,7 @@ def add_common(_: Any, sums: Any, at: Any, table: Any, start: Any, bits: Any, wi
     return _adder(sums, table, width, common)
 
 
-@intrinsic
+@_instruction
 def prefetch(_: Any, table: Any, at: Any) -> Any:
     """Start to fetch table[at] from memory. It does no harm if there is no such entry."""
 

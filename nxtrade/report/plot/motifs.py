@@ -78,9 +78,10 @@ def motif_profiles(tables: Mapping[Hashable, pd.DataFrame], ax: Axes | None = No
     names = names.sort_values(key=lambda column: column.map(_density), kind="stable")
     few = len(names) <= _MOST_DRAWN
     ax = style.axes(ax, (max(6.0, 2.4 + 0.52 * len(names)) if few else 10.0, 4.0))
+    weight = 1.3 if few else 0.6
     for (label, table), marker in zip(tables.items(), cycle(style.MARKERS)):
-        look = {"marker": marker, "markersize": 5 if few else 2.5, "linewidth": 1.3 if few else 0.6}
-        ax.plot(table["profile"][names.index].to_numpy(), label=style.literal(label), **look)
+        profile = table["profile"][names.index].to_numpy()
+        ax.plot(profile, label=style.literal(label), marker=marker, ms=4 * weight, lw=weight)
     ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
     ax.set_ylabel("z, scaled to length 1")
     style.legend(ax)
