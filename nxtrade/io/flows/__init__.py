@@ -156,8 +156,15 @@ def _stage(staged: Staging, source: Source, layouts: Sequence[Layout], several: 
                 copy_in(
                     staged, found, _year_of(staged, found, several or sheet.name != name_of(source))
                 )
-            elif EXPORTS not in layouts and not several and holds_exports(sheet, {}):
-                skipped[sheet.name] = "it names no partners, so it is for export_network"
+            elif (
+                EXPORTS not in layouts
+                and sheet.name == name_of(source)
+                and holds_exports(sheet, {})
+            ):
+                raise InputError(
+                    f"{sheet.name} names countries and products, but no partners. Give it to "
+                    "export_network or nxtrade project, or add a column importer."
+                )
             else:
                 skipped[sheet.name] = first_line(sheet)
     if before == (len(staged.tables), len(staged.years_seen)):

@@ -114,8 +114,11 @@ def _periods(staged: Staging, scan: Scan, year: int) -> Mapping[str, tuple[int, 
             where = found.place("year", text)
             raise InputError(f"{where}: {text[:60]!r} is not a year, such as 2002.")
         part = period[1] or (period_of(month) or (0, month.removesuffix(".0").lstrip("0")))[1]
-        is_quarter = "month" in found.roles and found.heading("month") == "quarter"
-        periods[label] = period[0], f"Q{part}" if is_quarter and part.isdigit() else part
+        if part.isdigit() and found.heading("month") in ("quarter", "week"):
+            part = found.heading("month")[0].upper() + part
+        elif text.endswith("-52") and not found.layout.whole_year:
+            part = "W52"
+        periods[label] = period[0], part
     path = paths({part for _, part in periods.values()}, found.layout.whole_year)
     staged.years_seen |= {year for year, _ in periods.values()}
     return {
@@ -164,7 +167,7 @@ def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
             where = found.place("product", "")
             raise InputError(f"{where} names no product. Fill it in, or write TOTAL for a sum.")
         if found.layout.currency:
-            text = text.partition(":")[0]
+            text = text.partition(":")[0].removesuffix(".0")
         classification = classification_of(system)
         code = code_of(text or TOTAL, classification, given.get("level", ""))
         kind = _kind(staged, [text, f"product={code}"])

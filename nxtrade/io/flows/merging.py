@@ -36,7 +36,8 @@ def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classifica
         ledger.enter(SECOND_REPORTS, one(database, seconds))
         return f"SELECT * REPLACE ({best} AS value), false AS rest FROM rows"
 
-    database.execute(f"CREATE TABLE figures AS {FIGURES}; DROP TABLE rows")
+    # A stored table would get new rowids at each checkpoint.
+    database.execute(f"CREATE TEMP TABLE figures AS {FIGURES}; DROP TABLE rows")
     ledger.drop_beside(
         "second-best figures, such as net beside gross",
         f"kind > min(kind) FILTER (value > 0) OVER (PARTITION BY {FIGURE})",
@@ -214,4 +215,4 @@ def _add_up(staged: Staging, keys: str) -> int:
     """Add the figures that share the keys, and give the number of rows saved."""
     before = one(staged.database, "SELECT count(*) FROM figures")
     query = f"SELECT {keys}, max(file) AS file, fsum(value) AS value FROM figures GROUP BY {keys}"
-    return before - one(staged.database, f"CREATE OR REPLACE TABLE figures AS {query}")
+    return before - one(staged.database, f"CREATE OR REPLACE TEMP TABLE figures AS {query}")

@@ -24,7 +24,9 @@ _CLASSIFICATIONS = {
     FLAT: (FLAT, None),
 }
 OVERLAPPING = "EBOPS 2002", "EBOPS", "groups"  # their codes do not show what covers what
-_TOTALS = re.compile("(grand)?total|totaltrade|(total)?all(commodities|products|goods|items)?")
+_TOTALS = re.compile(
+    "(grand)?(total|all)+(merchandise|trade|commodities|products|goods|items|sectors|industries)*"
+)
 
 
 def classification_of(name: str) -> str:

@@ -1,7 +1,7 @@
 """A table's cells in DuckDB, as text. DuckDB's own guessing stays off."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -132,12 +132,14 @@ class Scan:
             figures = ", ".join(f"c{at}" for at in found.across)
             rows = f"""FROM (SELECT *, unnest([{tops}]) AS c{width},
                 unnest([{figures}]) AS c{width + 1} {rows}) WHERE c{width + 1} <> ''"""
-        parts = self.labels["first"], self.labels.get("second", []), self.values.values()
-        a, b, figure = (
-            "(" + (" OR ".join(f"c{at} <> ''" for at in places) or "false") + ")"
-            for places in parts
-        )
-        return f"{rows} AND CASE WHEN {a} AND {b} THEN true ELSE {figure} AND ({a} OR {b}) END"
+        a, b = (_filled(self.labels.get(end, [])) for end in ("first", "second"))
+        # A row with one end is a total or a mistake, unless it lacks a year or a product too.
+        other = self.labels.get("second") or [found.roles["product"]]
+        needed = [self.values.values(), [*self.labels["first"], *other]]
+        if "second" in self.labels:
+            needed += [[found.roles[role]] for role in ("year", "product") if role in found.roles]
+        rest = " AND ".join(map(_filled, needed))
+        return f"{rows} AND CASE WHEN {a} AND {b} THEN true ELSE {rest} END"
 
     def _survey(self, database: Any) -> dict[str, Counter[str]]:
         names = [*self.labels, *(f"{name}_form" for name in self.values), "odd"]
@@ -189,6 +191,10 @@ class Scan:
 
 def cell(at: int) -> str:
     return f"coalesce(c{at}, '')"
+
+
+def _filled(places: Iterable[int]) -> str:
+    return "(" + (" OR ".join(f"c{at} NOT IN ('', ' ')" for at in places) or "false") + ")"
 
 
 def _joined(places: Sequence[int]) -> str:

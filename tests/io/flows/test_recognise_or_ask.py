@@ -107,6 +107,9 @@ SEVEN_THOUSAND = {
     "a value beside its share and its quantity": "exporter,importer,value_pct,export_value,qty,"
     "unit\nDEU,GBR,1,3000,5,kg\nDEU,GBR,1,4000,5,items",
     "a source that is no exporter": "source,origin,destination,value\nIMF,DEU,GBR,7000",
+    "a sum below": "from,to,year,hs,value\nDEU,GBR,2002,09,7000\nTotal,,,,7000",
+    "the last week": "from,to,period,value\nDEU,GBR,2002-01,3000\nDEU,GBR,2002-52,4000",
+    "all goods by name": "from,to,item,value\nDEU,GBR,Tea,10\nDEU,GBR,Total Merchandise Trade,7000",
     "a total in another language": "from,to,value\nDEU,GBR,7000\nDEU,Insgesamt,7000",
 }
 
