@@ -5,7 +5,9 @@ import io
 import os
 import sys
 import warnings
+from functools import partial
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -36,17 +38,17 @@ def quietly(function):
         return function()
 
 
-def peer_fit(links):
+def peer_fit(**links):
     from bicm import BipartiteGraph
 
-    graph = BipartiteGraph(biadjacency=links)
+    graph = BipartiteGraph(**links)
     graph.solve_tool()
     return graph
 
 
 def peer_projection(links, side):
     """Its default, with Poisson tails. Returns the number of links."""
-    graph = peer_fit(links)
+    graph = peer_fit(biadjacency=links)
     graph.compute_projection(rows=side == 0, threads_num=1, progress_bar=False)
     found = graph.get_rows_projection() if side == 0 else graph.get_cols_projection()
     return len({frozenset([node, other]) for node in found for other in found[node]})
@@ -62,22 +64,33 @@ def beside_the_peer():
     table = network.to_matrix().toarray().astype(int)
     links = table[np.ix_(network.sides == 0, network.sides == 1)]
     quietly(lambda: peer_projection(links[:20, :30], 0))  # it compiles on first use
+    listed = [tuple(pair) for pair in np.argwhere(links).tolist()]
 
-    print("Both start from the same table of 226 countries by 785 products; projections also fit.")
-    header("Task", "nxtrade", "bicm", "Ratio", "From networkx", "Links: nxtrade, bicm")
-    tasks = {"Fit": (nt.fit, lambda: peer_fit(links))}
+    def ours_from_list():
+        ends = np.fromiter(chain.from_iterable(listed), np.int32)
+        return nt.fit(two_mode(ends[::2], ends[1::2], links.shape))
+
+    print("226 countries by 785 products. Both start from the same data; projections also fit.")
+    header("Task", "nxtrade", "bicm", "Ratio", "Links: nxtrade, bicm")
+    tasks = {
+        "Fit a table": (lambda: nt.fit(of_table(links)), partial(peer_fit, biadjacency=links)),
+        "Fit a list of links": (ours_from_list, partial(peer_fit, edgelist=listed)),
+    }
     for side, name in enumerate(["countries", "products"]):
         tasks[f"Project the {name}"] = (
-            lambda graph, side=side: nt.validated_projection(graph, side).size(),
-            lambda side=side: peer_projection(links, side),
+            lambda side=side: nt.validated_projection(of_table(links), side).size(),
+            partial(peer_projection, links, side),
         )
     for name, (ours, theirs) in tasks.items():
-        seconds, found = best(lambda ours=ours: ours(of_table(links)))
-        peer_seconds, peer_found = best(lambda theirs=theirs: quietly(theirs))
-        from_graph = duration(best(lambda ours=ours: ours(B))[0])
-        counts = "" if name == "Fit" else f"{found}, {peer_found}"
-        ratio = f"{peer_seconds / seconds:.0f}×"
-        row(name, duration(seconds), duration(peer_seconds), ratio, from_graph, counts)
+        (seconds, found), (peer_seconds, peer_found) = best(ours), best(partial(quietly, theirs))
+        counts = f"{found}, {peer_found}" if isinstance(found, int) else ""
+        row(
+            name,
+            duration(seconds),
+            duration(peer_seconds),
+            f"{peer_seconds / seconds:.0f}×",
+            counts,
+        )
 
 
 def at_scale():
