@@ -78,15 +78,13 @@ def one_pair(column, rng, planted):
 
 
 def statistics(model, simulate, names, rng, planted):
-    """The plant makes the links among a third of the nodes 20 times as heavy."""
+    """The plant makes the links among the third of highest degree 100 times as heavy."""
     weights = simulate(rng)
-    club = len(weights) // 3
+    club = np.argsort((weights > 0).sum(axis=1))[-len(weights) // 3 :]
     if planted:
-        weights[:club, :club] *= 20
+        weights[np.ix_(club, club)] *= 100
     with warnings.catch_warnings(action="ignore", category=nt.errors.NxtradeWarning):
         table = nt.compare(weights, model, names, samples=39, seed=rng, n_jobs=1)
-    if planted:
-        table = table[table.index.get_level_values("node") < club]
     return table.p[table["std"] > 0] <= LEVEL
 
 
@@ -103,7 +101,7 @@ LOGNORMAL = "lognormal weights, 60 nodes"
 GAMMA = "gamma weights of shape 0.2, 60 nodes"
 COUNTS = "counts, four in ten of them 1, 150 nodes"
 SPARSE = "lognormal weights, sparse, 250 nodes"
-HEAVY, CLUB = "one link × 10,000", "links among a third of the nodes × 20"
+HEAVY, CLUB = "one link × 10,000", "links among the hubs × 100"
 UNLIKELY = "a link between the two smallest nodes"
 OF_NODES = ["out_strength", "anns_out_in", "weighted_clustering_tot"]
 

@@ -1,7 +1,5 @@
 """Deals a regression's residuals out anew (Freedman and Lane, J. Bus. Econ. Stat. 1, 292, 1983)."""
 
-import math
-
 import numpy as np
 
 from nxtrade.kit import Array, Rng
@@ -11,16 +9,16 @@ from nxtrade_nulls.weights.log_regression import LogRegression
 class Deck:
     """One of the `errors` for each link. Only those of tested links are dealt.
 
-    The two directions of a pair move together, so they keep their correlation. A residual stays
-    among links of like `fitted` value, since its law changes with that: light counts cannot fall,
-    and large flows hardly rise.
+    The two directions of a pair move together, so they keep their correlation. An error stays
+    among links of like `reach`, the weight that they can attain, since its law changes with that:
+    light counts cannot fall, and large flows hardly rise.
     """
 
-    def __init__(self, fit: LogRegression, fitted: Array, errors: Array) -> None:
+    def __init__(self, fit: LogRegression, reach: Array, errors: Array) -> None:
         self._errors = errors
-        own, back = np.arange(len(fitted)), fit.ends.find(fit.ends.targets, fit.ends.sources)
+        own, back = np.arange(len(reach)), fit.ends.find(fit.ends.targets, fit.ends.sources)
         paired = fit.tested & (back >= 0) & (back != own) & fit.tested[back]
-        rank = np.argsort(np.argsort(fitted))
+        rank = np.argsort(np.argsort(reach))
         single = own[fit.tested & ~paired]
         mutual = np.column_stack([own, back])[paired & (rank < rank[back])]
         self._piles = single[np.argsort(rank[single])], mutual[np.argsort(rank[mutual].sum(axis=1))]
@@ -29,7 +27,7 @@ class Deck:
         """An error for each link."""
         errors = self._errors.copy()
         for pile in self._piles:
-            n_bands = math.ceil(math.sqrt(len(pile)) / 4)
-            band = np.arange(len(pile)) * n_bands // max(len(pile), 1)
+            # The bands narrow towards the heaviest links, which hold most of the weight.
+            band = -(np.sqrt(np.arange(len(pile))[::-1]) // 2)
             errors[pile] = errors[pile[np.argsort(band + rng.random(len(pile)))]]
         return errors

@@ -30,6 +30,7 @@ from nxtrade_nulls.weights.totals import links_from_totals
 _LIGHTEST = 1e-300  # a weight of 0 would be no link
 _LARGEST_SHAPE = 1e9
 _GAMMA_STEPS = 20
+_TIED = 1e-13  # strengths met this closely tie with the observed ones in a test
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,16 +108,18 @@ class FittedGravityLaw(GravityLaw):
 
     def step(self, network: Network, rng: Rng, /) -> Network:
         """The same links and strengths: the residuals dealt out anew, then scaled by node."""
-        ends, (residuals, deck) = self._regression.ends, self._residuals
-        drawn = ends.weighing(network, self._observed[2] * np.exp(deck.deal(rng) - residuals))
-        table, nodes = drawn.to_matrix(weighted=True), np.arange(network.n_nodes)
+        ends, tested, observed = self._regression.ends, self._regression.tested, self._observed[2]
+        residuals, deck = self._residuals
+        drawn = tested * observed * np.exp(deck.deal(rng) - residuals)  # strengths fix the others
+        table = ends.weighing(network, drawn).to_matrix(weighted=True)
+        strengths = np.array(ends.by_side(ends.sums(tested * observed)))
         try:
-            x, y, *_ = Scaling(table, nodes).solve(strengths_of(network))
+            x, y, *_ = Scaling(table, np.arange(network.n_nodes)).solve(strengths, aim=_TIED)
         except ConvergenceError:  # a refused move, which errs on the safe side
             return network
         x, y = symmetric(x, y, network.directed)
-        weights = Ends.of(drawn)[1] * x[ends.sources] * y[ends.targets]
-        return ends.weighing(network, np.maximum(weights, _LIGHTEST))
+        drawn = np.maximum(drawn * x[ends.sources] * y[ends.targets], _LIGHTEST)
+        return ends.weighing(network, np.where(tested, drawn, observed))
 
     @property
     def step_links(self) -> Step:
@@ -130,7 +133,8 @@ class FittedGravityLaw(GravityLaw):
             means = self._pair_mean(*pairs)
             residuals = self.network.to_matrix(weighted=True).toarray()[pairs] - means
             plain = _fit(self.network, self.links.plain, {}, self.given_shape)
-            details |= self._coefficients(plain, self.scales.theta, pairs, means, residuals)
+            theta = self.scales.theta
+            details |= self._coefficients(plain, theta, pairs, means, residuals, jackknife=True)
         n_parameters = (2 * n if directed else n) + (self.given_shape is None)
         return self._score(n_parameters, self.scales.error, details)
 

@@ -45,7 +45,8 @@ class LognormalLaw(WeightsOnLinks):
         """The same links and the same fitted effects, with the residuals dealt out anew."""
         fit = self.regression
         noise = fit.unexplained(self._deck.deal(rng) * self._deviations)
-        return fit.ends.weighing(network, _exp(fit.logs - fit.residuals + noise))
+        factors = np.where(fit.tested, _exp(noise - fit.residuals), 1)
+        return fit.ends.weighing(network, self._observed[2] * factors)
 
     @property
     def step_links(self) -> Step:
@@ -70,7 +71,8 @@ class LognormalLaw(WeightsOnLinks):
         fit = self.regression
         # A fit hides the share of an error that its leverage gives.
         left = np.sqrt(np.where(fit.tested, fit.freedom, np.inf))
-        return Deck(fit, fit.logs - fit.residuals, fit.residuals / (left * self._deviations))
+        reach = fit.logs - fit.residuals + 3 * self._deviations
+        return Deck(fit, reach, fit.residuals / (left * self._deviations))
 
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""

@@ -114,10 +114,17 @@ class WeightsOnLinks(ABC):
         pairs: tuple[Array, ...],
         precision: Array,
         residuals: Array,
+        jackknife: bool = False,
     ) -> dict[str, Any]:
-        """The details of θ, which makes Σ z · residual over the `pairs` 0. `plain` has no θ."""
+        """The details of θ, which makes Σ z · residual over the `pairs` 0. `plain` has no θ.
+
+        With `jackknife`, a residual is that of a fit without its pair. Where a few pairs decide
+        the fit, errors are too small otherwise.
+        """
         z = np.column_stack([table[pairs] for table in self.covariates.values()])
         net = NetOfNodes.of(pairs[0], pairs[1], z, precision, self.network.directed)
+        if jackknife:
+            residuals = residuals / np.sqrt(np.maximum(1 - net.leverage, 1e-6))
         theta, errors = (
             np.where(np.isnan(net.information), np.nan, theta),
             net.std_errors(residuals),

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from nxtrade.kit import Array
-from nxtrade_nulls.newton import Slope, minimize
+from nxtrade_nulls.newton import USUAL_AIM, Slope, minimize
 
 _SWEEPS = 20
 _ROUNDING = 1e-14  # a relative miss below this is noise, which would drown the small nodes
@@ -34,7 +34,9 @@ class Scaling:
     group: Array
     covariates: tuple[Array, ...] = ()
 
-    def solve(self, strengths: Array, sums: Array | tuple[()] = ()) -> Scales:
+    def solve(
+        self, strengths: Array, sums: Array | tuple[()] = (), aim: float = USUAL_AIM
+    ) -> Scales:
         """Newton's method, from a few rounds of proportional fitting. `strengths` is (out, in)."""
         n, able = len(self.group), strengths > 0
         if not able.any():
@@ -69,7 +71,7 @@ class Scaling:
             return Slope(gradient, error, np.where(diagonal > 0, diagonal, 1), curvature)
 
         start = np.log(np.where(able, self._proportional(strengths), 1))
-        point, error = minimize(slope_at, np.append(start, np.zeros(len(sums))))
+        point, error = minimize(slope_at, np.append(start, np.zeros(len(sums))), aim)
         x, y = able * np.exp(point[: 2 * n].reshape(2, n)) * np.sqrt(unit)
         return Scales(x, y, point[2 * n :], error)
 

@@ -75,6 +75,12 @@ def test_a_step_keeps_links_and_strengths_but_not_weights(directed):
     assert np.median(np.abs(np.log(drawn[w > 0] / w[w > 0]))) > 0.3
 
 
+def test_what_the_strengths_fix_is_never_significant():
+    table = nt.compare(world(True)[0], "gravity", ["in_strength", "anns_out_in"], 40, seed=1)
+    assert (table.p == 1).all()
+    assert (table["std"] == 0).all()
+
+
 @pytest.fixture
 def trade_2006(shared):
     table = pd.read_csv(shared / "data/trade/gravity_2006.csv.gz", keep_default_na=False)
@@ -97,5 +103,5 @@ def test_pyfixest_agrees(trade_2006):
         peer = pyfixest.fepois(formula, table, vcov={"CRV1": errors})
     ours = ensemble.coefficients.iloc[0]
     assert ours.coefficient == pytest.approx(peer.coef().item(), abs=1e-6)
-    # Ours also allow for dependence between a country's exports and its imports.
-    assert 1 < ours.std_error / peer.se().item() < 1.5
+    # Ours also allow for leverage, and for dependence between a country's exports and imports.
+    assert 1 < ours.std_error / peer.se().item() < 2
