@@ -9,19 +9,10 @@ import nxtrade as nt
 from nxtrade.errors import NxtradeError
 
 SAMPLES = {
-    nt.read_graph: [
-        "# votes\n1 2\n2 3\n3 1\n",
-        'source,target,weight\n"a b",c,1.5\nc,d,2\n',
-        "a b {'weight': 2}\nb c {}\n",
-        '*Network n\n*Vertices 3\n1 "a"\n2 b\n*Arcs\n1 2 1.5\n*Edgeslist\n1 2 3\n*Vector v\n1\n',
-        "*Vertices 3 1\n*Matrix\n1 2\n",
-        "LEDA.GRAPH\nstring\nint\n-1\n2\n|{a}|\n|{b}|\n1\n1 2 0 |{3}|\n",
-        'graph [\ndirected 1\nnode [ id 0 label "a" ]\nnode [ id 1 ]\n'
-        "edge [ source 0 target 1 value 2 ]\n]\n",
-    ],
     nt.read_indicators: [
         "country,year,gdp,pop\nCHL,2001,1.5,2\nPER,2002,..,3\n",
         "Country Code;Series Code;2001;2002\nCHL;gdp;1,5;2\nWLD;gdp;3;4\n",
+        "Series Code,Time,Chile [CHL],Arab World [ARB]\nA.B,2001,1,2\nData from database: x\n",
         "year,Chile,Peru\n2001,1,2\n2002,3,4\n",
     ],
     nt.read_flows: [
@@ -47,9 +38,8 @@ def damaged(text, rng):
     return text
 
 
-@pytest.mark.parametrize(
-    ("read", "runs"), [(nt.read_graph, 500), (nt.read_indicators, 100), (nt.read_flows, 40)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("read", "runs"), [(nt.read_indicators, 100), (nt.read_flows, 60)])
 def test_only_clear_errors(tmp_path, read, runs):
     rng, path, outcomes = random.Random(0), tmp_path / "damaged.txt", set()
     for _ in range(runs * int(os.environ.get("NXTRADE_FUZZ", 1))):

@@ -23,6 +23,7 @@ _ROLES = {
     "source exists/target exists": "countryexistso/countryexistsd",
     "year": "year",
 }
+_HEADINGS = set(re.split("[ /]", " ".join(_ROLES.values()))) - {"year"}  # a title may say "Year"
 _NODE = {"node": "iso3 iso3c countrycode code node id country name"}
 _LOG = "log_"
 
@@ -57,12 +58,9 @@ def read_covariates(
         ROU    CHL         9.45
     """
     where, nodes = name_of(source), list(nodes)
-    headings = re.split("[ /]", " ".join(_ROLES.values()).removesuffix(" year"))
-    table = read_table(source, headings, encoding=encoding)
-    found = {
-        role: table.columns[at]
-        for role, at in find_columns(list(table), _ROLES, where=where).items()
-    }
+    table = read_table(source, _HEADINGS, encoding=encoding)
+    places = find_columns(list(table), _ROLES, where=where)
+    found = {role: table.columns[at] for role, at in places.items()}
     if "year" in found:
         table = _of_year(table, found["year"], year, where)
     # CEPII lists every country in every year, such as West Germany beside Germany.
@@ -71,8 +69,8 @@ def read_covariates(
     names = [names] if isinstance(names, str) else list(names or ())
     ends = [found[role] for role in ("source", "target") if role in found]
     coordinates = [found[role] for role in ("lat", "lon") if role in found]
-    if "distance" in found and not names:
-        names = [_LOG + found["distance"].lower()] if ends or not coordinates else []
+    if "distance" in found and not names and (ends or not coordinates):
+        names = [_LOG + found["distance"].lower()]
     if coordinates and not ends:
         if names:
             raise InputError(f"{where} holds coordinates, which give only the distance.")

@@ -40,9 +40,8 @@ def is_header(names: list[str], named: Columns) -> bool:
     if "year" in roles:
         return "country" in roles or (len(names) > 2 and are_countries(tops))
     if "country" in roles:  # "Name, 2021" may be a title
-        return years > 1 or (
-            years == 1 and any(key(n).startswith(("country", "iso")) for n in names)
-        )
+        is_plain = any(key(name).startswith(("country", "iso")) for name in names)
+        return years >= (1 if is_plain else 2)
     if "indicator" in roles:
         return years > 0 and are_countries(tops)
     return years == len(names) - 1 > 1 and not is_number(names[0])
@@ -59,14 +58,12 @@ def figures_of(table: Table, named: Columns) -> pd.DataFrame:
     across = [role for role in ("year", "country", "indicator") if role not in roles]
     if not across and "value" in roles:
         return pd.DataFrame(down | {"text": cells[str(roles["value"])]})
-    pieces = [
-        pd.DataFrame(down | top | {"text": cells[str(at)]})
-        for at, name in enumerate(names)
-        if name
-        and key(name) not in _LABELS
-        and (at not in roles.values() or at == roles.get("value"))
-        if (top := _top(name, across or ["indicator"]))
-    ]
+    labels = {at for role, at in roles.items() if role != "value"}
+    pieces = []
+    for at, name in enumerate(names):
+        is_figures = name and at not in labels and key(name) not in _LABELS
+        if is_figures and (top := _top(name, across or ["indicator"])):
+            pieces.append(pd.DataFrame(down | top | {"text": cells[str(at)]}))
     return pd.concat(pieces or [pd.DataFrame(columns=["indicator", "text"], dtype=str)])
 
 

@@ -98,6 +98,8 @@ def find_flows(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found
 
 def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layout | None:
     header = " ".join(names).lower()
+    if not named and not re.search("[a-z]", header):  # a row of numbers
+        return None
     for layout in layouts:
         # A provider is proved by its own headers, and never by the columns that a user names.
         found = roles_in(names, layout.roles, {} if layout.currency else named)

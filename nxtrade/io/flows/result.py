@@ -112,7 +112,8 @@ def _fetch(staged: Staging, query: str, labels: Sequence[str]) -> tuple[pd.DataF
         sums = ", ".join(f"fsum({name}) AS {name}" for name in VALUES)
         database.execute(f"CREATE TABLE sums AS SELECT {PAIR}, rank, {sums} {ranked} GROUP BY ALL")
         ranked = "FROM sums"
-    if (size := one(database, f"SELECT count(*) {ranked}")) > MOST_FLOWS:
+    size = 2 * staged.n_rows  # at most, since a row may hold a flow each way
+    if size > MOST_FLOWS and (size := one(database, f"SELECT count(*) {ranked}")) > MOST_FLOWS:
         raise LimitError(
             f"That makes {size:,} flows, and the limit is {MOST_FLOWS:,}. Choose years or "
             "products, or add products up with --digits 2 (digits=2 in Python)."

@@ -12,6 +12,7 @@ all, so that a column "source" beside "from" and "to" is no end of a link.
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import product
 from typing import TypeAlias
 
@@ -79,7 +80,12 @@ def check_roles(named: Columns | None, roles: Collection[str]) -> None:
 
 def key(name: object) -> str:
     """A column's name without case, accents, punctuation or a unit in brackets."""
-    bare = re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]", "", str(name)[:200])
+    return _key(str(name)[:200])
+
+
+@lru_cache(2**12)
+def _key(name: str) -> str:
+    bare = re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]", "", name)
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", bare).casefold()))
 
 
@@ -101,6 +107,8 @@ def _search(
         places.setdefault(key(name), []).append(at)
     rivals: list[dict[str, int]] = []
     for group, ranks in roles.items():
+        if _names_in(ranks).isdisjoint(places):  # as for most lines, which are no header
+            continue
         for rank in ranks.split():
             if choices := _choices(group.split("/"), rank.split("|"), places, found):
                 found |= choices[0]
@@ -108,6 +116,11 @@ def _search(
                     rivals = choices
                 break
     return found, rivals
+
+
+@cache
+def _names_in(ranks: str) -> frozenset[str]:
+    return frozenset(re.split("[ |/]", ranks))
 
 
 def _choices(

@@ -41,7 +41,7 @@ def connect(folder: Path, stored: bool = True) -> Iterator[Any]:
 @contextmanager
 def _interrupting(database: Any) -> Iterator[None]:
     """Let a signal end the query, which DuckDB's other threads would otherwise finish first."""
-    before: dict[int, Any] = {}
+    before: dict[Any, Any] = {}
 
     def interrupt(number: int, frame: Any) -> None:
         try:

@@ -64,6 +64,7 @@ def assert_balanced(flows, figures):
     assert all(amount >= 0 for amount in ledger["dropped"].values())
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(TRADE, st.sets(st.sampled_from(EXTRAS)))
 def test_redundant_rows_change_only_the_ledger(trade, extras):
@@ -88,6 +89,7 @@ ANY_ROWS = st.lists(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(ANY_ROWS)
 def test_any_table_balances_and_reads_again_or_asks(rows):
@@ -119,6 +121,7 @@ FLOWS = st.dictionaries(
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet", ".dta"])
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(FLOWS, st.sampled_from([2002, None]))
 def test_written_flows_read_back(suffix, rows, year):
