@@ -14,6 +14,13 @@ def nxtrade_graphlet_counters() -> list[Entry]:
             summary="Solves for the counts from sums over links and triangles; compiled, parallel",
         ),
         Entry(
+            "five",
+            "nxtrade_graphlets.five.counter:Five",
+            summary="The 73 orbits of up to five nodes, from the pieces of each pattern",
+            directed=False,
+            gives_way=True,
+        ),
+        Entry(
             "enumeration",
             "nxtrade_graphlets.enumeration:Enumeration",
             summary="Follows the definition literally; slow, for checking other counters",
