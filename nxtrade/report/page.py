@@ -1,69 +1,50 @@
-"""A report as plain data, and writing it as one HTML file with its tables beside it."""
+"""A report as plain data, and writing it as one HTML file with its tables and figures beside it."""
 
 import base64
-import io
 import re
 import textwrap
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import jinja2
-import matplotlib.figure
-import matplotlib.style
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import nxtrade
-from nxtrade._utils.progress import track
-from nxtrade.io.output import check_free, protecting, to_csv, write_page
+from nxtrade._utils.checks import check_choice
+from nxtrade.io.output import check_free, protecting, to_csv, to_latex, write_page
 from nxtrade.report import cells
+from nxtrade.report.images import Image, Panel, draw_all
 
 PAGE_NAME = "report.html"
+MOST_FINDINGS, MOST_WORDS = 5, 200
+MOST_ROWS, MOST_CELLS = 10_000, 200_000  # in a CSV file, unless all rows are asked for
 _ROWS_SHOWN = 20
-_DPI = 160
+
+Format: TypeAlias = Literal["svg", "pdf"]
 
 
-class Image(NamedTuple):
-    """A drawn panel, and the words that stand for it."""
-
-    url: str
-    alt: str
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
-    """One or more panels. Each is a function that draws on the axes given as `ax=`."""
+    """One or more panels. Each is a function that draws on the axes given as `ax=`.
+
+    Each panel is an image of its own, so that panels wrap on a narrow screen.
+    """
 
     caption: str
-    panels: Sequence[Callable[..., Axes]]
-    size: tuple[float, float] = (4.2, 3.2)  # of one panel, in inches
-
-    def image(self, panel: Callable[..., Axes]) -> Image:
-        """Each panel is an image of its own, so that panels wrap on a narrow screen."""
-        with matplotlib.style.context("default"):  # the user's may be white on black
-            figure = matplotlib.figure.Figure(self.size, _DPI, layout="constrained")
-            panel(ax=(ax := figure.add_subplot()))
-            FigureCanvasAgg(figure).print_png(buffer := io.BytesIO())  # savefig draws twice
-        url = "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
-        return Image(url, _describe(ax) or self.caption)
+    panels: Sequence[Panel]
+    size: tuple[float, float] = (4.6, 3.3)  # of one panel, in inches
 
 
-def _describe(ax: Axes) -> str:
-    x, y = ax.get_xlabel(), ax.get_ylabel()
-    words = filter(None, [ax.get_title(), ax.get_title("left"), x and y and f"{y} against {x}"])
-    return ". ".join(words).replace(r"\$", "$")
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
-    """A table that is saved whole as `name`.csv.
+    """A table that is saved as `name`.csv, with the rows that matter most first.
 
-    The page shows `shown`, or else the first rows. If `shown` is empty, it gives only the link.
+    The page and `name`.tex show `shown`, or else the first rows. If `shown` is empty, the page
+    gives only the link.
     """
 
     name: str
@@ -71,18 +52,26 @@ class Table:
     data: pd.DataFrame
     shown: pd.DataFrame | None = None
 
-    def columns(self) -> list[cells.Column]:
+    @property
+    def excerpt(self) -> pd.DataFrame:
         """What the page shows."""
-        shown = self.data.head(_ROWS_SHOWN) if self.shown is None else self.shown
-        return [] if shown.empty else cells.columns(shown)
+        return self.data.head(_ROWS_SHOWN) if self.shown is None else self.shown
+
+    def columns(self) -> list[cells.Column]:
+        """The excerpt as text."""
+        return [] if self.excerpt.empty else cells.columns(self.excerpt)
+
+    def saved(self, all_rows: bool) -> pd.DataFrame:
+        """What the CSV file holds."""
+        most = min(MOST_ROWS, MOST_CELLS // max(1, self.data.shape[1]))
+        return self.data if all_rows else self.data.head(most)
 
 
 @dataclass(frozen=True)
 class Bullets:
-    """A list of short statements. With `folded`, it opens at a click on those words."""
+    """A list of short statements."""
 
     items: Sequence[str]
-    folded: str = ""
 
 
 @dataclass(frozen=True)
@@ -99,71 +88,140 @@ Block: TypeAlias = str | Figure | Table | Bullets | Quote
 class Section:
     """A heading over paragraphs, figures and tables. All text is plain, and is escaped.
 
-    Its `findings` open it, and join the page's own at the top, with a link down to the evidence.
+    Its `findings`, a sentence or two, and its first block are in view. The rest folds away under
+    the words `more`, and unfolds in print.
     """
 
     title: str
     blocks: Sequence[Block]
     findings: Sequence[str] = ()
-
-    @property
-    def anchor(self) -> str:
-        """Its name in links."""
-        return "-".join(re.findall(r"\w+", self.title.lower()))
+    more: str = "Tables and details"
 
 
 @dataclass(frozen=True, repr=False)
 class Page:
-    """A report: findings in plain words first, then the evidence."""
+    """A report: a first screen of findings in plain words, then the evidence.
+
+    Attributes:
+        findings: Those of the first screen: at most five, in at most 200 words.
+        sources: The files that were read, which `write` never replaces.
+        picture: The figure of the first screen.
+        notices: What a reader must know before any finding, such as that the data are simulated.
+        evidence: For each finding, the position in `sections` of the one that backs it.
+    """
 
     title: str
     subtitle: str
     findings: Sequence[str]
     sections: Sequence[Section]
-    sources: Sequence[Path] = ()  # the files that were read, which `write` never replaces
+    sources: Sequence[Path] = ()
+    _: KW_ONLY
+    picture: Figure | None = None
+    notices: Sequence[str] = ()
+    evidence: Sequence[int] = ()
 
     def __repr__(self) -> str:
-        found = [*self.findings, *(" ".join(each.findings) for each in self.sections)]
-        bullets = (textwrap.fill(f"- {each}", 88, subsequent_indent="  ") for each in found if each)
-        return "\n".join([self.title, self.subtitle, "", *bullets])
+        notices = [textwrap.fill(each, 88) for each in self.notices]
+        bullets = [textwrap.fill(f"- {each}", 88, subsequent_indent="  ") for each in self.findings]
+        return "\n".join([self.title, self.subtitle, "", *notices, *bullets])
 
     def _repr_html_(self) -> str:
+        html = self._render(self._images("svg"), None)
         style = "width: 100%; height: 80vh; border: 0"
-        return f'<iframe srcdoc="{escape(self._render(False))}" style="{style}"></iframe>'
+        return f'<iframe srcdoc="{escape(html)}" style="{style}"></iframe>'
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table whole, under the name of its CSV file."""
-        return {each.name: each.data for each in self._blocks() if isinstance(each, Table)}
+        return {each.name: each.data for each in self._tables()}
 
     def html(self) -> str:
         """The page, self-contained."""
-        return self._render(True)
+        return self._render(self._images("svg"), "svg")
 
-    def write(self, folder: str | PathLike[str], overwrite: bool = False) -> Path:
-        """Write report.html and one CSV file for each table, and return the page's path."""
+    def write(
+        self,
+        folder: str | PathLike[str],
+        overwrite: bool = False,
+        *,
+        figures: Format = "svg",
+        all_rows: bool = False,
+    ) -> Path:
+        """Write report.html with its tables and figures beside it, and return the page's path.
+
+        Args:
+            folder: Gets each table as CSV, those on the page also as LaTeX in latex/, and each
+                figure in figures/.
+            overwrite: Replace an earlier report.
+            figures: "svg" or "pdf".
+            all_rows: Write long tables whole. By default a CSV file has at most 10,000 rows.
+        """
+        check_choice(figures, "format of figures", ("svg", "pdf"))
         with protecting(self.sources):
-            check_free(self.paths(folder), overwrite)
-            tables = {f"{name}.csv": to_csv(table) for name, table in self.tables.items()}
-            write_page(path := Path(folder, PAGE_NAME), self.html(), tables, overwrite)
+            check_free(self.paths(folder, figures), overwrite)
+            images = self._images(figures)
+            files: dict[str, str | bytes] = {
+                f"{name}.{figures}": image.file for name, image in images.items()
+            }
+            for table in self._tables():
+                files[f"{table.name}.csv"] = to_csv(table.saved(all_rows))
+                if not table.excerpt.empty:
+                    files[f"latex/{table.name}.tex"] = to_latex(table.excerpt)
+            html = self._render(images, figures, all_rows)
+            write_page(path := Path(folder, PAGE_NAME), html, files, overwrite)
         return path
 
-    def paths(self, folder: str | PathLike[str]) -> list[Path]:
+    def paths(self, folder: str | PathLike[str], figures: Format = "svg") -> list[Path]:
         """The files that `write` makes."""
-        return [Path(folder, PAGE_NAME), *(Path(folder, f"{name}.csv") for name in self.tables)]
+        names = [
+            PAGE_NAME,
+            *(f"{name}.csv" for name in self.tables),
+            *(f"latex/{each.name}.tex" for each in self._tables() if not each.excerpt.empty),
+            *(f"{name}.{figures}" for own in self._figures().values() for name in own),
+        ]
+        return [Path(folder, name) for name in names]
 
-    def _blocks(self) -> list[Block]:
-        return [block for section in self.sections for block in section.blocks]
+    def _tables(self) -> list[Table]:
+        blocks = (block for section in self.sections for block in section.blocks)
+        return [block for block in blocks if isinstance(block, Table)]
 
-    def _render(self, beside_files: bool) -> str:
-        figures = [block for block in self._blocks() if isinstance(block, Figure)]
-        panels = [(figure, panel) for figure in figures for panel in figure.panels]
-        images = (figure.image(panel) for figure, panel in track(panels, "Drawing"))
+    def _figures(self) -> dict[Figure, list[str]]:
+        """Each figure in order, with its panels' file names, such as figures/3b-roles."""
+        places = [
+            ("overview", [self.picture]),
+            *((each.title, each.blocks) for each in self.sections),
+        ]
+        found: dict[Figure, list[str]] = {}
+        for title, blocks in places:
+            words = "-".join(re.findall("[a-z0-9]+", title.lower()))[:40]
+            for figure in blocks:
+                if isinstance(figure, Figure):
+                    n = len(figure.panels)
+                    letters = [chr(ord("a") + at) for at in range(n)] if n > 1 else [""]
+                    found[figure] = [f"figures/{len(found) + 1}{at}-{words}" for at in letters]
+        return found
+
+    def _images(self, figures: Format) -> dict[str, Image]:
+        panels = {
+            name: (panel, figure.size)
+            for figure, names in self._figures().items()
+            for name, panel in zip(names, figure.panels, strict=True)
+        }
+        return draw_all(panels, figures)
+
+    def _render(
+        self, images: dict[str, Image], figures: Format | None, all_rows: bool = False
+    ) -> str:
+        """Without a format of `figures`, no files lie beside the page."""
         loader = jinja2.PackageLoader("nxtrade.report")
         environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+        environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
         return environment.get_template("page.html").render(
             page=self,
-            next_image=iter(list(images)).__next__,
-            beside_files=beside_files,
+            panels=self._figures(),
+            shown_tables=[each for each in self._tables() if not each.excerpt.empty],
+            images=images,
+            suffix=figures,
+            all_rows=all_rows,
             version=nxtrade.__version__,
         )

@@ -16,3 +16,10 @@ for (const heading of document.querySelectorAll("thead th")) {
     heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   });
 }
+
+// Paper cannot unfold, so print gets every section whole.
+addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll("details:not([open])");
+  for (const each of folded) each.open = true;
+  addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)), { once: true });
+});
