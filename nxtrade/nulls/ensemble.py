@@ -87,9 +87,10 @@ class Ensemble:
         """The pairs left out of the fit, as `unobserved=` takes them."""
         groups, nodes = self.network.pair_groups, self.nodes
         unknown = groups.unknown
+        sources = np.flatnonzero(np.isin(groups.of, unknown.nonzero()[0]))
         return [
             (nodes[source], nodes[target])
-            for source in np.flatnonzero(unknown.any(axis=1)[groups.of]).tolist()
+            for source in sources.tolist()
             for target in np.flatnonzero(unknown[groups.of[source], groups.of]).tolist()
             if source != target
         ]

@@ -88,7 +88,7 @@ def _origin(observed: Array) -> Array:
 def _hashes(table: Array) -> Array:
     """The bits set in a column never outnumber its values that differ in single precision."""
     with np.errstate(over="ignore"):
-        bits = table.astype(np.float32).view(np.uint32)
+        bits: Array = table.astype(np.float32).view(np.uint32)
     bits = (bits ^ bits >> 15) * np.uint32(0x9E3779B1) >> 22
     width = table.shape[1]
     seen = np.zeros(_WORDS * width, np.uint64)

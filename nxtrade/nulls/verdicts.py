@@ -33,9 +33,8 @@ class Verdicts:
 
     def beside(self, expected: Array | None) -> dict[str, Array]:
         """All the columns. Without `expected` values, the sample mean stands in."""
-        if expected is None:
-            expected = self.sampled.get("mean", np.nan)
-        expected = np.full(len(self.observed), expected, float)
+        stand_in = self.sampled.get("mean", np.nan)
+        expected = np.full(len(self.observed), stand_in if expected is None else expected, float)
         return {"observed": self.observed, "expected": expected, **self.sampled}
 
 
@@ -63,7 +62,8 @@ def judge(
         groups.setdefault((two_chains and not may_read_weights, found.open_ended), []).append(found)
 
     seed = seed if isinstance(seed, Integral) else int(as_rng(seed).integers(2**63))
-    tested, results = backbone(network, share).remembering(), {}
+    tested = backbone(network, share).remembering()
+    results: dict[str, Verdicts] = {}
     for (links_only, _), group in groups.items():
         source = Samples.of(network, ensemble, samples, seed, exact, share, links_only)
         results |= _judge_together(tested, group, source, n_jobs)
@@ -79,7 +79,7 @@ def _judge_together(
     if statistics[0].open_ended:
         results = samples.measured(partial(_by_label, statistics), n_jobs, "processes")
         columns = zip(statistics, seen, zip(*results, strict=True), strict=True)
-        judged = [_with_new_labels(found.method, *rest) for found, *rest in columns]
+        judged = [_with_new_labels(found.method, own, sampled) for found, own, sampled in columns]
     else:
         plain = any(isinstance(found.method, PlainStatistic) for found in statistics)
         observed = np.concatenate([each.observed for each in seen])

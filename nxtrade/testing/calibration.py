@@ -77,6 +77,7 @@ def check_calibration(
     if statistics is not None and not isinstance(statistics, str) and not callable(statistics):
         statistics = list(statistics)
     prepare = partial(_prepare, found, statistics, given or partial(numbers_for, found.entry))
+    cases: dict[Any, Case]
     if graphs is None:
         cases = {name: _first_that_fits(prepare, *shape) for name, shape in _SHAPES.items()}
     else:

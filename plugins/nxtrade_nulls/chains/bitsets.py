@@ -24,7 +24,8 @@ class BitTable:
         n, groups = network.n_nodes, network.pair_groups
         sources, targets = network.arcs()
         rows = _bits(sources, targets, n, n)
-        open_rows = _bits(*np.nonzero(groups.open[:, groups.of]), len(groups.open), n)
+        group, target = np.nonzero(groups.open[:, groups.of])
+        open_rows = _bits(group, target, len(groups.open), n)
         runs = network.sides if network.two_mode else np.zeros(n, np.intp)
         ranking = Ranking.of(network.out_degrees, runs)
         return cls(replace(network), rows, sources, groups.of.astype(np.intp), open_rows, ranking)

@@ -14,10 +14,7 @@ kernel = jit(_nrt=False)
 inlined = jit(_nrt=False, forceinline=True)
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Ask for `array[index]` without waiting for it."""
-
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = context.make_array(array)(context, builder, args[0]).data
         address = builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(8).as_pointer())
@@ -29,6 +26,9 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, types.int64), emit
+
+
+prefetch: Any = intrinsic(_prefetch)  # (array, index): ask for it without waiting
 
 
 def new_dice(rng: Rng) -> Array:
@@ -47,7 +47,7 @@ def roll(dice: Array) -> int:
 
 
 @inlined
-def scaled(bits: int, count: int) -> int:
+def scaled(bits: int, count: int) -> np.int64:
     """A number below `count`, from the upper half of the bits."""
     return np.int64(((bits >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32))
 

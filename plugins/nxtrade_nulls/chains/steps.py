@@ -40,7 +40,7 @@ def step(
         return replace(network, weights=None)
     dice = new_dice(rng)
     block = np.zeros(network.n_nodes, np.intp) if blocks is None else blocks.astype(np.intp)
-    odds = _NO_ODDS if log_odds is None else np.require(log_odds, float, "CW")
+    odds = _NO_ODDS if log_odds is None else np.require(log_odds, float, ["C", "W"])
 
     def with_triangles_reversed(indices: Array) -> Array:
         groups, indices = network.pair_groups, indices.copy()

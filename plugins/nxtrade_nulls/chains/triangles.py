@@ -41,7 +41,7 @@ def reverse_triangles(
 def _random_target(indptr: Array, indices: Array, node: int, dice: Array) -> int:
     """The node itself if it has no target."""
     degree = indptr[node + 1] - indptr[node]
-    return np.int64(indices[indptr[node] + below(dice, degree)]) if degree else node
+    return indices[indptr[node] + below(dice, degree)] if degree else node
 
 
 @kernel
