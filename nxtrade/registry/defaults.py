@@ -33,6 +33,16 @@ FLOW_DISTANCE, LINK_DISTANCE = "flow_share", "jaccard"
 # Between species: the default, and those of Sarajlić and others (2016).
 SPECIES_DISTANCES = "blend", "dgcd13", "dgcd129", "drgf", "dgdda", "gcd11"
 
+# The report's statistics. Of single nodes, by (directed, weighted): partners' size, and clustering.
+NODE_STATISTICS = {
+    (False, False): ("annd", "clustering"),
+    (True, False): ("annd_tot_tot", "clustering_tot"),
+    (False, True): ("anns", "weighted_clustering"),
+    (True, True): ("anns_tot_tot", "weighted_clustering_tot"),
+}
+RECIPROCITY, ASSORTATIVITY, TRANSITIVITY = "reciprocity", "assortativity", "transitivity"
+NESTEDNESS = "nestedness"
+
 
 def method(purpose: Purpose, graph: Network | bool) -> str:
     """The default for a network or, for True or False, for directed graphs or undirected ones.
