@@ -79,10 +79,10 @@ def _pattern(
         name: each for name, each in named_motifs(directed).items() if size in (None, each.size)
     }
     for name, graphlet in named.items():
-        if _plain(name) == _plain(str(motif)) or motif == motif_id(graphlet.arcs, directed):
+        if _plain(str(motif)) in (_plain(name), str(motif_id(graphlet.arcs, directed))):
             return graphlet, LETTERS[: graphlet.size]
     kind = "directed" if directed else "undirected"
-    if isinstance(motif, str):
+    if isinstance(motif, str) and not motif.isdecimal():
         raise UnknownNameError.among(named, motif, f"{kind} motif")
     raise InputError(
         f"No {kind} motif{f' of {size} nodes' if size else ''} has the id {motif}. "

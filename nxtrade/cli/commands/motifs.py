@@ -70,8 +70,7 @@ def command(
 
     def table_of(loaded: Loaded) -> pd.DataFrame:
         if find is not None:
-            motif = int(find) if find.isdecimal() else find
-            found = nt.find_motif(loaded.network, motif, limit, size=size, links=links)
+            found = nt.find_motif(loaded.network, find, limit, size=size, links=links)
             return found.set_index("instance") if links else found
         if not samples:
             return nt.motif_counts(loaded.network, size or 3).to_frame()
