@@ -50,6 +50,9 @@ def add_tips_and_cliques(
             if not closed[vu]:
                 continue
             u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
+            coming = above[neighbour[min(vu + 2, len(kind) - 1)]]
+            prefetch(neighbour, coming)
+            prefetch(kind, coming)
             upward, n_closing = above[u], np.uint32(0)
             for place in range(np.uint32(start[u + 1] - upward)):
                 t02 = np.int64(tie[neighbour[upward + place]]) - 1

@@ -35,7 +35,8 @@ class LinearMap(NamedTuple):
     start: Array
     column: Array
     coefficient: Array
-    divisor: Array
+    halvings: Array  # a divisor is 2 ** halvings times an odd number,
+    inverse: Array  # and multiplying by this divides by that number, modulo 2⁶⁴
 
 
 @cache
@@ -56,12 +57,15 @@ def derive(family: Family, n_kinds: int, by_node: bool) -> LinearMap:
         symmetries(each, family.directed) if by_node else len(automorphisms(each, family.directed))
         for each in graphlets
     ]
+    halvings = [(each & -each).bit_length() - 1 for each in divisors]
+    inverses = [pow(each >> twos, -1, 2**64) for each, twos in zip(divisors, halvings, strict=True)]
     return LinearMap(
         twin=twin.astype(np.uint32),
         start=np.searchsorted(sums, np.arange(offsets[-1] + 1)).astype(np.uint32),
         column=columns.astype(np.uint32),
         coefficient=matrix[columns, sums],
-        divisor=np.array(divisors),
+        halvings=np.array(halvings),
+        inverse=np.array(inverses, np.uint64).view(np.int64),
     )
 
 

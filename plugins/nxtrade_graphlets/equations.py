@@ -20,7 +20,7 @@ from nxtrade_graphlets.wedges import sum_wedges
 # A node has at most (largest degree)³ placements of a graphlet, and they must fit in 63 bits.
 MOST_NEIGHBOURS = 2**21 - 1
 
-_SUMS_IN_CACHE = 2**16
+_SUMS_IN_CACHE = 2**16  # of 8 bytes each
 
 
 class Equations:
@@ -53,7 +53,7 @@ def _solve(skeleton: Skeleton, family: Family, by_node: bool) -> Array:
     n_sums, of_squares = len(equations.twin), slice(at.square, at.paw_tail)
     wedges = sum_wedges(skeleton, kinds, size, by_node)
     squares = sum_squares(skeleton, kinds, by_node) if size == 4 else np.zeros((0, 0), np.int64)
-    counts = np.zeros((len(skeleton.above) if by_node else 1, len(equations.divisor)), np.int64)
+    counts = np.zeros((len(skeleton.above) if by_node else 1, len(equations.inverse)), np.int64)
 
     def add_sums(first: int, stop: int, sums: Array, room: tuple[Array, ...]) -> None:
         add_products(first, stop, skeleton, kinds, size, by_node, wedges, at, sums)

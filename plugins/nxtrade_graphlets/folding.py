@@ -31,7 +31,7 @@ def _fold(
     touched: Array,
     listed: Array,
 ) -> None:
-    twin, start, column, coefficient, divisor = equations
+    twin, start, column, coefficient, halvings, inverse = equations
     n_sums, n_counts, width = sums.shape[1], counts.shape[1], len(_LANES)
     for first in range(0, len(rows), width):
         block = sums[first : min(first + width, len(rows))]
@@ -59,9 +59,9 @@ def _fold(
         for index in range(n_counts):
             if touched[index]:
                 touched[index], listed[n_listed], n_listed = False, index, n_listed + 1
-                if divisor[index] > 1:
-                    for lane in range(len(block)):
-                        lanes[index, lane] //= divisor[index]
+                twos, factor = halvings[index], inverse[index]
+                for lane in range(width):
+                    lanes[index, lane] = (lanes[index, lane] >> twos) * factor
         for lane in range(len(block)):
             row = np.uint64(rows[first + lane])
             ahead = n_counts * rows[min(first + lane + 2, len(rows) - 1)]

@@ -61,7 +61,7 @@ def add_products(
             prefetch(degrees, 3 * near)
             prefetch(walks, kk * near)
             prefetch(walks, kk * near + kk - 1)
-            if n_triangles[near]:
+            if k > 2 and n_triangles[near]:
                 for part in range(0, k * kk + 7, 8):
                     prefetch(triangles, k * kk * near + part)
 

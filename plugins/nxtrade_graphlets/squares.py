@@ -19,7 +19,7 @@ def sum_squares(skeleton: Skeleton, kinds: Kinds, by_node: bool) -> Array:
 
     def task(first: int, stop: int) -> None:
         wedges, sums = np.empty((n + 1) * n_wedges, np.uint32), np.zeros(n_wedges**2, np.int64)
-        scratch = np.zeros(n, np.uint32), np.empty(n, np.uint32), wedges, sums
+        scratch = np.zeros(n, np.uint32), wedges, sums
         _sum_squares(first, stop, skeleton, kinds, by_node, squares, *scratch)
 
     degrees = np.diff(skeleton.start).astype(np.int64)
@@ -37,15 +37,19 @@ def _sum_squares(
     by_node: bool,
     squares: Array,
     ticket: Array,
-    rows: Array,
     wedges: Array,
     sums: Array,
 ) -> None:
-    """Each far end gets a ticket, which gives its row in the flat `wedges`. Older ones are void."""
+    """Each far end gets a ticket, which gives its row in the flat `wedges`. Older ones are void.
+
+    A row counts the wedges by their kinds, and a new wedge makes a cycle with each of them.
+    """
     start, above, neighbour, kind, _, _, _ = skeleton
     k, kk, last_side = len(kinds.of_link), len(kinds.of_wedge), len(kind) - 1
     issued, n_clean = 1, 0
     for v in range(first, stop):
+        if start[v + 1] - start[v] < 2:
+            continue
         oldest = ticket[v] = issued  # the walks back to v get row 0, which stays empty
         issued, n_wedges = issued + 1, 0
         for vu in range(start[v], start[v + 1] if by_node else above[v]):
@@ -58,33 +62,32 @@ def _sum_squares(
             prefetch(neighbour, coming + 16)
             prefetch(kind, coming)
 
-            # Two loops, so that the second knows its addresses early and need not wait for memory.
-            first_side, n_far = start[u] if u < v else above[u], np.uint32(0)
+            first_side = start[u] if u < v else above[u]
+            most_rows = issued - oldest + np.int64(start[u + 1] - first_side)
+            while n_clean < min(kk * most_rows, len(wedges)):
+                wedges[np.uint64(n_clean)] = 0
+                n_clean += 1
             for uw in range(first_side, start[u + 1]):
-                w = neighbour[uw]
+                w, wedge = neighbour[uw], k * t01 + kind[uw] if k > 1 else 0
                 if not by_node and w >= v:
                     break
                 held = np.int64(ticket[w])
                 new = held < oldest  # nothing here branches, as that would be mispredicted
                 held = ticket[w] = issued if new else held
-                rows[n_far] = held - oldest
-                issued, n_far = issued + new, np.uint32(n_far + 1)
-            while n_clean < kk * (issued - oldest):
-                wedges[np.uint64(n_clean)] = 0
-                n_clean += 1
-            for step in range(n_far):
-                row, wedge = kk * rows[step], k * t01 + kind[first_side + step] if k > 1 else 0
+                issued, n_wedges = issued + new, n_wedges + (w != v)
+                row = kk * np.uint32(held - oldest)
                 add_scaled(sums, kk * wedge, wedges, row, 1, kinds.of_wedge)
-                wedges[row + wedge] += row > 0
-                n_wedges += row > 0
+                wedges[row + wedge] += w != v
 
         closed = issued - oldest <= n_wedges  # some far end has had a second wedge
-        for column in range(kk * kk if closed else 0):
-            if sums[column]:
-                add_atomically(squares, kk * kk * v * by_node + column, sums[column])
-                sums[column] = 0
+        if closed:
+            for column in range(kk * kk):
+                if sums[column]:
+                    add_atomically(squares, (kk * kk * v if by_node else 0) + column, sums[column])
+                    sums[column] = 0
 
-        for vu in range(start[v], above[v] if closed and by_node else start[v]):
+        last_middle = above[v] if closed and by_node else start[v]
+        for vu in range(start[v], last_middle):
             u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
             t10 = t01 ^ (t01 < 2) if k > 1 else 0
             for part in range(0, k * kk, 8):

@@ -73,6 +73,8 @@ def _sum_wedges(
             for t12 in range(k):
                 walks[v, k * t01 + t12] += degrees[u, t12]
 
+        if start[v + 1] - own < 2:
+            continue
         for vu in range(own if at_each_corner else upward, start[v + 1]):
             u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
             far, near = neighbour[min(vu + 16, last_side)], neighbour[min(vu + 6, last_side)]
@@ -85,6 +87,8 @@ def _sum_wedges(
             for uw in range(above[u], start[u + 1]):
                 closing[n_closing] = uw  # without a branch, which would be mispredicted
                 n_closing = np.uint32(n_closing + (side_end[neighbour[uw]] > own))
+            if not n_closing:
+                continue
             n_triangles[v] += n_closing
             for found in range(n_closing):
                 uw = closing[found]
