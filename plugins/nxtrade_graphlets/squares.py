@@ -64,7 +64,7 @@ def _sum_squares(
 
             first_side = start[u] if u < v else above[u]
             most_rows = issued - oldest + np.int64(start[u + 1] - first_side)
-            while n_clean < min(kk * most_rows, len(wedges)):
+            while n_clean < kk * most_rows and n_clean < len(wedges):
                 wedges[np.uint64(n_clean)] = 0
                 n_clean += 1
             for uw in range(first_side, start[u + 1]):

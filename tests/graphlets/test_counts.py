@@ -75,6 +75,7 @@ def test_a_hub_with_links_of_every_kind():
     assert nt.graphlet_degrees(G).equals(nt.graphlet_degrees(G, counter="enumeration"))
 
 
+@pytest.mark.slow
 def test_undirected_counts_equal_igraphs_on_a_graph_that_takes_several_threads():
     G = nx.powerlaw_cluster_graph(1500, 8, 0.6, seed=1)
     motifs = igraph.Graph(list(G.edges)).motifs_randesu(4)

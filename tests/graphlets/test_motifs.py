@@ -123,6 +123,7 @@ def test_samples_link_no_closed_pair():
     assert nt.motifs(G, samples=30, seed=1).at[38, "mean"] == 0
 
 
+@pytest.mark.slow
 @given(graphs(min_nodes=4, max_nodes=7), st.sampled_from([3, 4, 5]))
 def test_instances_are_the_induced_copies_in_their_roles(G, size):
     size = min(size, 4) if G.is_directed() else size
