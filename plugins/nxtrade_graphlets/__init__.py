@@ -21,6 +21,12 @@ def nxtrade_graphlet_counters() -> list[Entry]:
             gives_way=True,
         ),
         Entry(
+            "edges",
+            "nxtrade_graphlets.edges.counter:Edges",
+            summary="The orbits of links, from sums over triangles and squares",
+            gives_way=True,
+        ),
+        Entry(
             "enumeration",
             "nxtrade_graphlets.enumeration:Enumeration",
             summary="Follows the definition literally; slow, for checking other counters",

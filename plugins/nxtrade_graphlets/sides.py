@@ -35,6 +35,12 @@ class Sides(NamedTuple):
         """Each node's number of higher neighbours."""
         return (self.start[1:] - self.above).astype(np.int64)
 
+    @property
+    def downward_walks(self) -> Array:
+        """A bound on each node's two-step walks whose first step goes down."""
+        degrees = self.degrees
+        return np.minimum(self.sum_around(degrees), degrees * (degrees - self.n_above))
+
     def sum_from(self, by_side: Array) -> Array:
         """For each node, the sum over the sides that leave it."""
         return self._sum_rows(by_side, None)

@@ -18,8 +18,7 @@ class Triangles(NamedTuple):
 
 
 def list_triangles(sides: Sides) -> Triangles:
-    n, degrees = len(sides.above), sides.degrees
-    work = np.minimum(sides.sum_around(degrees), degrees**2)
+    n, work = len(sides.above), sides.downward_walks
     number = np.empty(len(sides.neighbour), np.int64)
     found = np.zeros(2)
 

@@ -1,0 +1,124 @@
+"""Derives, from the catalogue, the linear map from sums over shapes to a link's orbits.
+
+An orbit is a table that says whether nodes 2 and 3 complete its graphlet. It has an axis for each
+of the `PAIRS`, with a place for each kind of link and a last one for none. Writing "none" as
+1 − (the kinds) gives the weight of each shape. The sums let nodes fall on one another, so what
+those cases add is taken off the table of three nodes, and then off that of two.
+"""
+
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from nxtrade.catalogue import Family, Graphlet, automorphisms
+from nxtrade.kit import Array
+from nxtrade_graphlets.edges.shapes import PAIRS, SHAPES, reversed_kinds
+
+_NONE = -1  # in a table of weights, this place stands for a pair that the shape leaves free
+_SWAP_2_AND_3 = str.maketrans("23", "32")
+
+
+class LinearMap(NamedTuple):
+    """A sparse matrix with a row for each sum, and how many times to halve each column."""
+
+    start: Array  # by the kind of the link, whether the orbits are those of 1 → 0, and the sum
+    orbit: Array
+    coefficient: Array
+    halvings: Array
+
+
+@cache
+def derive(family: Family) -> LinearMap:
+    reverse = reversed_kinds(family.directed)
+    tables = [_tables(family, backward) for backward in (False, True)]
+    matrix = np.array([[_weights(*each, t, reverse) for each in tables] for t in sorted(reverse)])
+    if not family.directed:  # a link may lie either way round
+        matrix += matrix[:, ::-1]
+    *_, orbits = terms = matrix.nonzero()
+    lengths = np.count_nonzero(matrix, axis=-1)
+    ends = lengths.cumsum().reshape(lengths.shape)
+    start = np.concatenate([(ends - lengths)[..., :1], ends], axis=-1)
+    halvings = [_symmetries(each, family.directed).bit_length() - 1 for each in family.rooted]
+    return LinearMap(
+        start.astype(np.uint32), orbits.astype(np.uint32), matrix[terms], np.array(halvings)
+    )
+
+
+def _symmetries(graphlet: Graphlet, directed: bool) -> int:
+    """The automorphisms that keep the link 01 in its place: 1, 2 or 4."""
+    return sum({*order[:2]} == {0, 1} for order in automorphisms(graphlet, directed))
+
+
+def _tables(family: Family, backward: bool) -> list[Array]:
+    """For two, three and four nodes, the tables of all orbits. Those of another size are zero."""
+    forward, empty = ([1, 0, 1, 0], [0, 0, 0, 1]) if family.directed else ([1, 0], [0, 1])
+    against = [0, 1, 1, 0] if family.directed else forward
+    node = {"0": int(backward), "1": int(not backward), "2": 2, "3": 3}
+
+    def allowed(graphlet: Graphlet, pair: str) -> list[int]:
+        a, b = node[pair[0]], node[pair[1]]
+        if (a, b) in graphlet.arcs:
+            return forward
+        return against if (b, a) in graphlet.arcs else empty
+
+    tables = []
+    for size, pairs in (2, ()), (3, PAIRS[:2]), (4, PAIRS):
+        table = np.array([each.size == size for each in family.rooted], np.int64)
+        for pair in pairs:
+            factors = [allowed(each, pair) for each in family.rooted]
+            table = np.einsum("...o,ok->...ko", table, factors)
+        tables.append(table)
+    return tables
+
+
+def _weights(two: Array, three: Array, four: Array, t01: int, reverse: tuple[int, ...]) -> Array:
+    """The matrix of sums by orbits, for a link of the kind `t01`."""
+    flip = [*reverse, _NONE]
+    of_four = _add_none(four, -1)
+    loose = of_four.copy()  # the shapes whose nodes may fall on one another
+    loose[_block(SHAPES.square)] = loose[_block(_mirrored(SHAPES.square))] = 0
+    loose = _add_none(loose, +1)
+
+    # A node is known by its kinds from 0 and from 1, and so are those two themselves.
+    ends = (_NONE, flip[t01]), (t01, _NONE)
+    three, two = three.copy(), two.copy()
+    for node in product(range(len(flip)), repeat=2):
+        three[node] -= loose[*node, *node, _NONE]
+        for end, tie in zip(ends, node, strict=True):
+            three[node] -= loose[*end, *node, tie] + loose[*node, *end, flip[tie]]
+    for node in ends:
+        two -= three[node]
+        for end, tie in zip(ends, node, strict=True):
+            two -= loose[*end, *node, tie]
+    of_three = _add_none(three, -1)
+
+    either_order = of_four + of_four.transpose(2, 3, 0, 1, 4, 5)[..., flip, :]
+    blocks = [two]
+    for shape in SHAPES[1:]:
+        if "3" not in shape:
+            blocks.append(of_three[_block(shape)[:2]])
+        elif _block(shape) == _block(_mirrored(shape)) and shape != SHAPES.clique:
+            blocks.append(of_four[_block(shape)])
+        else:  # the sum stands for its mirror image too
+            blocks.append(either_order[_block(shape)])
+    return np.concatenate([block.reshape(-1, len(two)) for block in blocks])
+
+
+def _add_none(table: Array, sign: int) -> Array:
+    """On each pair's axis, add the last place to the others: -1 gives weights, +1 undoes that."""
+    table = table.copy()
+    for axis in range(table.ndim - 1):
+        places = np.moveaxis(table, axis, 0)
+        places[:_NONE] += sign * places[_NONE]
+    return table
+
+
+def _block(shape: str) -> tuple[slice | int, ...]:
+    """Where a table of weights has this shape."""
+    return tuple(slice(_NONE) if pair in shape.split() else _NONE for pair in PAIRS)
+
+
+def _mirrored(shape: str) -> str:
+    return shape.translate(_SWAP_2_AND_3).replace("32", "23")
