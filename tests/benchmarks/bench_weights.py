@@ -59,11 +59,11 @@ def nemtropy_decm(network, method):
 
 
 def decm():
-    """NEMtropy's weights are whole numbers, and it converges only where they are small."""
+    """NEMtropy has the form for whole numbers, and converges only where they are small."""
     small, network = (
-        replace(each, weights=np.ceil(each.weights)) for each in map(simulated, (20, 300), (1, 1))
+        replace(each, weights=np.ceil(each.weights)) for each in map(simulated, (20, 150), (1, 1))
     )
-    ours, work = best(partial(nt.fit, network, "decm"))[0], "decm, 300 simulated nodes"
+    ours, work = best(partial(nt.fit, network, "decm"))[0], "decm, 150 simulated nodes"
     for method in "newton", "quasinewton":
         nemtropy_decm(small, method)  # compiles
         theirs, error = timed(partial(nemtropy_decm, network, method))
