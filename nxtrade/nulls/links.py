@@ -186,7 +186,8 @@ def _by_chance(ensemble: Ensemble, level: float) -> float:
     pairs, total = ensemble.expectation(), 0.0
     for rows, p in pairs.blocks():
         passing = np.minimum(p, level) if ensemble.entry.weighted else p * (p <= level)
-        total += pairs.sizes[rows] @ (passing @ pairs.sizes - passing.diagonal(rows.start))
+        by_class = passing @ pairs.sizes - passing.diagonal(rows.start)
+        total += float(pairs.sizes[rows] @ by_class)
     return total / (1 if pairs.directed else 2)
 
 

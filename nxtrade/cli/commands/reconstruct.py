@@ -67,7 +67,8 @@ def command(
     if not sample:
         output.check_table()
     named = dict(each.partition("=")[::2] for each in columns or ())
-    ensemble = nt.reconstruct(*_read_totals(totals, named, **text), links, shape=shape)
+    out, into = _read_totals(totals, named, **text)
+    ensemble = nt.reconstruct(out, into, links, shape=shape)
     if sample:
         output.graph(ensemble.sample(seed))
         return

@@ -47,7 +47,7 @@ class GravityLaw(WeightsOnLinks):
         if self.given_shape or not len(weights):
             return self.given_shape or 1.0
         ratios = weights / self.link_mean(sources, targets)
-        spread = max(np.mean(ratios - np.log(ratios) - 1), 1 / _LARGEST_SHAPE)
+        spread = max(float(np.mean(ratios - np.log(ratios) - 1)), 1 / _LARGEST_SHAPE)
         shape = 0.75 / spread  # ln k − ψ(k), which must equal it, lies between 1 / 2k and 1 / k
         for _ in range(20):
             shape *= (np.log(shape) - special.digamma(shape)) / spread

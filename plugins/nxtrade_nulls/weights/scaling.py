@@ -40,7 +40,7 @@ class Scaling:
         """Newton's method, from a few rounds of proportional fitting. `strengths` is (out, in)."""
         n, able = len(self.group), strengths > 0
         if not able.any():
-            return Scales(*strengths, np.zeros(len(sums)), 0.0)
+            return Scales(strengths[0], strengths[1], np.zeros(len(sums)), 0.0)
         unit = strengths[able].min()  # the solver's damping is then negligible for every node
         strengths = strengths / unit
         wanted = np.concatenate([*strengths, np.divide(sums, unit)])
@@ -52,8 +52,8 @@ class Scaling:
             own = self._margins(table, x, y)
             tilted = [table * z for z in self.covariates]
             cross = np.reshape([self._margins(each, x, y) for each in tilted], (len(sums), 2 * n))
-            squares = [[x @ (each * z) @ y for z in self.covariates] for each in tilted]
-            squares = np.reshape(squares, (len(sums),) * 2)
+            products = [[x @ (each * z) @ y for z in self.covariates] for each in tilted]
+            squares = np.reshape(products, (len(sums),) * 2)
 
             def curvature(step: Array) -> Array:
                 ends, theta = step[: 2 * n], step[2 * n :]
