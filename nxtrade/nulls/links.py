@@ -170,9 +170,9 @@ def backbone_table(
     table = table[stays].sort_values("p", kind="stable")
     discoveries = int(np.sum(q <= level))
     note = (
-        f"Of {count(np.isfinite(p).sum(), 'tested link')}, {np.sum(p <= level):,} pass p ≤ {level:g}, "
-        f"where chance alone would let up to {by_chance:,.0f} through; {discoveries:,} pass "
-        f"q ≤ {level:g}."
+        f"Of {count(np.isfinite(p).sum(), 'tested link')}, {np.sum(p <= level):,} pass "
+        f"p ≤ {level:g}, where chance alone would let up to {by_chance:,.0f} through; "
+        f"{discoveries:,} pass q ≤ {level:g}."
     )
     if untested := np.isnan(p).sum():
         note += f" No other link bears on the weight of {untested:,} more, so they have no p."
