@@ -1,10 +1,9 @@
-"""The class, and its conversions to and from the graphs that users have."""
+"""The class. Its conversions are in foreign.py."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import networkx as nx
@@ -13,8 +12,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from nxtrade.errors import GraphKindError, InputError
-from nxtrade.network.arrays import Array, compress, label_index
-from nxtrade.network.groups import GROUP, SIDE, Groups
+from nxtrade.network import foreign
+from nxtrade.network.arrays import Array, label_index
+from nxtrade.network.groups import Groups
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,9 +88,9 @@ class Network:
         if isinstance(G, Network):
             return replace(G, weights=None) if weight is None and G.weighted else G
         if isinstance(G, nx.Graph):
-            return cls._from_networkx(G, weight)
-        if hasattr(G, "get_edgelist"):
-            return cls._from_igraph(G, weight)
+            return cls._of(foreign.read_networkx(G, weight))
+        if foreign.is_igraph(G):
+            return cls._of(foreign.read_igraph(G, weight))
         if hasattr(G, "shape"):
             network = cls.from_matrix(G, weight=weight)
             return replace(network, directed=not network._is_symmetric())
@@ -100,76 +100,13 @@ class Network:
         )
 
     @classmethod
-    def _from_networkx(cls, G: nx.Graph, weight: str | None) -> Network:
-        nodes = tuple(G)
-        position = dict(zip(nodes, range(len(nodes)), strict=True))
-        adjacency = dict(G.adjacency())
-        rows = [adjacency[node] for node in nodes]
-        targets = np.fromiter(map(position.__getitem__, chain.from_iterable(rows)), np.int32)
-        # Not len(row): a filtered view of a multigraph can count neighbours that it hides.
-        lengths = [len(row) if type(row) is dict else sum(1 for _ in row) for row in rows]
-        sources = np.repeat(np.arange(len(nodes), dtype=np.int32), lengths)
-
-        weights = None
-        if weight is not None:
-            edges = list(chain.from_iterable(row.values() for row in rows))
-            if G.is_multigraph():
-                copies = [len(parallel) for parallel in edges]
-                sources, targets = np.repeat(sources, copies), np.repeat(targets, copies)
-                edges = [data for parallel in edges for data in parallel.values()]
-            found = any(weight in data for data in filter(None, edges))
-            if edges and not found and weight != "weight":
-                raise _no_such_weight(weight)
-            if found or G.is_multigraph():
-                weights = [data.get(weight, 1) for data in edges]
-
-        network = cls(nodes, *compress(nodes, sources, targets, weights), G.is_directed())
-        return network.with_attributes([data for _, data in G.nodes(data=True)], G.graph)
-
-    @classmethod
-    def _from_igraph(cls, G: Any, weight: str | None) -> Network:
-        columns = {name: G.vs[name] for name in G.vs.attributes()}
-        nodes = columns.pop("name", G.vcount())
-        if "type" in columns and set(columns["type"]) == {False, True}:
-            columns.setdefault(SIDE, [int(side) for side in columns["type"]])
-        weights = None
-        if weight in G.es.attributes():
-            weights = [1 if each is None else each for each in G.es[weight]]
-        elif weight not in (None, "weight") and G.ecount():
-            raise _no_such_weight(weight)
-        elif weight is not None and G.has_multiple():
-            weights = [1] * G.ecount()
-        ends = np.array(G.get_edgelist(), np.int32).reshape(-1, 2)
-        network = cls.from_arcs(ends[:, 0], ends[:, 1], nodes, weights, G.is_directed())
-        rows = zip(*columns.values(), strict=True)
-        node_data = [dict(zip(columns, row, strict=True)) for row in rows]
-        return network.with_attributes(node_data, {name: G[name] for name in G.attributes()})
-
-    @classmethod
     def from_matrix(cls, A: Any, directed: bool = True, weight: str | None = "weight") -> Network:
         """Convert a square numpy array, scipy.sparse matrix or labelled DataFrame.
 
         `A[i, j]` is the weight of the arc from `i` to `j`. A DataFrame's columns are matched to
         its rows by label. With `weight=None`, every entry other than 0 is a link.
         """
-        labels = None
-        if hasattr(A, "columns"):
-            if A.index.has_duplicates or set(A.index) != set(A.columns):
-                raise InputError("The rows and columns of the matrix need the same labels, once.")
-            labels, A = A.index.tolist(), A.reindex(columns=A.index)
-        try:
-            A = A if sparse.issparse(A) else np.asarray(A, float)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The matrix must hold numbers only: {error}") from error
-        if A.ndim != 2 or A.shape[0] != A.shape[1]:
-            raise InputError(f"An adjacency matrix is square, but this one has shape {A.shape}.")
-        entries = sparse.coo_array(A)
-        nodes = range(A.shape[0]) if labels is None else labels
-        values = entries.data != 0 if weight is None else entries.data
-        indptr, indices, weights = compress(nodes, entries.row, entries.col, values)
-        if weight is None or np.all(weights == 1):
-            weights = None
-        network = cls(nodes, indptr, indices, weights, directed)
+        network = cls._of(foreign.read_matrix(A, directed, weight))
         if not directed and not network._is_symmetric():
             raise InputError(
                 "An undirected matrix must be symmetric. Read it as directed, then use symmetrize."
@@ -193,24 +130,12 @@ class Network:
             >>> Network.from_arcs([0, 1], [1, 2], nodes=4, directed=False)
             <Network: undirected, 4 nodes, 2 links>
         """
-        labels = range(nodes) if isinstance(nodes, int | np.integer) else nodes
-        if not isinstance(labels, range) and len(set(labels)) < len(labels):
-            raise InputError("Two nodes have the same label.")
-        tails, heads = np.asarray(sources), np.asarray(targets)
-        if tails.ndim != 1 or any(
-            np.shape(other) != tails.shape for other in (heads, weights) if other is not None
-        ):
-            raise InputError("Sources, targets and weights must be flat and equally long.")
-        for ends in tails, heads:
-            if ends.size and (
-                ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= len(labels)
-            ):
-                raise InputError(f"Sources and targets are integers from 0 to {len(labels) - 1}.")
-        tails, heads = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
-        if not directed:
-            tails, heads = np.concatenate([tails, heads]), np.concatenate([heads, tails])
-            weights = None if weights is None else np.tile(weights, 2)
-        return cls(labels, *compress(labels, tails, heads, weights), directed)
+        return cls._of(foreign.read_arcs(sources, targets, nodes, weights, directed))
+
+    @classmethod
+    def _of(cls, parts: foreign.Parts) -> Network:
+        network = cls(parts.nodes, *parts.rows, parts.directed)
+        return network.with_attributes(parts.node_data, parts.graph_data)
 
     @property
     def n_nodes(self) -> int:
@@ -288,24 +213,7 @@ class Network:
 
     def to_graph(self) -> nx.Graph:
         """A new `DiGraph` or `Graph` with these nodes, attributes, links and weights."""
-        G = nx.DiGraph() if self.directed else nx.Graph()
-        G.add_nodes_from(zip(self.nodes, self.node_data or [{}] * self.n_nodes, strict=True))
-        if self.groups is not None:
-            by_node, of_graph = self.groups.as_attributes()
-            G.graph.update(of_graph)
-            for name, values in by_node.items():
-                for data, value in zip(G.nodes.values(), values, strict=True):
-                    # The sides keep the user's names; the groups must match `of_graph`.
-                    if name == GROUP or name not in data:
-                        data[name] = value
-        sources, targets = self.arcs()
-        once = slice(None) if self.directed else sources < targets
-        ends = [map(self.nodes.__getitem__, each[once].tolist()) for each in (sources, targets)]
-        if self.weights is None:
-            G.add_edges_from(zip(*ends, strict=True))
-        else:
-            G.add_weighted_edges_from(zip(*ends, self.weights[once].tolist(), strict=True))
-        return G
+        return foreign.as_networkx(self)
 
     def to_undirected(self) -> Network:
         """The network without direction, with weights (w_ij + w_ji) / 2."""
@@ -389,7 +297,3 @@ class Network:
 
 # Also an igraph graph, a scipy or numpy matrix, or a labelled DataFrame: see `from_graph`.
 GraphLike: TypeAlias = nx.Graph | Network
-
-
-def _no_such_weight(weight: str | None) -> InputError:
-    return InputError(f"No edge has the attribute {weight!r}, given as the weight.")

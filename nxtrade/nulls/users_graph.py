@@ -10,6 +10,7 @@ import networkx as nx
 
 from nxtrade.errors import InputError
 from nxtrade.network import GraphLike, Network
+from nxtrade.network.foreign import is_igraph
 from nxtrade.registry.adapters import PlainStatistic
 
 
@@ -50,7 +51,7 @@ def _with_graph_data(data: Mapping[Any, Any], weight: str | None, network: Netwo
 def _edge_attributes(G: Any) -> set[Hashable]:
     if isinstance(G, nx.Graph):
         return set().union(*(data for *_, data in G.edges(data=True)))
-    return set(G.es.attributes()) if hasattr(G, "get_edgelist") else set()
+    return set(G.es.attributes()) if is_igraph(G) else set()
 
 
 def _try_without(

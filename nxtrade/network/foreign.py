@@ -1,0 +1,156 @@
+"""From the graphs that users have to the parts of a `Network`, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from nxtrade.errors import InputError
+from nxtrade.network.arrays import Array, compress
+from nxtrade.network.groups import GROUP, SIDE
+
+if TYPE_CHECKING:
+    from nxtrade.network.network import Network
+
+
+class Parts(NamedTuple):
+    """What a `Network` is made of. `rows` are its indptr, indices and weights."""
+
+    nodes: Sequence[Hashable]
+    rows: tuple[Array, Array, Array | None]
+    directed: bool
+    node_data: Sequence[Mapping[Any, Any]] = ()
+    graph_data: Mapping[Any, Any] | None = None
+
+
+def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
+    nodes = tuple(G)
+    position = dict(zip(nodes, range(len(nodes)), strict=True))
+    adjacency = dict(G.adjacency())
+    rows = [adjacency[node] for node in nodes]
+    targets = np.fromiter(map(position.__getitem__, chain.from_iterable(rows)), np.int32)
+    # Not len(row): a filtered view of a multigraph can count neighbours that it hides.
+    lengths = [len(row) if type(row) is dict else sum(1 for _ in row) for row in rows]
+    sources = np.repeat(np.arange(len(nodes), dtype=np.int32), lengths)
+
+    weights = None
+    if weight is not None:
+        edges = list(chain.from_iterable(row.values() for row in rows))
+        if G.is_multigraph():
+            copies = [len(parallel) for parallel in edges]
+            sources, targets = np.repeat(sources, copies), np.repeat(targets, copies)
+            edges = [data for parallel in edges for data in parallel.values()]
+        found = any(weight in data for data in filter(None, edges))
+        if edges and not found and weight != "weight":
+            raise _no_such_weight(weight)
+        if found or G.is_multigraph():
+            weights = [data.get(weight, 1) for data in edges]
+
+    links = compress(nodes, sources, targets, weights)
+    return Parts(nodes, links, G.is_directed(), [data for _, data in G.nodes(data=True)], G.graph)
+
+
+def is_igraph(G: object) -> bool:
+    """igraph is no dependency, so its graphs are known by a method."""
+    return hasattr(G, "get_edgelist")
+
+
+def read_igraph(G: Any, weight: str | None) -> Parts:
+    columns = {name: G.vs[name] for name in G.vs.attributes()}
+    nodes = columns.pop("name", G.vcount())
+    if "type" in columns and set(columns["type"]) == {False, True}:
+        columns.setdefault(SIDE, [int(side) for side in columns["type"]])
+    weights = None
+    if weight in G.es.attributes():
+        weights = [1 if each is None else each for each in G.es[weight]]
+    elif weight not in (None, "weight") and G.ecount():
+        raise _no_such_weight(weight)
+    elif weight is not None and G.has_multiple():
+        weights = [1] * G.ecount()
+    ends = np.array(G.get_edgelist(), np.int32).reshape(-1, 2)
+    parts = read_arcs(ends[:, 0], ends[:, 1], nodes, weights, G.is_directed())
+    rows = zip(*columns.values(), strict=True)
+    return parts._replace(
+        node_data=[dict(zip(columns, row, strict=True)) for row in rows],
+        graph_data={name: G[name] for name in G.attributes()},
+    )
+
+
+def read_matrix(A: Any, directed: bool, weight: str | None) -> Parts:
+    labels = None
+    if hasattr(A, "columns"):
+        if A.index.has_duplicates or set(A.index) != set(A.columns):
+            raise InputError("The rows and columns of the matrix need the same labels, once.")
+        labels, A = A.index.tolist(), A.reindex(columns=A.index)
+    try:
+        A = A if sparse.issparse(A) else np.asarray(A, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The matrix must hold numbers only: {error}") from error
+    if A.ndim != 2 or A.shape[0] != A.shape[1]:
+        raise InputError(f"An adjacency matrix is square, but this one has shape {A.shape}.")
+    entries = sparse.coo_array(A)
+    nodes = range(A.shape[0]) if labels is None else labels
+    values = entries.data != 0 if weight is None else entries.data
+    indptr, indices, weights = compress(nodes, entries.row, entries.col, values)
+    if weight is None or np.all(weights == 1):
+        weights = None
+    return Parts(nodes, (indptr, indices, weights), directed)
+
+
+def read_arcs(
+    sources: ArrayLike,
+    targets: ArrayLike,
+    nodes: int | Sequence[Hashable],
+    weights: ArrayLike | None,
+    directed: bool,
+) -> Parts:
+    labels = range(nodes) if isinstance(nodes, int | np.integer) else nodes
+    if not isinstance(labels, range) and len(set(labels)) < len(labels):
+        raise InputError("Two nodes have the same label.")
+    tails, heads = np.asarray(sources), np.asarray(targets)
+    if tails.ndim != 1 or any(
+        np.shape(other) != tails.shape for other in (heads, weights) if other is not None
+    ):
+        raise InputError("Sources, targets and weights must be flat and equally long.")
+    for ends in tails, heads:
+        if ends.size and (
+            ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= len(labels)
+        ):
+            raise InputError(f"Sources and targets are integers from 0 to {len(labels) - 1}.")
+    tails, heads = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
+    if not directed:
+        tails, heads = np.concatenate([tails, heads]), np.concatenate([heads, tails])
+        weights = None if weights is None else np.tile(weights, 2)
+    return Parts(labels, compress(labels, tails, heads, weights), directed)
+
+
+def as_networkx(network: Network) -> nx.Graph:
+    nodes = network.nodes
+    G = nx.DiGraph() if network.directed else nx.Graph()
+    G.add_nodes_from(zip(nodes, network.node_data or [{}] * len(nodes), strict=True))
+    if network.groups is not None:
+        by_node, of_graph = network.groups.as_attributes()
+        G.graph.update(of_graph)
+        for name, values in by_node.items():
+            for data, value in zip(G.nodes.values(), values, strict=True):
+                # The sides keep the user's names; the groups must match `of_graph`.
+                if name == GROUP or name not in data:
+                    data[name] = value
+    sources, targets = network.arcs()
+    once = slice(None) if network.directed else sources < targets
+    ends = [map(nodes.__getitem__, each[once].tolist()) for each in (sources, targets)]
+    if network.weights is None:
+        G.add_edges_from(zip(*ends, strict=True))
+    else:
+        G.add_weighted_edges_from(zip(*ends, network.weights[once].tolist(), strict=True))
+    return G
+
+
+def _no_such_weight(weight: str | None) -> InputError:
+    return InputError(f"No edge has the attribute {weight!r}, given as the weight.")
