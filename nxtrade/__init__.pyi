@@ -28,7 +28,7 @@ from .io import read_indicators as read_indicators
 from .network import Network as Network
 from .nulls.comparison import compare as compare
 from .nulls.ensemble import Ensemble as Ensemble
-from .nulls.ensemble import fit as fit
+from .nulls.fitting import fit as fit
 from .nulls.links import compare_links as compare_links
 from .nulls.links import significant_backbone as significant_backbone
 from .nulls.projection import validated_projection as validated_projection

@@ -15,7 +15,8 @@ from nxtrade.errors import NxtradeWarning
 from nxtrade.kit import Entry, count_motifs, ratio
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.comparison import cautions, compare_found
-from nxtrade.nulls.ensemble import Ensemble, ModelLike, as_ensemble
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.fitting import ModelLike, as_ensemble
 from nxtrade.nulls.statistics import FoundStatistic
 
 

@@ -17,7 +17,8 @@ from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import InputError, LimitError, NxtradeWarning, PluginError, UnsupportedError
 from nxtrade.kit import Array, Expectation
 from nxtrade.network import GraphLike, Network, label_index
-from nxtrade.nulls.ensemble import Ensemble, ModelLike, as_ensemble, find_model
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
 from nxtrade.nulls.sampling import backbone
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
 from nxtrade.nulls.users_graph import like_for_like

@@ -13,7 +13,8 @@ from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.errors import LimitError, UnsupportedError
 from nxtrade.kit import Array, Expectation, PairLaw, WeightLaw
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.ensemble import Ensemble, ModelLike, as_ensemble, find_model
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
 from nxtrade.nulls.missing_links import likeliest_missing
 from nxtrade.registry import defaults
 

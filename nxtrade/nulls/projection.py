@@ -13,7 +13,7 @@ from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.kit import Array, in_chunks
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.ensemble import find_model
+from nxtrade.nulls.fitting import find_model
 from nxtrade.nulls.shared_tails import upper_tails
 
 T = TypeVar("T")

@@ -12,7 +12,8 @@ from nxtrade import registry
 from nxtrade.errors import InputError, NxtradeWarning, PluginError
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
-from nxtrade.nulls.ensemble import Ensemble, FoundModel, as_ensemble, find_model
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.fitting import FoundModel, as_ensemble, find_model
 from nxtrade.registry.options import has_needs
 
 Model: TypeAlias = str | Ensemble

@@ -6,7 +6,8 @@ import pandas as pd
 
 from nxtrade.errors import InputError
 from nxtrade.network import Network
-from nxtrade.nulls.ensemble import Ensemble, fit
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.fitting import fit
 from nxtrade.registry import defaults
 
 

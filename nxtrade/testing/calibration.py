@@ -17,7 +17,8 @@ from nxtrade.errors import GraphKindError, InputError
 from nxtrade.kit import Array, Groups, Network, Rng
 from nxtrade.network import GraphLike
 from nxtrade.nulls.comparison import choose_statistics
-from nxtrade.nulls.ensemble import Ensemble, FoundModel
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.fitting import FoundModel
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike
 from nxtrade.nulls.verdicts import judge
 from nxtrade.parallel.batch import run_batch

@@ -14,7 +14,8 @@ from nxtrade import registry
 from nxtrade.errors import GraphKindError, InputError
 from nxtrade.kit import Array, Network, Rng
 from nxtrade.nulls.closed_pairs import Masked
-from nxtrade.nulls.ensemble import Ensemble, FoundModel, labelled_like
+from nxtrade.nulls.ensemble import Ensemble, labelled_like
+from nxtrade.nulls.fitting import FoundModel
 from nxtrade.registry.adapters import PlainModel
 from nxtrade.testing import strategies
 from nxtrade.testing.rules import (

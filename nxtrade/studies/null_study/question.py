@@ -9,7 +9,8 @@ from nxtrade import registry
 from nxtrade.kit import Entry
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.comparison import choose_statistics
-from nxtrade.nulls.ensemble import Ensemble, ModelLike, as_ensemble, find_model
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
 from nxtrade.nulls.users_graph import like_for_like
 from nxtrade.registry.adapters import PlainStatistic

@@ -12,7 +12,7 @@ from nxtrade.errors import BatchError, InputError, reason
 from nxtrade.io.flows.products import as_list, digits_in
 from nxtrade.kit import Rng, ratio
 from nxtrade.network import Network
-from nxtrade.nulls.ensemble import ModelLike
+from nxtrade.nulls.fitting import ModelLike
 from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study.left_out import warn_of
 from nxtrade.studies.null_study.one_network import Plan, Sampling, Tables, Troubles

@@ -12,7 +12,7 @@ import pandas as pd
 from nxtrade.errors import InputError
 from nxtrade.network import Network
 from nxtrade.nulls.comparison import compare_found
-from nxtrade.nulls.ensemble import FoundModel, find_model
+from nxtrade.nulls.fitting import FoundModel, find_model
 from nxtrade.nulls.statistics import FoundStatistic, find_statistic
 from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study.trends import Trends

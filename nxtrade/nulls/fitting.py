@@ -1,0 +1,120 @@
+"""Looking a null model up, and fitting it."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import networkx as nx
+
+from nxtrade import registry
+from nxtrade.errors import GraphKindError, InputError
+from nxtrade.kit import Entry, NullModel
+from nxtrade.network import GraphLike, Network
+from nxtrade.nulls.closed_pairs import as_the_model_sees, kept_closed
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.registry.adapters import PlainModel
+from nxtrade.registry.defaults import Purpose
+from nxtrade.registry.options import declared, options_for
+
+ModelLike: TypeAlias = str | Callable[..., nx.Graph]
+
+
+def fit(
+    G: GraphLike, model: ModelLike | None = None, *, weight: str | None = "weight", **given: Any
+) -> Ensemble:
+    """Fit a null model: random graphs that keep something of `G` and are otherwise unbiased.
+
+    Args:
+        G: The graph.
+        model: A name in `registry.null_models`, or a function `f(G, rng)` that randomises a graph.
+            The default keeps each node's degrees on average: "dbcm" for a directed graph, "ubcm"
+            for an undirected one, and "bicm" for a two-mode one.
+        weight: The edge attribute that holds weights, or None to ignore them.
+        **given: The model's own keywords, such as `degrees=`, `links=`, `fitness=`,
+            `blocks=` and `covariates=`. Every model takes `unobserved=`, the pairs to leave out.
+
+    Examples:
+        >>> fit(nx.path_graph(4)).probabilities().loc[1].round(6).tolist()
+        [0.5, 0.0, 1.0, 0.5]
+
+    References:
+        Squartini, Fagiolo and Garlaschelli, Phys. Rev. E 84, 046117 (2011).
+    """
+    network = Network.from_graph(G, weight)
+    return find_model(model, network).fit(network, **given)
+
+
+@dataclass(frozen=True)
+class FoundModel:
+    """A null model looked up by name, which a worker can fit without any registry."""
+
+    entry: Entry
+    method: NullModel
+    undeclared: bool = False  # a bare function, which does not say whether it draws weights
+
+    @property
+    def keywords(self) -> list[str]:
+        """The names of the keywords that it takes."""
+        return list(dict.fromkeys([*self._named, *declared(self.entry), "unobserved"]))
+
+    @property
+    def _named(self) -> list[str]:
+        function, first = self._function
+        parameters = list(inspect.signature(function).parameters.values())[first:]
+        return [each.name for each in parameters if each.kind is not each.VAR_KEYWORD]
+
+    @property
+    def _function(self) -> tuple[Callable[..., Any], int]:
+        """What takes the keywords, and how many arguments come before them."""
+        plain = isinstance(self.method, PlainModel)
+        return (self.method.function, 2) if plain else (self.method.fit, 1)  # type: ignore[attr-defined]
+
+    def fit(self, network: Network, **given: Any) -> Ensemble:
+        """The ensemble for one network."""
+        entry, method = self.entry, self.method
+        registry.null_models.check_takes(entry, network)
+        options_for(entry, given)
+        if "unobserved" not in self._named and (pairs := given.pop("unobserved", None)) is not None:
+            from nxtrade.kit.pair_values import without_unobserved  # loads pandas
+
+            network = without_unobserved(network, pairs, given.get("covariates"))
+        function, first = self._function
+        try:
+            inspect.signature(function).bind(*[network] * first, **given)
+        except TypeError as error:
+            taken = ", ".join(self.keywords)
+            raise InputError(f"The model {entry.name!r} {error}. It takes: {taken}.") from None
+        if self.undeclared and isinstance(method, PlainModel):
+            entry = replace(entry, weighted=method.keeps_weights(network, **given))
+            method = replace(method, entry=entry)
+        sampler = method.fit(network, **given)
+        network = as_the_model_sees(network, sampler)
+        return Ensemble(entry, network, kept_closed(entry.name, sampler, network))
+
+
+def find_model(
+    model: ModelLike | None, graph: Network | bool, purpose: Purpose = "degrees"
+) -> FoundModel:
+    """The named model, or the default one for this network or kind of graph."""
+    given = registry.defaults.method(purpose, graph) if model is None else model
+    return FoundModel(*registry.null_models.find(given, graph), undeclared=callable(given))
+
+
+def as_ensemble(
+    network: Network,
+    model: ModelLike | Ensemble | None,
+    purpose: Purpose = "degrees",
+    /,
+    **given: Any,
+) -> Ensemble:
+    """Fit a model that is given by name, or check that a fitted one suits `network`."""
+    if not isinstance(model, Ensemble):
+        return find_model(model, network, purpose).fit(network, **given)
+    if given:
+        raise InputError(f"The ensemble is already fitted, so {next(iter(given))}= has no use.")
+    if model.network.directed != network.directed:
+        raise GraphKindError("Of the graph and the ensemble, only one is directed.")
+    return model
