@@ -42,6 +42,29 @@ NODE_STATISTICS = {
 }
 RECIPROCITY, ASSORTATIVITY, TRANSITIVITY = "reciprocity", "assortativity", "transitivity"
 NESTEDNESS = "nestedness"
+MOTIFS = "motifs"
+
+# How a page names the built-in methods. Any other goes by its own name.
+IN_WORDS = {
+    **dict.fromkeys(["annd", "annd_tot_tot"], "neighbours' mean degree"),
+    **dict.fromkeys(["anns", "anns_tot_tot"], "neighbours' mean strength"),
+    "clustering_tot": "clustering",
+    "weighted_clustering_tot": "weighted clustering",
+    **dict.fromkeys(["ubcm", "dbcm", "bicm"], "degrees"),
+    "p1": "degrees and overall reciprocity",
+    "rcm": "degrees and each node's reciprocity",
+    "chung_lu": "degrees, roughly",
+    "random_graph": "density alone",
+    "er": "uniformly random",
+    "sfba_sink": "preferential attachment, inward",
+    "sfba_source": "preferential attachment, outward",
+    "sf_gd": "node duplication",
+    "geo": "geometric",
+    "geo_gd": "clustered geometric",
+    "flow_share": "share of value that moved",
+    "jaccard": "share of links that came or went",
+    **dict.fromkeys(["blend", "gcd11"], "change in local wiring"),
+}
 
 
 def method(purpose: Purpose, graph: Network | bool) -> str:
