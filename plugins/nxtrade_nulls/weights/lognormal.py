@@ -18,6 +18,7 @@ from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
 from nxtrade_nulls.weights.node_effects import Ends
 from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links
 
+_REACH = 1.5  # deviations above its median, by which a link is matched with others in a sample
 _WIDEST = 300.0  # sums of exp() of this stay finite
 
 
@@ -46,7 +47,9 @@ class LognormalLaw(WeightsOnLinks):
         fit = self.regression
         noise = fit.unexplained(self._deck.deal(rng) * self._deviations)
         factors = np.where(fit.tested, _exp(noise - fit.residuals), 1)
-        return fit.ends.weighing(network, self._observed[2] * factors)
+        # One freak weight would otherwise take over a sample's total, and shrink its backbone.
+        weights = self._observed[2]
+        return fit.ends.weighing(network, np.minimum(weights * factors, 2 * weights.max(initial=0)))
 
     @property
     def step_links(self) -> Step:
@@ -71,7 +74,7 @@ class LognormalLaw(WeightsOnLinks):
         fit = self.regression
         # A fit hides the share of an error that its leverage gives.
         left = np.sqrt(np.where(fit.tested, fit.freedom, np.inf))
-        reach = fit.logs - fit.residuals + 3 * self._deviations
+        reach = fit.logs - fit.residuals + _REACH * self._deviations
         return Deck(fit, reach, fit.residuals / (left * self._deviations))
 
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
