@@ -10,6 +10,7 @@ from nxtrade.kit import Array
 from nxtrade_graphlets.five.cliques import sum_cliques
 from nxtrade_graphlets.five.inversion import FAMILY
 from nxtrade_graphlets.five.limits import check_work
+from nxtrade_graphlets.five.pentagons import count_pentagons, pentagon_steps
 from nxtrade_graphlets.five.triangles import list_triangles, sum_opposite
 from nxtrade_graphlets.five.wedges import sum_wedges, wedge_steps
 from nxtrade_graphlets.sides import Sides
@@ -22,8 +23,8 @@ def count_patterns(sides: Sides) -> Array:
     def opposite(by_side: Array) -> Array:
         return sum_opposite(sides, triangles, by_side)
 
-    steps = wedge_steps(sides)
-    check_work(steps.sum(dtype=float))
+    on_wedges, on_pentagons = wedge_steps(sides), pentagon_steps(sides)
+    check_work(np.sum(on_wedges + on_pentagons, dtype=float))
     triangles = list_triangles(sides)
 
     # Pieces on each side vu
@@ -33,7 +34,7 @@ def count_patterns(sides: Sides) -> Array:
     two_ears = ear * ear
     tailed_ear = opposite(tail)  # with a link at w
     eared_ear = opposite(ear)  # with a triangle on uw
-    wedges = sum_wedges(sides, triangles, steps + out(eared_ear))
+    wedges = sum_wedges(sides, triangles, on_wedges + out(eared_ear))
     cliques = sum_cliques(sides, triangles)
 
     p = np.empty((FAMILY.n_orbits, len(degree)), np.int64)
@@ -75,7 +76,7 @@ def count_patterns(sides: Sides) -> Array:
     p[65], p[66], p[67] = out(opposite(cliques.clique)), cliques.far_ear, out(ear * cliques.clique)
 
     # Cut at a wedge: the pentagon, three wedges, the diamond with bridged tips, and the wheel
-    p[34] = wedges.pentagon
+    p[34] = count_pentagons(sides, on_pentagons)
     p[49], p[50] = into(wedges.theta), out(wedges.theta)
     p[62], p[63], p[64] = into(wedges.bridge), out(wedges.bridged_chord), into(wedges.bridged_chord)
     p[68], p[69] = out(wedges.wheel), into(wedges.wheel)

@@ -14,7 +14,7 @@ from nxtrade_graphlets.sides import Sides
 
 
 class WedgeSums(NamedTuple):
-    """By side vu, a sum over the wedges v u w of what each comment says. The last two by node."""
+    """By side vu, a sum over the wedges v u w of what each comment says."""
 
     square: Array  # wedges from v to w
     theta: Array  # pairs of them
@@ -22,20 +22,17 @@ class WedgeSums(NamedTuple):
     wheel: Array  # pairs of diamonds from v to w whose chords start at u
     bridged_chord: Array  # those diamonds × the wedges from v to w
     bridge: Array  # all diamonds from v to w
-    far_tail: Array  # squares with a tail at the corner opposite v
-    pentagon: Array
+    far_tail: Array  # by node: squares with a tail at the corner opposite v
 
 
 def wedge_steps(sides: Sides) -> Array:
-    """For each node, a bound on the steps that `sum_wedges` takes, diamonds apart."""
-    n_links = len(sides.neighbour) // 2
-    pentagons = np.minimum(sides.sum_around(sides.sum_around(sides.n_above)), n_links)
-    return 4 * sides.sum_around(sides.degrees) + pentagons
+    """For each node, the steps that `sum_wedges` takes, diamonds apart."""
+    return 4 * sides.sum_around(sides.degrees)
 
 
 def sum_wedges(sides: Sides, triangles: Triangles, work: Array) -> WedgeSums:
     n, most = len(sides.above), sides.degrees.max(initial=0)
-    sums = WedgeSums(*np.zeros((6, len(sides.neighbour)), np.int64), *np.zeros((2, n), np.int64))
+    sums = WedgeSums(*np.zeros((6, len(sides.neighbour)), np.int64), np.zeros(n, np.int64))
 
     def task(first: int, stop: int) -> None:
         by_end = np.empty(n + 1, np.uint32), np.zeros(n, np.uint32), np.zeros(n, np.uint32)
@@ -58,7 +55,7 @@ def _sum_wedges(
     by_place: Array,
 ) -> None:
     """`wedges` and `diamonds` count those from v to each of its `ends`."""
-    start, above, neighbour, _, _, _ = sides
+    start, _, neighbour, _, _, _ = sides
     number, first_corner, _ = triangles
     for v in range(first, stop):
         n_ends = np.uint32(0)
@@ -81,17 +78,12 @@ def _sum_wedges(
         if first_corner[start[v]] < first_corner[start[v + 1]]:
             _sum_diamonds(v, sides, triangles, sums, wedges, diamonds, by_place)
 
-        far_tail = pentagon = 0
+        far_tail = 0
         for end in range(n_ends):
-            w, beyond = ends[end], 0
-            for wx in range(above[w], start[w + 1]):
-                beyond += wedges[neighbour[wx]]
-            joining = np.int64(wedges[w])
-            pentagon += 2 * joining * beyond
-            far_tail += joining * joining * np.int64(start[w + 1] - start[w])
-        sums.far_tail[v], sums.pentagon[v] = far_tail, pentagon
-        for end in range(n_ends):
-            wedges[ends[end]] = diamonds[ends[end]] = 0
+            w = ends[end]
+            far_tail += np.int64(wedges[w]) * wedges[w] * np.int64(start[w + 1] - start[w])
+            wedges[w] = diamonds[w] = 0
+        sums.far_tail[v] = far_tail
 
 
 @jit
