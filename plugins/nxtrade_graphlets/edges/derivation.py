@@ -33,7 +33,7 @@ class LinearMap(NamedTuple):
 def derive(family: Family) -> LinearMap:
     reverse = reversed_kinds(family.directed)
     tables = [_tables(family, backward) for backward in (False, True)]
-    matrix = np.array([[_weights(*each, t, reverse) for each in tables] for t in sorted(reverse)])
+    matrix = np.array([[_weights(each, t, reverse) for each in tables] for t in sorted(reverse)])
     if not family.directed:  # a link may lie either way round
         matrix += matrix[:, ::-1]
     *_, orbits = terms = matrix.nonzero()
@@ -73,8 +73,9 @@ def _tables(family: Family, backward: bool) -> list[Array]:
     return tables
 
 
-def _weights(two: Array, three: Array, four: Array, t01: int, reverse: tuple[int, ...]) -> Array:
+def _weights(tables: list[Array], t01: int, reverse: tuple[int, ...]) -> Array:
     """The matrix of sums by orbits, for a link of the kind `t01`."""
+    two, three, four = tables
     flip = [*reverse, _NONE]
     of_four = _add_none(four, -1)
     loose = of_four.copy()  # the shapes whose nodes may fall on one another

@@ -17,7 +17,7 @@ class WedgeSums(NamedTuple):
     """By side vu, a sum over the wedges v u w of what each comment says."""
 
     square: Array  # wedges from v to w
-    theta: Array  # pairs of them
+    theta: Array  # pairs of them: with v u w, three wedges between the same ends
     house: Array  # those wedges × the triangles on uw
     wheel: Array  # pairs of diamonds from v to w whose chords start at u
     bridged_chord: Array  # those diamonds × the wedges from v to w
@@ -32,7 +32,8 @@ def wedge_steps(sides: Sides) -> Array:
 
 def sum_wedges(sides: Sides, triangles: Triangles, work: Array) -> WedgeSums:
     n, most = len(sides.above), sides.degrees.max(initial=0)
-    sums = WedgeSums(*np.zeros((6, len(sides.neighbour)), np.int64), np.zeros(n, np.int64))
+    by_side = np.zeros((6, len(sides.neighbour)), np.int64)
+    sums = WedgeSums._make([*by_side, np.zeros(n, np.int64)])
 
     def task(first: int, stop: int) -> None:
         by_end = np.empty(n + 1, np.uint32), np.zeros(n, np.uint32), np.zeros(n, np.uint32)
