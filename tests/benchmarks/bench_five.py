@@ -1,7 +1,7 @@
 """Five-node and edge orbits against ORCA, on one core each.
 
-ORCA (github.com/thocevar/orca) is used if `orca` is on the PATH. Its time is the one that it
-prints, which leaves out its files. Ours starts from a network in memory.
+ORCA (github.com/thocevar/orca) is used if `orca` is on the PATH. Its time is the processor
+time that it prints, which leaves out its files. Ours is processor time too, from a `Network`.
 """
 
 import json
@@ -10,11 +10,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from functools import partial
+import time
 from pathlib import Path
 
 import numpy as np
-from harness import best, duration, header, in_fresh_process, peak_gigabytes, real_graph, row
+from harness import duration, header, in_fresh_process, peak_gigabytes, real_graph, row
 
 from nxtrade.kit import Network, count_orbits
 from nxtrade.kit.threads import thread_limit
@@ -24,8 +24,19 @@ def undirected(name):
     return Network.from_graph(real_graph(name), weight=None).to_undirected()
 
 
+def ours(network, size, edges):
+    """Our seconds, at best of a few runs, and our counts."""
+    count_orbits(network, size, edges=edges)  # compiles
+    times = []
+    while len(times) < 10 and sum(times) < 3:
+        start = time.process_time()
+        counts = count_orbits(network, size, edges=edges)
+        times.append(time.process_time() - start)
+    return min(times), counts
+
+
 def orca(network, size, edges):
-    """Its seconds, at best of a few runs if they are short, and its counts."""
+    """The same of ORCA."""
     links = np.column_stack(network.arcs())
     links = links[links[:, 0] < links[:, 1]]
     with tempfile.TemporaryDirectory() as folder:
@@ -41,15 +52,13 @@ def orca(network, size, edges):
 
 def compare(name, size, edges=False, with_orca=True):
     network = undirected(name)
-    count = partial(count_orbits, network, size, edges=edges)
-    count()  # compiles
-    ours, counts = best(count)
+    seconds, counts = ours(network, size, edges)
     if with_orca and shutil.which("orca"):
         theirs, expected = orca(network, size, edges)
         assert np.array_equal(counts, expected), f"The counts differ from ORCA's on {name}."
-        row(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}×")
+        row(name, duration(seconds), duration(theirs), f"{theirs / seconds:.1f}×")
     else:
-        row(name, duration(ours), "not run", "")
+        row(name, duration(seconds), "not run", "")
 
 
 def main():
@@ -69,9 +78,8 @@ def main():
 
     header("125 directed edge orbits", "nxtrade")
     for name in networks:
-        count = partial(count_orbits, Network.from_graph(real_graph(name)), edges=True)
-        count()
-        row(name, duration(best(count)[0]))
+        seconds, _ = ours(Network.from_graph(real_graph(name)), 4, edges=True)
+        row(name, duration(seconds))
 
 
 if __name__ == "__main__":
