@@ -1,12 +1,11 @@
 """The linear algebra of CCA, on plain arrays. By SVD, so dependent columns do no harm."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Self
 
 import numpy as np
 
-from nxtrade.errors import InputError
+from nxtrade._utils.checks import check_number
 from nxtrade.kit import ratio
 from nxtrade.network import Array
 
@@ -27,8 +26,7 @@ class Side:
 
     @classmethod
     def of(cls, table: Array, ridge: float = 0.0) -> Self:
-        if not (isinstance(ridge, Real) and 0 <= ridge < np.inf):
-            raise InputError(f"The ridge is a number from 0 up, not {ridge!r}.")
+        check_number(ridge, "ridge", least=0)
         varies = np.ptp(table, axis=0) > 1e-14 * np.abs(table).max(axis=0)
         mean, scale = table.mean(axis=0), np.where(varies, table.std(axis=0, ddof=1), 1)
         left, lengths, right = np.linalg.svd((table - mean) / scale * varies, full_matrices=False)

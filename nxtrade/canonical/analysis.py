@@ -4,18 +4,19 @@ import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.canonical import validation
 from nxtrade.canonical.algebra import Solution, cross_correlations, solve
-from nxtrade.canonical.rows import as_table, logarithms, match
+from nxtrade.canonical.patterns import Patterns, patterns_of, too_large
+from nxtrade.canonical.rows import as_table, logarithms, match, on_log_scale
 from nxtrade.errors import InputError, NxtradeWarning
-from nxtrade.network import Array
+from nxtrade.network import Array, GraphLike, Network
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +27,7 @@ class CanonicalAnalysis:
         x: The rows of X that were used, after any logarithm.
         y: The same rows of Y.
         left_out: The number of rows that are "only_in_x", "only_in_y" or have a value "missing".
+        patterns: What the surrogates on a graph are made of. None for a graph past the limit.
     """
 
     x: pd.DataFrame
@@ -36,6 +38,8 @@ class CanonicalAnalysis:
     log_y: bool
     folds: int
     permutations: int
+    robust: bool
+    patterns: list[Patterns] | None
     _fit: Solution
     _units: validation.Units
     _seed: int
@@ -58,8 +62,20 @@ class CanonicalAnalysis:
 
     @cached_property
     def p_values(self) -> Array:
-        """Each correlation's permutation p-value. They never fall."""
-        return validation.p_values(self._fit, self._units, self.permutations, self._seed)
+        """Each correlation's p-value. They never fall, and are NaN on a graph past the limit."""
+        if self.patterns is None:
+            return np.full(len(self.correlations), np.nan)
+        chance = self._units, self.patterns, self.permutations, self._seed
+        p = validation.p_values(self._fit, *chance)
+        if not self.robust or len(p) == 1:
+            return p
+        # Noise that grows with a row's size passes for further variates, but not on logarithms.
+        x, y = self.x.to_numpy(), self.y.to_numpy()
+        x, y = x if self.log_x else on_log_scale(x), y if self.log_y else on_log_scale(y)
+        in_logs = validation.p_values(solve(x, y, self.ridge), *chance, flips=True)
+        in_logs = np.append(in_logs, np.ones(len(p)))  # logarithms can leave fewer variates
+        p[1:] = np.maximum(p[1:], in_logs[1 : len(p)])
+        return p
 
     def summary(self) -> pd.DataFrame:
         """Each variate's correlation, held_out value and p."""
@@ -135,6 +151,8 @@ def cca(
     groups: Hashable = None,
     folds: int = 10,
     permutations: int = 999,
+    graph: GraphLike | None = None,
+    robust: bool = True,
     seed: Seed = 0,
 ) -> CanonicalAnalysis:
     """Canonical correlation analysis: the sums of X's and of Y's columns that agree best.
@@ -152,6 +170,10 @@ def cca(
             two levels, one named "year", it is the other one by default.
         folds: The number of folds for the held-out values.
         permutations: The number of shuffles for the p-values.
+        graph: The graph whose nodes the rows are. p then allows for linked nodes being alike.
+            Past 200,000 nodes or 2 million links there is no p.
+        robust: Whether a correlation after the first must also stand on logarithms, and against
+            random signs. With False, p is from plain shuffles alone, and `graph` is not used.
         seed: Fixes the folds and the shuffles.
 
     Examples:
@@ -162,11 +184,10 @@ def cca(
                  correlation  held_out      p
         variate
         0              0.9...    0.8...  0.001
-        1              0.4...   -0.00...  0.3...
+        1              0.4...   -0.00...  0...
     """
-    for name, number, least in ("folds", folds, 2), ("permutations", permutations, 1):
-        if not isinstance(number, Integral) or number < least:
-            raise InputError(f"The number of {name} is a whole number from {least} up.")
+    check_count(folds, "folds", least=2)
+    check_count(permutations, "permutations", least=1)
     x, y, left_out = match(X, Y)
     if len(x) < 3:
         raise InputError(f"CCA needs at least 3 complete rows, and there are {len(x)}.")
@@ -188,10 +209,20 @@ def cca(
             NxtradeWarning,
             stacklevel=2,
         )
-    units, fixed_seed = validation.Units.of(x.index, groups), int(as_rng(seed).integers(2**63))
-    return CanonicalAnalysis(
-        x, y, left_out, ridge, log_x, log_y, folds, permutations, fit, units, fixed_seed
-    )
+    rng = as_rng(seed)
+    units, fixed_seed = validation.Units.of(x.index, groups), int(rng.integers(2**63))
+    patterns = _patterns(graph, x.index, rng) if robust and graph is not None else []
+    options = ridge, log_x, log_y, folds, permutations, robust
+    return CanonicalAnalysis(x, y, left_out, *options, patterns, fit, units, fixed_seed)
+
+
+def _patterns(graph: GraphLike, rows: pd.Index, rng: np.random.Generator) -> list[Patterns] | None:
+    network = Network.from_graph(graph)
+    nodes = network.index.get_indexer(rows.to_flat_index())
+    if (nodes < 0).any():
+        label = rows[nodes < 0].tolist()[0]
+        raise InputError(f"The row {label!r} is no node of the graph. Index the tables by node.")
+    return None if too_large(network) else patterns_of(network, nodes, rng)
 
 
 def _by_variate(values: Array, index: pd.Index) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade.errors import InputError
+from nxtrade.network import Array
 
 
 def as_table(data: Any, name: str) -> pd.DataFrame:
@@ -36,6 +37,17 @@ def logarithms(table: pd.DataFrame, name: str, plus_one: bool) -> pd.DataFrame:
         return np.log1p(table)
     _refuse(table <= 0, name, "a value of 0 or less. Leave it out, or do without logarithms")
     return np.log(table)
+
+
+def on_log_scale(table: Array) -> Array:
+    """ln of each column that is never negative, after adding its least step if it has a 0."""
+    logs = table.copy()
+    for column in logs.T:
+        if column.min() > 0:
+            column[:] = np.log(column)
+        elif column.min() == 0 and column.any():
+            column[:] = np.log1p(column / column[column > 0].min())
+    return logs
 
 
 def _refuse(bad: pd.DataFrame, name: str, fault: str) -> None:

@@ -35,6 +35,7 @@ def panel_noise(rng):
     return table.iloc[:, :5], table.iloc[:, 5:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("draw", "ridge"), [(noise, 0), (noise, 0.5), (panel_noise, 0)])
 def test_noise_is_rarely_significant(draw, ridge):
     p = p_values(draw, ridge=ridge)
@@ -43,11 +44,22 @@ def test_noise_is_rarely_significant(draw, ridge):
     assert (np.diff(p) >= 0).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ridge", [0, 0.5])
 def test_noise_beside_a_true_correlation_is_rarely_significant(ridge):
     found = (p_values(one_true_correlation, ridge=ridge) < 0.05).sum(axis=0)
     assert found[0] >= 0.95 * DRAWS
     assert found[1] <= MOST_FALSE_ALARMS
+
+
+def test_noise_that_grows_with_size_is_no_second_variate():
+    rng = np.random.default_rng(0)
+    size = rng.lognormal(0, 1.5, (300, 1))
+    x, y = rng.poisson(size ** rng.uniform(1, 2, 30)), size * rng.lognormal(0, 0.5, (300, 3))
+    plain, robust = (nt.cca(x, y, permutations=99, robust=way).p_values for way in (False, True))
+    assert plain[:2].tolist() == [0.01, 0.01]
+    assert robust[0] == 0.01
+    assert robust[1] > 0.05
 
 
 def test_holding_out_exposes_overfitting():

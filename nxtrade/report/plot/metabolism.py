@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from nxtrade._utils.checks import check_choice
 from nxtrade.errors import UnknownNameError
-from nxtrade.report.style import BLACK, BLUE, COLOURS, GREY, MARKERS, ORANGE, axes, literal
+from nxtrade.report.style import BLACK, BLUE, COLOURS, GREY, MARKERS, ORANGE, axes, legend, literal
 
 if TYPE_CHECKING:
     from nxtrade.studies.metabolism import Enrichment, NodeTree, Orthology
@@ -19,12 +20,11 @@ if TYPE_CHECKING:
 __all__ = ["enriched_terms", "node_tree", "taxonomy_scores", "term_profiles", "tree_cuts"]
 
 
-def taxonomy_scores(scores: pd.DataFrame, measure: str = "auc", *, ax: Axes | None = None) -> Axes:
+def taxonomy_scores(scores: pd.DataFrame, measure: str = "auc", ax: Axes | None = None) -> Axes:
     """The "auc" or "aupr" of `score_taxonomy`, with a line through each rank's baseline."""
     from nxtrade.studies.metabolism.taxonomy import BASELINE
 
-    if measure not in ("auc", "aupr"):
-        raise UnknownNameError.among(["auc", "aupr"], measure, "measure")
+    check_choice(measure, "measure", ["auc", "aupr"])
     table = scores[measure].unstack("rank", sort=False)
     ax = axes(ax, (5.5, 1.3 + 0.3 * len(table)))
     names = [literal(name) for name in table.index]
@@ -34,11 +34,11 @@ def taxonomy_scores(scores: pd.DataFrame, measure: str = "auc", *, ax: Axes | No
             ax.axvline(values[BASELINE], color=colour, linewidth=0.8, linestyle=":")
     ax.set(xlabel=f"{measure.upper()}; dotted lines mark size alone", ylim=(len(table) - 0.5, -0.5))
     ax.grid(axis="y", color=GREY, alpha=0.2)
-    ax.legend(frameon=False, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
+    legend(ax, ncols=4)
     return ax
 
 
-def tree_cuts(tree: NodeTree, *, ax: Axes | None = None) -> Axes:
+def tree_cuts(tree: NodeTree, ax: Axes | None = None) -> Axes:
     """Lerman's statistic at each level of a tree, with the proposed cuts."""
     ax = axes(ax)
     cuts = tree.cuts["statistic"]
@@ -46,11 +46,11 @@ def tree_cuts(tree: NodeTree, *, ax: Axes | None = None) -> Axes:
     ax.plot(cuts, "o", color=ORANGE, label=f"proposed: {', '.join(map(str, cuts.index))}")
     ax.set(xscale="log", xlabel="Clusters", ylabel="Similarity within clusters (z)")
     ax.xaxis.set_major_formatter("{x:g}")
-    ax.legend(frameon=False)
+    legend(ax)
     return ax
 
 
-def node_tree(tree: NodeTree, n_clusters: int | None = None, *, ax: Axes | None = None) -> Axes:
+def node_tree(tree: NodeTree, n_clusters: int | None = None, ax: Axes | None = None) -> Axes:
     """The tree above a cut, by default the best one. Leaves are clusters, with their sizes."""
     from scipy.cluster import hierarchy
 
@@ -82,7 +82,7 @@ def node_tree(tree: NodeTree, n_clusters: int | None = None, *, ax: Axes | None 
     return ax
 
 
-def enriched_terms(result: Enrichment, top: int = 15, *, ax: Axes | None = None) -> Axes:
+def enriched_terms(result: Enrichment, top: int = 15, ax: Axes | None = None) -> Axes:
     """The strongest enrichments: how many of a cluster's nodes have the term, beside chance."""
     rows = result.enriched.head(top)
     ax = axes(ax, (7.0, 1.4 + 0.25 * len(rows)))
@@ -96,11 +96,11 @@ def enriched_terms(result: Enrichment, top: int = 15, *, ax: Axes | None = None)
     ax.invert_yaxis()
     if rows.empty:
         ax.text(0.5, 0.5, "No term is enriched", ha="center", transform=ax.transAxes)
-    ax.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+    legend(ax)
     return ax
 
 
-def term_profiles(result: Orthology, term: Hashable, *, ax: Axes | None = None) -> Axes:
+def term_profiles(result: Orthology, term: Hashable, ax: Axes | None = None) -> Axes:
     """One term's orbit profile in each species. Give its identifier or its name."""
     known = result.predictions
     rows = known[(known["term"] == term) | (known["name"] == term)]
@@ -112,8 +112,8 @@ def term_profiles(result: Orthology, term: Hashable, *, ax: Axes | None = None) 
         profile = result.profiles.iloc[row.Index]
         ax.plot(profile, marker, color=colour, markersize=3, label=literal(row.species))
     ax.set(xlabel="Orbit", ylabel="Correlation with the prediction")
-    ax.set_title(_short(rows["name"].iloc[0]), loc="left")
-    ax.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.set_title(_short(rows["name"].iloc[0]), loc="left", pad=18)
+    legend(ax, ncols=5)
     return ax
 
 

@@ -7,14 +7,22 @@ import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from nxtrade.errors import InputError, LimitError, UnknownNameError
+from nxtrade._utils.checks import check_choice, check_count, check_number
+from nxtrade.errors import InputError, LimitError
 from nxtrade.graphlets.similarity import MAX_PAIRS, count_similarity, directed_network
 from nxtrade.kit import count_orbits
 from nxtrade.kit.threads import thread_limit
-from nxtrade.network import Array, GraphLike
+from nxtrade.network import Array, GraphLike, Network
 from nxtrade.studies.metabolism.linkage import level_statistics, likelihood_linkage
 
 LINKAGES = "likelihood", "single", "complete", "average", "weighted", "centroid", "median", "ward"
+
+
+class Clusters(pd.Series):
+    """Each node's cluster. It knows its `network`, which `enrichment` needs."""
+
+    _metadata = ["_name", "network"]  # noqa: RUF012
+    network: Network
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,11 +34,13 @@ class NodeTree:
         linkage: The merges, as `scipy.cluster.hierarchy` takes them.
         levels: By number of clusters, Lerman's global `statistic`, and its `gain` over the level
             with one cluster more. Levels that would part nodes with equal counts are left out.
+        network: The graph.
     """
 
     nodes: pd.Index
     linkage: Array
     levels: pd.DataFrame
+    network: Network
 
     def __repr__(self) -> str:
         return f"<NodeTree: {len(self.nodes):,} nodes, cuts at {self.cuts.index.tolist()}>"
@@ -47,13 +57,12 @@ class NodeTree:
         peaks = (gain > gain.shift(1)) & (gain >= gain.shift(-1))
         return levels[peaks | (statistic == statistic.max())].nlargest(5, "statistic")
 
-    def clusters(self, n_clusters: int | None = None) -> pd.Series:
+    def clusters(self, n_clusters: int | None = None) -> Clusters:
         """Each node's cluster, numbered from 1 by falling size; by default at the best cut."""
         most = self.levels.index.max()
         if n_clusters is None:
             n_clusters = next(iter(self.cuts.index), most)
-        if not isinstance(n_clusters, int | np.integer) or not 1 <= n_clusters <= most:
-            raise InputError(f"This tree has from 1 to {most} clusters, not {n_clusters!r}.")
+        check_count(n_clusters, "n_clusters", 1, most)
         # scipy cuts by height, which ties and inversions make ambiguous, so follow the merges.
         n = len(self.nodes)
         top = np.arange(2 * n - 1)
@@ -61,7 +70,10 @@ class NodeTree:
             top[self.linkage[step, :2].astype(int)] = top[n + step]
         found = pd.Series(top[:n], self.nodes, name="cluster")
         by_size = found.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-        return found.map({cluster: rank for rank, cluster in enumerate(by_size.index, 1)})
+        ranks = {cluster: rank for rank, cluster in enumerate(by_size.index, 1)}
+        clusters = Clusters(found.map(ranks))
+        clusters.network = self.network
+        return clusters
 
 
 def cluster_nodes(
@@ -90,10 +102,8 @@ def cluster_nodes(
         >>> cluster_nodes(two_stars).clusters(2).to_dict()
         {'A': 2, 'a': 1, 'b': 1, 'c': 1, 'B': 2, 'd': 1, 'e': 1}
     """
-    if linkage not in LINKAGES:
-        raise UnknownNameError.among(LINKAGES, linkage, "linkage")
-    if not 0 <= epsilon <= 1:
-        raise InputError(f"epsilon lies between 0 and 1, so it cannot be {epsilon!r}.")
+    check_choice(linkage, "linkage", LINKAGES)
+    check_number(epsilon, "epsilon", least=0, most=1)
     network = directed_network(G, weight)
     n = network.n_nodes
     if n < 2:
@@ -120,4 +130,4 @@ def cluster_nodes(
     )
     renumbered = np.append(order, np.arange(n, 2 * n - 1))
     tree[:, :2] = renumbered[tree[:, :2].astype(int)]
-    return NodeTree(network.index, tree, levels.iloc[np.count_nonzero(tree[:, 2] == 0) :])
+    return NodeTree(network.index, tree, levels.iloc[np.count_nonzero(tree[:, 2] == 0) :], network)

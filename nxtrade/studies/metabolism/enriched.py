@@ -1,15 +1,20 @@
 """Do nodes with like roles have like functions? Terms that are common in a cluster."""
 
+import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
+from scipy.stats import hypergeom, norm
 
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, q_values
-from nxtrade.errors import InputError
-from nxtrade.network import label_index
+from nxtrade.canonical.patterns import Patterns, patterns_of
+from nxtrade.errors import InputError, NxtradeWarning
+from nxtrade.network import Array, GraphLike, Network, label_index
+from nxtrade.studies.metabolism.clustering import Clusters
+from nxtrade.studies.metabolism.kinship import without_twins
 from nxtrade.studies.metabolism.terms import memberships, term_names
 
 
@@ -20,6 +25,7 @@ class Enrichment:
     Attributes:
         tests: A row for each cluster and each term found in it, by rising p. Of the cluster's
             `annotated` nodes, `observed` have the term, where chance gives `expected`.
+            Twins count once.
         clusters: Each cluster's `size`, and the names of its enriched `terms`.
     """
 
@@ -41,33 +47,47 @@ def enrichment(
     annotations: pd.DataFrame,
     *,
     corrected: bool = True,
+    graph: GraphLike | None = None,
+    robust: bool = True,
+    seed: Seed = 0,
 ) -> Enrichment:
-    """Test every cluster for every term, by the hypergeometric tail.
+    """Test every cluster for every term.
 
     Each branch of the ontology is a study of its own, over the nodes that have a term in it.
+    Nodes with the same links count once. A term must stand out by the hypergeometric tail, and
+    also among surrogates that linked nodes share as much as they share the term.
 
     Args:
         clusters: Each node's cluster, as `NodeTree.clusters` gives them.
         annotations: A table with the columns node and term, and optionally name and branch.
         corrected: Whether a term needs Benjamini–Hochberg's q ≤ 0.05, or only p ≤ 0.05 as in
             the paper. Shuffled annotations pass the second test often.
+        graph: The nodes' graph. The result of `NodeTree.clusters` brings its own.
+        robust: With False, every node counts as independent evidence and the hypergeometric
+            tail decides, as in the paper. Isozymes and pathways then pass for roles.
+        seed: Fixes the communities that the surrogates keep.
 
     Examples:
         >>> clusters = {node: node // 5 for node in range(10)}
         >>> annotations = pd.DataFrame({"node": range(10), "term": list("aaaaabbbbc")})
-        >>> enrichment(clusters, annotations).clusters["terms"].to_dict()
+        >>> enrichment(clusters, annotations, robust=False).clusters["terms"].to_dict()
         {0: ['a'], 1: []}
     """
     if isinstance(clusters, Mapping):
         clusters = pd.Series(list(clusters.values()), label_index(clusters))
     if not isinstance(clusters, pd.Series):
         raise InputError("Give each node's cluster as a Series or a dict, such as tree.clusters().")
-    assigned = clusters.dropna()
-    branches = memberships(annotations, assigned.index)
-    tests = pd.concat(
-        _tests(assigned.iloc[members.index], members).assign(branch=branch)
-        for branch, members in branches.items()
-    ).sort_values("p", kind="stable", ignore_index=True)
+    network = _network(clusters, graph) if robust else None
+    assigned, rng = clusters.set_axis(clusters.index.to_flat_index()).dropna(), as_rng(seed)
+    branches = []
+    for branch, members in memberships(annotations, assigned.index).items():
+        own, patterns = assigned.iloc[members.index], []
+        if network is not None:
+            members = without_twins(network, members.set_axis(network.index.get_indexer(own.index)))
+            own = own.reindex(network.index[members.index])
+            patterns = patterns_of(network, members.index.to_numpy(), rng)
+        branches.append(_tests(own, members, patterns).assign(branch=branch))
+    tests = pd.concat(branches).sort_values("p", kind="stable", ignore_index=True)
     tests.insert(2, "name", tests["term"].map(term_names(annotations)))
     tests.insert(3, "branch", tests.pop("branch"))
     tests["enriched"] = tests["q" if corrected else "p"] <= LEVEL
@@ -78,13 +98,32 @@ def enrichment(
     return Enrichment(tests, summary)
 
 
-def _tests(clusters: pd.Series, members: pd.DataFrame) -> pd.DataFrame:
+def _network(clusters: pd.Series, graph: GraphLike | None) -> Network | None:
+    if graph is not None:
+        network = Network.from_graph(graph)
+        if strangers := [node for node in clusters.index if node not in network.index]:
+            raise InputError(f"{strangers[0]!r} is no node of the graph. Give the clusters' graph.")
+        return network
+    if isinstance(clusters, Clusters):
+        return clusters.network
+    message = (
+        "These clusters come without a graph, so their nodes count as independent. Give graph= "
+        "if they are a graph's nodes, and robust=False if they are independent."
+    )
+    warnings.warn(message, NxtradeWarning, stacklevel=3)
+    return None
+
+
+def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[Patterns]) -> pd.DataFrame:
     groups = members.groupby(clusters.to_numpy())
     overlap = groups.sum()
     cluster, term = np.nonzero(overlap.to_numpy())
     observed = overlap.to_numpy()[cluster, term]
     drawn, marked = groups.size().to_numpy()[cluster], members.sum().to_numpy()[term]
     p = hypergeom.sf(observed - 1, len(members), marked, drawn)
+    inside = groups.ngroup().to_numpy()[:, None] == np.arange(len(overlap))
+    for each in patterns:
+        p = np.maximum(p, _surrogate_p(each, inside, members.to_numpy())[cluster, term])
     return pd.DataFrame(
         {
             "cluster": overlap.index[cluster],
@@ -96,3 +135,9 @@ def _tests(clusters: pd.Series, members: pd.DataFrame) -> pd.DataFrame:
             "q": q_values(p, overlap.size),  # a term absent from a cluster is a test with p = 1
         }
     )
+
+
+def _surrogate_p(patterns: Patterns, clusters: Array, terms: Array) -> Array:
+    """Clusters by terms. Under random signs an overlap is a sum whose variance is known."""
+    a, b = patterns.coefficients(clusters), patterns.coefficients(terms)
+    return norm.sf(a.T @ b / np.sqrt(a.T**2 @ b**2 + 1e-12))

@@ -4,21 +4,21 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from numbers import Integral
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from nxtrade._utils.seeds import Seed
+from nxtrade._utils.checks import check_count
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, q_values
-from nxtrade.canonical.algebra import Side, paired_correlations
-from nxtrade.errors import InputError, LimitError
+from nxtrade.canonical.algebra import paired_correlations
+from nxtrade.errors import InputError
 from nxtrade.graphlets.similarity import directed_network
-from nxtrade.kit import count_orbits, jit, ratio
-from nxtrade.network import Array, GraphLike, Network, label_index
+from nxtrade.kit import Rng, ratio
+from nxtrade.network import Array, GraphLike, label_index
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.metabolism.terms import memberships, term_names
+from nxtrade.studies.metabolism.term_fits import Term, fits_of, terms_of
+from nxtrade.studies.metabolism.terms import term_names
 
 MAX_SHUFFLES = 100_000
 
@@ -35,7 +35,8 @@ class Orthology:
             correlation `r` of its prediction, the mean `shuffled_r`, `p` and `q`.
         profiles: For each species and term, each orbit's correlation with the prediction.
         pairs: A row for each pair of species and each term predicted in both: the `likeness` of
-            the two profiles, `p`, `q`, and the `orbits` significant with one sign in both.
+            the two profiles, `p`, `q`, and the `orbits` that stand out with one sign in
+            both. That list is a description.
         counts: The number of orthologous terms for each pair of species. The diagonal has the
             number of terms predicted in the species.
     """
@@ -62,11 +63,15 @@ def orthologous_functions(
     min_nodes: int = 5,
     log: bool = False,
     size: int = 4,
+    robust: bool = True,
     seed: Seed = None,
     weight: str | None = "weight",
     n_jobs: int | None = None,
 ) -> Orthology:
     """Find the terms that orbit counts predict in two species, and by the same orbits.
+
+    Nodes with the same links count once. A term must stand out among shuffles, and also among
+    surrogates that linked nodes share as much as they share the term.
 
     Args:
         networks: A directed graph for each species.
@@ -75,6 +80,8 @@ def orthologous_functions(
         min_nodes: A term is tested if at least so many annotated nodes have it, and lack it.
         log: Whether to predict from ln(1 + count), which gives hubs less say.
         size: The number of nodes in the largest graphlets: 2, 3 or 4.
+        robust: With False, every node counts as independent evidence and shuffles alone
+            decide, as in the paper. Isozymes and pathways then pass for roles.
         seed: An int or a numpy Generator.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
@@ -95,18 +102,19 @@ def orthologous_functions(
         annotations = dict.fromkeys(networks, annotations)
     if missing := [species for species in networks if species not in annotations]:
         raise InputError(f"There are no annotations for {missing[0]!r}. Give them under that key.")
-    if not all(isinstance(number, Integral) and number > 0 for number in (shuffles, min_nodes)):
-        raise InputError("shuffles and min_nodes are whole numbers from 1 up.")
-    if shuffles > MAX_SHUFFLES:
-        raise LimitError(f"The limit is {MAX_SHUFFLES:,} shuffles, not {shuffles:,}. Use fewer.")
+    check_count(shuffles, "shuffles", 1, MAX_SHUFFLES)
+    check_count(min_nodes, "min_nodes", 1)
 
     inputs = {
         species: (directed_network(G, weight), annotations[species])
         for species, G in networks.items()
     }
-    prepare = partial(_prepare, min_nodes=min_nodes, log=log, size=size)
-    carriers: dict[tuple[str, Hashable], dict[Hashable, _Term]] = {}
-    prepared = run_batch(prepare, inputs, "Counting orbits", n_jobs=n_jobs, keep_going=False)
+    prepare = partial(terms_of, min_nodes=min_nodes, log=log, size=size, robust=robust)
+    carriers: dict[tuple[str, Hashable], dict[Hashable, Term]] = {}
+    rng = as_rng(seed)
+    prepared = run_batch(
+        prepare, inputs, "Counting orbits", seed=rng, n_jobs=n_jobs, keep_going=False
+    )
     for species, terms in prepared.items():
         for key, term in terms.items():
             carriers.setdefault(key, {})[species] = term
@@ -115,105 +123,39 @@ def orthologous_functions(
             f"No term is on {min_nodes} nodes and off as many. Lower min_nodes, or lift the terms."
         )
     test = partial(_test_term, shuffles=shuffles)
-    tested = run_batch(test, carriers, "Testing terms", seed=seed, n_jobs=n_jobs)
+    tested = run_batch(test, carriers, "Testing terms", seed=rng, n_jobs=n_jobs)
     return _gather(tested, label_index(networks), term_names(*annotations.values()))
-
-
-class _Term(NamedTuple):
-    """One term in one species, over the annotated nodes."""
-
-    members: Array
-    varies: Array  # for each orbit
-    columns: Array  # the orbits, then an orthogonal basis for them; each of mean 0 and length 1
-
-
-class _Fit(NamedTuple):
-    """Row 0 is the term itself, and the other rows are its shuffles."""
-
-    r: Array
-    orbit_r: Array
 
 
 _Tested = tuple[dict[Hashable, tuple], dict[Hashable, Array], dict[tuple, tuple]]
 
 
-def _prepare(
-    given: tuple[Network, pd.DataFrame], min_nodes: int, log: bool, size: int
-) -> dict[tuple[str, Hashable], _Term]:
-    network, annotations = given
-    branches = memberships(annotations, network.index)
-    counts = count_orbits(network, size)
-    terms = {}
-    for branch, members in branches.items():
-        usable = members.columns[members.sum().between(min_nodes, len(members) - min_nodes)]
-        if usable.empty:
-            continue
-        values = (np.log1p(counts) if log else counts.astype(float))[members.index]
-        side = Side.of(values)
-        if side.rank >= len(members) - 1:
-            raise InputError(
-                f"The orbits fit any term exactly on the {len(members)} nodes annotated in "
-                f"{branch!r}. Use size=3 or a larger network, or leave that branch out."
-            )
-        orbits = side.standardise(values) / np.sqrt(len(values) - 1)
-        varies = np.asarray(side.whitening.any(axis=1))
-        columns = np.ascontiguousarray(np.hstack([orbits, side.basis]))
-        for term in usable:
-            terms[branch, term] = _Term(np.flatnonzero(members[term]), varies, columns)
-    return terms
-
-
-def _fit(term: _Term, shuffles: int, rng: np.random.Generator) -> _Fit:
-    """The association matrix predicts by least squares, which is a projection on the basis.
-
-    So a shuffle costs one sum over the term's nodes, and no new fit.
-    """
-    n, k = len(term.columns), len(term.members)
-    swaps = rng.integers(np.arange(k), n, (shuffles, k), np.int32)
-    sums = _sums(term.columns, term.members, swaps) * np.sqrt(n / (k * (n - k)))
-    orbit_r, projection = np.hsplit(sums, [len(term.varies)])
-    return _Fit(np.linalg.norm(projection, axis=1), orbit_r)
-
-
-@jit
-def _sums(table: Array, members: Array, swaps: Array) -> Array:
-    """The sum of the members' rows, then of as many rows from each partial Fisher–Yates shuffle."""
-    sums = np.zeros((len(swaps) + 1, table.shape[1]))
-    pool = np.arange(len(table))
-    for shuffle in range(len(sums)):
-        for place, row in enumerate(members):
-            if shuffle:
-                other = swaps[shuffle - 1, place]
-                row = pool[other]
-                pool[other], pool[place] = pool[place], row
-            for column in range(table.shape[1]):
-                sums[shuffle, column] += table[row, column]
-    return sums
-
-
-def _test_term(term: Mapping[Hashable, _Term], rng: np.random.Generator, shuffles: int) -> _Tested:
+def _test_term(term: Mapping[Hashable, Term], rng: Rng, shuffles: int) -> _Tested:
     predictions, profiles, pairs = {}, {}, {}
-    fits, signs = {}, {}
+    by_orbit, signs = {}, {}
     for species, own in term.items():
-        r, orbit_r = fits[species] = _fit(own, shuffles, rng)
-        predictions[species] = len(own.members), r[0], r[1:].mean(), _tail(r)
-        profiles[species] = np.where(own.varies, ratio(orbit_r[0], r[0]), np.nan)
+        r, orbit_r = fits_of(own, shuffles, rng)
+        predictions[species] = len(own.members), r[0, 0], r[0, 1:].mean(), _tail(r)
+        profiles[species] = np.where(own.varies, ratio(orbit_r[0, 0], r[0, 0]), np.nan)
         orbit_p = np.minimum(2 * np.minimum(_tail(orbit_r), _tail(-orbit_r)), 1)
-        significant = q_values(np.where(own.varies, orbit_p, np.nan)) <= LEVEL
-        signs[species] = np.sign(orbit_r[0]) * significant
+        stand_out = q_values(np.where(own.varies, orbit_p, np.nan)) <= LEVEL
+        by_orbit[species], signs[species] = orbit_r, np.sign(orbit_r[0, 0]) * stand_out
     for first, second in combinations(term, 2):
         both = term[first].varies & term[second].varies
         if not both.any():
             continue
-        likeness = paired_correlations(*(fits[one].orbit_r.T[both] for one in (first, second)))
+        likeness = paired_correlations(by_orbit[first].T[both], by_orbit[second].T[both]).T
         orbits = np.flatnonzero(signs[first] * signs[second] > 0).tolist()
-        pairs[first, second] = likeness[0], _tail(np.nan_to_num(likeness)), orbits
+        pairs[first, second] = likeness[0, 0], _tail(np.nan_to_num(likeness)), orbits
     return predictions, profiles, pairs
 
 
 def _tail(values: Array) -> Array:
-    """The share of rows that reach row 0, itself included. Rounding must not break a tie."""
-    return np.mean(values >= values[0] - 1e-9, axis=0)
+    """The share of rows that reach row 0, itself included, in the kind of chance with the most.
+
+    Rounding must not break a tie.
+    """
+    return np.mean(values >= values[:, :1] - 1e-7, axis=1).max(axis=0)
 
 
 def _gather(

@@ -73,8 +73,8 @@ def pool_isozymes(annotations: pd.DataFrame, reactions: pd.DataFrame) -> pd.Data
     """Count enzymes that catalyse the same reactions once: the first by name takes all their terms.
 
     Isozymes, and the subunits of a complex, have the same wiring and much the same terms by
-    construction. A test that takes them for independent nodes finds RNA polymerase enriched in
-    whichever cluster holds it. The others stay in the network, without annotations.
+    construction. The tests count them once anyway, by the first one's terms. Pool them where
+    annotations are patchy. The others stay in the network, without annotations.
 
     Examples:
         >>> reactions = pd.DataFrame(

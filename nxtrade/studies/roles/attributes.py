@@ -5,9 +5,10 @@ from collections.abc import Collection, Hashable, Iterable
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import some
 from nxtrade.canonical.rows import as_table
-from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.errors import InputError
 
 _PENN_COLUMNS = {"pop", "emp", "rgdpo", "cn", "cgdpo", "csh_x", "csh_m"}
 _COORDINATES = "latitude", "longitude"
@@ -50,7 +51,8 @@ def choose(
         for name in names
     ]
     chosen = as_table(pd.concat(columns, axis=1), "the table of attributes")
-    notes *= use is None
+    if use is not None:
+        notes = []
     if len(alike := chosen.columns[chosen.columns.map(_lower).duplicated(keep=False)]):
         notes.append(f"These differ only in letter case, and are kept apart: {some(alike)}.")
     return chosen, notes
@@ -84,7 +86,7 @@ def _with_defaults(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Hashable], l
     known = [name for name in table if _lower(name) not in _COORDINATES and table[name].count()]
     labels = [name for name in known if _is_label(table[name])]
     note = f"Left out {some(labels)}: text with too many values to be categories."
-    return table, [name for name in known if name not in labels], [note] * bool(labels)
+    return table, [name for name in known if name not in labels], [note] if labels else []
 
 
 def _names(table: pd.DataFrame, given: Iterable[Hashable]) -> list[Hashable]:
@@ -94,8 +96,7 @@ def _names(table: pd.DataFrame, given: Iterable[Hashable]) -> list[Hashable]:
         listed = isinstance(name, str) and name not in table
         names += map(str.strip, str(name).split(",")) if listed else [name]
     for name in names:
-        if name not in table:
-            raise UnknownNameError.among(table, name, "attribute")
+        check_choice(name, "attribute", table.columns)
     return list(dict.fromkeys(names))
 
 

@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from nxtrade import registry
+from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import some
 from nxtrade.canonical import cca
 from nxtrade.canonical.algebra import cross_correlations, paired_correlations
+from nxtrade.canonical.patterns import MOST_LINKS, MOST_NODES
 from nxtrade.canonical.rows import logarithms
-from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.errors import InputError
 from nxtrade.kit import Network, Rng
 from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.roles import wiring
@@ -35,14 +37,15 @@ class Method:
     log: bool
     ridge: float | None
     target: Hashable
+    robust: bool
     rng: Rng
 
     def __post_init__(self) -> None:
         if self.table.index.has_duplicates:
             label = self.table.index[self.table.index.duplicated()].tolist()[0]
             raise InputError(f"The attributes have two rows for {label!r}. Keep one.")
-        if self.target is not None and self.target not in self.table:
-            raise UnknownNameError.among(self.table, self.target, "attribute in use")
+        if self.target is not None:
+            check_choice(self.target, "attribute in use", self.table.columns)
 
     def complete(self, rows: pd.Index) -> pd.Index:
         """The rows that have every attribute."""
@@ -72,6 +75,7 @@ class Method:
         fitted: pd.Index,
         notes: list[str],
         simulated: bool = False,
+        graph: Network | None = None,
     ) -> RoleStudy:
         predictors, trade = wiring.stacked(wirings), None not in wirings
         counts = predictors[wiring.DIRECTED]
@@ -88,9 +92,28 @@ class Method:
             notes = [*notes, f"Not always positive, so not in logarithms: {some(unlogged)}."]
         y = log_y if self.log else table
         analysis = cca(
-            x[wiring.DIRECTED], y.reindex(fitted), ridge=ridge, log_x=self.log, seed=self.rng
+            x[wiring.DIRECTED],
+            y.reindex(fitted),
+            ridge=ridge,
+            log_x=self.log,
+            graph=graph,
+            robust=self.robust,
+            seed=self.rng,
         )
-        predict = partial(predict_ahead, random_folds=self.random_folds, ridge=ridge, seed=self.rng)
+        patterns = analysis.patterns
+        if patterns is None:
+            limits = f"{MOST_NODES:,} nodes or {MOST_LINKS:,} links"
+            notes = [*notes, f"Nothing is tested on a graph of over {limits}."]
+        if trade and self.random_folds and self.robust:
+            patterns = None
+            notes = [*notes, "Random folds keep a country in its own fit, so no lead is tested."]
+        predict = partial(
+            predict_ahead,
+            random_folds=self.random_folds,
+            ridge=ridge,
+            seed=self.rng,
+            patterns=patterns,
+        )
 
         orbits, attributes = analysis.x_loadings.iloc[:, :2], analysis.y_loadings.iloc[:, :2]
         target = _featured(attributes[0]) if self.target is None else self.target
@@ -130,8 +153,9 @@ class Method:
         cause = f"the same value in all but under {_FEWEST_DIFFERENT} rows"
         if not varies.any() or self.target in flat:
             raise InputError(f"Choose another attribute than {some(flat)}, with {cause}.")
-        note = f"Left out {some(flat)}, with {cause}."
-        return self.table.loc[:, varies], notes + [note] * (not flat.empty)
+        if not flat.empty:
+            notes = [*notes, f"Left out {some(flat)}, with {cause}."]
+        return self.table.loc[:, varies], notes
 
     def _ridge(self, fitted: pd.Index, orbits: int, notes: list[str]) -> tuple[float, list[str]]:
         if self.ridge is not None:

@@ -1,6 +1,6 @@
 """Does wiring predict attributes, now and years ahead, better than simpler measures do?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.canonical.algebra import Side, paired_correlations, solve
+from nxtrade.canonical.patterns import Patterns, flipped
 from nxtrade.canonical.validation import Units
 from nxtrade.kit import Array, Rng, ratio
 from nxtrade.parallel.batch import run_batch
@@ -27,17 +28,19 @@ def predict_ahead(
     random_folds: bool,
     ridge: float,
     seed: Seed,
+    patterns: Sequence[Patterns] | None = (),
 ) -> pd.DataFrame:
     """Pearson's r of held-out predictions by (years_ahead, attribute), with a verdict.
 
-    Horizons that leave too few countries are left out.
+    Horizons that leave too few countries are left out. `patterns` are those of a graph on the
+    rows, and None withholds the verdict.
     """
     rows = predictors[DIRECTED].index
     targets = {ahead: _later(attributes, rows, ahead) for ahead in range(years_ahead + 1)}
     usable = {
         ahead: y for ahead, y in targets.items() if len(y.dropna().index.unique(0)) >= FEWEST_NODES
     }
-    work = partial(_scores, predictors, random_folds, ridge)
+    work = partial(_scores, predictors, random_folds, ridge, patterns)
     scores = run_batch(work, usable, "Predicting", seed=seed, keep_going=False)
     return pd.concat(scores, names=["years_ahead", "attribute"])
 
@@ -97,6 +100,29 @@ def lead_p_values(predicted: Array, y: Array, units: Array, rng: Rng) -> Array:
     return (1 + RESAMPLES - leads) / (1 + RESAMPLES)
 
 
+def surrogate_p_values(
+    x: Array, baselines: Array, y: Array, ridge: float, patterns: Patterns, rng: Rng
+) -> Array:
+    """For each column of y, how often x adds as much to the baselines in fitting a surrogate.
+
+    Orbits can tell communities apart, and so predict whatever their members share. The
+    surrogates are as alike within communities. They are made of y, and also of what the
+    baselines leave of y, which holds where the baselines truly matter. The larger p counts.
+    """
+    known = Side.of(baselines).basis
+    added, rest = (each - known @ (known.T @ each) for each in (Side.of(x, ridge).basis, y))
+    both, rest = (patterns.coefficients(np.hstack(each)) for each in ([known, added], [y, rest]))
+    total = np.sum(rest**2, axis=0)
+
+    def gain(values: Array) -> Array:
+        of_known, of_added = np.split((both.T @ values) ** 2, [known.shape[1]])
+        return ratio(of_added.sum(axis=0), total - of_known.sum(axis=0))
+
+    observed = gain(rest)
+    below = sum(gain(flipped(rest, rng)) < observed - 1e-7 for _ in range(RESAMPLES))
+    return (1 + RESAMPLES - np.reshape(below, (2, -1)).min(axis=0)) / (1 + RESAMPLES)
+
+
 def _later(attributes: pd.DataFrame, rows: pd.Index, ahead: int) -> pd.DataFrame:
     """Each row's attributes so many years later."""
     if not ahead:
@@ -109,6 +135,7 @@ def _scores(
     predictors: Mapping[str, pd.DataFrame],
     random_folds: bool,
     ridge: float,
+    patterns: Sequence[Patterns] | None,
     targets: pd.DataFrame,
     rng: Rng,
 ) -> pd.DataFrame:
@@ -119,10 +146,8 @@ def _scores(
         blocks = [rows[None] for rows in scored]
     else:
         scored, blocks = [np.arange(n)], units.blocks
-    predicted = {
-        name: cross_predict(table.to_numpy(float)[known], y, blocks, ridge)
-        for name, table in predictors.items()
-    }
+    x = {name: table.to_numpy(float)[known] for name, table in predictors.items()}
+    predicted = {name: cross_predict(each, y, blocks, ridge) for name, each in x.items()}
     table = pd.DataFrame(
         {
             name: pd.DataFrame([paired_correlations(each[rows], y[rows]) for rows in scored]).mean()
@@ -132,6 +157,10 @@ def _scores(
 
     baselines = table.drop(columns=DIRECTED).fillna(-1)
     ordered = np.array([predicted[name] for name in (DIRECTED, *baselines)])
-    q = q_values(lead_p_values(ordered, y, units.codes, rng))
+    p = lead_p_values(ordered, y, units.codes, rng)
+    simpler = np.hstack([x[name] for name in baselines])
+    for each in patterns or ():
+        p = np.maximum(p, surrogate_p_values(x[DIRECTED], simpler, y, ridge, each, rng))
+    q = np.full(len(p), np.nan) if patterns is None else q_values(p)
     beats = (q < LEVEL) & (table[DIRECTED] > baselines.max(axis=1))
     return table.assign(best_baseline=baselines.idxmax(axis=1), q=q, beats_it=beats)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from nxtrade import io
+from nxtrade._utils.checks import check_count
 from nxtrade._utils.phrases import count, some, span
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import InputError
@@ -18,7 +19,7 @@ from nxtrade.studies.roles.prediction import FEWEST_NODES
 from nxtrade.studies.roles.result import RoleStudy
 from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.tables import by_year, countries_in
-from nxtrade.trade.yearly import trade_years
+from nxtrade.trade.yearly import notes_on, trade_years
 
 _INDEX = ["country", "year"]
 
@@ -35,6 +36,7 @@ def trade_roles(
     log: bool = False,
     ridge: float | None = None,
     target: Hashable = None,
+    robust: bool = True,
     seed: Seed = 0,
     **choices: Any,
 ) -> RoleStudy:
@@ -48,13 +50,14 @@ def trade_roles(
         fit_years: The years to fit; by default all. Scores cover the other years too.
         years_ahead: Predict from 0 up to so many years ahead.
         random_folds: Predict in the paper's random folds of country-years, which flatter the
-            result, and not with one country out at a time.
+            result and give no verdict, and not with one country out at a time.
         share: The share of trade that a year's backbone holds.
         log: Use ln(1 + count), and ln of each indicator that is always positive.
         ridge: That of `cca`. By default 0, or 0.1 with fewer countries than orbits or under
             five rows an orbit.
         target: The indicator to feature, with which the first variate rises. By default GDP, or
             else the one that this variate follows most.
+        robust: That of `cca`. With False, plain shuffles and resamples decide every verdict.
         seed: Fixes the random graphs, folds and shuffles.
         **choices: Other choices of `trade_network`, such as `product` or `as_reported`.
 
@@ -64,8 +67,7 @@ def trade_roles(
         >>> study.extent, float(study.variates.loc[0, "p"])
         ('Simulated data: 895 country-years, 7 indicators', 0.001)
     """
-    if not isinstance(years_ahead, Integral) or not 0 <= years_ahead <= 100:
-        raise InputError(f"The years ahead are a whole number from 0 to 100, not {years_ahead!r}.")
+    check_count(years_ahead, "years_ahead", most=100)
     if not isinstance(indicators, pd.DataFrame) or {*indicators.index.names} != {*_INDEX}:
         raise InputError("Indicators are indexed by country and year, as read_indicators gives.")
     table, notes = choose(indicators.reorder_levels(_INDEX), use)
@@ -73,7 +75,7 @@ def trade_roles(
     years = _years_to_fit(tables, table, fit_years)
     names = io.match_countries(table.index.unique("country"), countries_in(flows))
     table = table.rename(index=names, level="country")
-    method = Method(table, years_ahead, random_folds, log, ridge, target, as_rng(seed))
+    method = Method(table, years_ahead, random_folds, log, ridge, target, robust, as_rng(seed))
 
     networks, how = _backbones(flows, share, choices)
     rows = [(country, year) for year in years for country in networks[year].nodes]
@@ -85,8 +87,9 @@ def trade_roles(
         *dict.fromkeys([*read, *notes, *how]),
         f"Of the {count(len(rows), 'country-year')} in {span(years)}, {len(fitted):,} have every "
         "indicator and are fitted.",
-        *[f"Countries with no such year: {some(absent, 30)}."] * bool(absent),
     ]
+    if absent:
+        notes.append(f"Countries with no such year: {some(absent, 30)}.")
     simulated = any(each.attrs.get("simulated") for each in (flows, indicators))
     return method.relate(method.describe(networks), fitted, notes, simulated)
 
@@ -102,6 +105,7 @@ def graph_roles(
     log: bool = False,
     ridge: float | None = None,
     target: Hashable = None,
+    robust: bool = True,
     seed: Seed = 0,
 ) -> RoleStudy:
     """Relate each node's place in a directed graph to its attributes.
@@ -109,6 +113,7 @@ def graph_roles(
     `attributes` is indexed by node; by default they are the graph's own. A column of text, or one
     named in `categories`, becomes a column of 0 and 1 for each of its values, such as "team=red".
     The other arguments are those of `trade_roles`, with nodes in place of countries.
+    Every verdict allows for attributes that linked nodes share, whatever their roles.
 
     Examples:
         >>> import networkx as nx
@@ -125,7 +130,7 @@ def graph_roles(
         raise InputError("Attributes are a DataFrame or a Series, indexed by node.")
     table, notes = choose(pd.DataFrame(attributes), use, categories)
     table.index = table.index.to_flat_index()
-    method = Method(table, 0, random_folds, log, ridge, target, as_rng(seed))
+    method = Method(table, 0, random_folds, log, ridge, target, robust, as_rng(seed))
     fitted = method.complete(network.index)
 
     if codes := like_codes(table):
@@ -140,7 +145,7 @@ def graph_roles(
         notes.append(f"Not in the graph: {some(extra)}.")
     if network.n_nodes > wiring.EXACT_CLOSENESS:
         notes.append(f"Closeness is estimated from {wiring.PIVOTS} random nodes.")
-    return method.relate(method.describe({None: network}), fitted, notes)
+    return method.relate(method.describe({None: network}), fitted, notes, graph=network)
 
 
 def _years_to_fit(flow_years: Iterable[int], table: pd.DataFrame, wanted: Any) -> list[int]:
@@ -158,14 +163,14 @@ def _backbones(
     flows: pd.DataFrame, share: float | None, choices: Mapping[str, Any]
 ) -> tuple[dict[int, Network], list[str]]:
     """Each year's network, and notes on how it was made."""
-    years = trade_years(flows, TradeChoices.of(share=share, **choices))
-    fewest = min(len(each.coverage.reporters or each.coverage.countries) for each in years.values())
+    # Under its heir's name, the Soviet Union's wiring would meet the indicators of Russia alone.
+    years = trade_years(flows, TradeChoices.of(share=share, **choices), follow_heirs=False)
+    reporters = [len(each.coverage.reporters) for each in years.values()]
+    fewest = min(filter(None, reporters), default=FEWEST_NODES)
     if fewest < FEWEST_NODES and choices.get("reporters_only") is None:
         # A few reporters would be the only brokers, for no reason but that they report.
         raise InputError(
             f"A year has only {count(fewest, 'reporter')}, so most pairs are unknown. "
             "Roles need the whole network: download all countries' reports."
         )
-    last = max(years)
-    notes = [f"In {last}: {note}" for note in years[last].notes]
-    return {year: each.network for year, each in years.items()}, notes
+    return {year: each.network for year, each in years.items()}, notes_on(years)

@@ -53,14 +53,14 @@ def test_the_proposed_cuts_are_marked(ax):
 
 
 def test_enriched_terms_show_counts_beside_chance(ax):
-    result = metabolism.enrichment(dict(G.nodes(data="block")), ANNOTATIONS)
+    result = metabolism.enrichment(dict(G.nodes(data="block")), ANNOTATIONS, robust=False)
     chance, observed = nt.plot.enriched_terms(result, ax=ax).lines
     assert list(observed.get_xdata()) == [30, 20, 10]
     assert list(chance.get_xdata()) == pytest.approx([15, 20 / 3, 10 / 6])
 
 
 def test_no_enrichment_is_said_in_words(ax):
-    result = metabolism.enrichment(dict.fromkeys(G, 1), ANNOTATIONS)
+    result = metabolism.enrichment(dict.fromkeys(G, 1), ANNOTATIONS, graph=G)
     assert nt.plot.enriched_terms(result, ax=ax).texts[0].get_text() == "No term is enriched"
 
 

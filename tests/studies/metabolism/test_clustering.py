@@ -92,7 +92,7 @@ def test_mistakes_are_explained():
     G = nx.path_graph(5, nx.DiGraph)
     with pytest.raises(UnknownNameError, match="Did you mean average"):
         cluster_nodes(G, "avg erage")
-    with pytest.raises(InputError, match="between 0 and 1"):
+    with pytest.raises(InputError, match="at most 1"):
         cluster_nodes(G, epsilon=2)
     with pytest.raises(InputError, match="from 1 to 5 clusters"):
         cluster_nodes(G).clusters(6)

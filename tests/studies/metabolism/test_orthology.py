@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import nxtrade as nt
-from nxtrade.errors import InputError, LimitError
+from nxtrade.errors import InputError
 from nxtrade.studies import metabolism
 from nxtrade.studies.metabolism import orthologous_functions, shuffled
 
@@ -62,12 +62,25 @@ def test_predictions_and_profiles_are_those_of_the_association_matrix(log):
 def test_p_values_of_noise_are_uniform_and_nothing_passes():
     rng = np.random.default_rng(1)
     noise = pd.DataFrame({"node": rng.integers(200, size=3000), "term": np.arange(3000) % 200})
-    result = study(noise, shuffles=199)
+    result = study(noise, shuffles=199, robust=False)
     assert 0.02 < (result.predictions["p"] <= 0.05).mean() < 0.08
     assert result.predictions["p"].mean() == pytest.approx(0.5, abs=0.05)
     mixed = {name: shuffled(ANNOTATIONS[name], G, seed=0) for name, G in GRAPHS.items()}
     assert result.orthologous.empty
     assert study(mixed).orthologous.empty
+
+
+def test_the_subunits_of_a_complex_count_once():
+    graphs, subunits = {name: G.copy() for name, G in GRAPHS.items()}, range(200, 210)
+    for G in graphs.values():
+        G.add_edges_from((unit, other) for unit in subunits for other in range(30))
+    terms = pd.DataFrame({"node": range(210), "term": ["other"] * 195 + ["complex"] * 15})
+    plain, robust = (
+        orthologous_functions(graphs, terms, size=3, robust=way, seed=0) for way in (False, True)
+    )
+    plain, robust = (each.predictions.query("term == 'complex'") for each in (plain, robust))
+    assert (plain["nodes"].tolist(), robust["nodes"].tolist()) == ([15, 15], [6, 6])
+    assert plain["p"].max() < 0.002 < robust["p"].min()
 
 
 def test_equal_seeds_give_equal_results_on_any_number_of_cores():
@@ -82,16 +95,17 @@ def test_equal_seeds_give_equal_results_on_any_number_of_cores():
         ({"annotations": {"A": ANNOTATIONS["A"]}}, "no annotations for 'B'"),
         ({"annotations": ANNOTATIONS["A"].query("node < 60"), "size": 4}, "fit any term exactly"),
         ({"min_nodes": 150}, "Lower min_nodes"),
-        ({"shuffles": 0}, "whole numbers"),
-        ({"shuffles": 10**6}, "100,000 shuffles"),
+        ({"shuffles": 0}, "whole number"),
+        ({"shuffles": 10**6}, "to 100,000"),
     ],
 )
 def test_mistakes_are_explained(options, message):
-    with pytest.raises((InputError, LimitError), match=message):
+    with pytest.raises(InputError, match=message):
         study(**options)
 
 
-def test_two_bacteria_share_functions_and_their_shuffles_do_not(shared):
+@pytest.mark.slow
+def test_two_bacteria_share_functions_the_papers_way_and_their_shuffles_do_not(shared):
     folder = shared / "data/metabolic"
     numbers = metabolism.read_reactions(folder / "kgml/ec01100.xml.gz")
     ec2go = metabolism.read_annotations(folder / "ec2go.gz")
@@ -100,7 +114,7 @@ def test_two_bacteria_share_functions_and_their_shuffles_do_not(shared):
         reactions = metabolism.read_reactions(folder / f"kgml/{species}01100.xml.gz")
         networks[species] = metabolism.enzyme_network(reactions)
         annotations[species] = metabolism.annotate_by_reaction(reactions, numbers, ec2go)
-    assert len(orthologous_functions(networks, annotations, seed=0).orthologous) > 20
+    assert len(orthologous_functions(networks, annotations, robust=False, seed=0).orthologous) > 20
     rng = np.random.default_rng(0)
     for _ in range(3):
         mixed = {name: shuffled(annotations[name], G, rng) for name, G in networks.items()}

@@ -5,6 +5,8 @@ import pytest
 import nxtrade as nt
 from nxtrade import catalogue
 
+pytestmark = pytest.mark.slow
+
 YEARS = range(1980, 2012)
 
 
@@ -21,7 +23,7 @@ def data(shared):
 
 @pytest.fixture(scope="module")
 def study(data):
-    return nt.trade_roles(*data, fit_years=YEARS, years_ahead=0)
+    return nt.trade_roles(*data, fit_years=YEARS, years_ahead=0, as_reported=True)
 
 
 def test_canonical_correlations(study):
@@ -49,8 +51,11 @@ def test_gdp_with_one_country_out(study):
 
 
 def test_gdp_in_the_papers_folds(data):
-    study = nt.trade_roles(*data, fit_years=YEARS, years_ahead=0, random_folds=True)
+    study = nt.trade_roles(
+        *data, fit_years=YEARS, years_ahead=0, random_folds=True, as_reported=True
+    )
     assert study.prediction.loc[(0, "gdp"), "directed orbits"] == pytest.approx(0.96, abs=0.005)
+    assert study.prediction["q"].isna().all()
 
 
 def test_china_passes_the_usa_in_2009_and_leaves_the_periphery(study):

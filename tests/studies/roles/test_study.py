@@ -6,6 +6,7 @@ from sklearn.linear_model import LinearRegression
 
 import nxtrade as nt
 from nxtrade import catalogue
+from nxtrade.canonical import patterns
 from nxtrade.errors import GraphKindError, InputError, UnknownNameError
 from nxtrade.studies.roles import prediction, wiring
 
@@ -74,6 +75,19 @@ def test_chosen_indicators_in_logarithms_with_gaps(world):
     assert "Not always positive, so not in logarithms: balance." in study.notes
 
 
+def test_a_state_does_not_meet_the_indicators_of_its_heir(world):
+    flows, indicators = world
+    hub = flows.groupby("exporter")["value"].sum().idxmax()
+    flows = flows.assign(year=flows["year"] - 27)  # 1990 to 1993
+    for end in "exporter", "importer":
+        state = np.where(flows["year"] < 1992, "SUN", "RUS")
+        flows[end] = flows[end].astype(object).mask(flows[end] == hub, state)
+    indicators = indicators.rename({hub: "RUS"}).rename(lambda year: year - 27, level="year")
+    study = nt.trade_roles(flows, indicators, "gdp", years_ahead=0)
+    assert study.analysis.y.loc["RUS"].index.tolist() == [1992, 1993]
+    assert study.scores.loc["SUN"].index.tolist() == [1990, 1991]
+
+
 def reported_by(flows, count):
     chosen = flows.groupby("importer")["value"].sum().nlargest(count).index
     flows = flows.assign(
@@ -99,7 +113,7 @@ def test_a_few_reporters_are_not_taken_for_brokers(world):
         ({"fit_years": 1990}, InputError, "No year to fit"),
         ({"years_ahead": -1}, InputError, "whole number"),
         ({"use": ["gdp"], "target": "capital"}, UnknownNameError, "in use"),
-        ({"share": 90}, InputError, "such as 0.9"),
+        ({"share": 90}, InputError, "at most 1"),
         ({"directed": False}, GraphKindError, "directed"),
     ],
 )
@@ -117,6 +131,25 @@ def test_direction_is_found_where_it_matters_and_nothing_in_noise():
     assert study.prediction.loc[0, "beats_it"].to_dict() == {"a": False, "b": False, "cycles": True}
     assert (study.variates["p"] < 0.05).tolist() == [True, False, False]
     assert "Left out same, rare, with the same value in all but under 5 rows." in study.notes
+
+
+def test_what_communities_share_is_not_taken_for_a_role():
+    chances = np.diag(np.linspace(0.1, 0.6, 8)) + 0.003
+    H = nx.stochastic_block_model([25] * 8, chances, seed=0, directed=True)
+    y = pd.Series(np.repeat([1, -1, 0, 2, 0, -2, 2, -1], 25), name="creed")
+    plain, robust = (nt.graph_roles(H, y, log=True, robust=way) for way in (False, True))
+    assert plain.variates.loc[0, "p"] < 0.01
+    assert robust.variates.loc[0, "p"] > 0.05
+    assert not robust.prediction["beats_it"].any()
+
+
+def test_a_graph_past_the_limit_is_described_and_not_tested(monkeypatch):
+    monkeypatch.setattr(patterns, "MOST_NODES", 79)
+    study = nt.graph_roles(G, nt.graphlet_degrees(G)[9], ridge=0.01)
+    assert study.variates.loc[0, "held_out"] > 0.9
+    assert study.variates["p"].isna().all()
+    assert study.prediction["q"].isna().all()
+    assert not study.prediction["beats_it"].any()
 
 
 def test_the_degree_baseline_is_a_regression_without_the_node():

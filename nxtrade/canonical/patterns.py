@@ -1,0 +1,102 @@
+"""Surrogates for values on the nodes of a graph, which keep how alike linked nodes are.
+
+Values are written as a sum of orthogonal patterns, and each pattern gets a random sign (Wagner
+and Dray, Methods Ecol. Evol. 6, 1169, 2015). The patterns are eigenvectors of the graph. We take
+them between its communities and within each, because an eigenvector of the whole graph mixes a
+community with its members' degrees. That also keeps every matrix small.
+"""
+
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+
+from nxtrade.kit import Array, Network, Rng
+
+MOST_NODES, MOST_LINKS = 200_000, 2_000_000
+_LARGEST_PART, _MOST_PARTS = 500, 2000
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """An orthonormal basis for values on some nodes.
+
+    Attributes:
+        parts: Parts by nodes. A row has length 1, and is constant on one community.
+        between: The patterns among the largest parts. Each other part is a pattern by itself.
+        within: The nodes of each part, and the patterns among them.
+    """
+
+    parts: sparse.csr_array
+    between: Array
+    within: list[tuple[Array, Array]]
+
+    def coefficients(self, table: Array) -> Array:
+        """How much of each pattern is in each column of a table by nodes."""
+        table = table - table.mean(axis=0)
+        sums, joint = self.parts @ table, len(self.between)
+        inner = [patterns.T @ table[nodes] for nodes, patterns in self.within]
+        return np.vstack([self.between.T @ sums[:joint], sums[joint:], *inner])
+
+
+def too_large(network: Network) -> bool:
+    return network.n_nodes > MOST_NODES or network.n_links > MOST_LINKS
+
+
+def patterns_of(network: Network, nodes: Array, rng: Rng) -> list[Patterns]:
+    """Two bases on the nodes at these positions. A test must hold against both.
+
+    The adjacency matrix has patterns that follow its dense spots, and the matrix divided by the
+    degrees has patterns that follow its fringe. Either alone lets too much pass on real graphs.
+    """
+    links = network.to_undirected().to_matrix()
+    parts = _parts(links, nodes, rng)
+    scale = sparse.diags_array(np.maximum(links.sum(axis=1), 1) ** -0.5)
+    return [_basis(each[nodes][:, nodes], parts) for each in (links, scale @ links @ scale)]
+
+
+def signs(rng: Rng, *shape: int) -> Array:
+    return rng.integers(2, size=shape) * 2.0 - 1
+
+
+def flipped(coefficients: Array, rng: Rng) -> Array:
+    """The coefficients of a surrogate."""
+    return coefficients * signs(rng, len(coefficients), 1)
+
+
+def _parts(links: sparse.csr_array, nodes: Array, rng: Rng) -> list[Array]:
+    """Louvain's communities, largest first. A large one is cut, with its finer ones kept close."""
+    graph = nx.from_scipy_sparse_array(links)
+    levels = []
+    for communities in nx.community.louvain_partitions(graph, seed=int(rng.integers(2**32))):
+        labels = np.empty(len(graph), int)
+        for label, members in enumerate(communities):
+            labels[list(members)] = label
+        levels.append(labels[nodes])
+    order = np.lexsort(levels)
+    whole = np.split(order, 1 + np.flatnonzero(np.diff(levels[-1][order])))
+    cut = (np.array_split(each, -(-len(each) // _LARGEST_PART)) for each in whole)
+    return sorted((part for pieces in cut for part in pieces), key=len, reverse=True)
+
+
+def _basis(links: sparse.csr_array, parts: list[Array]) -> Patterns:
+    sizes = np.array([len(part) for part in parts])
+    rows = np.repeat(np.arange(len(parts)), sizes)
+    members = sparse.csr_array((sizes[rows] ** -0.5, (rows, np.concatenate(parts))))
+    largest = members[:_MOST_PARTS]
+    between = _eigenvectors(largest @ links @ largest.T, np.sqrt(sizes[:_MOST_PARTS]))
+    within = [
+        (part, _eigenvectors(links[part][:, part], np.ones(len(part)))[:, 1:].astype(np.float32))
+        for part in parts
+        if len(part) > 1
+    ]
+    return Patterns(members, between, within)
+
+
+def _eigenvectors(links: sparse.csr_array, constant: Array) -> Array:
+    """`constant`, then those of the matrix restricted to what is orthogonal to it."""
+    along = np.outer(constant, constant) / (constant @ constant)
+    across = np.eye(len(along)) - along
+    # The shift makes `constant` the first eigenvector, apart from all others.
+    return np.linalg.eigh(across @ (links @ across) - (1 + links.sum()) * along)[1]
