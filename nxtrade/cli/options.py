@@ -76,7 +76,9 @@ def listing(*names: str, callback: Any = items, **settings: Any) -> Decorator:
 
 def default(purpose: Any) -> str:
     """The words in a help text for a row of the table of default methods."""
-    directed, undirected = (nt.registry.defaults.method(purpose, kind) for kind in (True, False))
+    directed, undirected = (
+        nt.registry.defaults.usual_name(purpose, kind) for kind in (True, False)
+    )
     return directed if directed == undirected else f"{directed}, or {undirected} if undirected"
 
 

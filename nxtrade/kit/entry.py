@@ -37,8 +37,8 @@ class Entry:
             gives them for `directed`. None for a statistic with one value a node.
         against: Statistics: the statistics whose product makes the x axis of its figure.
         matches_nodes: Distances: it matches nodes by name, so relabelling one graph changes it.
-        gives_way: Another plugin's method of the same name takes its place. Use it when you add a
-            method whose name others may have taken.
+        gives_way: If another plugin has a method of the same name, this one is called
+            "package.name". Use it when you add a method whose name others may have taken.
     """
 
     name: str
@@ -57,11 +57,13 @@ class Entry:
     matches_nodes: bool = False
     gives_way: bool = False
 
-    def takes(self, graph: Network | bool) -> bool:
-        """Whether the method takes this network or, for True or False, directed graphs or not."""
-        if isinstance(graph, bool):
-            return self.directed in (None, graph)
-        return self.takes(bool(graph.directed)) and (self.accepts is None or self.accepts(graph))
+    def takes(self, directed: Network | bool) -> bool:
+        """Whether the method takes directed graphs (True), undirected ones, or this network."""
+        if isinstance(directed, bool):
+            return self.directed in (None, directed)
+        network = directed
+        right_kind = self.takes(bool(network.directed))
+        return right_kind and (self.accepts is None or self.accepts(network))
 
     def labels_for(self, directed: bool) -> Sequence[Hashable] | None:
         """The `labels` for this kind of graph."""

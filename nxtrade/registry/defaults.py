@@ -1,8 +1,13 @@
-"""The one table of default methods. No other part of the core names a plugin."""
+"""The one table of default methods. No other part of the core names a plugin.
+
+A plugin may take the name of an entry that `gives_way`, so look those up with `Registry.built_in`.
+"""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from nxtrade import registry
 
 if TYPE_CHECKING:
     from nxtrade.network import Network
@@ -66,15 +71,27 @@ IN_WORDS = {
     **dict.fromkeys(["blend", "gcd11"], "change in local wiring"),
 }
 
+# By `directed`: the x axis of a statistic that names none. And a size that no study explains.
+DEGREE = {False: "degree", True: "total_degree"}
+TOTAL_STRENGTH = "total_strength"
+
 
 def method(purpose: Purpose, graph: Network | bool) -> str:
     """The default for a network or, for True or False, for directed graphs or undirected ones.
+
+    It is the built-in method even where a plugin has taken its name.
 
     Examples:
         >>> method("degrees", True), method("distance", False)
         ('dbcm', 'gcd11')
     """
+    methods = registry.distances if purpose == "distance" else registry.null_models
+    return methods.built_in(usual_name(purpose, graph))
+
+
+def usual_name(purpose: Purpose, graph: Network | bool) -> str:
+    """The default's name for a help text, which must load no plugin."""
     row = _TABLE[purpose]
     if isinstance(graph, bool):
         return row.directed if graph else row.undirected
-    return row.two_mode if graph.two_mode else method(purpose, bool(graph.directed))
+    return row.two_mode if graph.two_mode else usual_name(purpose, bool(graph.directed))

@@ -1,7 +1,7 @@
 """Finds the installed plugins. Each is loaded and called on its own, so none breaks another."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
 from typing import NamedTuple
@@ -29,6 +29,11 @@ class Offer(NamedTuple):
 
     entry: Entry
     origin: Origin
+
+    def set_aside(self) -> "Offer":
+        """The offer under the name "package.name"."""
+        name = f"{self.origin.package or self.origin.module}.{self.entry.name}"
+        return Offer(replace(self.entry, name=name), self.origin)
 
 
 @dataclass

@@ -55,7 +55,14 @@ class Registry(Mapping[str, T], Generic[T]):
         hook = f"nxtrade_{self.kind.replace(' ', '_')}s"
         offers = [*discover().offers.get(hook, ()), *self._registered.values()]
         firm = {offer.entry.name for offer in offers if not offer.entry.gives_way}
-        return [each for each in offers if not (each.entry.gives_way and each.entry.name in firm)]
+        return [
+            each.set_aside() if each.entry.gives_way and each.entry.name in firm else each
+            for each in offers
+        ]
+
+    def built_in(self, name: str) -> str:
+        """What nxtrade's own method is called: "nxtrade.name" if a plugin has taken its name."""
+        return f"nxtrade.{name}" if f"nxtrade.{name}" in self else name
 
     def entry(self, name: str) -> Entry:
         """What is known about a method without importing it."""

@@ -14,7 +14,7 @@ from nxtrade.registry import defaults
 if TYPE_CHECKING:
     from nxtrade.trade.loading import Loader
 
-_DEFAULTS = defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, defaults.method("distance", True)
+_DEFAULTS = defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, defaults.usual_name("distance", True)
 
 
 @click.command("changes")

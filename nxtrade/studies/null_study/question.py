@@ -88,7 +88,8 @@ class Question:
 def node_statistics(model: Entry, graph: Network | bool) -> list[str]:
     """The names of the registered statistics that the model could explain and does not keep."""
     entries = [entry for entry in registry.statistics.entries(graph) if has_needs(entry, {})]
-    sizes = {name for entry in entries for name in entry.against} | {"total_strength", *model.keeps}
+    sizes = {name for entry in entries for name in entry.against}
+    sizes |= {registry.defaults.TOTAL_STRENGTH, *model.keeps}
     return [
         entry.name
         for entry in entries

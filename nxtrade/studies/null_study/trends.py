@@ -17,6 +17,7 @@ from nxtrade.nulls.comparison import compare_found
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.sampling import measure_samples
 from nxtrade.nulls.statistics import FoundStatistic
+from nxtrade.registry import defaults
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.studies.null_study.left_out import warn_of
 from nxtrade.studies.null_study.question import Question, Statistics, registered
@@ -102,7 +103,7 @@ class Trends:
     @classmethod
     def of(cls, statistics: Sequence[FoundStatistic], network: Network) -> "Trends":
         """Those of the statistics that have one value a node."""
-        default = ("total_degree" if network.directed else "degree",)
+        default = (defaults.DEGREE[network.directed],)
         by_node = [found for found in statistics if is_of_nodes(found)]
         names = {found.entry.name: found.entry.against or default for found in by_node}
         degrees = {name: registered(network, against) for name, against in names.items()}
