@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -18,12 +18,16 @@ from nxtrade.network.groups import GROUP, SIDE
 if TYPE_CHECKING:
     from nxtrade.network.network import Network
 
+Rows: TypeAlias = tuple[Array, Array, Array | None]  # indptr, indices and weights
+
+_FOR_TWO_MODES = "For two kinds of node, use networkx.bipartite.from_biadjacency_matrix."
+
 
 class Parts(NamedTuple):
-    """What a `Network` is made of. `rows` are its indptr, indices and weights."""
+    """What a `Network` is made of."""
 
     nodes: Sequence[Hashable]
-    rows: tuple[Array, Array, Array | None]
+    rows: Rows
     directed: bool
     node_data: Sequence[Mapping[Any, Any]] = ()
     graph_data: Mapping[Any, Any] | None = None
@@ -85,22 +89,58 @@ def read_igraph(G: Any, weight: str | None) -> Parts:
 def read_matrix(A: Any, directed: bool, weight: str | None) -> Parts:
     labels = None
     if hasattr(A, "columns"):
-        if A.index.has_duplicates or set(A.index) != set(A.columns):
-            raise InputError("The rows and columns of the matrix need the same labels, once.")
+        if A.index.has_duplicates or A.columns.has_duplicates or set(A.index) != set(A.columns):
+            raise InputError(
+                "The rows and columns of the matrix need the same labels, once. For a table with "
+                f"a row for each link, use networkx.from_pandas_edgelist. {_FOR_TWO_MODES}"
+            )
         labels, A = A.index.tolist(), A.reindex(columns=A.index)
+    A = _as_numbers(A)
+    if A.ndim != 2 or A.shape[0] != A.shape[1]:
+        raise InputError(
+            f"An adjacency matrix is square, but this one has shape {A.shape}. {_FOR_TWO_MODES}"
+        )
+    nodes = range(A.shape[0]) if labels is None else labels
+    return Parts(nodes, _rows_of(sparse.coo_array(A), nodes, weight), directed)
+
+
+def is_two_mode_table(A: Any) -> bool:
+    """Whether a DataFrame can only mean rows on one side and columns on the other.
+
+    Numbered rows could be a list of links, and a square table a matrix with misspelt labels.
+    """
+    if not hasattr(A, "columns") or A.shape[0] == A.shape[1] or A.index.dtype.kind in "iuf":
+        return False
+    labels = [str(label) for label in (*A.index, *A.columns)]
+    return len(set(labels)) == len(labels)
+
+
+def read_two_mode_table(A: Any, weight: str | None) -> Parts:
+    nodes = [*A.index, *A.columns]
+    block = sparse.coo_array(_as_numbers(A))
+    entries = sparse.block_array([[None, block], [block.T, None]], format="coo")
+    sides = [{SIDE: side} for side, count in enumerate(A.shape) for _ in range(count)]
+    return Parts(nodes, _rows_of(entries, nodes, weight), False, sides)
+
+
+def _as_numbers(A: Any) -> Any:
     try:
-        A = A if sparse.issparse(A) else np.asarray(A, float)
+        return A if sparse.issparse(A) else np.asarray(A, float)
     except (TypeError, ValueError) as error:
         raise InputError(f"The matrix must hold numbers only: {error}") from error
-    if A.ndim != 2 or A.shape[0] != A.shape[1]:
-        raise InputError(f"An adjacency matrix is square, but this one has shape {A.shape}.")
-    entries = sparse.coo_array(A)
-    nodes = range(A.shape[0]) if labels is None else labels
+
+
+def _rows_of(entries: sparse.coo_array, nodes: Sequence[Hashable], weight: str | None) -> Rows:
+    empty = np.flatnonzero(np.isnan(entries.data) & (entries.row != entries.col))
+    if empty.size and weight is not None:
+        edge = nodes[entries.row[empty[0]]], nodes[entries.col[empty[0]]]
+        raise InputError(
+            f"The edge {edge!r} has weight nan. If empty cells are no links, fill them with 0; "
+            "weight=None ignores weights, and takes those cells for links."
+        )
     values = entries.data != 0 if weight is None else entries.data
     indptr, indices, weights = compress(nodes, entries.row, entries.col, values)
-    if weight is None or np.all(weights == 1):
-        weights = None
-    return Parts(nodes, (indptr, indices, weights), directed)
+    return indptr, indices, None if weight is None or np.all(weights == 1) else weights
 
 
 def read_arcs(

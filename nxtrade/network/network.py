@@ -79,8 +79,9 @@ class Network:
     def from_graph(cls, G: GraphLike, weight: str | None = "weight") -> Network:
         """Convert any graph: of networkx or igraph, a scipy or numpy matrix, or a DataFrame.
 
-        A symmetric matrix is an undirected graph; `from_matrix` lets you say otherwise. An igraph
-        graph's nodes are its vertices' `name`, and its `type` gives the sides of a two-mode graph.
+        A symmetric matrix is an undirected graph; `from_matrix` lets you say otherwise. An oblong
+        DataFrame whose named rows are none of its columns is a two-mode graph, with the rows as
+        side 0. An igraph graph's nodes are its vertices' `name`, and its `type` gives the sides.
 
         Loops and edges of weight 0 are left out, and parallel edges add their weights. An edge
         without the attribute `weight` weighs 1; `weight=None` ignores all weights.
@@ -91,6 +92,8 @@ class Network:
             return cls._of(foreign.read_networkx(G, weight))
         if foreign.is_igraph(G):
             return cls._of(foreign.read_igraph(G, weight))
+        if foreign.is_two_mode_table(G):
+            return cls._of(foreign.read_two_mode_table(G, weight))
         if hasattr(G, "shape"):
             network = cls.from_matrix(G, weight=weight)
             return replace(network, directed=not network._is_symmetric())

@@ -30,6 +30,7 @@ _TABLE: dict[Purpose, _ByKind] = {
 
 COUNTER = "equations"
 RECONSTRUCTION = "gravity"  # takes totals=, links= and shape=
+FITNESS_MODEL = "fitness"
 RANDOM_GRAPHS = "er"
 
 # Between two years: who trades how much with whom, and who trades with whom at all.

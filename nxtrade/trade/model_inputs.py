@@ -50,12 +50,10 @@ class ModelInputs:
         return files_in(self.indicators) + files_in(named)
 
     def model(self, named: str | None) -> str | None:
-        """The named model or, if a fitness is given, the one that needs it."""
+        """The named model or, if a fitness is given, the default one for that."""
         if named or self.fitness is None:
             return named
-        return next(
-            each.name for each in nt.registry.null_models.entries() if "fitness" in each.needs
-        )
+        return nt.registry.defaults.FITNESS_MODEL
 
     def join(self, loaded: Loaded, loader: Loader) -> tuple[Network, dict[str, Any]]:
         """The network with its indicators, and the keywords for `fit`.

@@ -31,3 +31,24 @@ def test_igraph_keeps_names_attributes_and_sides():
     assert network.sides.tolist() == [0, 1, 1]
     assert network.to_graph().nodes["c"]["gdp"] == 3
     assert network.to_graph().edges["a", "c"]["weight"] == 2
+
+
+def test_an_oblong_table_is_a_two_mode_graph():
+    B = nx.davis_southern_women_graph()
+    table = nx.to_pandas_adjacency(B).loc[B.graph["top"], B.graph["bottom"]]
+    network = nt.Network.from_graph(table)
+    assert dict(zip(network.nodes, network.sides, strict=True)) == dict(B.nodes(data="bipartite"))
+    assert nx.utils.edges_equal(network.to_graph().edges, B.edges)
+
+
+def test_a_list_of_links_is_not_taken_for_a_matrix():
+    links = nx.to_pandas_edgelist(nx.karate_club_graph())
+    for table in links, links[links["weight"] > 2]:
+        with pytest.raises(nt.errors.InputError, match="from_pandas_edgelist"):
+            nt.fit(table)
+
+
+def test_the_empty_cells_of_a_pivot_table_are_named_with_their_cure():
+    table = nx.to_pandas_adjacency(nx.path_graph("abc"), nonedge=float("nan"))
+    with pytest.raises(nt.errors.InputError, match=r"\('a', 'c'\).*fill them with 0"):
+        nt.fit(table)

@@ -1,0 +1,353 @@
+"""What holds for every public function: any form of graph, `seed` and `ax` work alike.
+
+Each table of calls is checked against the signatures, so a new function cannot be forgotten.
+"""
+
+import copy
+import dataclasses
+import inspect
+import pickle
+import random
+from collections.abc import Mapping
+from functools import cache
+
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+import nxtrade as nt
+from nxtrade.studies import evaluation, metabolism, null_study
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")]
+
+MODULES = nt, nt.io, nt.plot, nt.report, evaluation, metabolism, null_study
+
+
+def public(*parameters, modules=MODULES):
+    """The public functions that have one of these parameters."""
+    members = (getattr(module, name) for module in modules for name in module.__all__)
+    return {
+        each
+        for each in members
+        if inspect.isfunction(each) and inspect.signature(each).parameters.keys() & set(parameters)
+    }
+
+
+def plain(result):
+    """Any result as lists and text, which `==` compares. Numbers keep nine digits."""
+    if isinstance(result, nt.Ensemble):
+        return plain(result.probabilities())
+    if isinstance(result, nt.report.Page):
+        return result.html()
+    if isinstance(result, Axes):
+        return plain([[each.get_xydata() for each in result.lines], list(result.images)])
+    if isinstance(result, nx.Graph):
+        return plain([list(result), nx.to_numpy_array(result)])
+    if isinstance(result, pd.DataFrame | pd.Series):
+        return result.to_csv(float_format="%.9g")
+    if dataclasses.is_dataclass(result):
+        return plain([getattr(result, each.name) for each in dataclasses.fields(result)])
+    if isinstance(result, Mapping):
+        return plain(list(result.items()))
+    if hasattr(result, "get_array"):
+        return plain(result.get_array())
+    if isinstance(result, np.ndarray):
+        return plain(result.tolist())
+    if isinstance(result, list | tuple):
+        return [plain(each) for each in result]
+    return f"{result:.9g}" if isinstance(result, float) else repr(result)
+
+
+def simulated(seed, names=range(40)):
+    G = nx.gnm_random_graph(40, 260, seed=seed, directed=True)
+    weights = np.random.default_rng(seed).integers(1, 30, len(G.edges)).tolist()
+    nx.set_edge_attributes(G, dict(zip(G.edges, weights, strict=True)), "weight")
+    return nx.relabel_nodes(G, dict(enumerate(names)))
+
+
+def figures(nodes):
+    return pd.DataFrame({"size": np.random.default_rng(0).normal(size=len(nodes))}, list(nodes))
+
+
+def annotations(nodes):
+    return pd.DataFrame({"node": list(nodes), "term": [f"t{i % 3}" for i in range(len(nodes))]})
+
+
+def indicators(nodes):
+    index = pd.MultiIndex.from_product([list(nodes), [2000]], names=["country", "year"])
+    return figures(nodes).set_axis(index)
+
+
+def new_axes():
+    return Figure().add_subplot()
+
+
+GRAPHS = [simulated(seed) for seed in range(4)]
+G, LABELS = GRAPHS[0], list("aabb")
+TAXONOMY = pd.DataFrame({"genus": LABELS})
+WOMEN = nx.davis_southern_women_graph()
+
+# The arguments, from four graphs and their nodes.
+WITH_GRAPHS = {
+    nt.symmetrize: lambda gs, nodes: [gs[0]],
+    nt.io.join_indicators: lambda gs, nodes: [gs[0], indicators(nodes)],
+    nt.fit: lambda gs, nodes: [gs[0]],
+    nt.rank_models: lambda gs, nodes: [gs[0]],
+    nt.statistic: lambda gs, nodes: [gs[0], nx.pagerank],
+    nt.compare: lambda gs, nodes: [gs[0], None, ["anns_in_in", nx.pagerank], 5, 0],
+    nt.compare_links: lambda gs, nodes: [gs[0]],
+    nt.significant_backbone: lambda gs, nodes: [gs[0]],
+    nt.graphlet_degrees: lambda gs, nodes: [gs[0]],
+    nt.graphlet_counts: lambda gs, nodes: [gs[0]],
+    nt.graphlet_correlations: lambda gs, nodes: [gs[0]],
+    nt.edge_graphlet_degrees: lambda gs, nodes: [gs[0], 3],
+    nt.expected_graphlet_degrees: lambda gs, nodes: [gs[0]],
+    nt.motif_counts: lambda gs, nodes: [gs[0]],
+    nt.motifs: lambda gs, nodes: [gs[0], 3, None, 5, 0],
+    nt.find_motif: lambda gs, nodes: [gs[0], 38],
+    nt.dgdvs: lambda gs, nodes: gs[:2],
+    nt.distance: lambda gs, nodes: [*gs[:2], "flow_share"],
+    nt.distance_matrix: lambda gs, nodes: [gs],
+    nt.compare_groups: lambda gs, nodes: [gs, LABELS, "degree", 99, 0],
+    nt.resemblance: lambda gs, nodes: [gs[0], "degree", "er"],
+    nt.graph_roles: lambda gs, nodes: [gs[0], figures(nodes)],
+    evaluation.evaluate: lambda gs, nodes: [gs, LABELS, "degree"],
+    evaluation.run: lambda gs, nodes: [gs, LABELS, "degree"],
+    evaluation.robustness: lambda gs, nodes: [gs, LABELS, "degree"],
+    evaluation.perturb: lambda gs, nodes: [gs[0], "noise", 0.3, 0],
+    null_study.against_degree: lambda gs, nodes: [gs[0]],
+    null_study.of_graph: lambda gs, nodes: [gs[0], None, "clustering_tot", 0],
+    metabolism.cluster_nodes: lambda gs, nodes: [gs[0]],
+    metabolism.orthologous_functions: lambda gs, nodes: [dict(enumerate(gs)), annotations(nodes)],
+    metabolism.score_taxonomy: lambda gs, nodes: [dict(enumerate(gs)), TAXONOMY, "degree"],
+}
+QUICK = {
+    evaluation.robustness: {"levels": [0.3], "repeats": 1},
+    metabolism.orthologous_functions: {"size": 3, "shuffles": 9, "seed": 0},
+    nt.resemblance: {"copies": 3},
+}
+OF_TWO_MODES = nt.validated_projection, nt.plot.sorted_matrix
+
+
+def as_igraph(G):
+    H = igraph.Graph.from_networkx(G, vertex_attr_hashable="name")
+    if "bipartite" in H.vs.attributes():
+        H.vs["type"] = [bool(side) for side in H.vs["bipartite"]]
+        del H.vs["bipartite"]
+    return H
+
+
+def as_table(G):
+    return nx.to_pandas_adjacency(G).iloc[:, ::-1]
+
+
+NAMED_FORMS = as_igraph, as_table, nt.Network.from_graph
+NUMBERED_FORMS = nx.to_numpy_array, nx.to_scipy_sparse_array
+
+
+def state(graph):
+    if isinstance(graph, nx.Graph):  # a pickle would hold the views that networkx keeps
+        return copy.deepcopy([graph.graph, dict(graph.nodes), list(graph.edges(data=True))])
+    return pickle.dumps(graph)
+
+
+def name_of(function):
+    return function.__name__
+
+
+def test_every_function_of_graphs_is_tried():
+    assert public("G", "B", "graphs", "networks") <= {*WITH_GRAPHS, *OF_TWO_MODES}
+
+
+@pytest.mark.parametrize("function", WITH_GRAPHS, ids=name_of)
+def test_every_form_of_a_graph_gives_one_result_and_stays_as_it_was(function):
+    def result(graphs, nodes):
+        before = [state(each) for each in graphs]
+        found = function(*WITH_GRAPHS[function](graphs, nodes), **QUICK.get(function, {}))
+        assert [state(each) for each in graphs] == before
+        return plain(found)
+
+    names = [f"n{number}" for number in range(40, 0, -1)]
+    for nodes, forms in (names, NAMED_FORMS), (range(40), NUMBERED_FORMS):
+        graphs = [simulated(seed, nodes) for seed in range(4)]
+        wanted = result(graphs, nodes)
+        for form in forms:
+            assert result([form(each) for each in graphs], nodes) == wanted, form
+
+
+@pytest.mark.parametrize("function", OF_TWO_MODES, ids=name_of)
+def test_every_form_of_a_two_mode_graph_gives_one_result(function):
+    table = nx.to_pandas_adjacency(WOMEN).loc[WOMEN.graph["top"], WOMEN.graph["bottom"]]
+    results = []
+    for B in WOMEN, as_igraph(WOMEN), table:
+        keywords = {"level": 0.9} if function is nt.validated_projection else {"ax": new_axes()}
+        results.append(plain(function(B, **keywords)))
+    assert results[1:] == [results[0]] * 2
+
+
+def test_features_and_projections_take_every_form():
+    def results(form):
+        features = nt.GraphFeatures("dgcd13").fit_transform([form(each) for each in GRAPHS])
+        return plain([features, nt.plot.projection(form(nx.path_graph(4)), ax=new_axes())])
+
+    wanted = results(copy.copy)
+    for form in *NAMED_FORMS, *NUMBERED_FORMS:
+        assert results(form) == wanted
+
+
+def test_igraph_is_never_imported(run_python):
+    run_python("""
+        import sys, networkx as nx, nxtrade as nt
+        nt.compare(nx.to_pandas_adjacency(nx.path_graph(4)), None, "annd")
+        assert "igraph" not in sys.modules
+    """)
+
+
+@cache
+def world():
+    flows, indicators = nt.simulated_world()
+    return flows[flows["year"] > 2016], indicators
+
+
+def noise(*, seed):
+    return np.random.default_rng(seed).normal(size=(40, 2))
+
+
+def draw(item, rng):
+    return rng.random()
+
+
+# The arguments apart from `seed`.
+WITH_SEED = {
+    nt.simulated_world: lambda: [],
+    nt.generate: lambda: ["er", 20, 60],
+    nt.compare: lambda: [G, None, "clustering_tot", 150],
+    nt.motifs: lambda: [G, 3, None, 150],
+    nt.compare_groups: lambda: [[simulated(i) for i in range(16)], LABELS * 4, "degree", 99],
+    nt.resemblance: lambda: [G, "degree", "er"],
+    nt.cca: lambda: [noise(seed=1), noise(seed=2)],
+    nt.graph_roles: lambda: [G, figures(G)],
+    nt.trade_roles: lambda: [*world(), "gdp"],
+    nt.run_batch: lambda: [draw, range(5)],
+    nt.fit(G).sample: lambda: [],
+    evaluation.evaluate: lambda: [
+        evaluation.Benchmark(("er", "geo"), [20], [0.1], 4),
+        None,
+        "gcd4",
+    ],
+    evaluation.run: lambda: [evaluation.Benchmark(("er", "geo"), [20], [0.1], 4), None, "gcd4"],
+    evaluation.robustness: lambda: [GRAPHS, LABELS, "degree"],
+    evaluation.perturb: lambda: [G, "noise", 0.3],
+    null_study.against_degree: lambda: [G, None, nx.pagerank],
+    null_study.of_graph: lambda: [G, None, "clustering_tot"],
+    null_study.run: lambda: [world()[0]],
+    metabolism.orthologous_functions: lambda: [dict(enumerate(GRAPHS)), annotations(G)],
+    metabolism.score_taxonomy: lambda: [dict(enumerate(GRAPHS)), TAXONOMY, "degree"],
+    metabolism.shuffled: lambda: [annotations(G), list(G)],
+    nt.report.build: lambda: [nx.karate_club_graph()],
+}
+QUICK_WITH_SEED = QUICK | {
+    null_study.run: {"statistics": "annd", "samples": 39},
+    nt.trade_roles: {"years_ahead": 1},
+    nt.report.build: {"samples": 39},
+}
+
+
+def test_every_function_with_a_seed_is_tried():
+    assert public("seed") <= set(WITH_SEED)
+
+
+@pytest.mark.parametrize("function", WITH_SEED, ids=name_of)
+def test_an_int_and_its_generator_give_one_result_on_any_number_of_cores(function):
+    def result(seed, n_jobs):
+        keywords = QUICK_WITH_SEED.get(function, {}) | {"seed": seed}
+        with nt.batches(n_jobs=n_jobs):
+            return plain(function(*WITH_SEED[function](), **keywords))
+
+    def global_state():
+        return pickle.dumps([random.getstate(), np.random.get_state()])  # noqa: NPY002
+
+    before = global_state()
+    assert result(7, n_jobs=1) == result(np.random.default_rng(7), n_jobs=2)
+    assert global_state() == before
+    with pytest.raises(nt.errors.InputError, match="seed"):
+        result("seven", n_jobs=1)
+
+
+@cache
+def by_year():
+    statistics = ["annd", "graphlets"]
+    return null_study.run(world()[0], statistics=statistics, samples=39, directed=False, seed=0)
+
+
+@cache
+def roles():
+    return nt.trade_roles(*world(), "gdp,exports", years_ahead=1)
+
+
+def orthology():
+    return metabolism.orthologous_functions({"a": G, "b": G}, annotations(G), size=3, shuffles=9)
+
+
+# The arguments apart from `ax`.
+PLOTS = {
+    "yearly_changes": lambda: [nt.changes(world()[0])],
+    "distance_heatmap": lambda: [nt.distance_matrix(GRAPHS)],
+    "distance_embedding": lambda: [nt.distance_matrix(GRAPHS)],
+    "model_resemblance": lambda: [nt.resemblance(G, "degree", copies=2)],
+    "precision_recall": lambda: [evaluation.run(GRAPHS, LABELS, "degree")],
+    "robustness_bands": lambda: [evaluation.robustness(GRAPHS, LABELS, "degree", levels=[0.3])],
+    "orbit_correlations": lambda: [nt.graphlet_correlations(G, 3)],
+    "graphlet_atlas": lambda: [False],
+    "taxonomy_scores": lambda: [metabolism.score_taxonomy(dict(enumerate(GRAPHS)), TAXONOMY)],
+    "tree_cuts": lambda: [metabolism.cluster_nodes(G)],
+    "node_tree": lambda: [metabolism.cluster_nodes(G), 3],
+    "enriched_terms": lambda: [metabolism.enrichment({n: n % 3 for n in G}, annotations(G))],
+    "term_profiles": lambda: [orthology(), "t0"],
+    "leading_motifs": lambda: [nt.motifs(G, samples=20, seed=0)],
+    "motif_profiles": lambda: [{"G": nt.motifs(G, samples=20, seed=0)}],
+    "against_degree": lambda: [null_study.against_degree(G), "clustering_tot"],
+    "observed_against_expected": lambda: [nt.compare(G).loc["clustering_tot"]],
+    "study_summary": lambda: [by_year().by_year.summary, "annd"],
+    "study_z_scores": lambda: [by_year().by_year.whole, "graphlets"],
+    "density_by_year": lambda: [by_year().by_year.sizes],
+    "growth_by_year": lambda: [by_year().by_year.sizes],
+    "product_values": lambda: [by_year().by_product.sizes],
+    "z_scores": lambda: [figures("abc")],
+    "canonical_correlations": lambda: [nt.cca(noise(seed=1), noise(seed=2)).variates],
+    "orbit_loadings": lambda: [roles()],
+    "attribute_loadings": lambda: [roles()],
+    "single_orbits": lambda: [roles()],
+    "orbit_scatter": lambda: [roles()],
+    "prediction_baselines": lambda: [roles()],
+    "prediction_ahead": lambda: [roles()],
+    "position_matrix": lambda: [roles()],
+    "position_trends": lambda: [roles()],
+    "score_curves": lambda: [roles()],
+    "sorted_matrix": lambda: [WOMEN],
+    "projection": lambda: [nx.path_graph(4)],
+}
+
+
+def test_every_plot_is_tried():
+    assert set(nt.plot.__all__) == set(PLOTS)
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_a_plot_draws_on_the_given_axes_alone_or_on_new_ones(name):
+    plot, arguments = getattr(nt.plot, name), PLOTS[name]()
+    ax, neighbour = Figure().subplots(2)
+    opened, settings = pyplot.get_fignums(), dict(pyplot.rcParams)
+    assert plot(*arguments, ax=ax) is ax
+    assert ax.has_data() or ax.texts
+    assert not neighbour.has_data()
+    assert (pyplot.get_fignums(), dict(pyplot.rcParams)) == (opened, settings)
+
+    own = plot(*arguments)
+    assert pyplot.get_fignums() == [*opened, own.figure.number]
+    pyplot.close(own.figure)
