@@ -1,6 +1,6 @@
 """What a study asks: a model and statistics, looked up for each kind of network."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -10,14 +10,15 @@ from nxtrade.kit import Entry
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.comparison import choose_statistics
 from nxtrade.nulls.ensemble import Ensemble
-from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
+from nxtrade.nulls.fitting import ModelLike
+from nxtrade.nulls.options import Fit as Fit
+from nxtrade.nulls.options import fitter
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
 from nxtrade.nulls.users_graph import like_for_like
 from nxtrade.registry.adapters import PlainStatistic
-from nxtrade.registry.options import declared, has_needs
+from nxtrade.registry.options import has_needs
 from nxtrade.studies.null_study.left_out import each_that_works
 
-Fit = Callable[[Network], Ensemble]
 Statistics = StatisticLike | Iterable[StatisticLike] | None
 
 
@@ -52,20 +53,16 @@ class Question:
 
     def fitter(self, example: Network) -> Fit:
         """The fit for networks of the example's kind, which a worker can run without a registry."""
-        entries = [look_up(each, example, self.options).entry for each in self.statistics or ()]
-        taken = {name for entry in entries for name in declared(entry)}
-        left = {name: value for name, value in self.options.items() if name not in taken}
-        if isinstance(self.model, Ensemble):
-            return lambda network: as_ensemble(network, self.model, **left)
-        weighted = example.weighted and any(entry.weighted for entry in entries)
-        model = find_model(self.model, example, "weights" if weighted else "degrees")
-        shared = {name: self.options[name] for name in model.keywords if name in self.options}
-        return partial(model.fit, **left | shared)
+        named = None
+        if self.statistics is not None:
+            named = [look_up(each, example, self.options) for each in self.statistics]
+        return fitter(example, self.model, named, self.options)
 
     def found(self, network: Network, ensemble: Ensemble) -> list[FoundStatistic]:
         """The statistics, looked up."""
         if self.statistics is None:
-            return registered(network, node_statistics(ensemble.entry, network))
+            names = node_statistics(ensemble.entry, network, self.options)
+            return registered(network, names, self.options)
         return choose_statistics(self.statistics, network, ensemble, self.options)
 
     def on_graph(
@@ -85,9 +82,13 @@ class Question:
         return network.remembering(), ensemble, found
 
 
-def node_statistics(model: Entry, graph: Network | bool) -> list[str]:
+def node_statistics(
+    model: Entry, graph: Network | bool, options: Mapping[str, Any] | None = None
+) -> list[str]:
     """The names of the registered statistics that the model could explain and does not keep."""
-    entries = [entry for entry in registry.statistics.entries(graph) if has_needs(entry, {})]
+    entries = [
+        entry for entry in registry.statistics.entries(graph) if has_needs(entry, options or {})
+    ]
     sizes = {name for entry in entries for name in entry.against}
     sizes |= {registry.defaults.TOTAL_STRENGTH, *model.keeps}
     return [
@@ -97,9 +98,12 @@ def node_statistics(model: Entry, graph: Network | bool) -> list[str]:
     ]
 
 
-def registered(network: Network, names: Iterable[str]) -> list[FoundStatistic]:
+def registered(
+    network: Network, names: Iterable[str], options: Mapping[str, Any] | None = None
+) -> list[FoundStatistic]:
     """Look up statistics that nobody asked for by name, so that a broken one costs a warning."""
-    return [*each_that_works("statistic", names, partial(find_statistic, network=network)).values()]
+    find = partial(find_statistic, network=network, options=options)
+    return list(each_that_works("statistic", names, find).values())
 
 
 def _takes(methods: Any, method: Any, directed: bool) -> bool:
