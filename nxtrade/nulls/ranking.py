@@ -1,5 +1,6 @@
 """Which null model describes a network best, for its number of parameters?"""
 
+import inspect
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.errors import InputError, NxtradeWarning, PluginError
+from nxtrade.errors import GraphKindError, InputError, NxtradeWarning, PluginError
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
@@ -148,12 +149,13 @@ def _fit_forms(
 ) -> dict[Hashable, Ensemble]:
     """The model by itself, and with each choice of the additions that it takes but can lack."""
     own = {name: value for name, value in given.items() if name in model.keywords}
-    optional = [name for name in _ADDITIONS if name not in model.entry.needs]
+    optional = [name for name in _ADDITIONS if name not in _needs(model)]
     additions = {name: own.pop(name) for name in optional if own.get(name) is not None}
     try:
         plain = model.fit(network, **own)
-    except InputError:
-        if by_default and not own:  # it refuses the graph, and not a keyword of the user's
+    except InputError as error:
+        refuses_graph = isinstance(error, GraphKindError) or not own
+        if by_default and refuses_graph:
             return {}
         raise
     if by_default and plain.sample_only:
@@ -165,6 +167,11 @@ def _fit_forms(
             named = _label(form, label)
             forms[" + ".join([str(label), *names]) if named in forms else named] = form
     return forms
+
+
+def _needs(model: FoundModel) -> list[str]:
+    parameters = inspect.signature(model.method.fit).parameters.values()
+    return [*model.entry.needs, *(each.name for each in parameters if each.default is each.empty)]
 
 
 def _refuse_other_data(ensembles: Mapping[Hashable, Ensemble], network: Network) -> None:

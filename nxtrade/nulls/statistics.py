@@ -1,8 +1,6 @@
 """Statistics of a graph, by name or as a plain function."""
 
-import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Integral
@@ -126,17 +124,8 @@ def look_up(
 ) -> FoundStatistic:
     """`find_statistic` without running anything."""
     entry, method = registry.statistics.find(given, network)
-    if isinstance(method, PlainStatistic) and method.function is given:
-        entry = replace(entry, options=dict.fromkeys(_keywords(method.function), str))
     own = options_for(entry, options)
     if isinstance(method, PlainStatistic):
         function = partial(method.function, **own) if own else method.function
         return FoundStatistic(entry, replace(method, function=function))
     return FoundStatistic(entry, method, own)
-
-
-def _keywords(function: Callable[..., Any]) -> list[str]:
-    with suppress(ValueError):  # some built-in functions have no signature
-        others = list(inspect.signature(function).parameters.values())[1:]
-        return [each.name for each in others if each.kind is not each.VAR_KEYWORD]
-    return []

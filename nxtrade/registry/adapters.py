@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from nxtrade import catalogue, kit
 from nxtrade.errors import InputError
@@ -15,9 +17,20 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class _Plain:
+class Plain:
+    """A function that takes `n_arguments` from the core, and then its own options."""
+
     function: Callable[..., Any]
     entry: Entry
+    n_arguments: ClassVar[int] = 2
+
+    @classmethod
+    def options_of(cls, function: Callable[..., Any]) -> list[str]:
+        """The names of the function's further parameters."""
+        with suppress(ValueError):  # some built-in functions have no signature
+            others = list(inspect.signature(function).parameters.values())[cls.n_arguments :]
+            return [each.name for each in others if each.kind is not each.VAR_KEYWORD]
+        return []
 
 
 def _as_graph(network: Network) -> Any:
@@ -25,10 +38,11 @@ def _as_graph(network: Network) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class PlainStatistic(_Plain):
+class PlainStatistic(Plain):
     """`function(G)` gives a mapping by node or by label, or one number. `view` makes its `G`."""
 
     view: Callable[[Network], Any] = _as_graph
+    n_arguments = 1
 
     def values(self, network: Network) -> Mapping[Hashable, Any]:
         """The function's result, with one number filed under the statistic's name."""
@@ -64,7 +78,7 @@ class PlainStatistic(_Plain):
         return np.array([values.get(label, 0) for label in wanted], float)
 
 
-class PlainModel(_Plain):
+class PlainModel(Plain):
     """`function(G, rng, **given)` gives one randomised copy of `G`."""
 
     def fit(self, network: Network, /, **given: Any) -> _Shuffler:
@@ -98,20 +112,20 @@ class _Shuffler:
         return drawn
 
 
-class PlainCounter(_Plain):
+class PlainCounter(Plain):
     """`function(G, size)` gives each node's list of orbit counts, in a dict or a table."""
 
-    def count(self, network: Network, size: int, /) -> Array:
+    def count(self, network: Network, size: int, /, **options: Any) -> Array:
         import numpy as np
 
-        rows = self.function(network.to_graph(), size)
+        rows = self.function(network.to_graph(), size, **options)
         if isinstance(rows, Mapping):
             rows = [rows[node] for node in network.nodes]
         width = catalogue.n_orbits(network.directed, size)
         return np.array(rows, np.int64).reshape(network.n_nodes, width)
 
 
-class PlainDistance(_Plain):
+class PlainDistance(Plain):
     """`function(G, H)` gives the distance."""
 
     def signature(self, network: Network, /) -> Any:
@@ -121,8 +135,10 @@ class PlainDistance(_Plain):
         return float(self.function(first, second))
 
 
-class PlainGenerator(_Plain):
+class PlainGenerator(Plain):
     """`function(n, m, rng)` gives a `DiGraph`."""
+
+    n_arguments = 3
 
     def generate(self, n: int, m: int, rng: Rng, /, **options: Any) -> Network:
         return kit.Network.from_graph(self.function(n, m, rng, **options))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
 
 from nxtrade.errors import GraphKindError, PluginError, UnknownNameError
 from nxtrade.kit import Entry
@@ -25,7 +25,7 @@ class Registry(Mapping[str, T], Generic[T]):
     Listing imports no method. Looking one up imports it, and makes an instance if it is a class.
     """
 
-    def __init__(self, kind: str, adapt: Callable[[Any, Entry], Any], *methods: str) -> None:
+    def __init__(self, kind: str, adapt: type[adapters.Plain], *methods: str) -> None:
         self.kind = kind
         self._adapt = adapt
         self._methods = methods
@@ -90,7 +90,7 @@ class Registry(Mapping[str, T], Generic[T]):
         if isinstance(method, Entry):
             entry = method
         elif callable(method) or self._keeps_contract(method):
-            entry = Entry(getattr(method, "__name__", type(method).__name__), method)
+            entry = self._entry_of(method)
         else:
             entry = self.entry(method)
         if graph is not None:
@@ -144,8 +144,14 @@ class Registry(Mapping[str, T], Generic[T]):
         if self._keeps_contract(target):
             return target
         if callable(target):
-            return self._adapt(target, entry)
+            return cast(T, self._adapt(target, entry))
         raise PluginError(f"{failed} It must be a function or have {' and '.join(self._methods)}.")
+
+    def _entry_of(self, method: Any) -> Entry:
+        """What an unregistered method would declare. A function's keywords are its options."""
+        plain = not inspect.isclass(method) and not self._keeps_contract(method)
+        options = dict.fromkeys(self._adapt.options_of(method), str) if plain else {}
+        return Entry(getattr(method, "__name__", type(method).__name__), method, options=options)
 
     def _keeps_contract(self, target: object) -> bool:
         return not isinstance(target, str) and all(hasattr(target, each) for each in self._methods)

@@ -1,36 +1,50 @@
 """The contract of a distance."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from nxtrade import registry
+from nxtrade.distances.found import FoundDistance
 from nxtrade.kit import Network
+from nxtrade.registry.options import named_by
 from nxtrade.testing.rules import close, hold, renamed, require, resolve, sent_to_worker, shuffled
 from nxtrade.testing.strategies import networks
 
 
 def check_distance(
-    distance: Any, *, examples: int = 50, graphs: st.SearchStrategy | None = None, **facts: Any
+    distance: Any,
+    *,
+    given: Callable[[Network], dict[str, Any]] | None = None,
+    graphs: st.SearchStrategy | None = None,
+    examples: int = 50,
+    **facts: Any,
 ) -> None:
     """Check that a distance keeps its contract.
 
     It is finite, not negative, zero from a graph to itself, and symmetric. It is the same in any
     node order, under any labels unless it matches nodes by name, and alone or in a matrix. It
-    ignores weights unless it declares them. For a distance that takes only some graphs, `graphs`
-    is a strategy that draws them.
+    ignores weights unless it declares them.
+
+    `given` makes its options for the first network. For a distance that takes only some graphs,
+    `graphs` is a strategy that draws them.
 
     Examples:
         >>> check_distance(lambda G, H: abs(len(G) - len(H)), examples=10)
     """
     entry, method = resolve(registry.distances, distance, facts)
 
-    def between(first: Network, second: Network) -> float:
-        return method.compare(method.signature(first), method.signature(second))
-
     def rules(first: Network, second: Network) -> None:
+        found = FoundDistance.of(entry, method, given(first) if given else {})
+        compare = partial(found.method.compare, **named_by(found.method.compare, found.options))
+
+        def between(first: Network, second: Network) -> float:
+            return compare(found.signature(first), found.signature(second))
+
         value = between(first, second)
         require(np.isfinite(value) and value >= 0, "it must be finite and not negative")
         require(close(between(first, first), 0), "it must be zero from a graph to itself")
@@ -44,10 +58,12 @@ def check_distance(
             rule = "it must ignore weights, or declare weighted=True"
             require(close(between(replace(first, weights=None), second), value), rule)
 
-        worker = sent_to_worker(method)
+        worker = sent_to_worker(found)
         signatures = [sent_to_worker(worker.signature(each)) for each in (first, second)]
-        reused = [method.compare(*signatures) for _ in range(2)]
+        reused = [compare(*signatures) for _ in range(2)]
         require(close(reused, [value] * 2), "signatures must give the same when they are reused")
+        matrix = worker.between([*signatures, signatures[0]])
+        require(close(matrix, [value, 0, value]), "it must be the same alone and in a matrix")
 
     kinds = st.booleans() if entry.directed is None else st.just(entry.directed)
     network = st.shared(kinds).flatmap(lambda directed: networks(directed, weighted=True))

@@ -1,5 +1,6 @@
 """The contract of a generator."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,11 +18,17 @@ class Size(NamedTuple):
     m: int
 
 
-def check_generator(generator: Any, *, examples: int = 50, **facts: Any) -> None:
+def check_generator(
+    generator: Any,
+    *,
+    given: Callable[[int, int], dict[str, Any]] | None = None,
+    examples: int = 50,
+    **facts: Any,
+) -> None:
     """Check that a generator keeps its contract.
 
     It makes a simple directed network of exactly n nodes and m arcs, the same for equal seeds, or
-    refuses that size with an `InputError`.
+    refuses that size with an `InputError`. `given` makes its options for n and m.
 
     Examples:
         >>> import networkx as nx
@@ -30,11 +37,12 @@ def check_generator(generator: Any, *, examples: int = 50, **facts: Any) -> None
     entry, method = resolve(registry.generators, generator, facts)
 
     def rules(size: Size) -> None:
+        draw = partial(sent_to_worker(method).generate, *size, **given(*size) if given else {})
         try:
-            method.generate(*size, np.random.default_rng(1))
+            draw(np.random.default_rng(1))
         except InputError:
             hypothesis.reject()
-        network = require_seeded_draw(partial(sent_to_worker(method).generate, *size), size.n, True)
+        network = require_seeded_draw(draw, size.n, True)
         require(network.n_links == size.m, "it must make exactly m arcs, or raise InputError")
 
     def sizes(n: int) -> st.SearchStrategy[Size]:
