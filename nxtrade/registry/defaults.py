@@ -48,7 +48,6 @@ NODE_STATISTICS = {
 }
 RECIPROCITY, ASSORTATIVITY, TRANSITIVITY = "reciprocity", "assortativity", "transitivity"
 NESTEDNESS = "nestedness"
-MOTIFS = "motifs"
 
 # How a page names the built-in methods. Any other goes by its own name.
 IN_WORDS = {

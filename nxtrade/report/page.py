@@ -25,6 +25,7 @@ MOST_ROWS, MOST_CELLS = 10_000, 200_000  # in a CSV file, unless all rows are as
 _ROWS_SHOWN = 20
 
 Format: TypeAlias = Literal["svg", "pdf"]
+FORMATS = "svg", "pdf"
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +157,7 @@ class Page:
             figures: "svg" or "pdf".
             all_rows: Write long tables whole. By default a CSV file has at most 10,000 rows.
         """
-        check_choice(figures, "format of figures", ("svg", "pdf"))
+        check_choice(figures, "format of figures", FORMATS)
         with protecting(self.sources):
             check_free(self.paths(folder, figures), overwrite)
             images = self._images(figures)

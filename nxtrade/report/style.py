@@ -26,11 +26,13 @@ def axes(ax: Axes | None, size: tuple[float, float] = (5.0, 3.6)) -> Axes:
     return ax
 
 
-def legend(ax: Axes, *entries: Any, **look: Any) -> None:
-    """The legend above the data, where it hides nothing."""
-    above = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.98), "ncols": 3, "frameon": False}
+def legend(ax: Axes, *entries: Any, beside: bool = False, **look: Any) -> None:
+    """The legend above the data or, for a long one, `beside` it, where it hides nothing."""
+    place = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.98), "ncols": 3}
+    if beside:
+        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": 1}
     tight = {"fontsize": "small", "handlelength": 1.3, "columnspacing": 1, "borderpad": 0}
-    ax.legend(*entries, **(above | tight | look))
+    ax.legend(*entries, frameon=False, **(place | tight | look))
 
 
 def literal(label: object) -> str:

@@ -29,7 +29,7 @@ def number(value: float, decimals: int | None = None) -> str:
         text = next(f"{size / scale:.3g} {name}" for scale, name in _SCALES if size >= scale)
     else:
         text = f"{size:,.0f}" if size >= 99.95 or size % 1 == 0 else f"{size:#.3g}"
-    return ("-" * bool(value < 0) + text).replace("-", "−")
+    return (f"-{text}" if value < 0 else text).replace("-", "−")
 
 
 def fixed(value: float) -> str:
@@ -47,11 +47,11 @@ def spread(values: Iterable[float]) -> str:
 
     Examples:
         >>> spread([0.5, math.nan, 0.25]), spread([1, 0.999])
-        ('between 0.25 and 0.50', 'of 1.00')
+        ('0.25 to 0.50', '1.00')
     """
     defined = [value for value in values if not math.isnan(value)]
     low, high = fixed(min(defined)), fixed(max(defined))
-    return f"of {low}" if low == high else f"between {low} and {high}"
+    return low if low == high else f"{low} to {high}"
 
 
 def percent(share: float) -> str:
@@ -79,3 +79,32 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     if len(names) > most:
         names[most:] = [f"{len(names) - most:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def capital(text: str) -> str:
+    """The text as the start of a sentence. Names inside it keep their capitals."""
+    return text[:1].upper() + text[1:]
+
+
+def ordinal(rank: int) -> str:
+    """A place in a ranking.
+
+    Examples:
+        >>> [ordinal(rank) for rank in (1, 12, 23)]
+        ['1st', '12th', '23rd']
+    """
+    endings = {} if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{rank:,}{endings.get(rank % 10, 'th')}"
+
+
+def apart(first: float, second: float) -> tuple[str, str]:
+    """Two shares in percent, with as many decimals as it takes to tell them apart.
+
+    Examples:
+        >>> apart(0.88, 0.81), apart(0.8812, 0.8791)
+        (('88%', '81%'), ('88.1%', '87.9%'))
+    """
+    if percent(first) != percent(second) or abs(first - second) < 1e-4:
+        return percent(first), percent(second)
+    decimals = 1 if abs(first - second) >= 1e-3 else 2
+    return f"{first:.{decimals}%}", f"{second:.{decimals}%}"

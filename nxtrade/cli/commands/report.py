@@ -8,25 +8,38 @@ import click
 import nxtrade as nt
 from nxtrade.cli import model_options, options, outputs, reading
 
+paper_options = options.together(
+    click.option(
+        "--figures",
+        type=click.Choice(["svg", "pdf"]),
+        default="svg",
+        show_default=True,
+        help="The format of the figures beside the page.",
+    ),
+    click.option("--all-rows", is_flag=True, help="Write tables of over 10,000 rows whole."),
+)
+
 
 @click.command("report")
 @options.files(required=False)
 @outputs.folder
+@options.focus("Give this node a section, and mark it in the figures")
+@paper_options
 @click.option(
     "--samples",
     type=click.IntRange(2),
     metavar="N",
-    help="Random networks for each test.  [default: enough for q-values, where that is quick]",
+    help="Random networks for each test.  [default: about 500, fewer for a large network]",
 )
 @options.seed
 @model_options.keywords
 @reading.keywords
 @options.batches
 def command(files: tuple[Path, ...], output: outputs.Output, **keywords: Any) -> None:
-    """Write a report on a table of trade flows, or on any graph.
+    """Write a report on a table of trade flows or exports, or on any graph.
 
-    The folder gets report.html, which opens with the findings in plain words, and each of its
-    tables as CSV. With no FILES, it runs on a simulated world.
+    The folder gets report.html, which opens with the findings in plain words, its tables as CSV
+    and LaTeX, and its figures. With no FILES, it runs on a simulated world.
     """
     page = nt.report.write(files or None, output.folder, overwrite=output.overwrite, **keywords)
     click.echo(f"Wrote {page}", err=True)

@@ -1,39 +1,69 @@
-"""Which sections a report has, and in what order."""
+"""The order of the sections, and the page that they make."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from nxtrade.report.overview import data, degrees, graphlets, links, models, slices, triads
-from nxtrade.report.overview.part import Part
-from nxtrade.studies.null_study.study import products_of
-from nxtrade.studies.overview.patterns import whole_network_statistics
+from nxtrade.report.overview import (
+    changes,
+    choices,
+    data,
+    degrees,
+    focus,
+    geography,
+    headlines,
+    links,
+    methods,
+    models,
+    motifs,
+    nestedness,
+    picture,
+    products,
+    projections,
+    resemblance,
+    roles,
+    strengths,
+    years,
+)
+from nxtrade.report.overview.subject import Part, Voice
+from nxtrade.report.page import Page
+from nxtrade.studies.overview.contents import Overview, name_of
 from nxtrade.studies.overview.subject import Subject
 
+_ON_TRADE = (
+    *(focus, years, changes, degrees, roles, products, geography, links, strengths, motifs),
+    *(resemblance, models, choices, data),
+)
+_ON_OTHERS = (
+    *(motifs, nestedness, projections, focus, degrees, roles, geography, links, strengths),
+    *(resemblance, models, data),
+)
 
-def contents(subject: Subject) -> dict[str, Callable[[Subject], Part]]:
-    """The sections that bear on this kind of data. One raises if these data rule it out."""
-    sized, trade, years = not subject.too_small, subject.trade, len(subject.years) > 1
-    free, weighted = sized and not subject.forced, sized and subject.network.weighted
-    products = trade and len(products_of(subject.last_flows, subject.choices.get("product"))) > 1
-    whole = free and bool(whole_network_statistics(subject.network))
-    places = trade or "covariates" in subject.given
-    sections = [
-        (True, "The data", data.what_was_read),
-        (sized, "What degrees explain", degrees.what_degrees_explain),
-        (free, "Furthest from the model", degrees.furthest_nodes),
-        (weighted, "What strengths explain", degrees.by_strengths),
-        (whole, "The network as a whole", triads.whole_network),
-        (sized, "Core, brokers and periphery", graphlets.core_and_periphery),
-        (
-            free or (sized and trade),
-            "Graphlets and brokers beyond degrees",
-            graphlets.beyond_degrees,
-        ),
-        (free or weighted, "Surprising links", links.surprising_links),
-        (free and places, "Is it just geography?", links.geography),
-        (free, "Which model fits best?", models.best_model),
-        (sized and years, "Year by year", slices.by_year),
-        (years, "Years of change", slices.years_of_change),
-        (sized and products, "Product by product", slices.by_product),
-        (sized and trade, "How much the data choices matter", data.data_choices),
-    ]
-    return {title: section for bears, title, section in sections if bears}
+
+def page_of(subject: Subject, overview: Overview, source: str, cautions: Sequence[str]) -> Page:
+    """The results in words and figures."""
+    results = overview.results
+    voice = Voice.of(subject, overview.headlines)
+    parts: dict[str, list[Part]] = {}
+    left_out = []
+    for module in _ON_TRADE if subject.trade else _ON_OTHERS:
+        if (name := name_of(module)) in results:
+            parts[name] = module.parts(results[name], voice)
+        elif name in overview.left_out:
+            left_out.append(f"“{module.TITLE}” was left out. {overview.left_out[name]}")
+
+    in_order = [part for own in parts.values() for part in own]
+    sections = [part.section for part in in_order]
+    if reasons := list(dict.fromkeys([*left_out, *cautions])):
+        sections.append(methods.left_out(reasons))
+    sections.append(methods.section(results["methods"], voice, source, in_order))
+
+    notices = data.notices(results["data"], voice)
+    findings = headlines.first_screen(parts, notices, subject.trade)
+    return Page(
+        data.title(subject, source),
+        " · ".join(filter(None, [data.size(voice), source])),
+        list(findings),
+        sections,
+        picture=picture.figure(results, voice),
+        notices=notices,
+        evidence=list(findings.values()),
+    )

@@ -1,15 +1,20 @@
-"""The sections on the data: what was read, and how much the choices matter."""
+"""The section on what was read, and what a reader must know before any finding."""
+
+from functools import partial
+from pathlib import Path
 
 from nxtrade._utils.phrases import span
-from nxtrade.errors import UnsupportedError
 from nxtrade.io.flows.products import as_list
-from nxtrade.report.overview.part import Part, nouns, renamed
-from nxtrade.report.page import Block, Bullets, Table
-from nxtrade.report.words import count, listing, number, percent, spread
-from nxtrade.studies.overview import sensitivity
+from nxtrade.report.overview.subject import Part, Voice, download
+from nxtrade.report.page import Block, Bullets, Figure, Section
+from nxtrade.report.plot import charts
+from nxtrade.report.words import count, listing, number, percent
+from nxtrade.studies.overview.data import Data
 from nxtrade.studies.overview.subject import Subject
 from nxtrade.trade.choices import MOST_UNKNOWN
+from nxtrade.trade.collection import stem
 
+TITLE = "The data"
 _MIRRORS = {
     None: "the importer's report, or the exporter's where the importer gave none",
     "importer": "the importer's report alone",
@@ -17,120 +22,137 @@ _MIRRORS = {
     "mean": "the mean of the importer's and the exporter's report",
     "max": "the larger of the importer's and the exporter's report",
 }
-_HEADINGS = {
-    "countries": "countries",
-    "links": "links",
-    "density": "density",
-    "reciprocity": "reciprocity",
-    "rho": "ρ",
-    "r_annd_degree": "r: ANND, degree",
-    "r_annd_expected": "r: ANND, expected",
-    "r_clustering_expected": "r: clustering, expected",
-}
 
 
-def size(subject: Subject) -> str:
-    """The network's nodes and links, in words."""
-    network, words = subject.network, nouns(subject)
-    kind = "directed" if network.directed else "undirected"
-    nodes = count(network.n_nodes, words.node, words.nodes)
-    return f"{nodes} and {count(network.n_links, f'{kind} link')}"
+def title(subject: Subject, source: str) -> str:
+    """The page's."""
+    if subject.trade:
+        what = "Trade in a simulated world" if subject.simulated else "The trade network"
+    elif subject.exports:
+        what = "Countries and their exports"
+    else:
+        name = subject.name or (source and stem(Path(source)))
+        what = f"The network {name}" if name else "A network"
+    return what if subject.year is None else f"{what}, {span(subject.years)}"
 
 
-def first_of_all(subject: Subject) -> list[str]:
+def size(voice: Voice) -> str:
+    """The page's subtitle."""
+    when = f" in {voice.subject.year}" if len(voice.subject.years) > 1 else ""
+    return _nodes_and_links(voice) + when
+
+
+def _nodes_and_links(voice: Voice) -> str:
+    network = voice.subject.network
+    if voice.subject.exports:
+        products = int(network.sides.sum())
+        nodes = f"{network.n_nodes - products:,} countries, {products:,} products"
+    else:
+        nodes = count(network.n_nodes, voice.node, voice.nodes)
+    return f"{nodes} and {count(network.n_links, 'directed link' if network.directed else 'link')}"
+
+
+def notices(found: Data, voice: Voice) -> list[str]:
     """What a reader must know before any finding."""
-    said = []
-    if subject.facts.get("simulated"):
-        said.append("These data are simulated. Nothing here is a finding about the real world.")
-    if subject.choices.get("reporters_only"):
+    subject, said = voice.subject, []
+    if subject.simulated:
+        said.append("These data are simulated, and say nothing about the real world.")
+    if subject.trade and subject.choices.reporters_only:
+        said.append("Only the countries that report trade are here. The whole may look different.")
+    elif found.hubs:
         said.append(
-            "This is the network of the reporting countries alone, because trade between two "
-            "countries that do not report is unknown. It need not be like the whole."
+            f"Every flow here is to or from {voice.names.listing(found.hubs, 4)}. If the data are "
+            "an extract, the results describe that extract."
         )
-    elif subject.unknown > MOST_UNKNOWN:
+    elif subject.trade and subject.choices.as_reported and found.unknown > MOST_UNKNOWN:
         said.append(
-            f"For {percent(subject.unknown)} of the pairs, neither country reports. They count as "
-            "not trading, so the results may reflect who reports as much as who trades."
-        )
-    elif subject.trade and 4 * len(subject.hubs) < subject.network.n_nodes:
-        said.append(
-            f"Every flow here is to or from {listing(subject.hubs, 6)}. If the data are an "
-            "extract, the results describe the extract, and not trade."
+            f"For {percent(found.unknown)} of the pairs neither country reports. They count as not "
+            "trading, so the results may reflect who reports."
         )
     if subject.too_small:
-        said.append(
-            f"With {size(subject)}, the network is too small to analyse. That takes at least "
-            "three nodes and a link."
-        )
+        said.append("The network is too small to analyse. That takes three nodes and a link.")
+    elif not subject.testable:
+        said.append("No other network has these degrees, so they leave nothing to test.")
     return said
 
 
-def what_was_read(subject: Subject) -> Part:
-    network, n = subject.network, subject.network.n_nodes
-    density = percent(len(network.indices) / max(n * n - n, 1))
-    of_year = "" if subject.year is None else f" of {subject.year}"
-    fact = f"The network{of_year} has {size(subject)}, {density} of those possible."
+def parts(found: Data, voice: Voice) -> list[Part]:
+    subject, built = voice.subject, _how_built(voice)
+    has = _nodes_and_links(voice)
+    lead = voice.dated(f"the network has {has}, {percent(found.density)} of those possible.")
     if subject.trade:
-        fact += f" Its flows add up to {number(subject.facts['value'])}, in the unit of the data."
-    elif network.weighted:
-        fact += " Its links have weights, which only the sections that say so use."
-    if len(subject.years) > 1:
-        fact += f" Sections that name no other year are about {subject.year}, the last one."
-    notes = list(subject.facts.get("notes", []))
-    built = _how_built(subject) if subject.trade else ""
-    blocks: list[Block] = [fact, *[built] * bool(built), *[Bullets(notes)] * bool(notes)]
-    analysed = f"We analysed a {'trade ' * subject.trade}network{of_year} with {size(subject)}."
-    if len(subject.years) > 1:
-        analysed += f" The data cover {span(subject.years)}."
-    return Part(blocks, methods=f"{analysed} {built}".strip())
+        lead += f" Its flows add up to {number(found.total)}, in the unit of the data."
+    blocks: list[Block] = [] if subject.too_small else [_largest(found, voice)]
+    blocks += [built] if built else []
+    blocks += [Bullets(subject.notes)] if subject.notes else []
+    blocks.append(download("nodes", f"Each {voice.node}'s degree and strength.", found.nodes))
+    when = "" if subject.year is None else f" in {subject.year}"
+    methods = f"We analysed a network of {has}{when}."
+    section = Section(TITLE, blocks, [lead], "Notes on the data")
+    return [Part(section, _findings(found, voice), f"{methods} {built}".strip())]
 
 
-def data_choices(subject: Subject) -> Part:
-    choices = {**subject.choices, "directed": subject.network.directed}
-    table = sensitivity.sensitivity(subject.last_flows, **choices)
-    if len(table) == 1:
-        raise UnsupportedError("No other mirror report or minimum value changes the links.")
-    ranges = {
-        "a density": table["density"],
-        "a correlation of degree with partners' mean degree": table["r_annd_degree"],
-        **({"an excess reciprocity ρ": table["rho"]} if "rho" in table else {}),
-    }
-    moves = listing(
-        f"{name} {spread(values)}" for name, values in ranges.items() if values.notna().any()
+def _findings(found: Data, voice: Voice) -> list[str]:
+    subject = voice.subject
+    if subject.too_small:
+        return []
+    if subject.exports:
+        degrees = found.nodes["degree"][found.nodes["side"] == 0]
+        most = degrees.index[degrees >= degrees.iloc[:3].min()]
+        said = (
+            f"the typical country has a comparative advantage in {number(degrees.median())} "
+            f"products. The most diversified, {voice.names.listing(most, 4)}, have one in at least "
+            f"{degrees[most].min():,}."
+        )
+        return [voice.dated(said)]
+    if not subject.trade or found.heaviest is None:
+        return []
+    said = (
+        f"the largest {percent(subject.backbone.n_links / subject.network.n_links)} of flows carry "
+        f"{percent(subject.share)} of all value. The largest is that "
+        f"{voice.link_in_prose(*found.heaviest)}, with {percent(found.heaviest_share)}."
     )
-    text = (
-        "Whether a link exists depends on whose report is used, and on how small a flow still "
-        "counts. Each row changes one such choice and fits the model again. A result that moves "
-        "much from row to row says as much about reporting as about trade."
-    )
-    caption = "Headline results under other choices. r is the correlation of the two things named."
-    return Part(
-        [text, Table("data_choices", caption, table, renamed(table, _HEADINGS))],
-        [f"The {len(table)} ways of building the network that were tried give {moves}."],
-    )
+    return [voice.dated(said)]
 
 
-def _how_built(subject: Subject) -> str:
+def _largest(found: Data, voice: Voice) -> Figure:
+    subject, strength = voice.subject, found.nodes["strength"]
+    if subject.network.weighted:
+        label = "Share of all exports and imports" if subject.trade else "Share of all strength"
+        values, text = voice.top(strength) / strength.sum(), percent
+    else:
+        label, values, text = "Links", voice.top(strength), number
+    draw = partial(charts.bars, voice.by_name(values), label, text=text, focus=voice.focus)
+    return Figure(f"The largest {voice.nodes}.", [draw], (5.4, 0.7 + 0.22 * len(values)))
+
+
+def _how_built(voice: Voice) -> str:
+    subject = voice.subject
+    if not subject.trade:
+        return ""
     choices, flows = subject.choices, subject.last_flows
     if subject.network.directed:
         said = ["A link runs from an exporter to an importer wherever their flow is positive."]
     else:
         said = ["Two countries are linked if they trade either way, by the mean of the two flows."]
-    if (product := choices.get("product")) is not None:
-        said.append(f"Only flows of product {listing(as_list(product), 100)} are counted.")
-    elif "product" in flows and (n := flows["product"].nunique()) > 1:
-        said.append(f"Flows are summed over {n:,} products.")
+    if choices.product is not None:
+        said.append(f"Only flows of product {listing(as_list(choices.product), 100)} are counted.")
+    elif len(voice.products.digits) > 1:
+        said.append(f"Flows are summed over {len(voice.products.digits):,} products.")
     if flows.filter(like="_reported").notna().to_numpy().any():
-        said.append(f"A flow's value is {_MIRRORS[choices.get('mirror')]}.")
-    if choices.get("min_value"):
-        said.append(f"Flows below {choices['min_value']:,.12g} are left out.")
-    if choices.get("share"):
-        said.append(f"Only the largest flows, {percent(subject.share)} of the value, are kept.")
-    if choices.get("countries") is not None:
+        said.append(f"A flow's value is {_MIRRORS[choices.mirror]}.")
+    if choices.min_value:
+        said.append(f"Flows below {choices.min_value:,.12g} are left out.")
+    if choices.countries is not None:
         said.append("Only a chosen set of countries is kept.")
-    if choices.get("reporters_only"):
+    if choices.reporters_only:
         said.append("Countries that report no trade themselves are left out.")
-    for new in dict.fromkeys(subject.merge.values()):
-        parts = [old for old, into in subject.merge.items() if into == new]
-        said.append(f"{listing(parts, 100)} count{'s' * (len(parts) == 1)} as {new}.")
+    if any(each.folded for each in subject.yearly.values()):
+        said.append("A dissolved state that is listed beside its heir is one country with it.")
+    if subject.network.groups is not None:
+        said.append("Pairs that no report covers are left out of the models and tests.")
+    merge = choices.merge or {}
+    for new in dict.fromkeys(merge.values()):
+        olds = [old for old, into in merge.items() if into == new]
+        said.append(f"{listing(olds, 100)} {'counts' if len(olds) == 1 else 'count'} as {new}.")
     return " ".join(said)

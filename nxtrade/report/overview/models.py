@@ -1,67 +1,46 @@
-"""The section that sets all registered models against the network."""
+"""The section on the order of null models."""
 
+from functools import partial
+
+import numpy as np
 import pandas as pd
 
-from nxtrade import registry
-from nxtrade.errors import UnsupportedError
-from nxtrade.report.overview.part import Part, nouns, renamed
-from nxtrade.report.page import Block, Table
-from nxtrade.report.words import number
-from nxtrade.studies.overview import models
-from nxtrade.studies.overview.subject import Subject
+from nxtrade.report.names import method_name
+from nxtrade.report.overview.subject import Part, Voice, headed
+from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.plot import charts
+from nxtrade.report.words import capital, number
+from nxtrade.studies.overview.models import Models
 
+TITLE = "Which null model fits best"
 _HEADINGS = {
-    "summary": "what it is",
-    "n_parameters": "parameters",
-    "delta_aic": "AIC above best",
-    "delta_bic": "BIC above best",
+    "n_parameters": "Parameters",
+    "log_likelihood": "Log-likelihood",
+    "delta_aic": "Behind the best",
 }
-_ALIKE = 1.5  # a ratio of distances below this is within the scatter of a model's own networks
 
 
-def best_model(subject: Subject) -> Part:
-    ranking, words = models.ranking(subject), nouns(subject)
-    caption = (
-        "Null models by how well they predict the links, with a penalty for each parameter that "
-        "is heavier in BIC. ∞ means that the model rules out the observed network."
+def parts(found: Models, voice: Voice) -> list[Part]:
+    ranking = found.ranking
+    names = [
+        method_name(base) + method_name(str(label).removeprefix(base))
+        for label, base in ranking["base"].items()
+    ]
+    named = ranking.set_axis(pd.Index(map(capital, names), name="The model keeps"))
+    named = named[np.isfinite(named["aic"])]
+    label = "Points of Akaike's criterion behind the best"
+    draw = partial(charts.bars, named["delta_aic"], label, text=partial(number, decimals=0))
+    caption = "Each model by what it keeps. Akaike's criterion weighs fit against parameters."
+    if found.n_nodes < voice.subject.network.n_nodes:
+        caption += f" It covers the {found.n_nodes:,} {voice.nodes} that have a fitness."
+    blocks: list[Block] = [
+        Figure(caption, [draw], (6.8, 0.7 + 0.26 * len(named))),
+        Table(
+            "models", "The models that can give this network.", ranking, headed(named, _HEADINGS)
+        ),
+    ]
+    lead = voice.dated(
+        f"the model of {names[0]} describes the links best for its size. That is an order, and no "
+        "test: the best model may still miss much."
     )
-    if (n := ranking.attrs["nodes"]) < subject.network.n_nodes:
-        caption += f" All are fitted to the {n:,} {words.nodes} that have a fitness."
-    shown = renamed(_described(ranking, registry.null_models), _HEADINGS)
-    blocks: list[Block] = [Table("models", caption, ranking, shown)]
-    best, by_bic = ranking["aic"].idxmin(), ranking["bic"].idxmin()
-    kept = registry.null_models.entry(best).summary
-    finding = f"Of {len(ranking)} null models, AIC prefers {best}"
-    finding += f", which k{kept[1:]}." if kept.startswith("Keeps") else "."
-    finding += " So does BIC." if by_bic == best else f" BIC prefers {by_bic}."
-    methods = "Binary null models were ranked by AIC and BIC."
-    try:
-        nearest = models.resemblance(subject)
-    except UnsupportedError as error:
-        return Part([*blocks, str(error)], [finding], methods)
-    if nearest is None:
-        hint = "To compare so large a network with the generators too, run: nxtrade resemble"
-        return Part([*blocks, hint], [finding], methods)
-    what = "the backbone" if subject.trade else "the network"
-    caption = (
-        f"The distance ({nearest.attrs['distance']}) from {what} to {models.COPIES} networks of "
-        "its size from each generator. Spread is the distance among those networks themselves, "
-        f"so a ratio near 1 means that {what} could pass for one of them."
-    )
-    shown = _described(nearest, registry.generators)[["summary", "distance", "spread", "ratio"]]
-    blocks.append(Table("generators", caption, nearest, shown.rename(columns=_HEADINGS)))
-    return Part(blocks, [finding, _resemblance(nearest, what)], methods)
-
-
-def _described(table: pd.DataFrame, methods: registry.Registry) -> pd.DataFrame:
-    return table.assign(summary=[methods.entry(name).summary for name in table.index])
-
-
-def _resemblance(nearest: pd.DataFrame, what: str) -> str:
-    name, ratio = nearest.index[0], nearest["ratio"].iloc[0]
-    said = f"Among the generators, {name} comes nearest to {what} in its small patterns"
-    if ratio < _ALIKE:
-        return f"{said}, about as near as its own networks are to one another."
-    if pd.isna(ratio):
-        return f"{said}."
-    return f"{said}, but {number(ratio, 1)} times as far as its own networks are apart."
+    return [Part(Section(TITLE, blocks, [lead]), methods="Null models were ordered by AIC.")]

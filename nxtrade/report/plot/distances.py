@@ -34,12 +34,6 @@ _SIDES = (
     ((4, 0), "left", "center"),
     ((-4, 0), "right", "center"),
 )
-_BESIDE: dict[str, Any] = {
-    "loc": "upper left",
-    "bbox_to_anchor": (1, 1),
-    "frameon": False,
-    "fontsize": "small",
-}
 
 
 def distance_heatmap(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -96,7 +90,9 @@ def distance_embedding(
         for label, (colour, marker) in zip(known, looks, strict=False):
             own = points[[each == label for each in classes]]
             handles += ax.plot(own["x"], own["y"], marker, color=colour, markersize=5, alpha=0.8)
-        ax.legend(handles, map(style.literal, known), ncols=-(-len(known) // 20), **_BESIDE)
+        style.legend(
+            ax, handles, map(style.literal, known), ncols=-(-len(known) // 20), beside=True
+        )
     first, second = points.attrs["explained"]
     ax.set(xlabel=f"{_name(matrix)}, axis 1 ({first:.0%})", ylabel=f"axis 2 ({second:.0%})")
     ax.set_aspect("equal", "datalim")
@@ -130,7 +126,7 @@ def model_resemblance(ranking: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.hlines(names, ranking["min"], ranking["max"], color=style.BLUE)
     ax.plot(mean, names, "o", color=style.BLUE, label="from yours: mean and range")
     ax.set(xlabel=_name(ranking), ylim=(len(names) - 0.5, -0.5))
-    ax.legend(frameon=False, fontsize="small", ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+    style.legend(ax)
     return ax
 
 
@@ -147,7 +143,7 @@ def precision_recall(
     chance = evaluation.chance
     ax.axhline(chance, color=style.GREY, linewidth=0.8, linestyle=":", label=f"chance {chance:.3f}")
     ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
-    ax.legend(**_BESIDE)
+    style.legend(ax, beside=True)
     return ax
 
 
@@ -169,7 +165,7 @@ def robustness_bands(
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(xlabel=f"links {'moved' if kind == 'noise' else 'removed'}", ylabel="AUPR")
     ax.set(ylim=(0, 1.02), xmargin=0)
-    ax.legend(**_BESIDE)
+    style.legend(ax, beside=True)
     return ax
 
 

@@ -1,33 +1,38 @@
 """Figures of a two-mode network and of its validated projection."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.patheffects import withStroke
-from matplotlib.transforms import Bbox
 
 from nxtrade._utils.phrases import count
 from nxtrade.errors import LimitError
 from nxtrade.network import Array, GraphLike, Network
 from nxtrade.report import style
+from nxtrade.report.plot.marks import FOCUS_COLOUR, name_points
 
 __all__ = ["projection", "sorted_matrix"]
 
 MOST_DRAWN_NODES = 3000
-_MOST_CELLS, _MOST_TICKS = 1000, 40  # along one side
+_MOST_CELLS, _MOST_TICKS = 1000, 30  # along one side
 
 
 def sorted_matrix(
-    B: GraphLike, *, names: Sequence[str] = ("Side 0", "Side 1"), ax: Axes | None = None
+    B: GraphLike,
+    *,
+    names: Sequence[str] = ("Side 0", "Side 1"),
+    labels: Mapping[Hashable, str] | None = None,
+    focus: Collection[Hashable] = (),
+    ax: Axes | None = None,
 ) -> Axes:
     """A two-mode graph's links, with both sides by falling degree. Nested links make a triangle.
 
     `names` say what the rows and the columns are. A large side shares each line among several
-    nodes, and is shaded by its density.
+    nodes, and is shaded by its density. With `labels`, only the nodes in it are named.
+    The lines of the nodes in `focus` are marked.
     """
     network = Network.from_graph(B).to_undirected()
     order = np.argsort(-network.out_degrees, kind="stable")
@@ -40,21 +45,42 @@ def sorted_matrix(
     colours = LinearSegmentedColormap.from_list("links", ["white", style.BLUE])
     extent = -0.5, len(columns) - 0.5, len(rows) - 0.5, -0.5
     ax.imshow(density, colours, vmin=0, aspect="auto", extent=extent, interpolation_stage="data")
-    for axis, nodes, name, turn in (ax.yaxis, rows, names[0], 0), (ax.xaxis, columns, names[1], 90):
-        ticks = range(0, len(nodes), -(-len(nodes) // _MOST_TICKS))
-        labels = [style.literal(network.nodes[nodes[at]]) for at in ticks]
-        axis.set_ticks(ticks, labels, rotation=turn, fontsize="x-small")
+    labels = {node: str(node) for node in network.nodes} if labels is None else labels
+    for axis, positions, name, turn, mark in (
+        (ax.yaxis, rows, names[0], 0, ax.axhspan),
+        (ax.xaxis, columns, names[1], 90, ax.axvspan),
+    ):
+        nodes = [network.nodes[at] for at in positions]
+        marked, step = (
+            [at for at, node in enumerate(nodes) if node in focus],
+            -(-len(nodes) // _MOST_TICKS),
+        )
+        ticks = marked + [
+            at
+            for at in range(0, len(nodes), step)
+            if nodes[at] in labels and all(abs(at - other) >= step for other in marked)
+        ]
+        texts = [style.literal(labels.get(nodes[at], nodes[at])) for at in ticks]
+        axis.set_ticks(ticks, texts, rotation=turn, fontsize="x-small")
+        for at, text in zip(marked, axis.get_ticklabels(), strict=False):
+            text.set(color=FOCUS_COLOUR, weight="bold")
+            mark(at - 0.5, at + 0.5, color=FOCUS_COLOUR, alpha=0.35, gid=f"focus-{turn}-{at}")
         axis.set_label_text(f"{style.literal(name)} ({len(nodes):,}), by falling degree")
     return ax
 
 
 def projection(
-    P: nx.Graph, groups: Mapping[Hashable, Hashable] | None = None, *, ax: Axes | None = None
+    P: nx.Graph,
+    groups: Mapping[Hashable, Hashable] | None = None,
+    *,
+    labels: Mapping[Hashable, str] | None = None,
+    focus: Collection[Hashable] = (),
+    ax: Axes | None = None,
 ) -> Axes:
     """The result of `validated_projection`, without the nodes that have no link.
 
     `groups` gives each node a class to colour it by. Nodes are named where there is room, the best
-    linked first.
+    linked first, and by their `labels` if they have any. Those in `focus` are ringed.
     """
     parts = sorted(nx.connected_components(P), key=len, reverse=True)
     position = dict(zip(P, range(len(P)), strict=True))
@@ -81,10 +107,16 @@ def projection(
         x, y = np.transpose(members[name])
         ax.plot(x, y, marker, color=style.COLOURS[colour], ms=5, mec="white", mew=0.4, label=label)
     if groups is not None and members:
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
-    left_out = count(len(P) - n_linked, "node")
-    ax.set_title(f"{count(P.size(), 'validated link')}; {left_out} without any", fontsize="medium")
-    _name_nodes(ax, {node: places[node] for node in sorted(places, key=P.degree, reverse=True)})
+        style.legend(ax, beside=True)
+    title = count(P.size(), "validated link")
+    if len(P) > n_linked:
+        title += f"; {count(len(P) - n_linked, 'node')} without any"
+    ax.set_title(title, fontsize="medium")
+    points = {
+        node: ((labels or {}).get(node, node), places[node])
+        for node in sorted(places, key=P.degree, reverse=True)
+    }
+    name_points(ax, points.values(), [points[node] for node in focus if node in points])
     return ax
 
 
@@ -115,24 +147,3 @@ def _layout(P: nx.Graph, part: list[Hashable]) -> Array:
     places = np.array([layout[node] for node in part])[:, ::-1]
     low, high = places.min(axis=0), places.max(axis=0)
     return (places - (low + high) / 2) / np.maximum(high - low, 1)
-
-
-def _name_nodes(ax: Axes, places: Mapping[Hashable, Array]) -> None:
-    ax.figure.canvas.figure.draw_without_rendering()  # text has no size before the layout is done
-    taken: list[Bbox] = []
-    for node, place in places.items():
-        text = ax.annotate(
-            style.literal(node),
-            tuple(place),
-            (0, 3),
-            textcoords="offset points",
-            ha="center",
-            fontsize="xx-small",
-            path_effects=[withStroke(linewidth=1.5, foreground="white")],
-            in_layout=False,
-        )
-        box = text.get_window_extent()
-        if box.count_overlaps(taken):
-            text.remove()
-        else:
-            taken.append(box)

@@ -153,9 +153,20 @@ def study_products(
     seed: Seed,
 ) -> Slices | None:
     """The study by product in the last year, from the most valuable down; None for one product."""
+    if not (networks := product_networks(flows, choices)):
+        return None
+    sizes = _sizes(networks, "product").sort_values("value", ascending=False)
+    sizes["value_per_link"] = ratio(sizes["value"], sizes["links"])
+    sizes["share"] = ratio(sizes["value"], sizes["value"].sum())
+    traded = {code: networks[code] for code in sizes.index[sizes["links"] > 0]}
+    return _slices(traded, sizes, questions, sampling, seed)
+
+
+def product_networks(flows: pd.DataFrame, choices: TradeChoices) -> dict[Any, Network]:
+    """Each product's network in the last year; none for one product. Many go by chapter."""
     rows = without_totals(of_year(flows, years_of(flows)[-1])[0])
     if len(products := products_of(rows, choices.product)) < 2:
-        return None
+        return {}
     if len(products) > MOST_PRODUCTS and choices.product is None:
         rows = _by_chapter(rows)
         products = products_of(rows, None)
@@ -164,12 +175,7 @@ def study_products(
             f"The table holds {len(products):,} products, and the study by product takes "
             f"{MOST_PRODUCTS}. Choose some with --product (product= in Python)."
         )
-    networks = {code: trade_year(rows, replace(choices, product=code)).network for code in products}
-    sizes = _sizes(networks, "product").sort_values("value", ascending=False)
-    sizes["value_per_link"] = ratio(sizes["value"], sizes["links"])
-    sizes["share"] = ratio(sizes["value"], sizes["value"].sum())
-    traded = {code: networks[code] for code in sizes.index[sizes["links"] > 0]}
-    return _slices(traded, sizes, questions, sampling, seed)
+    return {code: trade_year(rows, replace(choices, product=code)).network for code in products}
 
 
 def products_of(rows: pd.DataFrame, chosen: Any) -> list[Any]:

@@ -1,6 +1,6 @@
 """What a report is about, and the fits that its sections share."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,25 +10,32 @@ import numpy as np
 import pandas as pd
 
 import nxtrade as nt
+from nxtrade import registry
 from nxtrade.errors import InputError, LimitError
+from nxtrade.kit import Entry
 from nxtrade.kit.pair_values import COORDINATES, find_columns
 from nxtrade.network import Network
 from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.sampling import backbone
 from nxtrade.registry import defaults
+from nxtrade.registry.lookup import Registry
+from nxtrade.registry.options import has_needs, refuse_unused
+from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, SAMPLES_FOR_A_TEST
 from nxtrade.trade.choices import TradeChoices
-from nxtrade.trade.coverage import Coverage
+from nxtrade.trade.focus import find_nodes
 from nxtrade.trade.loading import Data, Loaded, Loader
 from nxtrade.trade.model_inputs import ModelInputs
-from nxtrade.trade.networks import trade_year
-from nxtrade.trade.tables import years_of
+from nxtrade.trade.networks import TradeYear
+from nxtrade.trade.tables import of_year
+from nxtrade.trade.yearly import notes_on, trade_years
 
 BACKBONE_SHARE = 0.9
-MOST_WEIGHTED_NODES = 2000  # a weighted model has a class for each node
+MOST_FOR_COVARIATES_UNASKED = 1000  # nodes, when places come with the graph
 
-
-def network_of(flows: pd.DataFrame, **choices: Any) -> Network:
-    """The network of one year's flows."""
-    return trade_year(flows, TradeChoices.of(**choices).resolved(flows)).network
+# Samples are reckoned from the number of nodes and links, and never from a clock, so that a report
+# is the same on every machine.
+_ALL_SAMPLES = 20_000_000
+_MOST_TO_SAMPLE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -36,60 +43,57 @@ class Subject:
     """One network and, if it is trade, the flows of all the chosen years.
 
     Attributes:
-        network: The network, remembering; for trade, that of the last year.
-        facts: `G.graph`, with the notes on what was read.
-        flows: The flow table, or None for a graph.
-        choices: The keywords of `trade_network`, but for the year and the direction.
-        merge: The new names that countries were given.
-        given: Keywords for the models, such as covariates.
-        seed: The seed of every random draw.
-        samples: The user's number of samples, or None to leave it to `sampling`.
+        network: The network; for trade, that of the last year.
+        notes: What was read, folded and left out.
+        flows: The flow table, or None for a graph or a table of exports.
+        yearly: For flows, each year's network.
+        exports: Whether the network links countries to products.
+        classification: That of the products, if the data or the user state it.
+        share: The share of trade in a backbone.
+        given: Keywords for the models, such as covariates, and the options of plugins.
+        focus: The nodes that the user asked about.
+        samples: The user's number of samples for each test.
     """
 
     network: Network
-    facts: Mapping[str, Any]
+    notes: Sequence[str] = ()
+    year: Any = None
+    name: str = ""
+    simulated: bool = False
     flows: pd.DataFrame | None = None
-    choices: Mapping[str, Any] = field(default_factory=dict)
-    merge: Mapping[Hashable, Hashable] = field(default_factory=dict)
+    yearly: Mapping[Any, TradeYear] = field(default_factory=dict)
+    exports: bool = False
+    classification: str = ""
+    share: float = BACKBONE_SHARE
     given: Mapping[str, Any] = field(default_factory=dict)
+    focus: Sequence[Hashable] = ()
     seed: int = 0
     samples: int | None = None
 
     @property
     def trade(self) -> bool:
-        """Whether it came from a flow table."""
+        """Whether it is a network of flows between countries."""
         return self.flows is not None
 
     @property
-    def year(self) -> int | None:
-        """The year of `network`."""
-        return self.facts.get("year") if self.trade else None
-
-    @cached_property
     def years(self) -> list[Any]:
         """All the chosen years."""
-        return [None] if self.flows is None else years_of(self.flows)
+        return list(self.yearly) or [self.year]
+
+    @property
+    def choices(self) -> TradeChoices:
+        """How the networks were made of the flows."""
+        return self.yearly[self.year].choices
 
     @cached_property
     def last_flows(self) -> pd.DataFrame:
         """The flows behind `network`."""
-        assert self.flows is not None
-        return self.flows[self.flows["year"] == self.year] if self.years[1:] else self.flows
+        return of_year(self.flows, self.year)[0]
 
-    @cached_property
-    def unknown(self) -> float:
-        """The share of the network's pairs of which neither country reports."""
-        if not self.trade or not (reporting := Coverage.of(self.last_flows).reporters):
-            return 0.0
-        n, silent = self.network.n_nodes, len({*self.network.nodes} - {*reporting})
-        return silent * (silent - 1) / (n * (n - 1))
-
-    @cached_property
-    def hubs(self) -> list[Hashable]:
-        """The best-connected nodes, as many as it takes to touch every link."""
-        order = np.argsort(-(self.network.out_degrees + self.network.in_degrees), kind="stable")
-        ranks = np.argsort(order)[np.array(self.network.arcs())]
-        return [self.network.nodes[node] for node in order[: ranks.min(axis=0).max() + 1]]
+    @property
+    def size(self) -> int:
+        """Nodes and links together, which most work follows."""
+        return self.network.n_nodes + self.network.n_links
 
     @property
     def too_small(self) -> bool:
@@ -97,23 +101,30 @@ class Subject:
         return self.network.n_nodes < 3 or not self.network.n_links
 
     @property
-    def forced(self) -> bool:
-        """Whether no other network has these degrees."""
-        return self.ensemble.log_likelihood > -1e-6
+    def testable(self) -> bool:
+        """Whether another network has these degrees."""
+        return self.ensemble.log_likelihood < -1e-6
 
     @property
+    def n_samples(self) -> int:
+        """The number of random networks for a test."""
+        if self.samples is not None:
+            return self.samples
+        if self.size > _MOST_TO_SAMPLE:
+            raise LimitError(
+                f"Sampling a network of {self.network.n_links:,} links would take long. "
+                "To do it all the same, pass --samples N (samples= in Python)."
+            )
+        return max(SAMPLES_FOR_A_RANGE, min(SAMPLES_FOR_A_TEST, _ALL_SAMPLES // self.size))
+
+    @cached_property
     def ensemble(self) -> Ensemble:
         """The model that keeps degrees."""
-        return self.network.remember(nt.fit, "dbcm" if self.network.directed else "ubcm")
+        return nt.fit(self.network, weight=None)
 
     @cached_property
     def weighted_ensemble(self) -> Ensemble:
-        """The model that keeps degrees and strengths."""
-        if self.network.n_nodes > MOST_WEIGHTED_NODES:
-            raise LimitError(
-                f"The report fits a weighted model to at most {MOST_WEIGHTED_NODES:,} nodes. "
-                "For more, use the commands compare and links."
-            )
+        """The model in which weights follow the sizes of their two ends."""
         return nt.fit(self.network, defaults.method("weights", self.network))
 
     @cached_property
@@ -122,81 +133,122 @@ class Subject:
         covariates, unobserved = self.given["covariates"], self.given.get("unobserved")
         return nt.fit(self.network, covariates=covariates, unobserved=unobserved)
 
-    @property
-    def share(self) -> float:
-        """The share of trade in `backbone`."""
-        return self.choices.get("share") or BACKBONE_SHARE
-
     @cached_property
     def backbone(self) -> Network:
-        """Where graphlets are counted: the largest flows of trade, or the whole of a graph."""
-        if not self.trade:
-            return self.network
-        choices = {**self.choices, "share": self.share, "directed": self.network.directed}
-        return network_of(self.last_flows, **choices).remembering()
+        """Where roles are counted: the largest flows of trade, or the whole of a graph."""
+        return self.backbone_of(self.network) if self.trade else self.network
+
+    def backbone_of(self, network: Network) -> Network:
+        """The largest flows, among the countries that they link."""
+        cut = backbone(network, self.share)
+        return cut.among(np.flatnonzero(cut.out_degrees + cut.in_degrees)).remembering()
+
+    def added(self, methods: Registry[Any]) -> list[Entry]:
+        """The methods from other packages than ours that take the network and have their needs."""
+        foreign = {each.entry.name for each in methods.offers() if each.origin.package != "nxtrade"}
+        entries = methods.entries(self.network)
+        return [each for each in entries if each.name in foreign and has_needs(each, self.given)]
+
+    @property
+    def ranked_models(self) -> list[Entry]:
+        """The binary null models that have a likelihood, each once."""
+        usual = self.ensemble.entry
+        return [
+            entry
+            for entry in registry.null_models.entries(self.network)
+            if has_needs(entry, self.given)
+            and not (entry.weighted or entry.sample_only)
+            and (entry.target != usual.target or entry.name == usual.name)
+        ]
 
 
-def subject_of(data: Data | None, loader: Loader, extras: ModelInputs) -> Subject:
+def subject_of(
+    data: Data | None,
+    loader: Loader,
+    extras: ModelInputs,
+    focus: Hashable | Iterable[Hashable] | None = None,
+) -> Subject:
     """Read the data and build its network. With no data, it is the simulated world."""
     indicators = None
     if data is None:
         if isinstance(extras.fitness, str) and not extras.indicators:
             raise InputError("The simulated world has its own places and GDP. Name your FILES.")
         data, indicators = nt.simulated_world()
-    subject = _of_flows(data, loader) if loader.kind(data) == "flows" else _of_graph(data, loader)
+    kind = loader.kind(data)
+    subject = _of_flows(data, loader) if kind == "flows" else _of_graph(data, loader)
+    given = dict(subject.given)
     if indicators is not None and subject.trade:
         last = indicators.xs(subject.year, level="year")
-        own = {"covariates": last[["latitude", "longitude"]], "fitness": last["gdp"]}
-        subject = replace(subject, given=own)
-    # The fitness goes by node, so that a node without one drops out of one section alone.
-    loaded = Loaded(subject.network, subject.facts.get("year"), [])
-    _, given = replace(extras, indicators=()).join(loaded, loader)
-    if "fitness" in given:
-        joined, _ = ModelInputs(extras.fitness, extras.indicators).join(loaded, loader)
-        given["fitness"] = _known_fitness(joined, extras.fitness)
-    subject = replace(subject, given={**subject.given, **given})
-    if "covariates" in given:
+        given |= {"covariates": last[["latitude", "longitude"]], "fitness": last["gdp"]}
+    subject = replace(
+        subject,
+        simulated=subject.simulated or indicators is not None,
+        exports=kind == "exports",
+        classification=loader.given.get("classification") or subject.classification,
+        given=given | _given(subject, loader, extras),
+        focus=() if focus is None else find_nodes(focus, subject.network),
+    )
+    if extras.given and not subject.too_small:
+        distances = subject.added(registry.distances) if len(subject.years) > 1 else []
+        statistics = subject.added(registry.statistics)
+        refuse_unused(extras.given, [*subject.ranked_models, *statistics, *distances])
+    if extras.covariates is not None:
         _ = subject.covariate_ensemble  # a mistake in them is told at once, before the long work
+    if extras.blocks is not None:
+        nt.fit(subject.network, blocks=subject.given["blocks"])
     return subject
 
 
 def _of_flows(data: Data, loader: Loader) -> Subject:
     flows = loader.flows(data)
-    last = trade_year(flows, loader.choices.resolved(flows), years_of(flows)[-1])
-    loader.tell(last.notes)
+    yearly = trade_years(flows, replace(loader.choices, share=None))
+    *_, last = yearly.values()
+    loader.tell(notes := notes_on(yearly))
     if not last.network.n_links:
         raise InputError("No flow is left with these choices. Loosen them.")
-    facts = last.choices.keywords | {
-        "year": last.year,
-        "notes": last.notes,
-        "simulated": bool(flows.attrs.get("simulated")),
-        # An undirected link weighs the mean of its two flows.
-        "value": last.network.total_weight * (1 if last.network.directed else 2),
-    }
-    choices = {name: value for name, value in last.choices.keywords.items() if value is not None}
-    del choices["directed"]
-    network = Network.from_graph(last.network, loader.weight).remembering()
-    return Subject(network, facts, flows, choices, last.choices.merge or {})
+    stated = flows["classification"].dropna().unique() if "classification" in flows else []
+    return Subject(
+        Network.from_graph(last.network, loader.weight).remembering(),
+        notes,
+        last.year,
+        simulated=bool(flows.attrs.get("simulated")),
+        flows=flows,
+        yearly=yearly,
+        classification=stated[0] if len(stated) == 1 else "",
+        share=loader.choices.share or BACKBONE_SHARE,
+    )
 
 
 def _of_graph(data: Data, loader: Loader) -> Subject:
-    network, year, notes = loader.load(data)
-    attributes = {name for each in network.node_data or () for name in each}
-    given = {"covariates": "distance"} if find_columns(attributes, COORDINATES) else {}
-    facts = {**(data.graph if isinstance(data, nx.Graph) else {}), "notes": notes}
-    if year is not None:
-        facts["year"] = year
-    return Subject(network.remembering(), facts, given=given)
+    *_, (network, year, notes) = loader.each_year(data).values()
+    attributes = network.node_data or ()
+    names = find_columns({name for each in attributes for name in each}, COORDINATES)
+    placed = names and all(pd.notna(each.get(name)) for each in attributes for name in names)
+    small = network.n_nodes <= MOST_FOR_COVARIATES_UNASKED
+    facts = data.graph if isinstance(data, nx.Graph) else {}
+    return Subject(
+        network.remembering(),
+        notes,
+        facts.get("year", year),
+        str(facts.get("name", "")),
+        given={"covariates": "distance"} if placed and small else {},
+    )
 
 
-def _known_fitness(network: Network, fitness: Any) -> dict[Hashable, Any]:
-    """The fitness of each node that has one, from an attribute's name or a mapping."""
+def _given(subject: Subject, loader: Loader, extras: ModelInputs) -> dict[str, Any]:
+    """The fitness goes by node, so that a node without one drops out of the ranking alone."""
+    loaded = Loaded(subject.network, subject.year, [])
+    _, given = replace(extras, indicators=()).join(loaded, loader)
+    if "fitness" not in given:
+        return given
+    network, _ = ModelInputs(given["fitness"], extras.indicators).join(loaded, loader)
+    fitness = given["fitness"]
     if isinstance(fitness, str):
         rows = zip(network.nodes, network.node_data or (), strict=False)
-        fitness = {node: attributes.get(fitness) for node, attributes in rows}
+        fitness = {node: attributes.get(given["fitness"]) for node, attributes in rows}
     if not hasattr(fitness, "get"):
         raise InputError("fitness is the name of a node attribute, or a mapping by node.")
     known = {node: fitness[node] for node in network.nodes if pd.notna(fitness.get(node))}
     if not known:
         raise InputError("No node has the fitness. Check its name, or add --indicators FILE.")
-    return known
+    return given | {"fitness": known}

@@ -1,31 +1,42 @@
-"""The years of change, by every registered distance."""
+"""The headline figures year by year, among the countries that are present in all."""
+
+from typing import NamedTuple
 
 import pandas as pd
 
-from nxtrade import registry
-from nxtrade.studies import yearly_change
-from nxtrade.studies.null_study.left_out import all_that_work
+from nxtrade.parallel.batch import run_batch
+from nxtrade.studies.overview.data import sizes_of
+from nxtrade.studies.overview.degrees import in_brief
 from nxtrade.studies.overview.subject import Subject
+from nxtrade.trade.panels import Panel, panel_of
 
 
-def changes(subject: Subject) -> yearly_change.Changes:
-    """`changes` with all the distances that take the network."""
-    choices = {**subject.choices, "directed": subject.network.directed}
-    return all_that_work(
-        "distance",
-        [entry.name for entry in registry.distances.entries(subject.network.directed)],
-        lambda names: yearly_change.study(subject.flows, names, **choices),
-    )
+class Years(NamedTuple):
+    """The balanced panel and its figures.
+
+    Attributes:
+        table: By year: `links`, `value` and the figures of `in_brief`.
+        focus: By year, the share of its possible links that each focus in the panel has.
+    """
+
+    panel: Panel
+    table: pd.DataFrame
+    focus: pd.DataFrame
 
 
-def largest_changes(changes: pd.DataFrame, most: int = 3) -> pd.DataFrame:
-    """For each distance, the years that it puts first: with all countries, and common ones."""
-    columns = {"all countries": "", "common countries": yearly_change.COMMON}
-    rows = {
-        name: {
-            column: ", ".join(map(str, changes[name + ending].dropna().nlargest(most).index))
-            for column, ending in columns.items()
-        }
-        for name in yearly_change.distances_in(changes)
-    }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("distance")
+def applies(subject: Subject) -> bool:
+    return len(subject.years) > 1
+
+
+def study(subject: Subject) -> Years:
+    panel = panel_of(subject.yearly)
+    networks = {year: each for year, each in panel.networks.items() if each.n_links}
+    rows = run_batch(in_brief, networks, "Years", keep_going=False)
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("year")
+    table.insert(0, "links", [each.n_links for each in networks.values()])
+    table.insert(1, "value", [each.total_weight for each in networks.values()])
+
+    possible = (len(panel.countries) - 1) * (2 if subject.network.directed else 1)
+    focus = [node for node in subject.focus if node in panel.countries]
+    degrees = {year: sizes_of(each)["degree"].loc[focus] for year, each in networks.items()}
+    return Years(panel, table, pd.DataFrame(degrees).T / possible)

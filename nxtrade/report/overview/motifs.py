@@ -1,0 +1,77 @@
+"""The section on motifs."""
+
+from functools import partial
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from nxtrade._utils.significance import LEVEL
+from nxtrade.report.overview.subject import TEST_HEADINGS, Part, Voice, headed
+from nxtrade.report.page import Block, Bullets, Figure, Section, Table
+from nxtrade.report.plot.motifs import leading_motifs
+from nxtrade.report.words import number
+from nxtrade.studies.overview.motifs import Motifs
+
+TITLE = "Motifs"
+_DRAWN, _LISTED = 7, 13
+_GLOSSES = {
+    "clique": "three {nodes} all linked both ways",
+    "semi-clique": "a triangle with two mutual pairs",
+    "feed-forward loop": "a chain of three with a shortcut",
+    "cycle": "a one-way ring of three",
+}
+
+
+def parts(found: Motifs, voice: Voice) -> list[Part]:
+    kept = "degrees and mutual links" if voice.subject.network.directed else "degrees"
+    blocks: list[Block] = []
+    for name, size, table in ("motifs", "three", found.three), ("motifs_4", "four", found.four):
+        if table is not None and table["z"].notna().any():
+            drawn = min(_DRAWN, table["z"].count())
+            caption = (
+                f"The patterns of {size} {voice.nodes} that lie furthest from {found.samples:,} "
+                f"random networks with the same {kept}."
+            )
+            ranked = table.loc[table["z"].abs().sort_values(ascending=False).index]
+            shown = headed(ranked, {"name": "Motif", **TEST_HEADINGS}).rename_axis(None)
+            blocks += [
+                Figure(caption, [partial(_draw, table)], (max(4.6, 0.9 + 0.95 * drawn), 4)),
+                Table(name, f"Motifs of {size} {voice.nodes}.", ranked, shown.head(_LISTED)),
+            ]
+    blocks += [Bullets(found.cautions)] if found.cautions else []
+
+    if found.headline is not None:
+        lead = _departure(found.three.loc[found.headline], voice, kept)
+        findings = [lead] if "motifs" in voice.headlines.firm else []
+    elif (found.three["q"] < LEVEL).any():
+        lead = voice.dated(
+            "some patterns of three depart from chance, but no triangle does by much."
+        )
+        findings = []
+    else:
+        lead = voice.dated(
+            f"no pattern of three {voice.nodes} is clearly more or less common than in random "
+            f"networks with the same {kept}."
+        )
+        findings = [lead]
+    methods = (
+        f"Motifs (Milo et al. 2002) were counted as induced subgraphs, and tested against "
+        f"{found.samples:,} random networks that keep each node's {kept} exactly."
+    )
+    return [Part(Section(TITLE, blocks, [lead]), findings, methods, ["milo"])]
+
+
+def _departure(row: pd.Series, voice: Voice, kept: str) -> str:
+    gloss = _GLOSSES.get(row["name"], "").format(nodes=voice.nodes)
+    name = f"{row['name']} ({gloss})" if gloss else row["name"]
+    mean = number(row["mean"], 0 if row["mean"] >= 10 else 1)
+    return voice.dated(
+        f"the {name} is {'more' if row['z'] > 0 else 'less'} common than {kept} explain: "
+        f"{row['observed']:,} against {mean} in random networks."
+    )
+
+
+def _draw(table: pd.DataFrame, ax: Axes) -> Axes:
+    leading_motifs(table, ax, top=_DRAWN)
+    ax.set_ylabel("Standard deviations from chance")
+    return ax

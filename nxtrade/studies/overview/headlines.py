@@ -1,0 +1,42 @@
+"""What a first screen may claim. It looks at several tests, so it asks more than each alone."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nxtrade._utils.significance import LEVEL, q_values
+
+TESTED = "degrees", "motifs", "geography", "nestedness", "projections"
+BROKERS_NAMED = 3
+
+
+class Headlines(NamedTuple):
+    """What survives.
+
+    Attributes:
+        firm: The sections whose departure from chance the first screen may state.
+        brokers: The main brokers, if every choice of data keeps them in the top five.
+    """
+
+    firm: set[str]
+    brokers: list[Hashable]
+
+
+def study(results: Mapping[str, Any]) -> Headlines:
+    """Benjamini–Hochberg over the sections' evidence, so chance gives 5% of pages any claim."""
+    tested = [name for name in TESTED if name in results]
+    q = q_values(np.array([results[name].evidence for name in tested], float))
+    firm = {name for name, each in zip(tested, q, strict=True) if each < LEVEL}
+
+    brokers = []
+    if "roles" in results:
+        counts = results["roles"].positions["broker"]
+        brokers = list(counts.index[counts > counts.iloc[BROKERS_NAMED:].to_numpy().max(initial=0)])
+    if choices := results.get("choices"):
+        brokers = [node for node in brokers if all(node in each for each in choices.brokers)]
+        if "reciprocity" in choices.table:
+            excess = choices.table["reciprocity"] - choices.table["expected_reciprocity"]
+            if excess.min() < 0 < excess.max():
+                firm.discard("degrees")
+    return Headlines(firm, brokers)
