@@ -28,9 +28,13 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::nxtrade.erro
 MODULES = nt, nt.io, nt.plot, nt.report, evaluation, metabolism, null_study
 
 
+def names_in(module):
+    return getattr(module, "__all__", None) or [name for name in dir(module) if name[0] != "_"]
+
+
 def public(*parameters, modules=MODULES):
     """The public functions that have one of these parameters."""
-    members = (getattr(module, name) for module in modules for name in module.__all__)
+    members = (getattr(module, name) for module in modules for name in names_in(module))
     return {
         each
         for each in members
@@ -56,9 +60,9 @@ def plain(result):
         return plain(list(result.items()))
     if hasattr(result, "get_array"):
         return plain(result.get_array())
-    if isinstance(result, np.ndarray):
+    if isinstance(result, np.ndarray | pd.Index):
         return plain(result.tolist())
-    if isinstance(result, list | tuple):
+    if isinstance(result, list | tuple | range):
         return [plain(each) for each in result]
     return f"{result:.9g}" if isinstance(result, float) else repr(result)
 
@@ -106,7 +110,6 @@ WITH_GRAPHS = {
     nt.graphlet_counts: lambda gs, nodes: [gs[0]],
     nt.graphlet_correlations: lambda gs, nodes: [gs[0]],
     nt.edge_graphlet_degrees: lambda gs, nodes: [gs[0], 3],
-    nt.expected_graphlet_degrees: lambda gs, nodes: [gs[0]],
     nt.motif_counts: lambda gs, nodes: [gs[0]],
     nt.motifs: lambda gs, nodes: [gs[0], 3, None, 5, 0],
     nt.find_motif: lambda gs, nodes: [gs[0], 38],
@@ -190,14 +193,17 @@ def test_every_form_of_a_two_mode_graph_gives_one_result(function):
     assert results[1:] == [results[0]] * 2
 
 
-def test_features_and_projections_take_every_form():
-    def results(form):
-        features = nt.GraphFeatures("dgcd13").fit_transform([form(each) for each in GRAPHS])
-        return plain([features, nt.plot.projection(form(nx.path_graph(4)), ax=new_axes())])
+@pytest.mark.parametrize("form", [*NAMED_FORMS, *NUMBERED_FORMS], ids=name_of)
+def test_features_take_every_form(form):
+    features = nt.GraphFeatures("dgcd13").fit_transform
+    assert np.array_equal(features([form(each) for each in GRAPHS]), features(GRAPHS))
 
-    wanted = results(copy.copy)
+
+def test_the_report_takes_every_form():
+    G = nx.gnm_random_graph(12, 30, seed=1)
+    wanted = plain(nt.report.build(G, samples=39))
     for form in *NAMED_FORMS, *NUMBERED_FORMS:
-        assert results(form) == wanted
+        assert plain(nt.report.build(form(G), samples=39)) == wanted, form
 
 
 def test_igraph_is_never_imported(run_python):
@@ -233,7 +239,7 @@ WITH_SEED = {
     nt.cca: lambda: [noise(seed=1), noise(seed=2)],
     nt.graph_roles: lambda: [G, figures(G)],
     nt.trade_roles: lambda: [*world(), "gdp"],
-    nt.run_batch: lambda: [draw, range(5)],
+    nt.run_batch: lambda: [draw, dict.fromkeys("abcde")],
     nt.fit(G).sample: lambda: [],
     evaluation.evaluate: lambda: [
         evaluation.Benchmark(("er", "geo"), [20], [0.1], 4),
@@ -248,6 +254,7 @@ WITH_SEED = {
     null_study.run: lambda: [world()[0]],
     metabolism.orthologous_functions: lambda: [dict(enumerate(GRAPHS)), annotations(G)],
     metabolism.score_taxonomy: lambda: [dict(enumerate(GRAPHS)), TAXONOMY, "degree"],
+    metabolism.enrichment: lambda: [{node: node % 3 for node in G}, annotations(G)],
     metabolism.shuffled: lambda: [annotations(G), list(G)],
     nt.report.build: lambda: [nx.karate_club_graph()],
 }
@@ -319,7 +326,7 @@ PLOTS = {
     "growth_by_year": lambda: [by_year().by_year.sizes],
     "product_values": lambda: [by_year().by_product.sizes],
     "z_scores": lambda: [figures("abc")],
-    "canonical_correlations": lambda: [nt.cca(noise(seed=1), noise(seed=2)).variates],
+    "canonical_correlations": lambda: [roles().variates],
     "orbit_loadings": lambda: [roles()],
     "attribute_loadings": lambda: [roles()],
     "single_orbits": lambda: [roles()],
@@ -335,7 +342,8 @@ PLOTS = {
 
 
 def test_every_plot_is_tried():
-    assert set(nt.plot.__all__) == set(PLOTS)
+    functions = inspect.getmembers(nt.plot, inspect.isfunction)
+    assert {name for name, _ in functions} == set(PLOTS)
 
 
 @pytest.mark.parametrize("name", PLOTS)
