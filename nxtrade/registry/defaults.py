@@ -53,8 +53,10 @@ NESTEDNESS = "nestedness"
 IN_WORDS = {
     **dict.fromkeys(["annd", "annd_tot_tot"], "neighbours' mean degree"),
     **dict.fromkeys(["anns", "anns_tot_tot"], "neighbours' mean strength"),
-    "clustering_tot": "clustering",
-    "weighted_clustering_tot": "weighted clustering",
+    **dict.fromkeys(["clustering", "clustering_tot"], "clustering"),
+    **dict.fromkeys(["weighted_clustering", "weighted_clustering_tot"], "weighted clustering"),
+    **{name: name for name in (RECIPROCITY, ASSORTATIVITY, TRANSITIVITY, "fitness")},
+    "log_distance": "distance",
     **dict.fromkeys(["ubcm", "dbcm", "bicm"], "degrees"),
     "p1": "degrees and overall reciprocity",
     "rcm": "degrees and each node's reciprocity",

@@ -7,7 +7,7 @@ from typing import Self
 
 from nxtrade.io.text.countries import country_name
 from nxtrade.registry.defaults import IN_WORDS
-from nxtrade.report.words import listing
+from nxtrade.report.words import capital, listing
 
 _LONGEST = 40  # letters
 _MOST_COUNTRIES = 400
@@ -65,5 +65,11 @@ class Names:
 
 
 def method_name(name: Hashable) -> str:
-    """A statistic, model, generator or distance in words."""
-    return IN_WORDS.get(str(name)) or str(name).replace("_", " ")
+    """A statistic, model, generator or distance in words. That of a plugin keeps its own name."""
+    return IN_WORDS.get(str(name).removeprefix("nxtrade."), str(name))
+
+
+def method_title(name: Hashable) -> str:
+    """`method_name` as a heading."""
+    is_ours = str(name).removeprefix("nxtrade.") in IN_WORDS
+    return capital(method_name(name)) if is_ours else str(name)

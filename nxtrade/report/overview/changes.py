@@ -3,11 +3,11 @@
 from functools import partial
 
 from nxtrade.registry.defaults import FLOW_DISTANCE, LINK_DISTANCE
-from nxtrade.report.names import method_name
+from nxtrade.report.names import method_name, method_title
 from nxtrade.report.overview.subject import Part, Voice, download, headed
 from nxtrade.report.page import Block, Figure, Section, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.words import capital, listing, percent
+from nxtrade.report.words import listing, percent
 from nxtrade.studies.overview.changes import Changes
 from nxtrade.studies.yearly_change import COMMON, distances_in
 
@@ -29,7 +29,7 @@ def parts(found: Changes, voice: Voice) -> list[Part]:
         lines = headed(table, {name: "all countries", name + COMMON: "the same reporters"})
         if name == FLOW_DISTANCE:
             lines = lines.join(voice.by_name(found.focus.T).T)
-        panels.append(partial(charts.lines, lines, capital(method_name(name)), focus=voice.focus))
+        panels.append(partial(charts.lines, lines, method_title(name), focus=voice.focus))
     caption = (
         "Each year against the one before. New reporters change the network though no trade has "
         "changed, so the second line leaves them out."
@@ -37,7 +37,7 @@ def parts(found: Changes, voice: Voice) -> list[Part]:
     drivers = found.overall.drivers.set_index(["exporter", "importer"])
     moved = headed(voice.by_link(drivers), _DRIVERS, _DRIVERS)
     ranked = table.join(found.support).loc[found.support.index]
-    headings = {name: capital(method_name(name)) for name in measures} | _SUPPORT
+    headings = {name: method_title(name) for name in measures} | _SUPPORT
     shown = headed(ranked.head(5), headings, [FLOW_DISTANCE, LINK_DISTANCE]).rename_axis("Year")
     blocks: list[Block] = [
         Figure(caption, panels),
@@ -54,7 +54,7 @@ def parts(found: Changes, voice: Voice) -> list[Part]:
     listed = listing(map(method_name, measures))
     methods = (
         f"Years were compared by {len(measures)} distances ({listed}). "
-        "A year stands out if most of them rank it in their top tenth, both with and without the "
+        "A year is named if most of them rank it in their top tenth, both with and without the "
         "countries that began or stopped reporting. That is a description, and no test."
     )
     return [Part(Section(TITLE, blocks, [lead]), [lead], methods)]
@@ -75,9 +75,8 @@ def _single_years(found: Changes, n_measures: int) -> str:
     if len(table) < 3:
         return ""
     if not years:
-        return f"No single year stands out on most of {n_measures} measures of change."
-    said = f"On most of {n_measures} measures, {listing(years, 4)} "
-    said += "stands out" if len(years) == 1 else "stand out"
+        return f"The {n_measures} measures agree on no year of most change."
+    said = f"Most of {n_measures} measures put {listing(years, 4)} among the years of most change"
     turnover = (table["n_began"] + table["n_stopped"]).loc[years]
     if many := list(turnover.index[turnover >= _MANY_REPORTERS]):
         said += f", though many reporters came or went in {listing(many, 4)}"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from nxtrade._utils.significance import LEVEL
 from nxtrade.registry import defaults
-from nxtrade.report.names import method_name
+from nxtrade.report.names import method_name, method_title
 from nxtrade.report.overview.subject import (
     ROWS_SHOWN,
     TEST_HEADINGS,
@@ -18,10 +18,11 @@ from nxtrade.report.overview.subject import (
 )
 from nxtrade.report.page import Block, Bullets, Figure, Section, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.words import apart, capital, count, fixed
+from nxtrade.report.words import apart, count, fixed
 from nxtrade.studies.overview.degrees import Degrees, Trends
 
 TITLE = "What degrees explain"
+_TELLING = 0.7  # a rank correlation
 _MEASURES = {
     "mean_observed": "mean",
     "rank_observed_degree": "rank correlation with degree",
@@ -57,7 +58,9 @@ def parts(found: Degrees, voice: Voice) -> list[Part]:
         *([Bullets(found.cautions)] if found.cautions else []),
         download("statistics", "Every value, observed and expected.", trends.nodes),
     ]
-    said = agreement(trends, voice, "degrees (numbers of links) predict")
+    said = _mean_clustering(trends, voice) or agreement(
+        trends, voice, "degrees (numbers of links) predict"
+    )
     lead = " ".join(filter(None, [said, _headline(found, voice, found.evidence < LEVEL)]))
     claim = _headline(found, voice, True) if "degrees" in voice.headlines.firm else ""
     if found.evidence >= LEVEL:
@@ -85,9 +88,24 @@ def agreement(trends: Trends, voice: Voice, predict: str) -> str:
                 what = f"how interlinked each {voice.node}'s {voice.partner}s are"
             return (
                 f"{predict} {what}, with a rank correlation of {fixed(row['value'])} "
-                f"({fixed(row['median'])} if nothing else mattered)."
+                f"({fixed(row['median'])} in random networks)."
             )
     return ""
+
+
+def _mean_clustering(trends: Trends, voice: Voice) -> str:
+    """For sparse networks, where degrees say little of a single node even in random networks."""
+    name = defaults.NODE_STATISTICS[bool(voice.subject.network.directed), False][1]
+    if (
+        name not in trends.main
+        or trends.summary.loc[(name, "rank_observed_expected"), "median"] > _TELLING
+    ):
+        return ""
+    ours, theirs = apart(*trends.summary.loc[(name, "mean_observed"), ["value", "median"]])
+    return (
+        f"on average, {ours} of the possible links among a {voice.node}'s {voice.partner}s exist, "
+        f"and {theirs} in random networks with the same degrees (numbers of links)."
+    )
 
 
 def figures(trends: Trends, caption: str, voice: Voice) -> list[Figure]:
@@ -97,7 +115,7 @@ def figures(trends: Trends, caption: str, voice: Voice) -> list[Figure]:
 
     def panel(name: str) -> partial:
         nodes = voice.by_name(trends.nodes.xs(name))
-        label = capital(method_name(name))
+        label = method_title(name)
         return partial(charts.against_size, nodes, "Degree", label, focus=voice.focus)
 
     groups = (caption, trends.main), ("The same for the statistics of plugins.", added)
@@ -108,7 +126,7 @@ def summary_table(name: str, trends: Trends) -> Table:
     """The summaries that no tiny node decides. The file has Pearson's correlations too."""
     summary = trends.summary
     shown = summary[summary.index.isin(_MEASURES, "measure") & summary["value"].notna()]
-    rows = [f"{capital(method_name(each))}: {_MEASURES[measure]}" for each, measure in shown.index]
+    rows = [f"{method_title(each)}: {_MEASURES[measure]}" for each, measure in shown.index]
     caption = f"Summaries beside their range in {trends.samples} random networks."
     return Table(
         name, caption, summary, headed(shown, _RANGE).set_axis(pd.Index(rows, name="Summary"))
@@ -118,15 +136,15 @@ def summary_table(name: str, trends: Trends) -> Table:
 def _headline(found: Degrees, voice: Voice, departs: bool) -> str:
     if found.headline is None:
         return ""
-    observed, mean = found.whole.loc[(found.headline, found.headline), ["observed", "mean"]]
-    if found.headline == defaults.RECIPROCITY:
+    observed, mean = found.headline[["observed", "mean"]]
+    if voice.subject.network.directed:
         ours, theirs = apart(observed, mean)
         if not departs:
-            return f"The share of links that run both ways, {ours}, is as degrees would give."
+            return f"The share of links that run both ways, {ours}, is within what degrees allow."
         more = "More" if observed > mean else "Fewer"
         return f"{more} links run both ways than degrees explain: {ours} against {theirs}."
     if not departs:
-        return "Linked nodes are as alike in degree as chance would give."
+        return "Linked nodes are about as alike in degree as in such networks."
     return (
         f"Linked nodes are {'more' if observed > mean else 'less'} alike in degree than chance "
         f"gives: a correlation of {fixed(observed)} against {fixed(mean)}."
@@ -136,8 +154,9 @@ def _headline(found: Degrees, voice: Voice, departs: bool) -> str:
 def _whole_table(whole: pd.DataFrame) -> list[Table]:
     if whole.empty:
         return []
+    n_rows = whole.groupby("statistic").size()
     rows = [
-        capital(method_name(name)) + ("" if name == label else f": {label}")
+        method_title(name) + ("" if n_rows[name] == 1 else f": {label}")
         for name, label in whole.index
     ]
     shown = headed(whole, TEST_HEADINGS).set_axis(pd.Index(rows, name="Statistic"))

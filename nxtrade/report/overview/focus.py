@@ -56,11 +56,15 @@ def _in_words(node: Hashable, years: Mapping[Any, Profile], voice: Voice) -> str
             said += f" ({ordinal(then.rank)} in {first})"
         partner, share = now.partners.index[0], now.partners["both"].iloc[0]
         said += f", with {voice.names.the(partner)} as its main {voice.partner} ({percent(share)})."
+    elif subject.exports and node not in voice.products.digits:
+        said = f"{name} has a comparative advantage in {count(len(now.partners), 'product')}."
     else:
         said = f"{name} has {count(len(now.partners), _partner_noun(node, voice))}."
     alike = voice.names.listing(now.alike.index[:2]) if len(now.alike) else ""
     if now.role and alike:
         said += f" It is {_ROLES[now.role]}, and wired most like {alike}."
+    elif alike and subject.network.two_mode:
+        said += f" Its {_partner_noun(node, voice)}s overlap most with those of {alike}."
     elif alike:
         said += f" It is wired most like {alike}."
     return voice.dated(said)
@@ -69,7 +73,7 @@ def _in_words(node: Hashable, years: Mapping[Any, Profile], voice: Voice) -> str
 def _partner_noun(node: Hashable, voice: Voice) -> str:
     if not voice.subject.exports:
         return voice.partner
-    return "specialised exporter" if node in voice.products.digits else "specialist product"
+    return "specialised exporter" if node in voice.products.digits else "product"
 
 
 def _of_the_year(prefix: str, node: Hashable, now: Profile, voice: Voice) -> list[Block]:
@@ -102,14 +106,14 @@ def _of_the_year(prefix: str, node: Hashable, now: Profile, voice: Voice) -> lis
         Figure(f"The main {_partner_noun(node, voice)}s of {name}.", panels, (4.6, 3)),
         Table(
             f"{prefix}_partners",
-            f"The main {voice.partner}s of {name}.",
+            f"The main {_partner_noun(node, voice)}s of {name}.",
             now.partners,
             headed(partners, headings | {"degree": "Their own links"}, headings),
         ),
         Table(f"{prefix}_links", "Its most surprising links.", now.links, links),
         Table(
             f"{prefix}_alike",
-            f"The {voice.nodes} that are wired most like it, on a scale from 0 to 1.",
+            f"Those that are wired most like it, on a scale from 0 to 1.",
             alike,
             headed(voice.by_name(alike), {"similarity": "Similarity"}),
         ),
@@ -130,10 +134,15 @@ def _through_the_years(
     )
     name = voice.names.the(node)
     return [
-        Figure(f"The main partners of {name} through the years.", [draw], (6.4, 3.6)),
+        Figure(
+            f"The main partners of {name} through the years, each by its last name.",
+            [draw],
+            (6.4, 3.6),
+        ),
         Table(
             f"{prefix}_years",
-            f"{capital(name)} through the years. Outside the backbone, a country has no role.",
+            f"{capital(name)} through the years. Outside the backbone, a country has no role. "
+            "A dissolved state goes by its heir's name.",
             table,
             headed(shown, _YEARS, ["share"]).rename_axis("Year"),
         ),

@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from nxtrade._utils.significance import LEVEL
-from nxtrade.report.names import method_name
+from nxtrade.report.names import method_name, method_title
 from nxtrade.report.overview.subject import Part, Voice, headed
 from nxtrade.report.page import Block, Figure, Section, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.words import capital, number, percent
+from nxtrade.report.words import number, percent
 from nxtrade.studies.overview.geography import Geography
 
 TITLE = "What distance and other covariates add"
@@ -45,7 +45,7 @@ def parts(found: Geography, voice: Voice) -> list[Part]:
         )
     lead = voice.dated(lead)
 
-    rows = pd.Index([capital(method_name(each)) for each in table.index], name="Covariate")
+    rows = pd.Index([method_title(each) for each in table.index], name="Covariate")
     draw = partial(_draw, found.profile.rename(columns=_LINES), found.headline, is_distance)
     blocks: list[Block] = [
         Figure(f"The share of pairs that are linked, by {name}.", [draw], (5.6, 3.4)),
@@ -64,5 +64,5 @@ def parts(found: Geography, voice: Voice) -> list[Part]:
 def _draw(profile: pd.DataFrame, covariate: object, is_distance: bool, ax: Axes) -> Axes:
     if is_distance:
         profile = profile.set_axis(np.exp(profile.index))
-    x_label = "Distance" if is_distance else capital(method_name(covariate))
+    x_label = "Distance" if is_distance else method_title(covariate)
     return charts.lines(profile, "Pairs linked", x_label, ax=ax)

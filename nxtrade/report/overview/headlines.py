@@ -9,8 +9,8 @@ from nxtrade.report.page import MOST_FINDINGS, MOST_WORDS
 # networks lie; and then the rest. Single links and the order of models never come first: the one
 # hangs on tiny nodes, and the other is no test.
 _FOR_TRADE = (
-    *("focus", "degrees", "roles", "changes", "years", "products", "resemblance"),
-    *("geography", "data", "motifs"),
+    *("focus", "degrees", "roles", "changes", "years", "geography", "products"),
+    *("resemblance", "data", "motifs"),
 )
 _FOR_OTHERS = (
     *("focus", "motifs", "nestedness", "projections", "degrees", "roles", "resemblance"),

@@ -9,7 +9,7 @@ from nxtrade.report.names import method_name
 from nxtrade.report.overview.subject import Part, Voice, headed
 from nxtrade.report.page import Block, Figure, Section, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.words import capital, number
+from nxtrade.report.words import number
 from nxtrade.studies.overview.models import Models
 
 TITLE = "Which null model fits best"
@@ -22,11 +22,8 @@ _HEADINGS = {
 
 def parts(found: Models, voice: Voice) -> list[Part]:
     ranking = found.ranking
-    names = [
-        method_name(base) + method_name(str(label).removeprefix(base))
-        for label, base in ranking["base"].items()
-    ]
-    named = ranking.set_axis(pd.Index(map(capital, names), name="The model keeps"))
+    names = [" plus ".join(map(method_name, label.split(" + "))) for label in ranking.index]
+    named = ranking.set_axis(pd.Index(names, name="The model keeps"))
     named = named[np.isfinite(named["aic"])]
     label = "Points of Akaike's criterion behind the best"
     draw = partial(charts.bars, named["delta_aic"], label, text=partial(number, decimals=0))

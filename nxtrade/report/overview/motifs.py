@@ -19,6 +19,9 @@ _GLOSSES = {
     "semi-clique": "a triangle with two mutual pairs",
     "feed-forward loop": "a chain of three with a shortcut",
     "cycle": "a one-way ring of three",
+    "cycle with a mutual pair": "a ring of three with one link returned",
+    "regulating mutual pair": "two {nodes} linked both ways that point to a third",
+    "regulated mutual pair": "two {nodes} linked both ways to which a third points",
 }
 
 

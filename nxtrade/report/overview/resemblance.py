@@ -4,11 +4,11 @@ from functools import partial
 
 import pandas as pd
 
-from nxtrade.report.names import method_name
+from nxtrade.report.names import method_name, method_title
 from nxtrade.report.overview.subject import Part, Voice, headed
 from nxtrade.report.page import Block, Figure, Section, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.words import capital, fixed, number
+from nxtrade.report.words import fixed, number
 from nxtrade.studies.overview.resemblance import COPIES
 
 TITLE = "How far from model networks"
@@ -22,7 +22,7 @@ _HEADINGS = {
 
 def parts(found: pd.DataFrame, voice: Voice) -> list[Part]:
     what = "backbone" if voice.subject.trade else "network"
-    rows = pd.Index([capital(method_name(name)) for name in found.index], name="Family")
+    rows = pd.Index([method_title(name) for name in found.index], name="Family")
     named = found.set_axis(rows)
     draw = partial(charts.bars, named["distance"], "Mean distance in local wiring", text=fixed)
     caption = f"The {what} against {COPIES} networks of its size and density from each family."
@@ -31,15 +31,14 @@ def parts(found: pd.DataFrame, voice: Voice) -> list[Part]:
         Table("generators", "The distances.", found, headed(named, _HEADINGS)),
     ]
     nearest, families = found.iloc[0], f"{len(found)} families of model networks"
-    if (found["min"].iloc[1:] > nearest["max"]).all():
-        lead = f"the {what} lies nearest to the {method_name(found.index[0])} one of {families}."
-    else:
-        lead = f"none of {families} is clearly nearest to the {what}."
+    clear = (found["min"].iloc[1:] > nearest["max"]).all()
+    name = f" ({method_name(found.index[0])})" if clear else ""
+    lead = f"of {families}, the nearest{name} lies "
     if nearest["spread"] > 0:
-        lead += (
-            f" It lies {number(nearest['ratio'], 1)} times as far from the nearest family's "
-            "networks as they do from each other."
-        )
+        times = number(nearest["ratio"], 1)
+        lead += f"{times} times as far from the {what} as its own members lie from each other."
+    else:
+        lead += f"at a distance of {fixed(nearest['distance'])} from the {what}."
     methods = (
         f"The {what} was compared with {COPIES} networks from each of {families}, by a distance "
         "between graphlet counts."

@@ -11,10 +11,10 @@ TITLE = "What sizes explain of the weights"
 def parts(found: Trends, voice: Voice) -> list[Part]:
     caption = (
         f"Each {voice.node} as observed, and as expected if weights followed only the sizes of "
-        "their two ends. A strength is the sum of a node's weights."
+        "their two ends. Weighted clustering counts each triangle by its weights."
     )
     blocks: list[Block] = [
-        *figures(found, caption, voice),
+        *figures(found._replace(main=found.main[-1:]), caption, voice),
         summary_table("weighted_statistics_summary", found),
         download("weighted_statistics", "Every value, observed and expected.", found.nodes),
     ]

@@ -10,7 +10,7 @@ import pandas as pd
 from nxtrade.report.names import Names
 from nxtrade.report.page import Section, Table
 from nxtrade.report.product_names import ProductNames
-from nxtrade.report.words import capital
+from nxtrade.report.words import capital, number
 from nxtrade.studies.overview.headlines import Headlines
 from nxtrade.studies.overview.subject import Subject
 
@@ -138,12 +138,19 @@ def download(name: str, caption: str, data: pd.DataFrame) -> Table:
     return Table(name, caption, data, data.head(0))
 
 
+def _chance(value: float) -> str:
+    """A fitted tail is not to be read to many places."""
+    return "< 0.001" if value < 0.001 else number(value, 3)
+
+
 def headed(table: pd.DataFrame, headings: Mapping[str, str], percent: Collection[str] = ()) -> Any:
     """Those of the columns that the table has, under headings in words. Some become percentages."""
     columns = {}
     for name, heading in headings.items():
         if name in table and name in percent:
             columns[f"{heading}, %"] = 100 * table[name].to_numpy()
+        elif name in table and name in ("p", "q"):
+            columns[heading] = [_chance(value) for value in table[name]]
         elif name in table:
             columns[heading] = table[name].array
     return pd.DataFrame(columns, table.index)

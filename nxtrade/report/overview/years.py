@@ -48,8 +48,8 @@ def parts(found: Years, voice: Voice) -> list[Part]:
     (first, last), ends = table.index[[0, -1]], table["density"].iloc[[0, -1]]
     before, after = apart(*ends)
     lead = (
-        f"Among {countries}, trade used {before} of the possible links in {first}, and "
-        f"{after} in {last}."
+        f"Among {countries}, trade was recorded on {before} of the possible routes in "
+        f"{first}, and on {after} in {last}."
     )
     methods = (
         f"The comparison of {span(voice.subject.years)} uses a balanced panel of "

@@ -59,7 +59,8 @@ def lines(
     if shares.index.dtype.kind in "iu":
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     ax.yaxis.set_major_formatter(_PERCENT)
-    ax.set(xlabel=style.literal(x_label), ylabel=style.literal(label), ylim=(0, None))
+    ax.set(xlabel=style.literal(x_label), ylabel=style.literal(label))
+    ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
     style.legend(ax, ncols=3 if sum(len(str(name)) for name in shares.columns[:3]) < 44 else 2)
     return ax
 

@@ -13,18 +13,9 @@ Points: TypeAlias = Iterable[tuple[object, Any]]  # each label with its x and y
 
 FOCUS_COLOUR = "#a6008c"
 _SIZE = 8  # points
-# Where a name may stand, in order of preference: the share of its width and height to the left of
-# and below the point.
-_SIDES = (
-    (0.5, -0.35),
-    (0.5, 1.45),
-    (-0.08, 0.5),
-    (1.08, 0.5),
-    (0, -0.3),
-    (1, -0.3),
-    (0, 1.3),
-    (1, 1.3),
-)
+_GAP = 4  # points between a point's centre and its name
+_KEPT_CLEAR = 8  # the first points, which no name covers
+_SIDES = (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)  # by preference
 
 
 def name_points(ax: Axes, points: Points, focus: Points = (), most: int | None = None) -> None:
@@ -40,25 +31,29 @@ def name_points(ax: Axes, points: Points, focus: Points = (), most: int | None =
     ax.autoscale_view()
     ax.apply_aspect()
     ringed = {str(label) for label, _ in focus}
-    taken: list[Bbox] = []
+    others = [point for point in points if str(point[0]) not in ringed]
+    centres = [_in_points(ax, place) for _, place in [*focus, *others[:_KEPT_CLEAR]]]
+    taken = [Bbox([centre, centre]).padded(_GAP - 1) for centre in centres]
     for label, place in focus:
         _name(ax, label, place, taken, in_focus=True)
-    for label, place in points:
-        if most is not None and len(taken) - len(focus) >= most:
-            break
-        if str(label) not in ringed:
+    limit = len(taken) + (len(others) if most is None else most)
+    for label, place in others:
+        if len(taken) < limit:
             _name(ax, label, place, taken, in_focus=False)
+
+
+def _in_points(ax: Axes, place: Any) -> Any:
+    return ax.transData.transform(place) * 72 / ax.figure.dpi
 
 
 def _name(ax: Axes, label: object, place: Any, taken: list[Bbox], in_focus: bool) -> None:
     """Sizes are estimates in points, since measuring would draw the figure once more."""
-    scale = 72 / ax.figure.dpi
-    x, y = ax.transData.transform(place) * scale
-    room = Bbox(ax.bbox.get_points() * scale).padded(_SIZE)
-    width, height = _SIZE * (0.62 if in_focus else 0.55) * len(str(label)) + 2, _SIZE + 2
-    if in_focus:
-        height += 8  # to clear the ring
-    boxes = [Bbox.from_bounds(x - a * width, y - b * height, width, height) for a, b in _SIDES]
+    x, y = _in_points(ax, place)
+    room = Bbox(ax.bbox.get_points() * 72 / ax.figure.dpi).padded(_SIZE)
+    gap, letter = (2 * _GAP, 0.62) if in_focus else (_GAP, 0.56)
+    half_width, half_height = _SIZE * letter * len(str(label)) / 2 + 1, _SIZE / 2 + 1
+    centres = [(x + a * (half_width + gap), y + b * (half_height + gap)) for a, b in _SIDES]
+    boxes = [Bbox([centre, centre]).padded(half_width, half_height) for centre in centres]
     inside = [box for box in boxes if room.contains(*box.p0) and room.contains(*box.p1)]
     free = [box for box in inside if not box.count_overlaps(taken)]
     if not (free or in_focus):

@@ -21,7 +21,7 @@ from nxtrade.report.plot.marks import name_points
 _LOOKS = {
     "broker": (style.ORANGE, "D"),
     "core": (style.BLUE, "o"),
-    "periphery": (style.YELLOW, "s"),
+    "periphery": (style.GREEN, "s"),
     "no role": (style.GREY, "o"),
 }
 _MOST_NAMED = 14
@@ -73,7 +73,9 @@ def network(
             size = areas[own] * (1 if marker == "o" else 0.7)
             ax.scatter(*places[own].T, size, colour, zorder=4 - depth / 10, **look)
             handles.append(Line2D([], [], color=colour, marker=marker, ls="", label=role))
-    style.legend(ax, handles, [each.get_label() for each in handles], ncols=4)
+    style.legend(
+        ax, handles, [each.get_label() for each in handles], ncols=4, bbox_to_anchor=(0.5, 1)
+    )
     points = list(zip(nodes["name"], places, strict=True))
     marked = [point for node, point in zip(nodes.index, points, strict=True) if node in focus]
     name_points(ax, points[: 3 * _MOST_NAMED], marked, _MOST_NAMED)

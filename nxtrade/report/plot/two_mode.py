@@ -70,7 +70,7 @@ def sorted_matrix(
 
 
 def projection(
-    P: nx.Graph,
+    P: GraphLike,
     groups: Mapping[Hashable, Hashable] | None = None,
     *,
     labels: Mapping[Hashable, str] | None = None,
@@ -82,6 +82,7 @@ def projection(
     `groups` gives each node a class to colour it by. Nodes are named where there is room, the best
     linked first, and by their `labels` if they have any. Those in `focus` are ringed.
     """
+    P = Network.from_graph(P, None).to_undirected().to_graph()
     parts = sorted(nx.connected_components(P), key=len, reverse=True)
     position = dict(zip(P, range(len(P)), strict=True))
     parts = [sorted(part, key=position.__getitem__) for part in parts if len(part) > 1]

@@ -48,14 +48,14 @@ class Degrees(NamedTuple):
 
     Attributes:
         of_nodes, whole: The tests of `compare`, for single nodes and for the whole network.
-        headline: The statistic of the whole network that leads, or None if it has no test.
+        headline: The test of reciprocity or, without direction, of assortativity; if it has one.
         evidence: Its p.
     """
 
     trends: Trends
     of_nodes: pd.DataFrame
     whole: pd.DataFrame
-    headline: str | None
+    headline: pd.Series | None
     evidence: float
     cautions: list[str]
 
@@ -67,7 +67,8 @@ def applies(subject: Subject) -> bool:
 def study(subject: Subject) -> Degrees:
     network, ensemble = subject.network, subject.ensemble
     headline = defaults.RECIPROCITY if network.directed else defaults.ASSORTATIVITY
-    whole = [] if network.two_mode else [headline, defaults.ASSORTATIVITY, defaults.TRANSITIVITY]
+    names = [] if network.two_mode else [headline, defaults.ASSORTATIVITY, defaults.TRANSITIVITY]
+    whole = [registry.statistics.built_in(name) for name in names]
     found = statistics_for(subject, weighted=False, more=whole)
     trends = trends_of(subject, ensemble, found)
 
@@ -82,13 +83,14 @@ def study(subject: Subject) -> Degrees:
     warn_of("statistic", failures)
     tests = pd.concat(tables)
     of_nodes = tests.index.get_level_values("statistic").isin(by_node)
-    p = tests["p"].get((headline, headline), math.nan) if whole else math.nan
+    row = tests[tests.index.isin(whole[:1], "statistic")].dropna(subset="p")
+    first = row.iloc[0] if len(row) else None
     return Degrees(
         trends,
         tests[of_nodes].sort_values("p", kind="stable"),
         tests[~of_nodes].rename_axis(["statistic", "label"]),
-        None if math.isnan(p) else headline,
-        p,
+        first,
+        math.nan if first is None else first["p"],
         [each for table in tables for each in cautions(table)],
     )
 

@@ -9,6 +9,7 @@ from nxtrade._utils.significance import LEVEL, q_values
 
 TESTED = "degrees", "motifs", "geography", "nestedness", "projections"
 BROKERS_NAMED = 3
+_LEAD = 1.05  # over the fourth, which no tiny node could then lift past them
 
 
 class Headlines(NamedTuple):
@@ -31,8 +32,10 @@ def study(results: Mapping[str, Any]) -> Headlines:
 
     brokers = []
     if "roles" in results:
-        counts = results["roles"].positions["broker"]
-        brokers = list(counts.index[counts > counts.iloc[BROKERS_NAMED:].to_numpy().max(initial=0)])
+        positions = results["roles"].positions
+        next_best = positions["broker"].to_numpy()[BROKERS_NAMED:].max(initial=0)
+        leading = (positions["broker"] > _LEAD * next_best) & (positions["role"] == "broker")
+        brokers = list(positions.index[leading])
     if choices := results.get("choices"):
         brokers = [node for node in brokers if all(node in each for each in choices.brokers)]
         if "reciprocity" in choices.table:

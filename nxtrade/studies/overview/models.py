@@ -12,7 +12,7 @@ from nxtrade.trade.panels import among
 
 
 class Models(NamedTuple):
-    """The ranking, with the registered model behind each row as `base`, and the nodes it covers."""
+    """The ranking, and the number of nodes that it covers."""
 
     ranking: pd.DataFrame
     n_nodes: int
@@ -35,9 +35,9 @@ def study(subject: Subject) -> Models:
     def forms(name: str) -> pd.DataFrame:
         keywords = find_model(name, network).keywords
         own = {key: value for key, value in given.items() if key in keywords}
-        return nt.rank_models(network, name, weight=None, **own).assign(base=name)
+        return nt.rank_models(network, name, weight=None, **own)
 
     tables = each_that_works("null model", [each.name for each in subject.ranked_models], forms)
-    table = pd.concat(tables.values())[["base", "log_likelihood", "n_parameters", "aic"]]
+    table = pd.concat(tables.values())[["log_likelihood", "n_parameters", "aic"]]
     table["delta_aic"] = table["aic"] - table["aic"].min()
     return Models(table.sort_values("aic", kind="stable"), network.n_nodes)

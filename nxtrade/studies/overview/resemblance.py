@@ -15,9 +15,10 @@ MOST_TO_GENERATE = 250_000  # nodes and links
 
 
 def applies(subject: Subject) -> bool:
-    """Years and products are measured against each other instead."""
+    """Years and products are measured against each other instead, unless a plugin has a family."""
     has_others = len(subject.years) > 1 or products.applies(subject)
-    return subject.testable and not (has_others or subject.network.two_mode)
+    added = any(subject.added(registry.generators))
+    return subject.testable and not subject.network.two_mode and (added or not has_others)
 
 
 def study(subject: Subject) -> pd.DataFrame:

@@ -146,7 +146,7 @@ class Subject:
     def added(self, methods: Registry[Any]) -> list[Entry]:
         """The methods from other packages than ours that take the network and have their needs."""
         foreign = {each.entry.name for each in methods.offers() if each.origin.package != "nxtrade"}
-        entries = methods.entries(self.network)
+        entries = methods.entries(None if methods is registry.generators else self.network)
         return [each for each in entries if each.name in foreign and has_needs(each, self.given)]
 
     @property
