@@ -5,6 +5,9 @@ are walked, which spares the hubs. A cycle's highest node and the one opposite t
 themselves, and the highest one hands it to the two middles.
 """
 
+from functools import cache
+from threading import get_ident
+
 import numpy as np
 
 from nxtrade.kit import Array, add_atomically, in_chunks, jit
@@ -17,8 +20,12 @@ def sum_squares(skeleton: Skeleton, kinds: Kinds, by_node: bool) -> Array:
     n, n_wedges = len(skeleton.above), len(kinds.of_wedge)
     squares = np.zeros((n if by_node else 1, n_wedges**2), np.int64)
 
+    @cache
+    def rows(thread: int) -> Array:
+        return np.empty((n + 1) * n_wedges, np.uint32)  # fresh memory for each chunk would be slow
+
     def task(first: int, stop: int) -> None:
-        wedges, sums = np.empty((n + 1) * n_wedges, np.uint32), np.zeros(n_wedges**2, np.int64)
+        wedges, sums = rows(get_ident()), np.zeros(n_wedges**2, np.int64)
         scratch = np.zeros(n, np.uint32), wedges, sums
         _sum_squares(first, stop, skeleton, kinds, by_node, squares, *scratch)
 
