@@ -20,7 +20,7 @@ EVERYWHERE += ["in_degree", "out_degree", "degree"]
 # These take too long, or pass their limits, on the larger and denser collections.
 SLOW = ["gcd73", "spectral", "directed_spectral"]
 WITH_SLOW = "benchmark", "8 families", "section backbones"
-DRAWN = "blend", "profile", "dgcd13", "dgcd129", "drgf", "netemd", "portrait", "gcd73"
+DRAWN = "blend", "profile", "dgcd13", "netemd", "dgcd129", "drgf", "portrait", "gcd73"
 
 
 def save_scores(folder):
