@@ -17,6 +17,15 @@ class InputError(NxtradeError, ValueError):
     """A file, graph or argument that cannot be used as given."""
 
 
+class AmbiguousError(InputError):
+    """A file that can be read in several ways.
+
+    `readings` gives, for each, the reader's keywords that choose it, or else what to do, in words.
+    """
+
+    readings: Mapping[str, Mapping[str, Any] | str]
+
+
 class GraphKindError(InputError):
     """A method for directed graphs was given an undirected one, or the other way round."""
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import nxtrade as nt
-from nxtrade.io.text.asking import AmbiguousError
+from nxtrade.errors import AmbiguousError
 
 
 @pytest.fixture

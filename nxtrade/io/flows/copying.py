@@ -9,13 +9,7 @@ from nxtrade.io.flows.finding import Found
 from nxtrade.io.flows.layouts import IMPORTER, VALUES, WHOLE
 from nxtrade.io.flows.meanings import columns_of_labels, meanings, word_of
 from nxtrade.io.flows.scan import Scan, cell
-from nxtrade.io.flows.staging import (
-    COUNTS,
-    PART_OF_FLOW,
-    PROVIDER,
-    SPLIT,
-    Staging,
-)
+from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, Staging
 from nxtrade.io.text import numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
@@ -85,7 +79,7 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
         staged.database.execute(f"""INSERT INTO rows
             SELECT {sql["period_year"]}, {exporter}, {importer}, {sql["product_product"]},
                 {sql["period_period"]}, {sql["product_revision"]}, {file},
-                {PROVIDER if found.layout.currency else file}, greatest({kinds}),
+                {PROVIDER if found.layout.is_download else file}, greatest({kinds}),
                 mask, detail, {twin},
                 {", ".join(values.get(name, "NULL") for name in VALUES)}
             FROM cells {joins}""")
@@ -99,7 +93,7 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
 def _breakdowns(found: Found) -> dict[str, str]:
     """SQL for the `mask` and the `detail` of a row."""
     wholes = dict.fromkeys(found.others, WHOLE)
-    if found.layout.currency:
+    if found.layout.is_download:
         known = {at: found.layout.breakdowns.get(key(found.table.names[at])) for at in wholes}
         wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern}
     is_part = {

@@ -102,7 +102,7 @@ def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layo
         return None
     for layout in layouts:
         # A provider is proved by its own headers, and never by the columns that a user names.
-        found = roles_in(names, layout.roles, {} if layout.currency else named)
+        found = roles_in(names, layout.roles, {} if layout.is_download else named)
         if (
             found >= set(layout.needs.split())
             and not found.isdisjoint(VALUES)
@@ -123,7 +123,7 @@ def _found(
 ) -> Found:
     layout = _layout(names, layouts, named)
     assert layout is not None
-    if layout.currency:  # SDMX files repeat a column's name above its labels
+    if layout.is_download:  # SDMX files repeat a column's name above its labels
         keys = list(map(key, names))
         names = [name if keys.index(keys[at]) == at else "" for at, name in enumerate(names)]
     roles = find_columns(names, layout.roles, named, table.sheet.name)
@@ -133,27 +133,30 @@ def _found(
     has_header = not is_number(top) or top == str(named["value"])
     found = Found(table, layout, roles, has_header, across or {})
     if "year" not in roles and "month" in roles:
-        roles["year"] = roles.pop("month")
-        if not any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in found.sample(roles["year"])):
-            roles["month"] = roles.pop("year")
-    if "exporter" in roles and "flow" in roles and "flow" not in named:
-        words = (key(text).removeprefix("re") for text in found.sample(roles["flow"]))
-        sides = set(map(layout.side_of, words)) - {None}
-        ends = [names[roles[end]] for end in ("exporter", "importer")]
-        if re.match("reporter|partner", key(ends[0])):
-            if len(sides) > 1:
-                others = {
-                    role: named[role] for role in named if role not in ("exporter", "importer")
-                }
-                reporter, partner = sorted(ends, key=lambda name: key(name).startswith("partner"))
-                raise ask(
-                    f"{found.name} has imports and exports: {ends[0]} is not always the exporter.",
-                    {"both": {"columns": {"reporter": reporter, "partner": partner, **others}}},
-                )
-            sides = set()
-        if not sides:  # the column does not say who reports
-            del roles["flow"]
+        months = found.sample(roles["month"])
+        if any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in months):  # 2002-03 has its year
+            roles["year"] = roles.pop("month")
+    has_flow = "exporter" in roles and "flow" in roles and "flow" not in named
+    if has_flow and not _says_who_reports(found, named):
+        del roles["flow"]
     return found
+
+
+def _says_who_reports(found: Found, named: Columns) -> bool:
+    """Whether a column `flow` beside exporter and importer tells their reports apart."""
+    words = (key(text).removeprefix("re") for text in found.sample(found.roles["flow"]))
+    sides = set(map(found.layout.side_of, words)) - {None}
+    ends = [found.table.names[found.roles[end]] for end in ("exporter", "importer")]
+    if not re.match("reporter|partner", key(ends[0])):
+        return bool(sides)
+    if len(sides) > 1:  # the user took a table of reports for one of flows
+        others = {role: named[role] for role in named if role not in ("exporter", "importer")}
+        reporter, partner = sorted(ends, key=lambda name: key(name).startswith("partner"))
+        raise ask(
+            f"{found.name} has imports and exports: {ends[0]} is not always the exporter.",
+            {"both": {"columns": {"reporter": reporter, "partner": partner, **others}}},
+        )
+    return False
 
 
 def _periods(names: list[str]) -> dict[int, str]:

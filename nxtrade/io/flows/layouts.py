@@ -50,6 +50,11 @@ class Layout:
     whole_year: str = ""
     caps: Collection[int] = ()
 
+    @property
+    def is_download(self) -> bool:
+        """Whether this is a provider's layout, and not a table of one's own."""
+        return bool(self.currency)
+
     def side_of(self, flow: str) -> int | None:
         return next((side for word, side in self.flows.items() if re.fullmatch(word, flow)), None)
 

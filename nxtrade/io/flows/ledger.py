@@ -10,7 +10,8 @@ from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.text.database import first_row, one
 
 # What a row of each table adds to the account.
-_AMOUNTS = {"rows": " + ".join(f"coalesce({name}, 0)" for name in VALUES), "figures": "value"}
+ALL_REPORTS = " + ".join(f"coalesce({name}, 0)" for name in VALUES)
+_AMOUNTS = {"rows": ALL_REPORTS, "figures": "value"}
 
 
 class Ledger:
@@ -18,7 +19,7 @@ class Ledger:
 
     def __init__(self, database: Any) -> None:
         self.database = database
-        self.read: float = one(database, f"SELECT coalesce(fsum({_AMOUNTS['rows']}), 0) FROM rows")
+        self.read: float = one(database, f"SELECT coalesce(fsum({ALL_REPORTS}), 0) FROM rows")
         self.amounts: dict[str, float] = {}
         self.counts: Counter[str] = Counter()
 

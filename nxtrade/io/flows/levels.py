@@ -7,11 +7,7 @@ from typing import Any
 from nxtrade._utils.phrases import count, some
 from nxtrade.io.flows.ledger import Ledger
 from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, TOTAL
-from nxtrade.io.flows.staging import (
-    REPORT,
-    ROUNDING,
-    Staging,
-)
+from nxtrade.io.flows.staging import REPORT, ROUNDING, Staging
 from nxtrade.io.flows.totals import EXCEED, breach, define_wholes
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.database import first_row, register

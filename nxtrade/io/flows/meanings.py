@@ -14,14 +14,7 @@ from nxtrade.io.flows.periods import paths, period_of
 from nxtrade.io.flows.places import WORLD, own_places, provider_place
 from nxtrade.io.flows.products import TOTAL, classification_of, code_of
 from nxtrade.io.flows.scan import Scan
-from nxtrade.io.flows.staging import (
-    COUNTS,
-    PART_OF_FLOW,
-    STAND_IN,
-    UNWANTED,
-    Numbering,
-    Staging,
-)
+from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, STAND_IN, UNWANTED, Numbering, Staging
 from nxtrade.io.text import numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
@@ -80,10 +73,16 @@ def _labels(scan: Scan, name: str) -> dict[str, list[str]]:
     return {label: scan.cells_of(label) for label in scan.counts.get(name, ())} or {"": []}
 
 
+def _by_role(found: Found, name: str, cells: list[str]) -> dict[str, str]:
+    """The cells of a label of one kind, by the roles of their columns."""
+    roles = [role for role in _LABELS[name].split() if role in found.roles]
+    return dict(zip(roles, cells, strict=True))
+
+
 def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     found, rows = scan.found, scan.counts["first"] + scan.counts.get("second", Counter())
     cells = {label: scan.cells_of(label) for label, _ in rows.most_common()}
-    if found.layout.currency:
+    if found.layout.is_download:
         places = {label: provider_place(cells[label], found.layout) for label in cells}
     else:
         known, notes = own_places([name for (name,) in cells.values()], staged.countries)
@@ -95,11 +94,11 @@ def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     for label, place in places.items():
         if isinstance(place, int):
             country, name = place, next(filter(None, reversed(cells[label])), "unnamed")
-            name = "World" if place == WORLD and found.layout.currency else name
+            name = "World" if place == WORLD and found.layout.is_download else name
             staged.areas[name] = None
         else:
             country, name = staged.countries[place], place
-        twin = twins[cells[label][0]] if found.layout.currency else 0
+        twin = twins[cells[label][0]] if found.layout.is_download else 0
         ends[label] = country, _kind(staged, [*cells[label], name], found), twin
     return ends
 
@@ -107,7 +106,8 @@ def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
 def _periods(staged: Staging, scan: Scan, year: int) -> Mapping[str, tuple[int, ...]]:
     found, labels, periods = scan.found, _labels(scan, "period"), {}
     for label, cells in labels.items():
-        text, month, *_ = [*cells, "", ""] if "year" in found.roles else ["", *cells, ""]
+        given = _by_role(found, "period", cells)
+        text, month = given.get("year", ""), given.get("month", "")
         # Our own output has an empty year throughout if its source had none.
         undated = "year" not in found.roles or (len(labels) == 1 and numbers.is_blank(text))
         if (period := (year, "") if undated else period_of(text)) is None:
@@ -142,7 +142,7 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
             flows[label] = side, _kind(staged, cells, found), _SCALES[word_of(scale)]
         elif re.match(_PARTS_OF_FLOWS, word) and len(cells) == 1:
             flows[label] = AGREED, PART_OF_FLOW, 0
-        elif found.layout.currency or re.match(_BALANCES, word) or _kind(staged, cells):
+        elif found.layout.is_download or re.match(_BALANCES, word) or _kind(staged, cells):
             others[cells[-1]] += scan.counts["flow"][label]
         else:
             where, text = found.place("flow", cells[0]), cells[0]
@@ -154,19 +154,18 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
 
 def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     found, labels, products = scan.found, _labels(scan, "product"), {}
-    roles = [role for role in _LABELS["product"].split() if role in found.roles]
     default = found.layout.classification
-    if not found.layout.currency and "product" in roles:
+    if not found.layout.is_download and "product" in found.roles:
         default = classification_of(found.heading("product"))
     if in_name := re.match(rf"BACI_HS({'|'.join(_HS_REVISIONS)})_", PurePath(found.name).name):
         default = f"H{_HS_REVISIONS.index(in_name[1])}"
     for label, cells in labels.items():
-        given = dict(zip(roles, cells, strict=True))
+        given = _by_role(found, "product", cells)
         text, system = given.get("product", TOTAL), given.get("classification") or default
         if not text and len(labels) > 1:
             where = found.place("product", "")
             raise InputError(f"{where} names no product. Fill it in, or write TOTAL for a sum.")
-        if found.layout.currency:
+        if found.layout.is_download:
             text = text.partition(":")[0].removesuffix(".0")
         classification = classification_of(system)
         code = code_of(text or TOTAL, classification, given.get("level", ""))
@@ -213,7 +212,9 @@ def word_of(text: str) -> str:
 
 def _measures(found: Found) -> dict[str, list[int]]:
     """The columns of a user's table that say what its figures are."""
-    names = {} if found.layout.currency else {at: key(found.table.names[at]) for at in found.others}
+    names = (
+        {} if found.layout.is_download else {at: key(found.table.names[at]) for at in found.others}
+    )
     units = [at for at, name in names.items() if UNITS.fullmatch(name)]
     if any(map(QUANTITIES.match, names.values())):
         units = [at for at in units if not names[at].startswith("unit")]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from nxtrade._utils.phrases import count, some
-from nxtrade.io.flows.layouts import AGREED, EXPORTER, IMPORTER, VALUES
-from nxtrade.io.flows.ledger import Ledger
+from nxtrade.io.flows.layouts import AGREED, EXPORTER, IMPORTER
+from nxtrade.io.flows.ledger import ALL_REPORTS, Ledger
 from nxtrade.io.flows.levels import (
     drop_overlapping_groups,
     keep_finest_products,
@@ -30,9 +30,7 @@ def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classifica
         OR count(DISTINCT hash({PAIR}, product)) < count(*) FROM rows"""
     if not (overlap or ancestors(digits) or one(database, mixed)):  # as in most large tables
         best = "coalesce(value, nullif(importer_reported, 0), exporter_reported, 0)"
-        seconds = (
-            f"SELECT fsum({' + '.join(f'coalesce({n}, 0)' for n in VALUES)} - {best}) FROM rows"
-        )
+        seconds = f"SELECT fsum({ALL_REPORTS} - {best}) FROM rows"
         ledger.enter(SECOND_REPORTS, one(database, seconds))
         return f"SELECT * REPLACE ({best} AS value), false AS rest FROM rows"
 
@@ -115,13 +113,10 @@ def _add_breakdowns(staged: Staging, ledger: Ledger) -> None:
     )
     if rivals and staged.options.duplicates != "add":
         a, b = (list(staged.versions)[at] for at in rivals[3:])
-        cures = {
-            f"{some(kept) or 'no label'} alone": staged.options.dropping(
-                *sorted({*other} - {*kept})
-            )
-            for kept, other in ((a, b), (b, a))
-            if {*other} - {*kept}
-        }
+        cures = {}
+        for kept, other in (a, b), (b, a):
+            if labels := sorted(set(other) - set(kept)):
+                cures[f"{some(kept) or 'no label'} alone"] = staged.options.dropping(*labels)
         raise ask(
             f"{staged.tables[rivals[0]].name} gives the flow {staged.pair(*rivals[1:3])} once for "
             f"{some(a) or 'no label'} and once for {some(b) or 'no label'}.",

@@ -13,6 +13,7 @@ _AREAS = re.compile(
     r"(?i)\bn\.?[ei]\.?[se]\b|specified|bunkers|free zones?|special categor|neutral zone|stores"
     r"|high seas|^(intra|extra)\W|european union|euro area|countries|economies|^us msc"
 )
+_SUBTOTAL = re.compile("(?i)(?<!grand)(?<!world)(sub| )total$")  # such as "Asia total"
 
 
 def provider_place(cells: Sequence[str], layout: Layout) -> str | int:
@@ -29,7 +30,9 @@ def provider_place(cells: Sequence[str], layout: Layout) -> str | int:
         for text in cell, cell.partition(":")[0], re.sub(r" ?\(.*", "", cell):
             if text in layout.codes:
                 place = layout.codes[text]
-                return AREA if place is None else WORLD if is_world(place) else place
+                if place is None:
+                    return AREA
+                return WORLD if is_world(place) else place
             if is_world(text):
                 return WORLD
             if country := iso3(text):
@@ -49,8 +52,6 @@ def own_places(
     if not of_countries:  # "all" may be a word among words, and Total SA a firm
         sums = {label for label in sums if not re.fullmatch("all|sum|world|Total [A-Z].*", label)}
     places: dict[str, str | int] = {label: spelled[label] for label in labels}
-    places |= {label: WORLD if is_world(label) else AREA for label in sums}
-    places |= {
-        label: AREA for label in sums if re.search("(?i)(?<!grand)(?<!world)(sub| )total$", label)
-    }
+    for label in sums:
+        places[label] = WORLD if is_world(label) and not _SUBTOTAL.search(label) else AREA
     return places | {"": AREA}, notes

@@ -13,16 +13,16 @@ TOTAL = "TOTAL"
 REST = "rest"  # "09 rest" is what a table gives for chapter 09 beyond the headings that it lists
 
 HS, SITC, FLAT = "HS", "SITC", "none"  # levels differ by two digits, by one, or there are none
-# Each classification's names, and its own code for all products.
-_CLASSIFICATIONS = {
-    HS: (r"h\d|hs.*|[nc][cn]8|chapter", None),
-    SITC: (r"s\d|s[st]|sitc.*", None),
-    "BEC": (r"b\d|bec?\d?", None),
-    "EBOPS 2002": ("eb02", "200"),
-    "EBOPS": ("eb.*", "S"),
-    "groups": ("groups", None),
-    FLAT: (FLAT, None),
+_NAMES = {
+    HS: r"h\d|hs.*|[nc][cn]8|chapter",
+    SITC: r"s\d|s[st]|sitc.*",
+    "BEC": r"b\d|bec?\d?",
+    "EBOPS 2002": "eb02",
+    "EBOPS": "eb.*",
+    "groups": "groups",
+    FLAT: FLAT,
 }
+_ALL_SERVICES = {"EBOPS 2002": "200", "EBOPS": "S"}
 OVERLAPPING = "EBOPS 2002", "EBOPS", "groups"  # their codes do not show what covers what
 _TOTALS = re.compile(
     "(grand)?(total|all)+(merchandise|trade|commodities|products|goods|items|sectors|industries)*"
@@ -31,13 +31,12 @@ _TOTALS = re.compile(
 
 def classification_of(name: str) -> str:
     """The classification that a provider's code or a column's name stands for, if any."""
-    fits = (each for each, (names, _) in _CLASSIFICATIONS.items() if re.fullmatch(names, key(name)))
-    return next(fits, "")
+    return next((each for each, names in _NAMES.items() if re.fullmatch(names, key(name))), "")
 
 
 def code_of(text: str, classification: str, level: str = "") -> str:
     """A product's code, with the zeros that a spreadsheet takes off."""
-    if _TOTALS.fullmatch(key(text)) or text == _CLASSIFICATIONS.get(classification, "  ")[1]:
+    if _TOTALS.fullmatch(key(text)) or text == _ALL_SERVICES.get(classification):
         return TOTAL
     if not (classification and re.fullmatch(r"[0-9]+(\.0)?", text)):
         return text
@@ -60,11 +59,10 @@ def digits_by_code(codes: Iterable[Any], classification: str = "") -> dict[Any, 
         return dict.fromkeys(codes, "")
     digits = {code: _digits_of(code) for code in codes}
     numbers = set(digits.values()) - {""}
-    # A code such as 011 has lost no zero.
-    lost_zeros = not any(len(number) % 2 and number[0] == "0" != number for number in numbers)
-    if classification == HS or (
-        not classification and lost_zeros and len({*map(len, numbers)}) > 1
-    ):
+    # A code such as 011 has lost no zero, so it is not HS.
+    kept_zeros = any(len(number) % 2 and number.startswith("0") for number in numbers - {"0"})
+    looks_like_hs = not kept_zeros and len(set(map(len, numbers))) > 1
+    if classification == HS or (not classification and looks_like_hs):
         return {code: _pad(number) for code, number in digits.items()}
     return digits
 

@@ -158,14 +158,14 @@ def _remarks(staged: Staging, flows: pd.DataFrame) -> Iterator[str]:
         yield f"The totals and areas are {some(names, 8)}."
     for found in staged.tables:
         others = some(filter(None, (found.table.names[at] for at in found.others)))
-        if others and "value" in found.roles and not (found.layout.currency or found.across):
+        if others and "value" in found.roles and not (found.layout.is_download or found.across):
             values = found.table.names[found.roles["value"]]
             yield f"Took the values from {values}, and left out {others}."
         if found.layout.scale != 1 or "scale" in found.roles:
             yield "Multiplied the values by their scale, so that they are in dollars."
         if found.layout.currency == "EUR":
             yield "The values are in euros."
-    issued = {bool(found.layout.currency) for found in staged.tables}
+    issued = {found.layout.is_download for found in staged.tables}
     if len(issued) > 1:
         yield "Your own table must have the downloads' currency and ISO3 codes."
     elif issued == {True} and (named := [name for name in staged.countries if not iso3(name)]):

@@ -80,7 +80,7 @@ class Scan:
         forms = [form for name in self.values for form in self.counts[f"{name}_form"]]
         texts = [form.strip() for form in forms if form.strip().lower() not in blanks]
         # Providers and nxtrade itself write a point. A semicolon shows a spreadsheet's hand.
-        as_issued = found.layout.currency or len(self.values) == len(VALUES)
+        as_issued = found.layout.is_download or len(self.values) == len(VALUES)
         likely = "." if as_issued and table.delimiter != ";" else table.sheet.likely_mark(texts)
         mark = decimal or numbers.decimal_mark(texts, self._place, likely)
         if bad := [text for text in texts if numbers.parse(text, mark) is None]:

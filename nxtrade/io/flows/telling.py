@@ -6,18 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from nxtrade.errors import InputError
+from nxtrade.errors import AmbiguousError, InputError
 from nxtrade.io.flows.finding import Found, find_flows
 from nxtrade.io.flows.layouts import EXPORTS, Layout
 from nxtrade.io.flows.options import named_roles
 from nxtrade.io.flows.providers import LAYOUTS
-from nxtrade.io.text.asking import AmbiguousError
-from nxtrade.io.text.columns import Columns, key
+from nxtrade.io.text.columns import DIRECTIONS, Columns, key
 from nxtrade.io.text.countries import iso3
 from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.sources import Sheet, Source, sheets
-
-_DIRECTIONS = {"directed", "undirected"}
 
 
 def is_flow_table(
@@ -70,9 +67,13 @@ def _holds_flows(sheet: Sheet, named: Columns) -> bool:
     if found is None:
         return False
     for at in found.others:  # Gephi's column, which nxtrade writes too
-        if key(found.table.names[at]) == "type" and {*map(key, found.sample(at))} <= _DIRECTIONS:
+        if key(found.table.names[at]) == "type" and {*map(key, found.sample(at))} <= DIRECTIONS:
             return False
-    if found.layout.currency or found.roles.keys() & {"reporter", "product", "importer_reported"}:
+    if found.layout.is_download or found.roles.keys() & {
+        "reporter",
+        "product",
+        "importer_reported",
+    }:
         return True
     if re.match("exp|iso|country", found.heading("exporter")) or found.heading("year") == "year":
         return True
@@ -87,15 +88,15 @@ def _holds_flows(sheet: Sheet, named: Columns) -> bool:
 
 def holds_exports(sheet: Sheet, named: Columns) -> bool:
     found = _peek(sheet, [EXPORTS], named)
-    return found is not None and _partner_in(found) is None
+    return found is not None and not _has_partners(found)
 
 
-def _partner_in(found: Found) -> str | None:
-    """A column of a table of exports that holds other countries than the exporters."""
+def _has_partners(found: Found) -> bool:
+    """Whether some column holds other countries than the exporters."""
     own = list(map(iso3, found.sample(found.roles["country"])))
     for at in found.others:
         others = [None if text.isdigit() else iso3(text) for text in found.sample(at)]
         differ = sum(bool(b) and a != b for a, b in zip(own, others, strict=True))
         if 2 * differ > len(own) or re.match("(?i)importer|partner|dest", found.table.names[at]):
-            return found.table.names[at]
-    return None
+            return True
+    return False

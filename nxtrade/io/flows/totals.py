@@ -7,15 +7,8 @@ from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.flows.places import WORLD
-from nxtrade.io.flows.products import (
-    FLAT,
-    HS,
-    SITC,
-    TOTAL,
-    ancestors,
-    digits_by_code,
-)
-from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, ROW, Numbering, Staging
+from nxtrade.io.flows.products import FLAT, HS, SITC, TOTAL, ancestors, digits_by_code
+from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, ROUNDING, ROW, Numbering, Staging
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.countries import are_countries, is_world, iso3
 from nxtrade.io.text.database import first_row, register
@@ -31,6 +24,7 @@ EXCEED = """parts > 1.01 * total
     + n * CASE WHEN total % 1 = 0 THEN 0.5 WHEN total = round(total, 1) THEN 0.05 ELSE 0.005 END"""
 _MOST_UNLISTED = 0.2  # of a reporter's world total, beyond which its partners are a selection
 _ENDS = ("exporter", "importer"), ("importer", "exporter")
+_TRADE = {"exporter": "exports", "importer": "imports"}
 
 
 def breach(name: str, what: str, sums: Sequence[float], cures: Mapping[str, Any]) -> InputError:
@@ -59,23 +53,19 @@ def check_world(staged: Staging) -> None:
             file, country, largest, *sums = found
             names = list(staged.countries)
             groups = [name for name in names if name and not iso3(name)] or [names[largest]]
-            raise breach(
-                staged.tables[file].name,
-                f"the {end[:-2]}s of {names[country] or 'all countries'}",
-                sums,
-                {
-                    f"a group among the partners, such as {groups[0]}": staged.options.dropping(
-                        groups[0]
-                    ),
-                    "the partners as they are": staged.options.dropping(*worlds),
-                },
-            )
+            dropping = staged.options.dropping
+            cures = {
+                f"a group among the partners, such as {groups[0]}": dropping(groups[0]),
+                "the partners as they are": dropping(*worlds),
+            }
+            what = f"the {_TRADE[end]} of {names[country] or 'all countries'}"
+            raise breach(staged.tables[file].name, what, sums, cures)
         short = staged.database.execute(f"""SELECT {end} FROM worlds WHERE mask = 0 GROUP BY ALL
             HAVING sum(listed) < {1 - _MOST_UNLISTED} * sum(total) ORDER BY ALL""").fetchall()
         if names := [name for (at,) in short if (name := list(staged.countries)[at])]:
             staged.remarks.append(
                 f"The partners listed make up less than {1 - _MOST_UNLISTED:.0%} of the "
-                f"{end[:-2]}s of {some(names)}, so a partner without a row may still trade."
+                f"{_TRADE[end]} of {some(names)}, so a partner without a row may still trade."
             )
 
 
@@ -138,7 +128,7 @@ def classification(staged: Staging) -> str:
         return chosen
     codes = [code for code in staged.products if code != TOTAL]
     numbers = set(digits_by_code(codes, SITC).values()) - {""}
-    issued = all(found.layout.currency for found in staged.tables)
+    issued = all(found.layout.is_download for found in staged.tables)
     if not any(len(each) % 2 for each in numbers) and (
         issued or min(numbers, default="")[:1] == "0"
     ):
@@ -155,7 +145,7 @@ def classification(staged: Staging) -> str:
         equal, larger, code = first_row(
             staged.database,
             f"""SELECT
-            avg((abs(parts - total) <= 1e-4 * total)::INT), avg(({EXCEED})::INT), min(product)
+            avg((abs(parts - total) <= {ROUNDING} * total)::INT), avg(({EXCEED})::INT), min(product)
             FROM wholes""",
         )
         if code is not None and equal > 0.5:

@@ -1,7 +1,7 @@
 """Splits delimited text into cells with array operations, a block of lines at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -122,6 +122,10 @@ class Cells:
                 text = b"".join(pieces)
                 yield self._split(text if text.endswith(b"\n") else text + b"\n", line)
                 line += text.count(b"\n")
+
+    def likely_mark(self, figures: Iterable[str] = ()) -> str | None:
+        """A point, unless the file shows the hand of a spreadsheet, whose 1.234 may be 1234."""
+        return None if self.delimiter == ";" or any("," in text for text in figures) else "."
 
     def _split(self, text: bytes, line: int) -> Block:
         if self.ends_in_dict:

@@ -15,11 +15,7 @@ from nxtrade.io.graphs.lists import read_adjacency_list
 from nxtrade.io.graphs.matrix_frame import is_matrix
 from nxtrade.io.graphs.matrix_table import read_matrix
 from nxtrade.io.graphs.places import find_places
-from nxtrade.io.graphs.top import (
-    Top,
-    with_evident_header,
-    with_named_header,
-)
+from nxtrade.io.graphs.top import Top, with_evident_header, with_named_header
 from nxtrade.io.text.sources import Sheet
 
 _SNAP_COUNTS = re.compile(r"(?i)\bnodes: *[0-9]+\W+edges: *([0-9]{1,18})\b")
@@ -129,9 +125,8 @@ def _choose_year(rows: Rows, choices: Choices) -> None:
     codes, years = rows.others["year"]
     pairs = rows.ends[:, 0].astype(np.int64) * len(rows.labels) + rows.ends[:, 1]
     order = np.argsort(pairs)
-    if choices.part is not None or np.any(
-        (np.diff(pairs[order]) == 0) & (np.diff(codes[order]) != 0)
-    ):
+    comes_again = (np.diff(pairs[order]) == 0) & (np.diff(codes[order]) != 0)
+    if choices.part is not None or comes_again.any():
         present = np.unique(codes)
         chosen = choices.parts(rows.top.name, "year", [years[at] for at in present], merge=True)
         rows.keep(np.isin(codes, present[chosen]))

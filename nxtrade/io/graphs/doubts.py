@@ -36,10 +36,8 @@ def _check_comments(rows: Rows, choices: Choices) -> None:
     marked = {line: text for line, text in rows.comments.items() if text[1:2].strip("#% \t")}
     if choices.comments is not None or not marked or are_numbers(rows.labels[:100]):
         return
-    nodes, has_marked_names = (
-        set(rows.labels),
-        any(name.startswith(("#", "%")) for name in rows.labels),
-    )
+    nodes = set(rows.labels)
+    has_marked_names = any(name.startswith(("#", "%")) for name in nodes)
     for line, text in marked.items():
         cells = top.split_comment(text)
         if not max(rows.places["source"], rows.places["target"]) < len(cells) <= top.width:
@@ -115,9 +113,8 @@ def _check_columns(rows: Rows, choices: Choices) -> None:
     if top.names or rows.weights is None or choices.weight != "weight" or len(rows.weights) < 2:
         return
     for times, (least, most) in _TIMES.items():
-        if np.all((least <= rows.weights) & (rows.weights <= most)) and not np.any(
-            rows.weights % 1
-        ):
+        in_range = least <= rows.weights.min() and rows.weights.max() <= most
+        if in_range and not np.any(rows.weights % 1):
             raise ask(
                 f"The third column of {top.name} could hold weights or {times}.",
                 {"weights": {"columns": ends | {"weight": 3}}, times: {"columns": ends}},

@@ -15,6 +15,7 @@ from nxtrade.io.graphs.choices import Choices
 from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing
 from nxtrade.io.graphs.spans import WORD, Codes
 from nxtrade.io.graphs.top import Top
+from nxtrade.io.text.columns import DIRECTIONS
 from nxtrade.io.text.labels import one_spelling
 from nxtrade.io.text.numbers import to_numbers, unreadable
 from nxtrade.network import Array
@@ -23,7 +24,6 @@ from nxtrade.network.arrays import codes_of
 _INTEGER = r"(?:0|-?[1-9][0-9]{0,18})"
 _INTEGERS = re.compile(rf"(?:{_INTEGER}\0)*+")
 _WHOLE = re.compile(rf"{_INTEGER}(\.0+)?|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
-_DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's column Type
 
 
 @dataclass
@@ -75,8 +75,7 @@ def read_rows(top: Top, places: dict[str, int], choices: Choices) -> Rows:
             weights.append(_plain_numbers(block, places["weight"]))
         lines.append(block.lines.astype(np.int32))
         comments |= block.comments
-    # Only a spreadsheet writes 1.234 for a thousand and more.
-    plain = choices.decimal == "." or (choices.decimal is None and top.cells.delimiter != ";")
+    plain = (choices.decimal or top.cells.likely_mark()) == "."
     values = _joined(weights) if plain else None
     codes, labels = ends.whole()
     more: dict[str, Any] = {role: coded.whole() for role, coded in others.items()}
@@ -99,7 +98,7 @@ def to_listing(rows: Rows) -> Listing:
     """The nodes and links of the rows, with what the columns type and source_side say."""
     _check_quotes(rows)
     kinds = {kind.lower() for kind in rows.others.get("type", (None, []))[1]} - {"type", ""}
-    has_directions = bool(kinds) and kinds <= _DIRECTIONS
+    has_directions = bool(kinds) and kinds <= DIRECTIONS
     ends, texts = rows.ends, rows.labels
     links: Any = slice(None)
     if "" in texts:
@@ -218,7 +217,7 @@ def _written_numbers(rows: Rows, used: Array, decimal: str | None) -> Array:
     codes, texts = coded.whole()
     distinct, first = np.unique(codes[used], return_index=True)
     column = pd.Series([texts[at] for at in distinct], rows.lines[used][first], object)
-    likely = None if cells.delimiter == ";" or any("," in text for text in column) else "."
+    likely = cells.likely_mark(column)
     values = to_numbers(
         column, cells.sheet.place, decimal, likely=likely, signed=False, cure=IGNORE_WEIGHTS
     )

@@ -16,10 +16,8 @@ from nxtrade.io.graphs.matrices import matrix_listing
 from nxtrade.io.graphs.matrix_frame import ADJACENCY, TWO_MODE, Frame, figures, find_frame, matches
 from nxtrade.io.graphs.top import Top
 from nxtrade.io.text.asking import ask
-from nxtrade.io.text.columns import key
+from nxtrade.io.text.countries import is_world
 from nxtrade.io.text.numbers import to_numbers
-
-_TOTALS = {"total", "totals", "grandtotal", "sum", "all"}
 
 
 def read_matrix(top: Top, choices: Choices) -> Listing:
@@ -74,7 +72,7 @@ def read_matrix(top: Top, choices: Choices) -> Listing:
 
 
 def _ends_in_totals(columns: list[str], entries: sparse.csr_array) -> bool:
-    if len(columns) < 3 or key(columns[-1]) not in _TOTALS:
+    if len(columns) < 3 or not is_world(columns[-1]):
         return False
     last = entries[:, [-1]].toarray().ravel()
     return np.allclose(entries.sum(axis=1) - last, last, rtol=0.01)  # the parts may be rounded
@@ -125,7 +123,7 @@ def _entries(
         codes, texts = block.coded(range(frame.skip, frame.top.width))
         first_use = np.unique(codes, return_index=True)[1]
         column = pd.Series(figures(texts), block.lines[first_use // frame.width], object)
-        likely = None if cells.delimiter == ";" or any("," in text for text in texts) else "."
+        likely = cells.likely_mark(texts)
         numbers = to_numbers(column, cells.sheet.place, choices.decimal, likely=likely).to_numpy()
         is_mark = np.isnan(numbers) & ~np.isin(texts, ["", "-", "–", "."])
         for row, at in np.argwhere(is_mark[codes])[: len(codes) + 1].tolist():

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nxtrade.errors import InputError
-from nxtrade.io.text.asking import AmbiguousError
+from nxtrade.errors import AmbiguousError, InputError
 from nxtrade.io.text.columns import Roles, find_columns
 
 

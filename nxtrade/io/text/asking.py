@@ -4,13 +4,7 @@ from collections.abc import Mapping
 from shlex import quote
 from typing import Any
 
-from nxtrade.errors import InputError
-
-
-class AmbiguousError(InputError):
-    """A file with several readings. `readings` holds the keywords that choose each."""
-
-    readings: Mapping[str, Mapping[str, Any] | str]
+from nxtrade.errors import AmbiguousError
 
 
 def ask(doubt: str, readings: Mapping[str, Mapping[str, Any] | str]) -> AmbiguousError:

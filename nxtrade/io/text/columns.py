@@ -23,6 +23,7 @@ from nxtrade.io.text.asking import ask
 
 Columns: TypeAlias = Mapping[str, str | int]  # a user's choice: a name or a number from 1, by role
 Roles: TypeAlias = Mapping[str, str]
+DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's column Type, which marks a graph
 
 
 def find_columns(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable
 from functools import cache, lru_cache
 
 # The providers' codes and spellings that ISO 3166 lacks, or gives to another country.
@@ -164,29 +164,33 @@ def is_world(label: Hashable) -> bool:
 
 def is_group(label: str) -> bool:
     """Whether a label stands for a region or another group of countries."""
-    return bool(_among([label], f"{_GROUPS}; {_UNION}") or _GROUP_WORDS.search(label))
+    return _is_region(label) or _is_union(label)
 
 
 def aggregates(labels: Collection[str]) -> set[str]:
     """Those labels of a user's table that are sums of the others."""
     found = set(filter(is_world, labels))
-    regions = _among(labels, _GROUPS) | set(filter(_GROUP_WORDS.search, labels))
-    groups = regions | _among(labels, _UNION)
+    regions, unions = set(filter(_is_region, labels)), set(filter(_is_union, labels))
+    groups = regions | unions
     countries = {iso3(label) for label in labels} - {None}
     # In a table of blocs, such as EU, USA and Africa, they are the nodes.
     if countries & {"DEU", "FRA", "ITA", "NLD"}:
-        found |= _among(labels, _UNION)
+        found |= unions
     if len(countries) > len(groups) and are_countries(set(labels) - groups - found):
         found |= regions
     if len(countries) >= 5 and all(map(str.isdigit, labels)) and are_countries(labels):
         found |= {label for label in labels if not label.strip("0")}  # the World, by number
-    if "ABW" in labels or len(_among(found, _GROUPS)) > 1:
+    if "ABW" in labels or len(found & regions) > 1:
         found |= {"ARB"} & set(labels)  # the Arab World here, and Aruba in old Comtrade lists
     return found
 
 
-def _among(labels: Iterable[str], names: str) -> set[str]:
-    return {label for label in labels if spelling(label) in _spellings(names)}
+def _is_region(label: str) -> bool:
+    return spelling(label) in _spellings(_GROUPS) or bool(_GROUP_WORDS.search(label))
+
+
+def _is_union(label: str) -> bool:
+    return spelling(label) in _spellings(_UNION)
 
 
 @cache

@@ -195,5 +195,6 @@ class _Opener:
                 quoted = quoted or b'"' in piece
                 if sample.isascii() and (not piece.isascii() or b"\r" in piece or b"\0" in piece):
                     sample = piece
-        # A full piece may end in the middle of a character.
-        return sample.rstrip(bytes(range(128, 256) if len(sample) == files.CHUNK else 0)), quoted
+        if len(sample) == files.CHUNK:  # it may end in the middle of a character
+            sample = sample.rstrip(bytes(range(128, 256)))
+        return sample, quoted

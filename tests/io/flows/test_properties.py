@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nxtrade as nt
+from nxtrade.errors import AmbiguousError
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.output.tables import TABLE_FORMATS
-from nxtrade.io.text.asking import AmbiguousError
 from nxtrade.io.text.escaping import escape, unescape
 
 CHAPTERS = {"0901": "09", "0902": "09", "2701": "27"}

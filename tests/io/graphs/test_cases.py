@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 import nxtrade as nt
-from nxtrade.errors import InputError
-from nxtrade.io.text.asking import AmbiguousError
+from nxtrade.errors import AmbiguousError, InputError
 
 CASES = Path(__file__).with_name("cases")
 BIPARTITE = "column 1-row 1{0} column 1-row 2{0} column 2-row 1{0} column 3-row 2{0}"

@@ -7,8 +7,7 @@ import pytest
 from scipy import io, sparse
 
 import nxtrade as nt
-from nxtrade.errors import InputError, LimitError
-from nxtrade.io.text.asking import AmbiguousError
+from nxtrade.errors import AmbiguousError, InputError, LimitError
 
 MTX = "%%MatrixMarket matrix "
 GEXF = """<gexf xmlns="http://gexf.net/1.3"><graph defaultedgetype="directed">

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 import nxtrade as nt
-from nxtrade.errors import NxtradeError
-from nxtrade.io.text.asking import AmbiguousError
+from nxtrade.errors import AmbiguousError, NxtradeError
 
 CASES = sorted(Path(__file__).with_name("cases").iterdir())
 SAMPLES = [(path.suffix, path.read_text("latin-1")) for path in CASES] + [

@@ -12,9 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nxtrade as nt
-from nxtrade.errors import InputError
+from nxtrade.errors import AmbiguousError, InputError
 from nxtrade.io.graphs import cells, spans
-from nxtrade.io.text.asking import AmbiguousError
 from nxtrade.io.text.sources import Sheet
 
 RING = "0>1 1>2 2>3 3>0"

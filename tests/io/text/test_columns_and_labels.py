@@ -1,8 +1,7 @@
 import pytest
 
-from nxtrade.errors import InputError
+from nxtrade.errors import AmbiguousError, InputError
 from nxtrade.io import country_name, iso3
-from nxtrade.io.text.asking import AmbiguousError
 from nxtrade.io.text.columns import find_columns, roles_in
 from nxtrade.io.text.labels import match_labels
 
