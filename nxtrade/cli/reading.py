@@ -123,6 +123,11 @@ keywords = together(
         help="Leave out the rows with this place, or with COLUMN=LABEL, such as unit=tonnes.",
     ),
     _option("--partial", is_flag=True, help="Read a download that stops at its provider's cap."),
+    _option(
+        "--scale",
+        metavar="units|thousands|millions",
+        help="What the figures of flows count, where a download leaves it open.",
+    ),
     _option("--format", metavar="NAME", help="A graph file's format, such as edges or matrix."),
     _option("--part", metavar="NAME", help="Which graph, relation or sheet of a graph file."),
     _option("--header/--no-header", help="Whether an edge list's first line names its columns."),

@@ -14,7 +14,7 @@ from nxtrade.trade.choices import NAMES, TradeChoices
 Kind: TypeAlias = Literal["graph", "flows", "exports"]
 
 _FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
-FOR_ROWS = "duplicates", "partial", "classification", "drop"
+FOR_ROWS = "duplicates", "partial", "classification", "drop", "scale"
 _FOR_TABLES = "year", "product", "digits", "as_reported", *FOR_ROWS
 _OPTIONS: dict[Kind, tuple[str, ...]] = {
     "graph": (*_FOR_ALL, "format", "part", "header", "comments"),

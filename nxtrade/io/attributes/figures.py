@@ -52,7 +52,8 @@ def figures_of(table: Table, named: Columns) -> pd.DataFrame:
     names, roles = table.names, _roles(table, named)
     cells = replace(table, names=list(map(str, range(len(names))))).frame(end=_FOOTER)
     cells = cells[(cells != names).any(axis=1)]  # files that were pasted together repeat the header
-    stem = PurePath(table.sheet.name).name.rpartition(", sheet ")[2].partition(".")[0]
+    title = PurePath(table.sheet.name).name.removesuffix(", sheet Data")  # as DataBank calls each
+    stem = title.rpartition(", sheet ")[2].partition(".")[0]
     down = {"indicator": "value" if stem == "the DataFrame" else stem}
     down |= {role: cells[str(at)] for role, at in roles.items() if role != "value"}
     across = [role for role in ("year", "country", "indicator") if role not in roles]

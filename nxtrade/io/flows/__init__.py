@@ -13,7 +13,7 @@ from nxtrade._utils.phrases import some
 from nxtrade._utils.progress import track
 from nxtrade.errors import InputError, LimitError
 from nxtrade.io.flows.copying import copy_in
-from nxtrade.io.flows.finding import Found, find_flows
+from nxtrade.io.flows.finding import Found, find_flows, possible_values
 from nxtrade.io.flows.layouts import EXPORTS, Layout
 from nxtrade.io.flows.options import Options
 from nxtrade.io.flows.periods import period_of
@@ -25,7 +25,7 @@ from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import Columns
 from nxtrade.io.text.database import connect
 from nxtrade.io.text.files import MOST_ON_DISK, existing
-from nxtrade.io.text.sources import Source, sheets
+from nxtrade.io.text.sources import Sheet, Source, sheets
 from nxtrade.io.text.tables import first_line, name_of
 
 _MOST_IN_MEMORY = 2**26  # bytes of files; more are staged on disk, which packs them
@@ -43,6 +43,7 @@ def read_flows(
     classification: str | None = None,
     drop: Iterable[str] | None = None,
     partial: bool = False,
+    scale: str | None = None,
 ) -> pd.DataFrame:
     """Trade flows from Comtrade, BACI, WITS, Eurostat, the IMF, or a table of your own.
 
@@ -65,6 +66,8 @@ def read_flows(
         classification: "HS", "SITC" or "none": which product codes cover which.
         drop: Labels whose rows to leave out: of places, products, units or sources.
         partial: Read a download that stops at its provider's limit on rows.
+        scale: "units", "thousands", "millions" or "billions": what the figures of all the files
+            count. They come out as units. By default the provider's, and your own as they are.
 
     Returns:
         A row for each `year`, `exporter`, `importer` and `product`, with the `value` to use,
@@ -92,6 +95,7 @@ def read_flows(
         classification,
         drop,
         partial,
+        scale,
     )
     return _read(paths, LAYOUTS, options)
 
@@ -152,21 +156,13 @@ def _stage(staged: Staging, source: Source, layouts: Sequence[Layout], several: 
     before, skipped = (len(staged.tables), len(staged.years_seen)), {}
     with sheets(source, MOST_ON_DISK, wanted=wanted, encoding=options.encoding) as tables:
         for sheet in tables:
+            is_alone = sheet.name == name_of(source)  # and not one of an archive or a workbook
             if found := find_flows(sheet, layouts, options.columns):
-                copy_in(
-                    staged, found, _year_of(staged, found, several or sheet.name != name_of(source))
-                )
-            elif (
-                EXPORTS not in layouts
-                and sheet.name == name_of(source)
-                and holds_exports(sheet, {})
-            ):
-                raise InputError(
-                    f"{sheet.name} names countries and products, but no partners. Give it to "
-                    "export_network or nxtrade project, or add a column importer."
-                )
-            else:
-                skipped[sheet.name] = first_line(sheet)
+                copy_in(staged, found, _year_of(staged, found, several or not is_alone))
+                continue
+            if is_alone:
+                _say_what_is_missing(sheet, layouts, options.columns)
+            skipped[sheet.name] = first_line(sheet)
     if before == (len(staged.tables), len(staged.years_seen)):
         asked = f" with the columns {some(options.columns.values())}" if options.columns else ""
         roles = "country=...,product=..." if EXPORTS in layouts else "exporter=...,importer=..."
@@ -178,6 +174,20 @@ def _stage(staged: Staging, source: Source, layouts: Sequence[Layout], several: 
         )
     if skipped:
         staged.remarks.append(f"Found no flows in {some(PurePath(each).name for each in skipped)}.")
+
+
+def _say_what_is_missing(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> None:
+    """Stop at a table that lacks only partners, or a known name for its values."""
+    if EXPORTS not in layouts and holds_exports(sheet, {}):
+        raise InputError(
+            f"{sheet.name} names countries and products, but no partners. Give it to "
+            "export_network or nxtrade project, or add a column importer."
+        )
+    if names := possible_values(sheet, layouts, named):
+        raise ask(
+            f"{sheet.name} has no column that is called value, or the like.",
+            {repr(name): {"columns": {**named, "value": name}} for name in names[:5]},
+        )
 
 
 def _year_of(staged: Staging, found: Found, several: bool) -> int:

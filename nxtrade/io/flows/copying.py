@@ -7,7 +7,7 @@ from typing import Any
 from nxtrade.errors import InputError
 from nxtrade.io.flows.finding import Found
 from nxtrade.io.flows.layouts import IMPORTER, VALUES, WHOLE
-from nxtrade.io.flows.meanings import columns_of_labels, meanings, word_of
+from nxtrade.io.flows.meanings import ask_for_scale, columns_of_labels, meanings, word_of
 from nxtrade.io.flows.scan import Scan, cell
 from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, Staging
 from nxtrade.io.text import numbers
@@ -16,6 +16,7 @@ from nxtrade.io.text.columns import key
 from nxtrade.io.text.database import define, literal, one
 
 _LARGEST = 1e100  # so that no sum overflows
+_PAST_WORLD_TRADE = 1e14  # dollars a year
 
 
 def copy_in(staged: Staging, found: Found, year: int) -> None:
@@ -58,9 +59,9 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
                 return
             sql |= {f"{name}_{column}": x for column, x in zip(columns, alike, strict=True)}
     figures = scan.figures(staged.options.decimal)
-    if found.layout.scale != 1 or "scale" in found.roles:
+    if staged.is_scaled(found):
         # Rounding undoes the error of 0.198 * 1000.
-        factor = f"{found.layout.scale} * 10 ** {sql['flow_power']}"
+        factor = f"10 ** {sql['flow_power']}"
         figures = {name: f"round({each} * {factor}, 4)" for name, each in figures.items()}
     if "flow" in found.roles and "value" in figures:
         side, value = sql["flow_side"], figures["value"]
@@ -88,6 +89,10 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
     wrong = f"least({names}) < 0 OR greatest({names}) > {_LARGEST}"
     if one(staged.database, f"SELECT count(*) {figures_read} AND ({wrong})"):
         raise _out_of_range(scan)
+    by_column = found.layout.scale is None and staged.options.scale is None
+    past_belief = f"SELECT count(*) {figures_read} AND greatest({names}) > {_PAST_WORLD_TRADE}"
+    if by_column and one(staged.database, past_belief):
+        raise ask_for_scale(found, "has more than all world trade in one flow, by its own scale")
 
 
 def _breakdowns(found: Found) -> dict[str, str]:

@@ -96,6 +96,20 @@ def find_flows(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found
     return _matrix(sheet) if TIDY in layouts and not named else None
 
 
+def possible_values(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> list[str]:
+    """The columns of numbers that would make a table one of flows, were one named as its value."""
+    table = plain_table(sheet)
+    if table is None or "value" in named:
+        return []
+    _, first = next(table.rows(), (0, []))
+    return [
+        name
+        for name, cell in zip(table.names[:HEAD], first, strict=False)
+        if name and is_number(cell) and not roles_in([name], TIDY.roles)
+        if _layout(table.names, layouts, {**named, "value": name})
+    ]
+
+
 def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layout | None:
     header = " ".join(names).lower()
     if not named and not re.search("[a-z]", header):  # a row of numbers
@@ -129,7 +143,7 @@ def _found(
     roles = find_columns(names, layout.roles, named, table.sheet.name)
     top = names[roles["value"]] if "value" in named else ""
     if top and key(top) not in layout.roles["value"].split():
-        layout = replace(layout, scale=1)  # the provider's unit is that of its own column
+        layout = replace(layout, scale="units")  # the provider's unit is that of its own column
     has_header = not is_number(top) or top == str(named["value"])
     found = Found(table, layout, roles, has_header, across or {})
     if "year" not in roles and "month" in roles:

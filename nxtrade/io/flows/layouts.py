@@ -11,9 +11,10 @@ AGREED, IMPORTER, EXPORTER = range(3)
 VALUES = {"value": AGREED, "importer_reported": IMPORTER, "exporter_reported": EXPORTER}
 
 FLOW_WORDS = {
-    "m|(gross)?imp(orts?|orter)?": IMPORTER,
-    "x|(gross)?exp(orts?|orter)?": EXPORTER,
+    "m|(gross)?imp(orts?|orter)?(value)?": IMPORTER,
+    "x|(gross)?exp(orts?|orter)?(value)?": EXPORTER,
 }
+SCALES = {"units": 0, "thousands": 3, "millions": 6, "billions": 9}  # as powers of ten
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Layout:
         needs: The roles that prove the layout, beside a value.
         proof: Text that a header must hold as well, in lower case.
         currency: That of a provider. Without one, labels and units stay as they were typed.
-        scale: What a value is to be multiplied by.
+        scale: What its values count, as in SCALES. None where a column or the user must say.
         flows: For each pattern of labels in the `flow` column, whose report such a row is.
         stand_ins: Flows and partners that count only where no other gives the same figure.
         breakdowns: The columns that split a flow, and a pattern of their labels for all of it.
@@ -41,7 +42,7 @@ class Layout:
     needs: str = "reporter partner flow year"
     proof: str = ""
     currency: str = ""
-    scale: float = 1
+    scale: str | None = "units"
     flows: Mapping[str, int] = field(default_factory=lambda: FLOW_WORDS)
     stand_ins: str | None = None
     breakdowns: Mapping[str, str] = field(default_factory=dict)
@@ -67,7 +68,8 @@ def _amounts(*stems: str) -> str:
 
 def _ends(*pairs: str) -> str:
     """The names of two columns of countries. Codes are better than names."""
-    forms = "{}", "{}iso3", "iso3{}", "{}iso", "iso{}", "{}code", "{}id", "{}name", "{}country"
+    codes = "{}iso3", "{}iso3code", "iso3{}", "{}iso", "iso{}", "{}code", "{}id"
+    forms = "{}", *codes, "{}name", "{}country", "{}countries"
     return " ".join("/".join(map(form.format, pair.split("/"))) for pair in pairs for form in forms)
 
 
@@ -87,7 +89,10 @@ _VALUE = (
     f"value {_amounts('value', 'tradevalue', 'tradeval')} obsvalue {_amounts('trade', 'tradeflow')}"
     f" {_EXPORTS}|{_IMPORTS} {_amounts('amount')} usd|eur val v flow flows weight"
 )
-_REPORTER = _ends("reporter/partner", "country/partner", "reporter/counterpart")
+_REPORTER = _ends("reporter/partner", "country/partner", "reporter/counterpart", "location/partner")
+# Names that do not go together come late, and "source" last: it may say where the figures are from.
+_FROM, _TO = ("exporter", "origin", "from"), ("importer", "destination", "dest", "to", "target")
+_MIXED = " ".join(f"{first}/{second}" for first in (*_FROM, "source") for second in _TO)
 
 TIDY = Layout(
     "a table of flows",
@@ -95,7 +100,7 @@ TIDY = Layout(
         "exporter/importer": _ends("exporter/importer")
         + " iso3o/iso3d isoo/isod countryo/countryd exportingcountry/importingcountry "
         + _ends("origin/destination", "origin/dest", "orig/dest", "exp/imp")
-        + " from/to source/target source/destination source/dest",
+        + f" from/to exporter/partner {_MIXED}",
         "value": _VALUE,
         "importer_reported": "importerreported",
         "exporter_reported": "exporterreported",
@@ -136,11 +141,13 @@ EXPORTS = Layout(
 # Other columns of one's own. Rows that differ in a unit never add up, and rows that differ in a
 # version are two figures for one flow. Any other column splits a flow into parts.
 UNITS = re.compile(
-    "(value)?(units?|currency|scale|multiplier)(code|name)?|unitmult|unitmeasure|measure"
+    "(value)?(units?|currency|scale|multiplier)(code|name)?|unitmult|unitmeasure|measure|uom"
     "|(indicators?|element|variable|series)(code|name|desc)?"
 )
+CURRENCIES = {"usd", "eur", "jpy", "gbp", "cny", "chf", "cad", "aud", "inr", "krw", "brl", "lcu"}
 VERSIONS = re.compile(
-    "reporter|reportedby|(data)?source|version|vintage|scenario|direction|(trade)?flow(code|name|desc)?"
+    "reporter|reportedby|(data)?source|version|vintage|scenario|prices|pricebase|valuation"
+    "|(seasonal)?adjustment|direction|(trade)?flow(code|name|desc)?"
 )
 QUANTITIES = re.compile("quantity|qty|q|netweight|volume")  # beside one, "unit" is theirs
 WHOLE = "total|all|all (modes|products|commodities|sectors|goods)|total (mot|cpc|trade)"

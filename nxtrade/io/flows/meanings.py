@@ -9,7 +9,7 @@ from typing import Any
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
 from nxtrade.io.flows.finding import Found
-from nxtrade.io.flows.layouts import AGREED, QUANTITIES, UNITS, VERSIONS
+from nxtrade.io.flows.layouts import AGREED, CURRENCIES, QUANTITIES, SCALES, UNITS, VERSIONS
 from nxtrade.io.flows.periods import paths, period_of
 from nxtrade.io.flows.places import WORLD, own_places, provider_place
 from nxtrade.io.flows.products import TOTAL, classification_of, code_of
@@ -22,9 +22,7 @@ from nxtrade.io.text.countries import aggregates
 
 _HS_REVISIONS = ["92", "96", "02", "07", "12", "17", "22", "27"]
 _PARTS_OF_FLOWS = "re(ex|im)|r[xm]$|dx$|fm$|[xm][io]p$|[xm]if$|[34]$|domestic|national|foreign"
-_BALANCES = "net|(trade)?balance|total(trade)?$"
-_SCALES = {"": 0, "units": 0, "thousands": 3, "millions": 6, "billions": 9}
-_SCALES |= {str(power): power for power in _SCALES.values()}
+_NO_FLOWS = "net|(trade)?balance|total(trade)?$|(ex|im)ports?(quantity|weight|volume)"
 # The roles that make up each kind of label.
 _LABELS = {
     "first": "reporter reporter_name exporter country",
@@ -132,17 +130,15 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     """Whose report each row is. Quantities and balances are no flows, and are not read."""
     found, flows, others = scan.found, {}, Counter[str]()
     if "flow" not in found.roles:
-        return {"": (AGREED, COUNTS, 0)}
+        return {"": (AGREED, COUNTS, _power(staged, found, ""))}
     for label, cells in _labels(scan, "flow").items():
         scale = cells.pop() if "scale" in found.roles else ""
         word = "".join(map(word_of, cells))
         if (side := found.layout.side_of(word)) is not None:
-            if word_of(scale) not in _SCALES:
-                raise InputError(f"{found.name} has the scale {scale!r}, which is unknown.")
-            flows[label] = side, _kind(staged, cells, found), _SCALES[word_of(scale)]
+            flows[label] = side, _kind(staged, cells, found), _power(staged, found, scale)
         elif re.match(_PARTS_OF_FLOWS, word) and len(cells) == 1:
             flows[label] = AGREED, PART_OF_FLOW, 0
-        elif found.layout.is_download or re.match(_BALANCES, word) or _kind(staged, cells):
+        elif found.layout.is_download or re.match(_NO_FLOWS, word) or _kind(staged, cells):
             others[cells[-1]] += scan.counts["flow"][label]
         else:
             where, text = found.place("flow", cells[0]), cells[0]
@@ -150,6 +146,28 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     if others:
         staged.remarks.append(f"Passed over {count(others.total(), 'row')} of {some(others)}.")
     return flows
+
+
+def _power(staged: Staging, found: Found, cell: str) -> int:
+    """The power of ten that a row's figures count, given its cell in any column of scales."""
+    if scale := staged.options.scale or found.layout.scale:
+        return SCALES[scale]
+    for name, power in SCALES.items():
+        # Only the portal writes SCALE.ID. A SCALE of 6 also stands beside the API's dollars.
+        if word_of(cell) == (str(power) if found.heading("scale") == "scaleid" else name):
+            return power
+    raise ask_for_scale(found, "does not say what its figures count")
+
+
+def ask_for_scale(found: Found, doubt: str) -> InputError:
+    """The question about a download whose figures may or may not be scaled."""
+    return ask(
+        f"{found.name} {doubt}.",
+        {
+            "dollars, as the API gives them": {"scale": "units"},
+            "millions of dollars, as the portal does": {"scale": "millions"},
+        },
+    )
 
 
 def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
@@ -211,16 +229,24 @@ def word_of(text: str) -> str:
 
 
 def _measures(found: Found) -> dict[str, list[int]]:
-    """The columns of a user's table that say what its figures are."""
-    names = (
-        {} if found.layout.is_download else {at: key(found.table.names[at]) for at in found.others}
-    )
-    units = [at for at, name in names.items() if UNITS.fullmatch(name)]
-    if any(map(QUANTITIES.match, names.values())):
-        units = [at for at in units if not names[at].startswith("unit")]
-    if re.search("usd|eur", found.heading("value")):
-        units = [at for at in units if not names[at].startswith("currency")]
-    return {"unit": units, "version": [at for at in names if VERSIONS.fullmatch(names[at])]}
+    """The columns of a user's table that say, by name or by content, what its figures are."""
+    measures: dict[str, list[int]] = {"unit": [], "version": []}
+    if found.layout.is_download:
+        return measures
+    names = {at: key(found.table.names[at]) for at in found.others}
+    has_quantities = any(map(QUANTITIES.match, names.values()))
+    has_own_currency = re.search("usd|eur", found.heading("value"))
+    for at, name in names.items():
+        words = set(map(key, found.sample(at)))
+        if name in ("currency", "currencycode", "currencyname") or words & CURRENCIES:
+            if not has_own_currency:
+                measures["unit"].append(at)
+        elif UNITS.fullmatch(name):
+            if not (has_quantities and name.startswith("unit")):
+                measures["unit"].append(at)
+        elif VERSIONS.fullmatch(name) or words & {"export", "exports", "import", "imports"}:
+            measures["version"].append(at)
+    return measures
 
 
 def _check_both_ends(scan: Scan) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from nxtrade._utils.checks import check_choice, check_count
 from nxtrade.errors import InputError
-from nxtrade.io.flows.layouts import EXPORTS, OWN
+from nxtrade.io.flows.layouts import EXPORTS, OWN, SCALES
 from nxtrade.io.flows.products import FLAT, HS, SITC, as_list
 from nxtrade.io.text.columns import Columns, check_roles
 from nxtrade.io.text.numbers import check_mark
@@ -27,6 +27,7 @@ class Options:
     classification: str | None = None
     drop: Any = None
     partial: bool = False
+    scale: str | None = None
 
     def __post_init__(self) -> None:
         if self.years is not None:
@@ -42,6 +43,8 @@ class Options:
             check_choice(self.duplicates, "choice of duplicates", ["add", "drop"])
         if self.classification is not None:
             check_choice(self.classification, "classification", [HS, SITC, FLAT])
+        if self.scale is not None:
+            check_choice(self.scale, "scale", SCALES)
         if self.drop is not None:
             self.drop = [str(label).strip() for label in as_list(self.drop)]
         check_mark(self.decimal)

@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 
 from nxtrade.io.flows.layouts import Layout
-from nxtrade.io.text.countries import aggregates, are_countries, is_group, is_world, iso3
+from nxtrade.io.text.countries import (
+    aggregates,
+    are_countries,
+    is_group,
+    is_world,
+    iso3,
+    without_brackets,
+)
 from nxtrade.io.text.labels import one_spelling
 
 WORLD, AREA = -1, -2  # in place of a country's number
@@ -27,7 +34,7 @@ def provider_place(cells: Sequence[str], layout: Layout) -> str | int:
         ['USA', 'Sarawak', -2, -1]
     """
     for cell in cells:
-        for text in cell, cell.partition(":")[0], re.sub(r" ?\(.*", "", cell):
+        for text in cell, cell.partition(":")[0], without_brackets(cell):
             if text in layout.codes:
                 place = layout.codes[text]
                 if place is None:

@@ -83,7 +83,7 @@ _WITS = Layout(
         "classification": "nomenclature",
     },
     currency="USD",
-    scale=1000,
+    scale="thousands",
     flows=_NUMBERED | {"5": IMPORTER, "6": EXPORTER},
     stand_ins="5|6|imports?|exports?",  # what is left of the gross flows without re-exports
     codes=_UN,
@@ -141,7 +141,7 @@ LAYOUTS = (
     replace(
         _WITS,
         roles=_PROFILE | {"flow": "indicator", "year": "timeperiod", "value": "obsvalue"},
-        needs="reporter partner product flow year",
+        proof="trade flow",
         classification="groups",
     ),
     _LEGACY,
@@ -157,7 +157,7 @@ LAYOUTS = (
         {"exporter": "i", "importer": "j", "value": "v", "year": "t", "product": "k hs6"},
         needs="exporter importer year product",
         currency="USD",
-        scale=1000,
+        scale="thousands",
         codes=_UN,
         classification="HS",
     ),
@@ -174,8 +174,8 @@ LAYOUTS = (
         | dict.fromkeys(["productsitc", "productbec", "suppunit", "supplunit"], _NEVER),
         classification="HS",
     ),
-    # The API gives dollars whatever its SCALE says. The portal gives the figures as it shows them.
+    # The API gives dollars beside a SCALE of 6. The portal gives millions, with or without a SCALE.
     replace(_IMF, proof="dataflow|structure"),
-    replace(_IMF, roles={**_IMF.roles, "scale": "scaleid scale"}),
+    replace(_IMF, roles={**_IMF.roles, "scale": "scale scaleid"}, scale=None),
     *OWN,
 )

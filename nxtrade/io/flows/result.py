@@ -68,9 +68,11 @@ def _keep_flows_between_countries(staged: Staging, ledger: Ledger) -> None:
     ledger.drop("totals and areas that are no country", "rows", "least(exporter, importer) < 0")
     ledger.drop("countries' trade with themselves", "rows", "exporter = importer")
     if not one(staged.database, "SELECT count(*) FROM rows"):
-        left = ledger.dropped() or " ".join(staged.remarks) or "rows without figures"
-        cure = " World is its only partner: download all." if "World" in staged.areas else ""
-        raise InputError(f"{_names(staged)} has no flows between two countries, only {left}.{cure}")
+        fault = f"{_names(staged)} has no flows between two countries"
+        if not (left := ledger.dropped()):
+            raise InputError(" ".join([f"{fault}.", *staged.remarks]))
+        cure = " In place of World, download all countries." if "World" in staged.areas else ""
+        raise InputError(f"{fault}, only {left}.{cure}")
     totals.check_unnamed_totals(staged)
 
 
@@ -161,8 +163,8 @@ def _remarks(staged: Staging, flows: pd.DataFrame) -> Iterator[str]:
         if others and "value" in found.roles and not (found.layout.is_download or found.across):
             values = found.table.names[found.roles["value"]]
             yield f"Took the values from {values}, and left out {others}."
-        if found.layout.scale != 1 or "scale" in found.roles:
-            yield "Multiplied the values by their scale, so that they are in dollars."
+        if staged.is_scaled(found):
+            yield "Multiplied the values by their scale, such as thousands."
         if found.layout.currency == "EUR":
             yield "The values are in euros."
     issued = {found.layout.is_download for found in staged.tables}

@@ -58,6 +58,10 @@ class Staging:
             file INT, source INT, kind TINYINT, mask BIGINT, detail UBIGINT, twin INT,
             {", ".join(f"{name} DOUBLE" for name in VALUES)})""")
 
+    def is_scaled(self, found: Found) -> bool:
+        """Whether a table's figures may count thousands or more."""
+        return (self.options.scale or found.layout.scale) != "units"
+
     def pair(self, exporter: int, importer: int) -> str:
         """A flow in words."""
         names = list(self.countries)

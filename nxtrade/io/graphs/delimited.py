@@ -18,7 +18,10 @@ from nxtrade.io.graphs.places import find_places
 from nxtrade.io.graphs.top import Top, with_evident_header, with_named_header
 from nxtrade.io.text.sources import Sheet
 
-_SNAP_COUNTS = re.compile(r"(?i)\bnodes: *[0-9]+\W+edges: *([0-9]{1,18})\b")
+_COUNTS = re.compile(
+    r"(?i)\b(?:nodes|vertices) ?[:=] *[0-9,]+\W+(?:edges|links|arcs) ?[:=] *([0-9]{1,18})\b(?!,\d)"
+    r"|^\W*[0-9]+ (?:nodes|vertices)\W+(?:and )?([0-9]{1,18}) (?:edges|links|arcs)\W*$"
+)
 _UNDIRECTED = re.compile(r"(?i)[#%]+ *undirected\b")
 
 
@@ -34,6 +37,8 @@ def read_delimited(sheet: Sheet, choices: Choices) -> tuple[str, Listing]:
             return "adjacency list", read_adjacency_list(sheet, choices)
         if is_matrix(top, choices):
             return "matrix", read_matrix(top, choices)
+        if choices.header is None and _starts_with_a_count(top):
+            return "edge list", read_counted(sheet, choices)
     table = named or with_evident_header(top, choices)
     places = find_places(table, choices)
     rows = read_rows(table, places, choices)
@@ -43,6 +48,9 @@ def read_delimited(sheet: Sheet, choices: Choices) -> tuple[str, Listing]:
     listing = to_listing(rows)
     if named is None and table.names and not choices.header:
         listing.notes.insert(0, f"Took {some(filter(None, table.names))} for a header.")
+    if table.names and not choices.columns and places["source"] > places["target"]:
+        source, target = (table.names[places[end]] for end in ("source", "target"))
+        listing.notes.append(f"Links run from {source} to {target}.")
     if any(map(_UNDIRECTED.match, top.comments.values())):
         listing.directed = False
         _keep_one_direction(listing)
@@ -96,6 +104,15 @@ def read_konect(sheet: Sheet, choices: Choices) -> Listing:
     return listing
 
 
+def _starts_with_a_count(top: Top) -> bool:
+    """Whether a lone number stands above links among that many numbered nodes."""
+    first, *links = top.rows.values()
+    ends = [end for link in links for end in link[:2]]
+    if len(first) > 1 or not links or not all(map(is_count, first + ends)):
+        return False
+    return all(len(link) > 1 for link in links) and max(map(int, ends)) <= int(first[0])
+
+
 def _add_numbered_nodes(listing: Listing, n: int, first: int) -> None:
     """Nodes without links are known only from the count."""
     numbers = range(first, first + declared_nodes(listing.name, n))
@@ -134,8 +151,8 @@ def _choose_year(rows: Rows, choices: Choices) -> None:
 
 def _check_is_whole(rows: Rows) -> None:
     for line, text in rows.top.comments.items():
-        if declared := _SNAP_COUNTS.search(text):
-            _check_count(rows, int(declared[1]), line)
+        if declared := _COUNTS.search(text):
+            _check_count(rows, int(declared[1] or declared[2]), line)
 
 
 def _check_count(rows: Rows, declared: int, line: int) -> None:

@@ -12,7 +12,7 @@ from nxtrade.io.graphs.top import ROLES, Top, are_numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import roles_in
 from nxtrade.io.text.labels import match_labels
-from nxtrade.io.text.numbers import is_number, parse
+from nxtrade.io.text.numbers import MISSING, is_number, parse
 from nxtrade.io.text.tables import HEAD
 
 ADJACENCY = {"format": "matrix"}
@@ -50,8 +50,11 @@ def is_matrix(top: Top, choices: Choices) -> bool:
     frame = find_frame(top, choices)
     if not _names_corner(frame) and len(frame.columns) > 1:
         labels = frame.top.column(0)
-        if not all(map(str.isdecimal, labels)) and _same_nodes(labels, frame.columns):
-            return True  # whatever its cells hold
+        # Under a short first link, a list has a word in each second cell.
+        words = [text for text in figures(frame.top.column(1)) if text.lower() not in MISSING]
+        is_list = len(words) == len(labels) and not any(map(is_number, words))
+        if not (is_list or all(map(str.isdecimal, labels))) and _same_nodes(labels, frame.columns):
+            return True  # a bad cell is then named by its line
     texts = {text for row in frame.sample for text in row}
     if top.width < 3 or len(frame.sample) < 2 or frame.width < 2 or not are_numbers(texts):
         return False

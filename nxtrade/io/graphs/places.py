@@ -9,6 +9,7 @@ from nxtrade.io.graphs.choices import Choices
 from nxtrade.io.graphs.top import NO_ENDS, ROLES, Top, has_row_numbers, named_columns, numbered_pair
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import find_columns, key
+from nxtrade.io.text.numbers import is_number
 
 MORE_ROLES = {"type": "type", "side": "sourceside", "year": "year"}
 
@@ -21,11 +22,34 @@ def find_places(top: Top, choices: Choices) -> dict[str, int]:
     places = find_columns(names, roles | MORE_ROLES, named, top.name)
     if not places.keys() >= {"source", "target"}:
         places |= _unnamed_ends(top, places, named, weighted=choices.weight is not None)
+    if "source" not in named:
+        _check_source(top, places, named)
     if places["source"] == places["target"]:
         raise InputError("The source and the target are one column. Name two.")
     if choices.weight is None:
         places.pop("weight", None)
     return places
+
+
+def _check_source(top: Top, places: dict[str, int], named: dict[str, Any]) -> None:
+    """Ask if a column called source may name databases, as it does in gene, target, source."""
+    source, target = places["source"], places["target"]
+    if not top.names or key(top.names[source]) != "source" or _overlap(top, source, target):
+        return
+    for at, name in enumerate(top.names):
+        if at in places.values() or key(name) in NO_ENDS | {"label"} or top.is_numeric(at):
+            continue
+        shares_nodes = 2 * _overlap(top, at, target) > len(set(top.column(at)))
+        if at < target and (target < source or shares_nodes):
+            raise ask(
+                f"In {top.name}, the column source could hold nodes, or where links are from.",
+                {
+                    f"links from {top.names[each]}": {
+                        "columns": named | {"source": each + 1, "target": target + 1}
+                    }
+                    for each in (at, source)
+                },
+            )
 
 
 def _unnamed_ends(
@@ -47,7 +71,11 @@ def _unnamed_ends(
             ends = dict(zip(missing, free[:2], strict=True))
             if top.is_numeric(free[2]):
                 return ends if top.names else {"weight": free[2]} | ends
-            if not weighted and _overlap(top, *free[:2]) > _overlap(top, free[0], free[2]):
+            to_second, to_third = (_overlap(top, free[0], at) for at in free[1:])
+            thirds = top.column(free[2])
+            are_kinds = len(thirds) == len(top.rows) and not any(map(is_number, thirds))
+            has_no_weights = not weighted or (are_kinds and not to_third)
+            if has_no_weights and to_second > to_third:
                 return ends
     raise _which_columns(top, named)
 

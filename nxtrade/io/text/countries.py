@@ -8,7 +8,9 @@ from functools import cache, lru_cache
 # The providers' codes and spellings that ISO 3166 lacks, or gives to another country.
 _SPELLINGS = {
     "ABW": "ARB; Aruba, Kingdom of the Netherlands",
+    "AIA": "Anguila",
     "ANT": "532; Netherlands Antilles and Aruba",
+    "ATF": "Fr. So. Ant. Tr",
     "BEL": "58; Belgium-Luxembourg",
     "BES": "Bonaire",
     "BIH": "Bosnia Herzegovina",
@@ -27,7 +29,7 @@ _SPELLINGS = {
     "DEU": "280; West Germany; Fmr Fed. Rep. of Germany",
     "EGY": "Egypt, Arab Rep.",
     "ETH": "230; ETF; Fmr Ethiopia; Ethiopia, The Federal Democratic Republic of",
-    "FLK": "Falkland Islands",
+    "FLK": "Falkland Islands; Falkland Island",
     "FRA": "251",
     "FRO": "Faeroe Islands",
     "FSM": "Micronesia; FS Micronesia; Micronesia, Fed. Sts.",
@@ -35,7 +37,9 @@ _SPELLINGS = {
     "GRC": "EL",
     "HKG": "China, Hong Kong SAR; Hong Kong SAR, China; Hong Kong, China; "
     "Hong Kong Special Administrative Region, People's Republic of China",
+    "HMD": "Heard Island and McDonald Isla",
     "IND": "699",
+    "IOT": "British Indian Ocean Ter.",
     "IRN": "Iran, Islamic Rep.",
     "ITA": "381",
     "KNA": "658",
@@ -56,24 +60,29 @@ _SPELLINGS = {
     "Occ.Pal.Terr",
     "ROU": "ROM",
     "RUS": "Russia",
-    "SCG": "891; SER; Serbia, FR",
-    "SDN": "736; SUD; Fmr Sudan",
+    "SCG": "891; SER; Serbia, FR; Yugoslavia, FR (Serbia/Montenegr",
+    "SDN": "736; SUD; Fmr Sudan; Fm Sudan",
+    "SGS": "South Georgia and the South Sa",
     "SHN": "Saint Helena",
     "SUN": "USSR; Fmr USSR; Soviet Union",
     "SWZ": "Swaziland; Kingdom of Eswatini",
-    "SXM": "Sint Maarten; Sint Maarten, Kingdom of the Netherlands",
+    "SXM": "Sint Maarten; Saint Maarten; Sint Maarten, Kingdom of the Netherlands",
+    "TCA": "Turks and Caicos Isl.",
     "TLS": "TMP; East Timor",
     "TUR": "Turkey; Republic of Turkey",
     "TWN": "490; S19; OAS; Other Asia, nes; Taiwan, China; Chinese Taipei",
     "TZA": "U.R. of Tanzania: Mainland",
+    "UMI": "United States Minor Outlying I",
     "USA": "841; 842",
     "VAT": "Vatican; Holy See",
     "VDR": "866",
     "VEN": "Venezuela, RB",
     "VIR": "US Virgin Islands",
     "VNM": "868",
+    "WLF": "Wallis and Futura Isl.",
     "XKX": "XK; KSV; 412; Kosovo; Republic of Kosovo",
     "YEM": "886; Yemen, Rep.",
+    "YMD": "Yemen Democratic",
     "YUG": "890; Yugoslavia; Fmr Yugoslavia",
     "ZAF": "711; So. African Customs Union",
 }
@@ -118,15 +127,17 @@ _GROUPS = """
     Lower middle income; Upper middle income; Advanced economies; Western Hemisphere; CIS;
     Developed economies; Developing economies; Latin America; Central America; Caribbean; G7; G20;
     BRICS; NAFTA; USMCA; Mercosur; OPEC; APEC; EFTA; Africa Eastern and Southern;
-    Africa Western and Central; Central Europe and the Baltics; Middle East & Central Asia
+    Africa Western and Central; Central Europe and the Baltics; Middle East & Central Asia;
+    Middle East, North Africa, Afghanistan & Pakistan
 """
 _GROUP_WORDS = re.compile(
     r"(?i)\b(income|IBRD|IDA|emerging|dividend|small states|developed countries|HIPC|fragile)\b"
 )
-_UNION = (
-    "EU; EUN; EUR; EU15; EU-15; EU25; EU-25; EU27; EU-27; EU28; EU-28; European Union; Euro area; "
-    "EU27_2020; EA19; EA20; Eurozone"
+# As `spelling` has them, with any number of members: EU-27, European Union (28), Extra-EU27_2020.
+_UNION = re.compile(
+    r"eu[nr]|(intra?|ext(ra)?)?(eu|ea(?=\d)|europeanunion|euroarea|eurozone)(\d\d.*)?"
 )
+_BRACKETS = re.compile(r"(?<=\S) ?\(.*")
 
 
 def iso3(label: Hashable) -> str | None:
@@ -186,11 +197,18 @@ def aggregates(labels: Collection[str]) -> set[str]:
 
 
 def _is_region(label: str) -> bool:
-    return spelling(label) in _spellings(_GROUPS) or bool(_GROUP_WORDS.search(label))
+    return spelling(without_brackets(label)) in _spellings(_GROUPS) or bool(
+        _GROUP_WORDS.search(label)
+    )
 
 
 def _is_union(label: str) -> bool:
-    return spelling(label) in _spellings(_UNION)
+    return bool(_UNION.fullmatch(spelling(without_brackets(label))))
+
+
+def without_brackets(label: str) -> str:
+    """A name without a remark such as "(from 2020)"."""
+    return _BRACKETS.sub("", label)
 
 
 @cache

@@ -104,6 +104,14 @@ SEVEN_THOUSAND = {
     "Germany,United Kingdom,2023,Export,Mach and Elec,4,88",
     "wits profile by year": "Reporter Name,Partner Name,Trade Flow,Product Group,Indicator,2023\n"
     "Germany,United Kingdom,Export,  All Products,Export (US$ Thousand),7",
+    "wits profile without products": "Reporter Name,Partner Name,Trade Flow,Indicator,2023\n"
+    "Germany,United Kingdom,Export,Export (US$ Thousand),7\n"
+    "Germany,United Kingdom,Export,Export Partner Share (%),88",
+    "imf portal, by code": "COUNTRY.ID,INDICATOR.ID,COUNTERPART_COUNTRY.ID,SCALE.ID,2023\n"
+    "DEU,XG_FOB_USD,GBR,6,0.007",
+    "a source beside mixed ends": "exporter,destination,source,value\nDEU,GBR,IMF,7000",
+    "a union with a remark": "from,to,value\nDEU,GBR,7000\nDEU,European Union (28),7000\n"
+    "DEU,Extra-EU27_2020,7000",
     "a value beside its share and its quantity": "exporter,importer,value_pct,export_value,qty,"
     "unit\nDEU,GBR,1,3000,5,kg\nDEU,GBR,1,4000,5,items",
     "a source that is no exporter": "source,origin,destination,value\nIMF,DEU,GBR,7000",
@@ -135,6 +143,16 @@ SUMS = {
     "2022,152,X,604,H5,38,100\n2022,152,X,604,H6,24,100": [100, 200],
     "period,reporterCode,flowCode,partnerCode,classificationCode,cmdCode,primaryValue\n"
     "2022,152,X,604,EB10,SC,100\n2022,152,X,604,EB10,SC1,60": [100, 160],
+    "from,to,tonnes,euro\nCHL,PER,10,9": [10, 9],
+    "from,to,money,value\nCHL,PER,EUR,5\nPER,CHL,USD,6": [5, 6],
+    "from,to,kind,value\nCHL,PER,Export,5\nCHL,PER,Import,6": [5, 6, 11],
+    "from,to,prices,value\nCHL,PER,constant,5\nCHL,PER,current,6": [5, 6, 11],
+    "COUNTRY.ID,INDICATOR.ID,COUNTERPART_COUNTRY.ID,2023\nCHL,XG_FOB_USD,PER,5": [5, 5e6],
+    "COUNTRY,INDICATOR,COUNTERPART_COUNTRY,SCALE,2023\nCHL,XG_FOB_USD,PER,6,5": [5, 5e6],
+    "COUNTRY,INDICATOR,COUNTERPART_COUNTRY,SCALE,2023\nCHL,XG_FOB_USD,PER,Millions,5e8": [
+        5e8,
+        5e14,
+    ],
     "from,to,mode,value\nCHL,PER,All,50\nCHL,PER,sea,60": [],
     "from,to,period,value\nCHL,PER,2002,50\nCHL,PER,2002-Q1,60": [],
 }
@@ -149,6 +167,12 @@ def test_months_count_where_no_quarter_covers_them(save, values):
     periods = {"2002-Q1": 30, "2002-01": 10, "2002-04": 5, "2002-S2": 7, "2002-Q4": 3}
     rows = "".join(f"CHL,PER,{period},{value}\n" for period, value in periods.items())
     assert values(save("from,to,period,value\n" + rows)) == {"CHL PER": 42}
+
+
+def test_shares_are_no_trade(save):
+    shares = "Reporter Name,Partner Name,Trade Flow,Indicator,2023\n"
+    with pytest.raises(InputError, match="Partner Share"):
+        nt.read_flows(save(shares + "Chile,Peru,Export,Export Partner Share (%),8"))
 
 
 def test_downloads_in_two_currencies(cases):
