@@ -81,7 +81,7 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
             SELECT {sql["period_year"]}, {exporter}, {importer}, {sql["product_product"]},
                 {sql["period_period"]}, {sql["product_revision"]}, {file},
                 {PROVIDER if found.layout.is_download else file}, greatest({kinds}),
-                mask, detail, {twin},
+                {"mask, detail" if scan.more else "0, 0"}, {twin},
                 {", ".join(values.get(name, "NULL") for name in VALUES)}
             FROM cells {joins}""")
     figures_read = f"FROM rows WHERE file = {file} AND kind < {PART_OF_FLOW}"
@@ -96,11 +96,13 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
 
 
 def _breakdowns(found: Found) -> dict[str, str]:
-    """SQL for the `mask` and the `detail` of a row."""
+    """SQL for the `mask` and the `detail` of a row, if any column may split a flow."""
     wholes = dict.fromkeys(found.others, WHOLE)
     if found.layout.is_download:
         known = {at: found.layout.breakdowns.get(key(found.table.names[at])) for at in wholes}
         wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern}
+    if not wholes:
+        return {}
     is_part = {
         at: f"NOT regexp_full_match(lower(trim({cell(at)})), {literal(pattern)})"
         for at, pattern in wholes.items()
@@ -108,8 +110,8 @@ def _breakdowns(found: Found) -> dict[str, str]:
     mask = [f"if({test}, {SPLIT + 2 ** (n % 40)}, 0)" for n, test in enumerate(is_part.values())]
     detail = [f"if({test}, trim({cell(at)}), NULL)" for at, test in is_part.items()]
     return {
-        "mask": f"list_sum([{', '.join(mask)}])" if mask else "0",
-        "detail": f"hash(concat_ws('|', {', '.join(detail)}))" if detail else "0",
+        "mask": f"list_sum([{', '.join(mask)}])",
+        "detail": f"hash(concat_ws('|', {', '.join(detail)}))",
     }
 
 

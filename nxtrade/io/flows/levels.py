@@ -122,6 +122,7 @@ def keep_finest_products(staged: Staging, ledger: Ledger) -> None:
     ledger.drop(why, "figures", f"rowid IN (SELECT whole FROM wholes WHERE NOT {has_rest})")
     database.execute(f"""UPDATE figures SET value = total - parts, rest = true FROM wholes
         WHERE figures.rowid = whole AND {has_rest}""")
+    staged.n_rests = rests
     if rests:
         staged.remarks.append(
             f"In {count(rests, 'case')} the products fall short of their total. The difference "

@@ -19,6 +19,7 @@ from nxtrade.io.text.asking import ask
 from nxtrade.io.text.database import first_row, one, register
 
 SECOND_REPORTS = "second reports of a flow"
+_MOST_BITS = 2**26
 
 
 def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classification: str) -> str:
@@ -27,7 +28,7 @@ def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classifica
     schemes = [scheme_of(code, classification) for code in staged.products]
     overlap = len(set(schemes) - {""}) > 1
     mixed = f"""SELECT min(revision) < max(revision) OR max(period) > 0
-        OR count(DISTINCT hash({PAIR}, product)) < count(*) FROM rows"""
+        OR {_count_flows(staged)} < count(*) FROM rows"""
     if not (overlap or ancestors(digits) or one(database, mixed)):  # as in most large tables
         best = "coalesce(value, nullif(importer_reported, 0), exporter_reported, 0)"
         seconds = f"SELECT fsum({ALL_REPORTS} - {best}) FROM rows"
@@ -55,6 +56,16 @@ def merge(staged: Staging, ledger: Ledger, digits: Mapping[str, str], classifica
     if define_family(staged, staged.products, digits, TOTAL):
         keep_finest_products(staged, ledger)
     return _side_by_side(staged, ledger)
+
+
+def _count_flows(staged: Staging) -> str:
+    """SQL for the number of distinct flows. A bit for each possible one is quicker than hashing."""
+    first, last = min(staged.years_seen), max(staged.years_seen)
+    countries, products = len(staged.countries), len(staged.products)
+    if (possible := (last - first + 1) * countries**2 * products) > _MOST_BITS:
+        return f"count(DISTINCT hash({PAIR}, product))"
+    pair = f"((year::INT - {first}) * {countries} + exporter) * {countries} + importer"
+    return f"bit_count(bitstring_agg(({pair}) * {products} + product, 0, {possible}))"
 
 
 def _drop_repeats(staged: Staging, ledger: Ledger) -> None:

@@ -108,26 +108,31 @@ def _fetch(staged: Staging, query: str, labels: Sequence[str]) -> tuple[pd.DataF
     database = staged.database
     product_ranks, products = pd.factorize(np.array(labels, object), sort=True)
     country_ranks, countries = pd.factorize(np.array(list(staged.countries), object), sort=True)
-    register(database, "ranks", enumerate(product_ranks), ["slot", "rank"])
-    ranked = f"FROM ({query}) JOIN ranks ON slot = 2 * product + rest::INT"
-    if len(products) < len(labels):  # some products add up
+    slot = "2 * product + rest::INT"  # the place in `labels`
+    in_use = labels if staged.n_rests else labels[::2]
+    if len(set(in_use)) < len(in_use):  # some products add up
+        register(database, "ranks", enumerate(product_ranks), ["slot", "rank"])
         sums = ", ".join(f"fsum({name}) AS {name}" for name in VALUES)
-        database.execute(f"CREATE TABLE sums AS SELECT {PAIR}, rank, {sums} {ranked} GROUP BY ALL")
-        ranked = "FROM sums"
+        database.execute(f"""CREATE TABLE sums AS SELECT {PAIR}, min(slot) AS slot, {sums}
+            FROM ({query}) JOIN ranks ON slot = {slot} GROUP BY {PAIR}, rank""")
+        query, slot = "FROM sums", "slot"
+    counting = f"SELECT count(*) FROM ({query})"
     size = 2 * staged.n_rows  # at most, since a row may hold a flow each way
-    if size > MOST_FLOWS and (size := one(database, f"SELECT count(*) {ranked}")) > MOST_FLOWS:
+    if size > MOST_FLOWS and (size := one(database, counting)) > MOST_FLOWS:
         raise LimitError(
             f"That makes {size:,} flows, and the limit is {MOST_FLOWS:,}. Choose years or "
             "products, or add products up with --digits 2 (digits=2 in Python)."
         )
     filled = ", ".join(f"coalesce({name}, 'NaN') AS {name}" for name in VALUES)
-    table = database.execute(f"SELECT {PAIR}, rank::INT AS product, {filled} {ranked}").fetchnumpy()
+    table = database.execute(
+        f"SELECT {PAIR}, {slot} AS product, {filled} FROM ({query})"
+    ).fetchnumpy()
     database.close()  # its memory is needed now
 
     # numpy sorts small integers several times faster.
     for end in "exporter", "importer":
         table[end] = country_ranks.astype(np.min_scalar_type(len(countries)))[table[end]]
-    table["product"] = table["product"].astype(np.min_scalar_type(len(products)))
+    table["product"] = product_ranks.astype(np.min_scalar_type(len(products)))[table["product"]]
     order = np.lexsort([table[name] for name in ("product", "importer", "exporter", "year")])
     extent = _extent(table, countries)
     for name in table:

@@ -42,6 +42,7 @@ class Scan:
         more: Mapping[str, str],
     ) -> None:
         self.found, self.labels = found, {name: places for name, places in labels.items() if places}
+        self.more = more
         self.values = {name: found.roles[name] for name in VALUES if name in found.roles}
         columns = {name: _joined(places) for name, places in self.labels.items()}
         for name, at in self.values.items():

@@ -46,6 +46,7 @@ class Staging:
     versions: Numbering = field(default_factory=Numbering)
     tables: list[Found] = field(default_factory=list)
     n_rows: int = 0
+    n_rests: int = 0  # totals that are kept for what their products leave unexplained
     years_seen: set[int] = field(default_factory=set)
     classifications: set[str] = field(default_factory=set)
     units: dict[str, None] = field(default_factory=dict)
