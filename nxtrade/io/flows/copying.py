@@ -75,6 +75,7 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
         ends = {"exporter_reported": (first, second), "importer_reported": (second, first)}
         rows = [(*ends[name], {name: figure}) for name, figure in figures.items()]
     kinds = ", ".join(str(each) for name, each in sql.items() if name.endswith("_kind"))
+    # One number for the codes of both ends in a download, or for the version in a user's table.
     twin = f"{sql['first_twin']} * 4096 + {sql['second_twin']} + {sql['version_twin']}"
     for exporter, importer, values in rows:
         staged.database.execute(f"""INSERT INTO rows

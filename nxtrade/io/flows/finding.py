@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 from nxtrade.errors import InputError
@@ -56,9 +57,13 @@ class Found:
             yield self.table.line, self.table.names
         yield from self.table.rows()
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    @cached_property
+    def _first_lines(self) -> list[tuple[int, list[str]]]:
+        return list(islice(self.lines(), HEAD))
+
+    def rows(self, only_first: bool = False) -> Iterator[tuple[int, list[str]]]:
         width = len(self.table.names)
-        for line, cells in self.lines():
+        for line, cells in self._first_lines if only_first else self.lines():
             cells = (cells + [""] * width)[:width]
             if self.across:
                 yield from ((line, [*cells, top, cells[at]]) for at, top in self.across.items())
@@ -68,7 +73,7 @@ class Found:
     def sample(self, at: int) -> list[str]:
         """The first cells of a column, in rows that have a figure."""
         values = [self.roles[name] for name in VALUES if name in self.roles]
-        rows = islice(self.rows(), HEAD * max(len(self.across), 1))
+        rows = self.rows(only_first=True)
         return [cells[at] for _, cells in rows if any(is_number(cells[each]) for each in values)]
 
     def place(self, role: str, text: str) -> str:

@@ -124,9 +124,8 @@ def _fetch(staged: Staging, query: str, labels: Sequence[str]) -> tuple[pd.DataF
             "products, or add products up with --digits 2 (digits=2 in Python)."
         )
     filled = ", ".join(f"coalesce({name}, 'NaN') AS {name}" for name in VALUES)
-    table = database.execute(
-        f"SELECT {PAIR}, {slot} AS product, {filled} FROM ({query})"
-    ).fetchnumpy()
+    database.execute(f"SELECT {PAIR}, {slot} AS product, {filled} FROM ({query})")
+    table = database.fetchnumpy()
     database.close()  # its memory is needed now
 
     # numpy sorts small integers several times faster.

@@ -134,7 +134,8 @@ def _add_weights(listing: Listing, rows: Rows, links: Any) -> None:
     names = rows.top.names
     if rows.weights is None:
         taken = {at for role, at in rows.places.items() if role != "year"}
-        if unused := [name for at, name in enumerate(names) if name and at not in taken]:
+        titles = names or [f"column {at + 1}" for at in range(rows.top.width)]
+        if unused := [name for at, name in enumerate(titles) if name and at not in taken]:
             listing.notes.append(
                 f"Left out {some(unused)}. For weights, add --columns weight=NAME."
             )

@@ -71,11 +71,8 @@ def _unnamed_ends(
             ends = dict(zip(missing, free[:2], strict=True))
             if top.is_numeric(free[2]):
                 return ends if top.names else {"weight": free[2]} | ends
-            to_second, to_third = (_overlap(top, free[0], at) for at in free[1:])
-            thirds = top.column(free[2])
-            are_kinds = len(thirds) == len(top.rows) and not any(map(is_number, thirds))
-            has_no_weights = not weighted or (are_kinds and not to_third)
-            if has_no_weights and to_second > to_third:
+            needs_no_weights = not weighted or _holds_remarks(top, free)
+            if needs_no_weights and _overlap(top, *free[:2]) > _overlap(top, free[0], free[2]):
                 return ends
     raise _which_columns(top, named)
 
@@ -116,6 +113,13 @@ def _which_columns(top: Top, named: dict[str, Any]) -> InputError:
 
 def _overlap(top: Top, first: int, second: int) -> int:
     return len(set(top.column(first)) & set(top.column(second)))
+
+
+def _holds_remarks(top: Top, columns: list[int]) -> bool:
+    """Whether each row ends in a word that is no node, such as "inhibits"."""
+    first, middle, last = map(top.column, columns)
+    is_full = len(last) == len(top.rows)
+    return is_full and not any(map(is_number, last)) and set(last).isdisjoint(first + middle)
 
 
 def _has_kinds_of_link(top: Top, columns: list[int]) -> bool:
