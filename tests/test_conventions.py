@@ -78,6 +78,10 @@ def figures(nodes):
     return pd.DataFrame({"size": np.random.default_rng(0).normal(size=len(nodes))}, list(nodes))
 
 
+def clusters():
+    return metabolism.cluster_nodes(G).clusters(3)
+
+
 def annotations(nodes):
     return pd.DataFrame({"node": list(nodes), "term": [f"t{i % 3}" for i in range(len(nodes))]})
 
@@ -238,6 +242,7 @@ WITH_SEED = {
     nt.resemblance: lambda: [G, "degree", "er"],
     nt.cca: lambda: [noise(seed=1), noise(seed=2)],
     nt.graph_roles: lambda: [G, figures(G)],
+    metabolism.enrichment: lambda: [clusters(), annotations(G)],
     nt.trade_roles: lambda: [*world(), "gdp"],
     nt.run_batch: lambda: [draw, dict.fromkeys("abcde")],
     nt.fit(G).sample: lambda: [],
@@ -314,7 +319,7 @@ PLOTS = {
     "taxonomy_scores": lambda: [metabolism.score_taxonomy(dict(enumerate(GRAPHS)), TAXONOMY)],
     "tree_cuts": lambda: [metabolism.cluster_nodes(G)],
     "node_tree": lambda: [metabolism.cluster_nodes(G), 3],
-    "enriched_terms": lambda: [metabolism.enrichment({n: n % 3 for n in G}, annotations(G))],
+    "enriched_terms": lambda: [metabolism.enrichment(clusters(), annotations(G))],
     "term_profiles": lambda: [orthology(), "t0"],
     "leading_motifs": lambda: [nt.motifs(G, samples=20, seed=0)],
     "motif_profiles": lambda: [{"G": nt.motifs(G, samples=20, seed=0)}],

@@ -33,13 +33,16 @@ def test_files_in_any_order_give_what_python_gives(run, tmp_path):
     study = nt.trade_roles(flows, indicators, ["gdp", "capital"], fit_years=[2019, 2020])
     saved = pd.read_csv(tmp_path / "variates.csv")
     pd.testing.assert_frame_equal(saved.iloc[:, 1:], study.variates.reset_index(drop=True))
-    assert "With countries held out" in result.stdout
+    assert result.stdout.splitlines() == [
+        f"- {each}" for each in nt.report.roles_page(study).findings
+    ]
 
 
-def test_no_files_is_the_simulated_world_and_nothing_is_overwritten(run):
-    result = run("--year 2020 --random-folds")
+def test_no_files_is_the_simulated_world_and_nothing_is_overwritten(run, tmp_path):
+    result = run("--year 2020 --random-folds --figures pdf")
     assert "simulated" in result.stderr
-    assert "In random folds" in result.stdout
+    assert pd.read_csv(tmp_path / "prediction.csv")["q"].isna().all()
+    assert list(tmp_path.glob("figures/*.pdf"))
     assert "--overwrite" in run("--year 2020").stderr
 
 

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 import nxtrade as nt
 from nxtrade.errors import UnknownNameError, UnsupportedError
-from nxtrade.report.roles import findings
+from nxtrade.report.page import MOST_FINDINGS, MOST_WORDS
+from nxtrade.report.page import Figure as PageFigure
 
 
 @pytest.fixture(scope="module")
@@ -28,43 +29,64 @@ def ax():
     return Figure().add_subplot()
 
 
-def test_the_page_says_that_it_is_simulated_and_holds_every_table(study, tmp_path):
-    html = nt.report.roles_page(study).write(tmp_path).read_text("utf-8")
-    assert "Simulated data" in html
-    assert "Wiring and attributes go together" in html
+def test_the_first_screen_is_short_dated_and_free_of_identifiers(study):
+    page = nt.report.roles_page(study)
+    assert 3 <= len(page.findings) == len(page.evidence) <= MOST_FINDINGS
+    assert len(" ".join([*page.notices, *page.findings]).split()) <= MOST_WORDS
+    assert all("2020" in each and "_" not in each and "orbit" not in each for each in page.findings)
+    assert "simulated" in page.notices[0]
+    for section in page.sections[:-1]:
+        assert len(section.findings) == 1
+        assert isinstance(section.blocks[0], PageFigure)
+
+
+@pytest.mark.slow
+def test_tables_and_figures_lie_beside_the_page(study, tmp_path):
+    nt.report.roles_page(study).write(tmp_path)
     assert len(pd.read_csv(tmp_path / "position_matrices.csv")) == 5 * 2 * 32
     saved = pd.read_csv(tmp_path / "prediction.csv", index_col=[0, 1])
     np.testing.assert_allclose(saved["closeness"], study.prediction["closeness"])
+    assert {"variates", "prediction", "scores"} <= {each.stem for each in tmp_path.glob("latex/*")}
+    assert list(tmp_path.glob("figures/*.svg"))
 
 
-def test_noise_is_called_noise_and_a_users_name_stays_text(noise):
+@pytest.mark.slow
+def test_noise_is_not_firm_and_a_users_name_stays_text(noise, study):
+    assert noise.firm_variates == 0 < study.firm_variates
+    assert not noise.leads.any(axis=None)
     html = nt.report.roles_page(noise).html()
-    assert "No firm tie" in html
-    assert "That does not" in html
     assert "&lt;b&gt;$x_{$" in html
     assert "<b>$x" not in html
     assert "export" not in noise.scores.to_csv()
 
 
-@pytest.mark.parametrize(
-    ("r", "beats_it", "words"),
-    [(0.9, True, "beats"), (0.9, False, "does not reliably beat"), (0.7, False, "does not beat")],
-)
-def test_the_verdict_follows_the_table(study, r, beats_it, words):
-    columns = {"directed orbits": r, "degrees": 0.8, "best_baseline": "degrees"}
-    changed = replace(study, prediction=study.prediction.assign(**columns, beats_it=beats_it))
-    first = findings.on_prediction(changed)[0]
-    assert f"r = {r:.2f}. That {words} the best baseline, degrees, at 0.80." in first
+def test_the_finding_on_leads_heeds_both_scales(study):
+    def said(plain, in_logs):
+        changed = replace(
+            study,
+            prediction=study.prediction.assign(beats_it=plain),
+            prediction_in_logs=study.prediction_in_logs.assign(beats_it=in_logs),
+        )
+        return tuple(nt.report.roles_page(changed).findings)
+
+    assert said(True, False) == said(False, True)
+    assert len({said(True, True), said(True, False), said(False, False)}) == 3
 
 
-def test_a_brokerage_score_that_misleads_gives_way_to_the_count(study):
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_leading_broker_is_named_even_if_the_fitted_score_misleads(study, sign):
     counts = study.scores["broker_count"]
-    leaders = counts.unstack("year").idxmax()
-    for sign in 1, -1:
-        changed = replace(study, scores=study.scores.assign(brokerage=sign * counts))
-        (finding,) = findings.on_scores(changed)
-        assert ("does not measure brokerage" in finding) == (sign < 0)
-        assert f"{leaders[2020]} has the highest" in finding
+    changed = replace(study, scores=study.scores.assign(brokerage=sign * counts))
+    leader = counts.xs(2020, level="year").idxmax()
+    assert set(changed.leading_brokers.loc[2020]) == {leader}
+    assert leader in nt.report.roles_page(changed).findings[-1]
+
+
+def test_a_graph_without_brokers_has_a_page():
+    G = nx.gn_graph(40, seed=0)
+    tree = nt.graph_roles(G, pd.Series(np.arange(40.0), name="age"))
+    assert tree.leading_brokers.empty
+    assert nt.report.roles_page(tree).findings
 
 
 def test_curves_are_those_of_the_chosen_countries(study, ax):

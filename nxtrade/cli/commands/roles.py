@@ -9,8 +9,10 @@ import click
 
 import nxtrade as nt
 from nxtrade.cli import options, outputs, reading
+from nxtrade.cli.commands.report import paper_options
 
 if TYPE_CHECKING:
+    from nxtrade.report.page import Format
     from nxtrade.studies.roles import RoleStudy
     from nxtrade.trade.loading import Loader
 
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
 @options.listing(
     "--category", "categories", metavar="NAMES", help="A graph's attributes that are codes."
 )
+@paper_options
 @reading.options
 @options.seed
 @options.batches
@@ -53,6 +56,8 @@ def command(
     output: outputs.Output,
     use: tuple[str, ...],
     show: list[str] | None,
+    figures: Format,
+    all_rows: bool,
     loader: Loader,
     **settings: Any,
 ) -> None:
@@ -67,10 +72,9 @@ def command(
     study = _study(files, loader, use=use or None, **settings)
     loader.tell(study.notes)
     page = roles_page(study, show)
-    path = page.write(output.folder, output.overwrite)
-    for section in page.sections:
-        for finding in section.findings:
-            click.echo(f"- {finding}")
+    path = page.write(output.folder, output.overwrite, figures=figures, all_rows=all_rows)
+    for finding in page.findings:
+        click.echo(f"- {finding}")
     click.echo(f"Wrote {path}", err=True)
 
 

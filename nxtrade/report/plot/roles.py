@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -12,9 +13,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from nxtrade import catalogue
-from nxtrade.errors import UnknownNameError, UnsupportedError
+from nxtrade._utils.checks import check_choice
+from nxtrade._utils.significance import LEVEL
+from nxtrade.errors import UnsupportedError
 from nxtrade.graphlets.positions import positions_among
 from nxtrade.report import style
+from nxtrade.report.names import Names
 
 if TYPE_CHECKING:
     from nxtrade.studies.roles import RoleStudy
@@ -40,6 +44,32 @@ _POSITIONS = {
 _MOST_ROWS = 12
 
 
+def in_words(attribute: object) -> str:
+    """The name of a column as a sentence or an axis has it.
+
+    Examples:
+        >>> in_words("gdp_per_capita"), in_words("team=red")
+        ('GDP per capita', 'team = red')
+    """
+    words = re.sub(r"(?<=\w)_(?=\w)", " ", str(attribute)).replace("=", " = ")
+    return re.sub(r"\bgdp\b", "GDP", words)[:40]
+
+
+def names_in(study: RoleStudy) -> Names:
+    return Names.of(study.scores.index.unique(0).tolist(), numbers_too=study.trade)
+
+
+def ranking(scores: pd.Series, ax: Axes | None = None) -> Axes:
+    """A bar for each of a few named nodes."""
+    ax = style.axes(ax)
+    places = -np.arange(len(scores))
+    ax.barh(places, scores, color=style.BLUE)
+    ax.set_yticks(places, [style.literal(name) for name in scores.index])
+    ax.set_xlabel(in_words(scores.name))
+    ax.locator_params(axis="x", nbins=5)
+    return ax
+
+
 def canonical_correlations(variates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each canonical correlation beside its held-out value, from the `summary` of a `cca`."""
     ax = style.axes(ax)
@@ -47,7 +77,7 @@ def canonical_correlations(variates: pd.DataFrame, ax: Axes | None = None) -> Ax
     numbers = shown.index + 1
     ax.bar(numbers - 0.2, shown["correlation"], 0.4, color=style.GREY, label="in sample")
     ax.bar(numbers + 0.2, shown["held_out"], 0.4, color=style.BLUE, label="held out")
-    ax.set_xticks(numbers, [f"{n}{'*' * (p < 0.05)}" for n, p in enumerate(shown["p"], 1)])
+    ax.set_xticks(numbers, [f"{n}*" if p < LEVEL else f"{n}" for n, p in enumerate(shown["p"], 1)])
     ax.set(xlabel="variate (* p < 0.05)", ylabel="correlation", ylim=(None, 1))
     return _legend_above(ax)
 
@@ -67,7 +97,9 @@ def attribute_loadings(study: RoleStudy, ax: Axes | None = None) -> Axes:
 def single_orbits(study: RoleStudy, attribute: Hashable = None, ax: Axes | None = None) -> Axes:
     """Each orbit's own correlation with an attribute, by default the study's target."""
     attribute = _attribute(study, attribute)
-    return _bars_by_orbit(study.single_orbits[attribute], f"r with {style.literal(attribute)}", ax)
+    return _bars_by_orbit(
+        study.single_orbits[attribute], f"correlation with {_label(attribute)}", ax
+    )
 
 
 def orbit_scatter(
@@ -81,7 +113,7 @@ def orbit_scatter(
     ax.scatter(analysis.x[orbit], analysis.y[attribute], 8, style.BLUE, alpha=0.4, linewidths=0)
     counts = "ln(1 + count)" if analysis.log_x else "count"
     ax.set_xlabel(f"{counts} at orbit {orbit} (r = {r[orbit]:.2f})")
-    ax.set_ylabel("ln " * (attribute in study.logged) + style.literal(attribute))
+    ax.set_ylabel(f"ln {_label(attribute)}" if attribute in study.logged else _label(attribute))
     ax.locator_params(nbins=5)
     return ax
 
@@ -96,7 +128,7 @@ def prediction_ahead(study: RoleStudy, attribute: Hashable = None, ax: Axes | No
     """How well directed orbits and each baseline predict an attribute, years ahead."""
     attribute = _attribute(study, attribute)
     table = _predictors(study).xs(attribute, level="attribute")
-    ax = _lines(table, f"{style.literal(attribute)[:32]}, years ahead", _held_out(study), ax)
+    ax = _lines(table, f"{_label(attribute)}, years ahead", _held_out(study), ax)
     ax.set_ylim(min(0, ax.get_ylim()[0]), 1.02)
     return _legend_above(ax, 2)
 
@@ -132,7 +164,7 @@ def position_matrix(
     ax.set_xticks([7.5, 19.5, 27.5], list(_POSITIONS))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    ax.set_title(network.capitalize() + f", {year}" * study.trade, size="medium")
+    ax.set_title(f"{network}, {year}" if study.trade else network, size="medium")
     return ax
 
 
@@ -163,8 +195,8 @@ def score_curves(
     """
     _need_years(study)
     curves = study.scores[_among(study.scores, score, "score")].unstack("country")
-    chosen = study.countries(countries)
-    return _legend_above(_lines(curves[chosen], "year", score.replace("_", " "), ax))
+    chosen = curves[study.countries(countries)].rename(columns=names_in(study))
+    return _legend_above(_lines(chosen, "year", in_words(score), ax))
 
 
 def _bars_by_orbit(values: pd.Series, label: str, ax: Axes | None) -> Axes:
@@ -185,7 +217,7 @@ def _dots_by_attribute(table: pd.DataFrame, rank: pd.Series, label: str, ax: Axe
         ax.plot(shown[name], rows, marker, color=style.COLOURS[number], label=name, mfc=fill)
     ax.axvline(0, color=style.GREY, linewidth=0.8)
     ax.grid(axis="y", color=style.GREY, alpha=0.25)
-    ax.set_yticks(rows, [style.literal(name)[:32] for name in shown.index])
+    ax.set_yticks(rows, [_label(name) for name in shown.index])
     ax.set(xlabel=label, ylim=(-0.6, len(rows) - 0.4))
     return _legend_above(ax, 2)
 
@@ -202,21 +234,17 @@ def _lines(table: pd.DataFrame, x: str, y: str, ax: Axes | None) -> Axes:
 
 
 def _legend_above(ax: Axes, columns: int = 5) -> Axes:
-    long = sum(map(len, ax.get_legend_handles_labels()[1][:columns])) > 45
-    tight: dict[str, Any] = {"columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.4}
-    ax.legend(
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        ncols=2 if long else columns,
-        frameon=False,
-        fontsize="small",
-        **tight,
-    )
+    long = sum(map(len, ax.get_legend_handles_labels()[1][:columns])) > 30
+    style.legend(ax, ncols=min(columns, 3) if long else columns)
     return ax
 
 
+def _label(attribute: Hashable) -> str:
+    return style.literal(in_words(attribute))
+
+
 def _held_out(study: RoleStudy) -> str:
-    return "r in random folds" if study.random_folds else f"r, {study.unit} held out"
+    return "correlation in random folds" if study.random_folds else "correlation, held out"
 
 
 def _predictors(study: RoleStudy) -> pd.DataFrame:
@@ -228,8 +256,7 @@ def _attribute(study: RoleStudy, name: Hashable) -> Hashable:
 
 
 def _among(known: Any, name: Any, what: str) -> Any:
-    if name not in known:
-        raise UnknownNameError.among(known, name, what)
+    check_choice(name, what, list(known))
     return name
 
 

@@ -1,20 +1,22 @@
 """The page of a study of roles."""
 
+import math
 from collections.abc import Hashable, Sequence
 from functools import partial
 
 import pandas as pd
 
 from nxtrade.errors import InputError
+from nxtrade.report.names import Names
 from nxtrade.report.page import Block, Bullets, Figure, Page, Section, Table
 from nxtrade.report.plot import roles as plot
 from nxtrade.report.roles import findings
+from nxtrade.report.words import percent
 from nxtrade.studies.roles import RoleStudy
 from nxtrade.studies.roles.prediction import RESAMPLES
 from nxtrade.studies.roles.wiring import DIRECTED
 
-_WIDE = 8.4, 2.8
-_MOST_PANELS = 8
+_PICTURE, _WIDE, _HALF = (6.4, 4.0), (7.6, 2.8), (3.6, 3.0)
 _LINK_ONLY = pd.DataFrame()
 
 
@@ -31,147 +33,194 @@ def roles_page(study: RoleStudy, countries: Sequence[Hashable] | None = None) ->
         >>> page.tables["variates"].columns.tolist()
         ['correlation', 'held_out', 'p']
     """
+    chosen = study.countries(countries) if len(study.correlations) > 1 else []
+    if countries and not chosen:
+        raise InputError("Curves for chosen countries need several years. Choose no countries.")
+    names = plot.names_in(study)
+    tie, brokers = findings.on_tie(study), findings.on_brokers(study, names)
+    prediction = findings.on_prediction(study)
     sections = [
-        _variates(study),
-        _single_orbits(study),
-        _prediction(study),
-        _scores(study, countries),
-        _positions(study),
-        Section("Data and choices", [Bullets(study.notes)]),
+        Section("Wiring and attributes", _variates(study), [tie]),
+        Section("Prediction", _prediction(study), [prediction]),
+        Section("Brokers and periphery", _scores(study, chosen, names), [brokers]),
+        Section("Single orbits", _single_orbits(study), [findings.on_single_orbits(study)]),
+        Section("How the positions go together", _positions(study), [findings.on_positions(study)]),
+        Section(
+            "Data and choices",
+            [f"{study.extent}.", Bullets(study.notes)],
+            more="What was read, chosen and left out",
+        ),
     ]
-    title = "Roles in trade" if study.trade else "Roles in the network"
-    return Page(title, study.extent, [], sections)
+    backed = [
+        (tie, 0),
+        (findings.on_brokering(study), 0),
+        (prediction, 1),
+        (findings.on_leads(study), 1),
+        (brokers, 2),
+    ]
+    notices = ["These data are simulated."] if study.simulated else []
+    notices.append(f"Wiring means how often a {study.unit} takes each place in small patterns.")
+    return Page(
+        "Roles in trade" if study.trade else "Roles in the network",
+        study.extent,
+        [finding for finding, _ in backed if finding],
+        sections,
+        picture=_picture(study, chosen),
+        notices=notices,
+        evidence=[section for finding, section in backed if finding],
+    )
 
 
-def _variates(study: RoleStudy) -> Section:
-    analysis = study.analysis
+def _picture(study: RoleStudy, chosen: Sequence[Hashable]) -> Figure:
+    if chosen:
+        curves = partial(plot.score_curves, study, study.broker_measure, chosen)
+        return Figure(
+            "Brokering by year. A gap is a year outside the backbone.", [curves], _PICTURE
+        )
+    caption = f"How the count at each place in a pattern goes with {plot.in_words(study.target)}."
+    return Figure(caption, [partial(plot.single_orbits, study)], _PICTURE)
+
+
+def _variates(study: RoleStudy) -> list[Block]:
+    analysis, units = study.analysis, findings.units(study)
     orbits, attributes = (
         table.rename(columns=lambda variate: f"variate {variate + 1}")
         for table in (study.orbit_loadings, study.attribute_loadings)
     )
     variates = study.variates.rename(lambda variate: variate + 1)
-    units = findings.units(study)
-    blocks: list[Block] = [
-        "An orbit is a place in a small pattern of arcs, and a node's 129 orbit counts describe "
-        "its wiring. Canonical correlation analysis finds the sums of counts and of attributes, "
-        "called variates, that agree best. So many columns agree by chance too. Trust a "
-        f"variate only as far as its held-out value, from {analysis.folds} folds of {units}, and "
-        f"its p, from {analysis.permutations:,} shuffles of them.",
+    test = f"p is from {analysis.permutations:,} shuffles of the {units}."
+    if analysis.patterns:
+        test += " It must also hold against attributes that communities share as much."
+    if analysis.robust:
+        test += " After the first, as many variates must stand on logarithms too."
+    return [
         Figure(
-            "The canonical correlations, and the loadings: each attribute's r with a variate.",
+            "Variates are the sums of counts and of attributes that agree best. How well they "
+            "agree, and which attributes they follow.",
             [
                 partial(plot.canonical_correlations, study.variates),
                 partial(plot.attribute_loadings, study),
             ],
+            _HALF,
         ),
+        "An orbit is a place in a small pattern of arcs, and the 129 orbit counts describe a "
+        f"{study.unit}'s wiring. So many columns agree with anything by chance, so trust a variate "
+        f"only as far as its held-out value, from {analysis.folds} folds of {units}, and its p. "
+        + test,
         Figure(
-            "The loadings of the orbits.",
+            "Each orbit's loading: its correlation with a variate.",
             [partial(plot.orbit_loadings, study, variate) for variate in study.orbit_loadings],
             _WIDE,
         ),
-        Table("variates", "The canonical correlations.", variates, variates.head(10)),
+        Table("variates", "The canonical correlations.", variates, _headed(variates.head(10))),
         Table("attribute_loadings", "The attributes' loadings.", attributes, _LINK_ONLY),
         Table("orbit_loadings", "The orbits' loadings.", orbits, _LINK_ONLY),
         Table("association", "The association matrix.", analysis.association, _LINK_ONLY),
     ]
-    return Section("Canonical variates", blocks, findings.on_variates(study))
 
 
-def _single_orbits(study: RoleStudy) -> Section:
-    blocks: list[Block] = [
-        Figure(
-            f"Each orbit's own correlation with {study.target}, and the best one in full. Orbits 0 "
-            "and 1 are the out- and in-degree.",
-            [partial(plot.single_orbits, study), partial(plot.orbit_scatter, study)],
-        ),
-        Table("single_orbits", "Each orbit with each attribute.", study.single_orbits, _LINK_ONLY),
-    ]
-    return Section("Single orbits", blocks, findings.on_single_orbits(study))
-
-
-def _prediction(study: RoleStudy) -> Section:
+def _prediction(study: RoleStudy) -> list[Block]:
     if study.random_folds:
         scheme = "Rows are held out in random folds, and r is the mean over the folds."
     else:
         scheme = f"One {study.unit} is held out at a time, and r is over all the predictions."
     table = study.prediction
+    test = (
+        f"A lead over all three must hold, at q < 0.05, in {RESAMPLES:,} resamples of the "
+        f"{findings.units(study)}"
+    )
+    if study.analysis.patterns:
+        test += ", and against attributes that communities share as much"
     blocks: list[Block] = [
-        f"{scheme} An r of 0 or less means no skill. The baselines are the 15 undirected orbits, "
-        "the in- and out-degree, and the in- and out-closeness. Directed orbits beat them only if "
-        f"the lead over all three holds up, at q < 0.05, in {RESAMPLES:,} resamples of the "
-        f"{findings.units(study)}.",
         Figure(
-            "Prediction of each attribute.", [partial(plot.prediction_baselines, study)], (6, 3.8)
+            "How well directed orbits and three simpler measures predict each attribute.",
+            [partial(plot.prediction_baselines, study)],
+            (6, 1.6 + 0.25 * min(12, len(table.loc[0]))),
         ),
+        f"{scheme} An r of 0 or less means no skill. The simpler measures are the 15 undirected "
+        "orbits, the in- and out-degree, and the in- and out-closeness. "
+        + ("No lead is tested." if table["q"].isna().all() else f"{test}."),
         Table("prediction", "Pearson's r of the predictions.", table, _best(table.loc[0])),
     ]
+    if not math.isnan(gain := study.gain_over_undirected):
+        blocks.append(f"The mean gain of directed over undirected orbits is {percent(gain)}.")
     if (logs := study.prediction_in_logs) is not None:
         caption = "The same on logarithms: ln(1 + count), and ln of each positive attribute."
         blocks.append(Table("prediction_in_logs", caption, logs, _best(logs)))
     if table.index[-1][0]:
-        shown = list(dict.fromkeys([study.target, *study.analysis.y]))[:_MOST_PANELS]
-        panels = [partial(plot.prediction_ahead, study, attribute) for attribute in shown]
         caption = (
-            "Wiring in one year, against attributes in later years. A flat line may only mean "
-            "that the attribute changes slowly."
+            f"Wiring in one year, against {plot.in_words(study.target)} in later years. A flat "
+            "line may only mean that it changes slowly."
         )
-        blocks.append(Figure(caption, panels, (4.2, 2.7)))
-    return Section("Prediction", blocks, findings.on_prediction(study))
+        blocks.append(Figure(caption, [partial(plot.prediction_ahead, study)]))
+    return blocks
 
 
 def _best(prediction: pd.DataFrame) -> pd.DataFrame:
-    ranked = prediction.sort_values(DIRECTED, ascending=False).head(12)
-    return ranked.drop(columns="best_baseline").rename(columns={"beats_it": "beats them"})
+    ranked = prediction.sort_values(DIRECTED, ascending=False).head(12).rename(plot.in_words)
+    untested = ["q", "beats_it"] if ranked["q"].isna().all() else []
+    return ranked.drop(columns=["best_baseline", *untested]).rename(columns={"beats_it": "leads"})
 
 
-def _scores(study: RoleStudy, countries: Sequence[Hashable] | None) -> Section:
-    latest, measure = study.scores, study.broker_measure
-    blocks: list[Block] = [
-        "A broker ties a pair of linked nodes, the core, to a node that is linked to neither, the "
-        "periphery. Brokerage adds the standardised counts at the eight broker orbits with the "
-        f"first variate's weights, signed so that the variate rises with {study.target}. The "
-        "peripheral score adds those at the eight peripheral orbits with their absolute loadings. "
-        "The broker count is the plain sum over the broker orbits, and owes nothing to the fit."
-    ]
+def _headed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=plot.in_words)
+
+
+def _scores(study: RoleStudy, chosen: Sequence[Hashable], names: Names) -> list[Block]:
+    measure = study.broker_measure
+    ranked = study.scores.sort_values(measure, ascending=False, kind="stable")
     if study.trade:
-        latest = latest[latest.index.isin([max(study.correlations)], "year")]
-    if len(study.correlations) > 1:
-        names = [measure, "peripheral"]
-        for side in "export", "import":
-            names += [f"{side}_brokerage"] * (measure == "brokerage") + [f"{side}_peripheral"]
-        chosen = study.countries(countries)
-        panels = [partial(plot.score_curves, study, name, chosen) for name in names]
-        blocks.append(Figure("The scores by year. A gap is a year outside the backbone.", panels))
-    elif countries:
-        raise InputError("Curves for chosen countries need several years. Choose no countries.")
-    shown = latest.nlargest(10, measure).rename(columns=lambda name: name.replace("_", " "))
-    blocks.append(
-        Table("scores", "The scores, with the leading brokers shown.", study.scores, shown)
+        year = max(study.correlations)
+        latest, when = ranked.xs(year, level="year"), f" in {year}"
+        ranked = ranked.sort_values("year", ascending=False, kind="stable")
+    else:
+        latest, when = ranked.rename_axis("node"), ""
+    latest = latest.head(10).rename(names)
+    method = (
+        "A broker ties a pair of linked nodes, the core, to a node that is linked to neither, the "
+        "periphery. The broker count is the plain sum over the eight broker orbits. Brokerage adds "
+        "their standardised counts with the first variate's weights. The peripheral score adds "
+        "those at the eight peripheral orbits with their absolute loadings."
     )
-    return Section("Brokers and periphery", blocks, findings.on_scores(study))
+    if measure != "brokerage":
+        method += " Here brokerage strays from the count, so the count ranks the brokers."
+    caption = f"The leading brokers{when}."
+    blocks: list[Block] = [Figure(caption, [partial(plot.ranking, latest[measure])]), method]
+    if chosen:
+        scores = ["import_peripheral", "export_peripheral"]
+        if measure == "brokerage":
+            scores += ["import_brokerage", "export_brokerage"]
+        panels = [partial(plot.score_curves, study, name, chosen) for name in scores]
+        blocks.append(Figure("The scores by year, as importer and as exporter.", panels, _HALF))
+    shown = _headed(latest[["broker_count", "brokerage", "peripheral"]])
+    return [*blocks, Table("scores", caption, ranked, shown)]
 
 
-def _positions(study: RoleStudy) -> Section:
-    years = list(study.correlations)
-    panels = [
-        partial(plot.position_matrix, study, year, network)
-        for year in dict.fromkeys([years[0], years[len(years) // 2], years[-1]])
-        for network in ("observed", "random")
+def _single_orbits(study: RoleStudy) -> list[Block]:
+    caption = (
+        f"The orbit that follows {plot.in_words(study.target)} best. Each dot is a fitted row."
+    )
+    return [
+        Figure(caption, [partial(plot.orbit_scatter, study)]),
+        Table("single_orbits", "Each orbit with each attribute.", study.single_orbits, _LINK_ONLY),
     ]
+
+
+def _positions(study: RoleStudy) -> list[Block]:
     blocks: list[Block] = [
         Figure(
-            "Spearman correlations among the 32 core, broker and peripheral orbits, beside those "
-            "of a random graph with as many nodes and arcs.",
-            panels,
-            (4.2, 2.9),
+            "Rank correlations among the 32 core, broker and peripheral orbits, beside those of a "
+            "random graph with as many nodes and arcs.",
+            [partial(plot.position_matrix, study, None, each) for each in ("observed", "random")],
+            (3.7, 2.5),
         )
     ]
-    if len(years) > 1:
+    if len(study.correlations) > 1:
         caption = "The mean correlation between the orbits of two positions, year by year."
-        blocks.append(Figure(caption, [partial(plot.position_trends, study)], (7, 3.8)))
+        blocks.append(Figure(caption, [partial(plot.position_trends, study)], _PICTURE))
     caption = "The mean correlation between positions."
-    blocks += [
+    return [
+        *blocks,
         Table("positions", caption, study.positions, study.positions.tail(2)),
         Table("position_matrices", "The matrices in full.", study.position_matrices, _LINK_ONLY),
     ]
-    return Section("How the positions go together", blocks, findings.on_positions(study))

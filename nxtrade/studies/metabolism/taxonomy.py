@@ -20,7 +20,7 @@ BASELINE = "size alone"
 def score_taxonomy(
     networks: Mapping[Hashable, GraphLike],
     taxonomy: pd.DataFrame | pd.Series,
-    distances: str | Iterable[str] = registry.defaults.SPECIES_DISTANCES,
+    distances: str | Iterable[str] | None = None,
     *,
     weight: str | None = "weight",
     seed: Seed = 0,
@@ -34,7 +34,7 @@ def score_taxonomy(
     Args:
         networks: A graph for each organism.
         taxonomy: Organisms by ranks. An organism with a blank is left out at that rank.
-        distances: Names in `registry.distances`.
+        distances: Names in `registry.distances`; by default blend and the paper's five.
         weight: The edge attribute that holds weights, or None to ignore them.
         seed: For the shuffles of the taxa.
         n_jobs: The number of cores; by default all.
@@ -58,6 +58,8 @@ def score_taxonomy(
     table = table.reindex(label_index(collection))
     taxa = {rank: _codes(rank, labels) for rank, labels in table.items()}
 
+    if distances is None:
+        distances = map(registry.distances.built_in, registry.defaults.SPECIES_DISTANCES)
     found = FoundDistances.find(distances, collection)
     pairs = found.between(found.signatures(collection, n_jobs))
     pairs[BASELINE] = pdist(np.log1p([(one.n_nodes, one.n_links) for one in collection.values()]))

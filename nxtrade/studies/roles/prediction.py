@@ -9,11 +9,11 @@ import pandas as pd
 from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.canonical.algebra import Side, paired_correlations, solve
-from nxtrade.canonical.patterns import Patterns, flipped
+from nxtrade.canonical.patterns import Patterns, signs
 from nxtrade.canonical.validation import Units
 from nxtrade.kit import Array, Rng, ratio
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.roles.wiring import DIRECTED, UNDIRECTED
+from nxtrade.studies.roles.wiring import DIRECTED
 
 RESAMPLES = 1999
 _FOLDS = 10
@@ -43,15 +43,6 @@ def predict_ahead(
     work = partial(_scores, predictors, random_folds, ridge, patterns)
     scores = run_batch(work, usable, "Predicting", seed=seed, keep_going=False)
     return pd.concat(scores, names=["years_ahead", "attribute"])
-
-
-def gain_over_undirected(prediction: pd.DataFrame) -> float:
-    """By what share the mean r of directed orbits exceeds that of undirected ones.
-
-    NaN unless both are positive.
-    """
-    directed, undirected = prediction[[DIRECTED, UNDIRECTED]].mean()
-    return directed / undirected - 1 if directed > 0 and undirected > 0 else np.nan
 
 
 def cross_predict(x: Array, y: Array, blocks: list[Array], ridge: float) -> Array:
@@ -88,9 +79,8 @@ def lead_p_values(predicted: Array, y: Array, units: Array, rng: Rng) -> Array:
         np.add.at(sums[:, at], units, term.swapaxes(0, 1))
 
     leads, sizes = np.zeros(y.shape[1]), np.bincount(units)
-    at_once = max(_WEIGHTS_AT_ONCE // n, 1)
-    for start in range(0, RESAMPLES, at_once):
-        draws = rng.integers(n, size=(min(at_once, RESAMPLES - start), n))
+    for size in _portions(n):
+        draws = rng.integers(n, size=(size, n))
         weights = np.array([np.bincount(each, minlength=n) for each in draws], float)
         weights /= (weights @ sizes)[:, None]
         ma, maa, mab, mb, mbb = np.tensordot(weights, sums, 1).swapaxes(0, 1)
@@ -114,13 +104,23 @@ def surrogate_p_values(
     both, rest = (patterns.coefficients(np.hstack(each)) for each in ([known, added], [y, rest]))
     total = np.sum(rest**2, axis=0)
 
-    def gain(values: Array) -> Array:
-        of_known, of_added = np.split((both.T @ values) ** 2, [known.shape[1]])
+    def gains(flips: Array) -> Array:
+        sums = np.tensordot(both, flips[:, :, None] * rest[:, None], (0, 0))
+        of_known, of_added = np.split(sums**2, [known.shape[1]])
         return ratio(of_added.sum(axis=0), total - of_known.sum(axis=0))
 
-    observed = gain(rest)
-    below = sum(gain(flipped(rest, rng)) < observed - 1e-7 for _ in range(RESAMPLES))
+    observed = gains(np.ones((len(rest), 1)))
+    below = sum(
+        np.sum(gains(signs(rng, len(rest), size)) < observed - 1e-7, axis=0)
+        for size in _portions(rest.size)
+    )
     return (1 + RESAMPLES - np.reshape(below, (2, -1)).min(axis=0)) / (1 + RESAMPLES)
+
+
+def _portions(cells: int) -> list[int]:
+    """The resamples, in portions that fit in memory if each has so many cells."""
+    at_once = max(_WEIGHTS_AT_ONCE // cells, 1)
+    return [min(at_once, RESAMPLES - start) for start in range(0, RESAMPLES, at_once)]
 
 
 def _later(attributes: pd.DataFrame, rows: pd.Index, ahead: int) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What a study of roles found."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +9,11 @@ import pandas as pd
 
 from nxtrade import catalogue, io
 from nxtrade._utils.phrases import count
+from nxtrade._utils.significance import LEVEL
 from nxtrade.canonical import CanonicalAnalysis
 from nxtrade.canonical.algebra import paired_correlations
 from nxtrade.errors import UnknownNameError
+from nxtrade.studies.roles.wiring import DIRECTED, UNDIRECTED
 
 POSITION_ORBITS = [
     *catalogue.CORE,
@@ -20,6 +23,7 @@ POSITION_ORBITS = [
     *catalogue.EXPORT_PERIPHERY,
 ]
 _LEAST_AGREEMENT = 0.9
+_LEAST_HELD_OUT = 0.3
 _LEADERS = 5
 
 
@@ -37,6 +41,7 @@ class RoleStudy:
         all_orbits: That of all orbits together with each attribute, in sample.
         prediction: By (years_ahead, attribute), the held-out r of directed orbits and of each
             baseline; the `best_baseline`; the `q` of a lead over all; and `beats_it`, q < 0.05.
+            Where no lead is tested, q is NaN.
         prediction_in_logs: The same by attribute, on logarithms; None if the study is.
         scores: Brokerage and peripheral scores and the plain `broker_count`, also of rows that
             were not fitted.
@@ -90,7 +95,46 @@ class RoleStudy:
         rows, columns = self.analysis.y.shape
         row, column = ("country-year", "indicator") if self.trade else ("node", "attribute")
         size = f"{count(rows, row)}, {count(columns, column)}"
-        return "Simulated data: " * self.simulated + size + ", on logarithms" * self.analysis.log_x
+        if self.analysis.log_x:
+            size += ", on logarithms"
+        return f"Simulated data: {size}" if self.simulated else size
+
+    @property
+    def firm_variates(self) -> int:
+        """How many variates, from the first on, have p < 0.05 and hold out at 0.3 or more."""
+        firm = (self.variates["p"] < LEVEL) & (self.variates["held_out"] >= _LEAST_HELD_OUT)
+        return int(firm.cummin().sum())
+
+    @property
+    def follows_brokers(self) -> bool:
+        """Whether the broker orbits follow the target, and the first variate, most of all."""
+        both = self.orbit_loadings[0], self.single_orbits[self.target]
+        tops = (each.nlargest(len(catalogue.BROKER)).index for each in both)
+        return all(top.isin(catalogue.BROKER).mean() > 0.5 for top in tops)
+
+    @property
+    def gain_over_undirected(self) -> float:
+        """By what share directed orbits top undirected ones in mean r; NaN unless both are > 0."""
+        directed, undirected = self.prediction.loc[0][[DIRECTED, UNDIRECTED]].mean()
+        return directed / undirected - 1 if directed > 0 and undirected > 0 else math.nan
+
+    @property
+    def leads(self) -> pd.DataFrame:
+        """By attribute, whether directed orbits beat the baselines, on each scale tried."""
+        scales = [self.prediction.loc[0], self.prediction_in_logs]
+        return pd.concat([each["beats_it"] for each in scales if each is not None], axis=1)
+
+    @property
+    def leading_brokers(self) -> pd.DataFrame:
+        """By year, who leads in `broker_measure` and in the plain count. One graph has one row."""
+        scores = self.scores[list(dict.fromkeys([self.broker_measure, "broker_count"]))]
+        years = scores.groupby("year") if self.trade else [(None, scores)]
+        leaders = {
+            year: (rows.droplevel("year") if self.trade else rows).idxmax()
+            for year, rows in years
+            if rows["broker_count"].any()
+        }
+        return pd.DataFrame.from_dict(leaders, orient="index")
 
     @property
     def brokerage_agreement(self) -> float:
