@@ -20,5 +20,5 @@ def symmetrize(G: GraphLike, *, weight: str | None = "weight") -> nx.Graph:
     """
     H = Network.from_graph(G, weight).to_undirected().to_graph()
     if isinstance(G, nx.Graph):
-        H.graph.update(deepcopy(G.graph))
+        H.graph = deepcopy(G.graph) | H.graph  # H has numbered the groups of its pairs anew
     return H

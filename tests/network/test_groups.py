@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nxtrade import Network
+from nxtrade import Network, symmetrize
 from nxtrade.errors import GraphKindError
 from nxtrade.kit import Groups
 
@@ -62,3 +62,9 @@ def test_a_link_opens_its_pair_of_groups():
     assert Network.from_graph(G).n_pairs == 4
     G.add_edge("b", "c")
     assert Network.from_graph(G).n_pairs == 6
+
+
+def test_symmetrize_keeps_unknown_pairs_whatever_their_groups_are_called():
+    G = nx.DiGraph(["ab", "ac", "ad"], unknown_pairs=[("silent", "silent")])
+    nx.set_node_attributes(G, {"a": "reports"} | dict.fromkeys("bcd", "silent"), "pair_group")
+    assert Network.from_graph(symmetrize(G)).n_pairs == 3

@@ -11,8 +11,7 @@ from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.comparison import choose_statistics
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike
-from nxtrade.nulls.options import Fit as Fit
-from nxtrade.nulls.options import fitter
+from nxtrade.nulls.options import Fit, fitter
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
 from nxtrade.nulls.users_graph import like_for_like
 from nxtrade.registry.adapters import PlainStatistic
