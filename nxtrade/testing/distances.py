@@ -62,7 +62,7 @@ def check_distance(
         signatures = [sent_to_worker(worker.signature(each)) for each in (first, second)]
         reused = [compare(*signatures) for _ in range(2)]
         require(close(reused, [value] * 2), "signatures must give the same when they are reused")
-        matrix = worker.between([*signatures, signatures[0]])
+        matrix = worker.between([worker.signature(each) for each in (first, second, first)])
         require(close(matrix, [value, 0, value]), "it must be the same alone and in a matrix")
 
     kinds = st.booleans() if entry.directed is None else st.just(entry.directed)
