@@ -61,9 +61,10 @@ def check_distance(
         worker = sent_to_worker(found)
         signatures = [sent_to_worker(worker.signature(each)) for each in (first, second)]
         reused = [compare(*signatures) for _ in range(2)]
-        require(close(reused, [value] * 2), "signatures must give the same when they are reused")
+        rule = "signatures must give the same when they are reused, alone or in a matrix"
+        require(close(reused, [value] * 2), rule)
         matrix = worker.between([worker.signature(each) for each in (first, second, first)])
-        require(close(matrix, [value, 0, value]), "it must be the same alone and in a matrix")
+        require(close(matrix, [value, 0, value]), rule)
 
     kinds = st.booleans() if entry.directed is None else st.just(entry.directed)
     network = st.shared(kinds).flatmap(lambda directed: networks(directed, weighted=True))

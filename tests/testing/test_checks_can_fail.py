@@ -85,6 +85,7 @@ def consuming(first, second):
         (lambda G, H: len(set(G) ^ set(H)), "matches_nodes"),
         (lambda G, H: abs(G.size("weight") - H.size("weight")), "ignore weights"),
         (SimpleNamespace(signature=lambda n: [0, n.n_nodes], compare=consuming), "reused"),
+        (SimpleNamespace(signature=id, compare=lambda a, b: 0, compare_all=np.ones_like), "matrix"),
     ],
 )
 def test_distance(method, rule):
