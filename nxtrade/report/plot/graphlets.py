@@ -19,7 +19,11 @@ _CELL = 1.85, 2.15
 
 
 def orbit_correlations(
-    correlations: pd.DataFrame, ax: Axes | None = None, *, trade: bool = True, directed: bool = True
+    correlations: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    trade: bool = True,
+    directed: bool | None = None,
 ) -> Axes:
     """The graphlet correlation matrix, with the core, broker and periphery orbits marked.
 
@@ -29,8 +33,12 @@ def orbit_correlations(
         correlations: The result of `graphlet_correlations`, or a mean of several.
         ax: The axes to draw on; by default new ones.
         trade: Whether the names of the positions speak of exports and imports.
-        directed: Whether the orbits are those of a directed graph.
+        directed: Whether the orbits are those of a directed graph. By default they are, unless
+            they are exactly those of an undirected one.
     """
+    if directed is None:
+        undirected = (orbit_index(Family(False, size)) for size in (4, 5))
+        directed = not any(map(correlations.columns.equals, undirected))
     ax = style.axes(ax, (7.2, 6.0))
     groups = positions.positions_among(correlations.columns, trade, directed)
     marked = [orbit for orbits in groups.values() for orbit in orbits]

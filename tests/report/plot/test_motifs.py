@@ -60,6 +60,7 @@ def test_only_the_published_numbering_has_positions():
         return "core" in [label.get_text() for label in ax.get_yticklabels()]
 
     assert marked(nt.graphlet_correlations(G))
-    assert marked(nt.graphlet_correlations(nx.Graph(G)), directed=False)
+    assert marked(nt.graphlet_correlations(nx.Graph(G)))
+    assert marked(nt.graphlet_correlations(nx.Graph(G)).iloc[5:, 5:], directed=False)
     assert not marked(nt.graphlet_correlations(G, mutual=True))
     assert not marked(nt.graphlet_correlations(G, size=3))
