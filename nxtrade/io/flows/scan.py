@@ -103,10 +103,8 @@ class Scan:
     def _place(self, forms: Any) -> tuple[str, str]:
         """Where the first figure of one of these forms stands, and its text."""
         for line, cells in self.found.rows():
-            if (
-                sum(map(bool, cells)) > 1
-                and cells[: len(self.found.table.names)] != self.found.table.names
-            ):
+            is_header = cells[: len(self.found.table.names)] == self.found.table.names
+            if sum(map(bool, cells)) > 1 and not is_header:
                 for text in (cells[at] for at in self.values.values()):
                     if numbers.form_of(text) in forms:
                         return self.found.table.sheet.place(line), text

@@ -129,10 +129,9 @@ def classification(staged: Staging) -> str:
     codes = [code for code in staged.products if code != TOTAL]
     numbers = set(digits_by_code(codes, SITC).values()) - {""}
     issued = all(found.layout.is_download for found in staged.tables)
-    if not any(len(each) % 2 for each in numbers) and (
-        issued or min(numbers, default="")[:1] == "0"
-    ):
-        return ""
+    has_zeros = any(each.startswith("0") for each in numbers)
+    if (issued or has_zeros) and not any(len(each) % 2 for each in numbers):
+        return ""  # plainly HS, which is the default
     keys, nests, doubt = "year, exporter, importer, side, period", False, None
     for system in HS, SITC:
         if not define_family(staged, staged.products, digits_by_code(codes, system), TOTAL):

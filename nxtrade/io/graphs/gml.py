@@ -20,7 +20,7 @@ Pairs = list[tuple[str, Any]]  # a value is a number, a text or more pairs
 
 def read_gml(sheet: Sheet, choices: Choices) -> Listing:
     """Nodes are named by their label, else their name, else their id."""
-    pairs = _parse(sheet.path.read_text(encoding="utf-8", errors="replace"), sheet)
+    pairs = _parse(sheet.content(), sheet)
     graphs = [value for key, value in pairs if key == "graph" and isinstance(value, list)]
     if not graphs:
         raise InputError(f"{sheet.name} is not valid GML: it has no graph [ ... ].")

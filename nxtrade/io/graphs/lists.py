@@ -50,7 +50,7 @@ def read_adjacency_list(sheet: Sheet, choices: Choices) -> Listing:
 
 def read_leda(sheet: Sheet, choices: Choices) -> Listing:
     """networkx would merge nodes that have one label, and lose those that have none."""
-    text = sheet.path.read_text(encoding="utf-8", errors="replace")
+    text = sheet.content()
     lines = [line.strip() for line in text.split("\n") if line.strip() and line[0] != "#"]
     with reading(sheet.name, "LEDA"):
         if not lines[3].startswith("-"):  # the old layout is always directed, and does not say so

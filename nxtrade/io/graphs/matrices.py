@@ -48,7 +48,7 @@ def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
     """Nodes are numbered from 1, as in the file. A matrix that is not square is two-mode."""
     from scipy.io import mmread
 
-    text = sheet.path.read_text(encoding="utf-8", errors="replace")
+    text = sheet.content()
     first, _, body = text.lstrip().partition("\n")
     banner, size = _BANNER.fullmatch(first.lower()), re.search(r"(?m)^[ \t]*[^%\s].*", body)
     numbers = size[0].split() if size else []

@@ -66,7 +66,7 @@ class _Side:
 
 def read_dl(sheet: Sheet, choices: Choices) -> Listing:
     """A file with several matrices asks for one."""
-    text = sheet.path.read_text(encoding="utf-8", errors="replace")
+    text = sheet.content()
     try:
         return _read(text, sheet.name, choices)
     except InputError:

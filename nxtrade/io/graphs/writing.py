@@ -12,10 +12,10 @@ import pandas as pd
 from nxtrade._utils.checks import check_choice
 from nxtrade.errors import InputError
 from nxtrade.io.output import to_csv
+from nxtrade.io.output.cells import NOT_IN_XML
 from nxtrade.network import GraphLike, Network
 from nxtrade.network.groups import SIDE
 
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # A reader would take these attributes for a name, an end, a direction or a side.
 _RESERVED = {"id", "name", "label", "source", "target", "type", "source_side", "value", "year"}
 _ATTRIBUTE = re.compile("[A-Za-z][A-Za-z0-9_]*")
@@ -80,7 +80,7 @@ def links_table(table: pd.DataFrame, network: Network) -> pd.DataFrame:
 def _check_names(network: Network) -> None:
     seen = {""}
     for node in network.nodes:
-        if (name := str(node).strip()) in seen or _NOT_TEXT.search(str(node)):
+        if (name := str(node).strip()) in seen or NOT_IN_XML.search(str(node)):
             raise InputError(
                 f"A file cannot hold the node {node!r}: its name is empty, has a control "
                 "character, or is written as another's is. Rename it."
@@ -95,7 +95,7 @@ def _plain(data: Mapping[Any, Any]) -> dict[str, Any]:
         name: value
         for name, value in values.items()
         if isinstance(name, str) and _ATTRIBUTE.fullmatch(name) and name.lower() not in _RESERVED
-        if isinstance(value, int | float | str) and not _NOT_TEXT.search(str(value))
+        if isinstance(value, int | float | str) and not NOT_IN_XML.search(str(value))
     }
 
 

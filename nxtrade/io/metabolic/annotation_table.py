@@ -39,7 +39,8 @@ def table_annotations(path: FilePath, encoding: str | None) -> Iterator[Annotati
             )
         if term is None:
             go_ids = [sum(bool(_GO_LIST.fullmatch(row[at])) for row in rows) for at in (0, 1)]
-            term = int(go_ids[1] >= go_ids[0] if any(go_ids) else node != 1)
+            terms_come_first = go_ids[0] > go_ids[1] if any(go_ids) else node == 1
+            term = 0 if terms_come_first else 1
         node = 1 - term
     for row in rows:
         cells = {name: cell for name, cell in zip(names, row, strict=True) if cell}

@@ -1,7 +1,7 @@
 """A table of enzymes with their substrates and products."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from nxtrade.errors import InputError
 from nxtrade.io.metabolic import Reaction, columns_of
@@ -17,9 +17,8 @@ _ROLES = {
     "reversible": "reversible|reversibility",
 }
 _SIDES = "substrate", "product"
-_REVERSIBLE = dict.fromkeys(["true", "yes", "y", "1", "reversible"], True) | dict.fromkeys(
-    ["false", "no", "n", "0", "irreversible", ""], False
-)
+_REVERSIBLE = dict.fromkeys(["true", "yes", "y", "1", "reversible"], True)
+_REVERSIBLE |= dict.fromkeys(["false", "no", "n", "0", "irreversible", ""], False)
 _MARK = re.compile(r"[;|\n]|\s\+\s")
 # Names part at commas, but not at those of 1,3-bisphosphoglycerate or N,N-dimethylglycine.
 _LOCANT = r"(?:\d\d?[RSEZ]?|[NO]\d?|alpha|beta|cis|trans)'?"
@@ -55,10 +54,11 @@ def table_reactions(path: FilePath, encoding: str | None) -> Iterator[Reaction]:
             yield Reaction(name, row.get("reaction") or name, substrates, products, reversible)
 
 
-def _lists_by_commas(cells: Iterable[str]) -> bool:
+def _lists_by_commas(cells: Collection[str]) -> bool:
     """Where most lists have another mark, a comma is part of a name."""
-    votes = (-1 if _MARK.search(cell) else len(_BETWEEN_COMMAS.findall(cell)) > 1 for cell in cells)
-    return sum(votes) > 0
+    unmarked = [cell for cell in cells if not _MARK.search(cell)]
+    by_commas = sum(len(_BETWEEN_COMMAS.findall(cell)) > 1 for cell in unmarked)
+    return by_commas > len(cells) - len(unmarked)
 
 
 def _compounds(cell: str, at_commas: bool) -> tuple[str, ...]:

@@ -1,6 +1,10 @@
 """A result as plain columns, which every format can hold."""
 
+import re
+
 import pandas as pd
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:

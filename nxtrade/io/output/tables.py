@@ -16,14 +16,13 @@ import pandas as pd
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError, LimitError, NxtradeWarning, reason
-from nxtrade.io.output.cells import flat, text_columns, typed
+from nxtrade.io.output.cells import NOT_IN_XML, flat, text_columns, typed
 from nxtrade.io.output.latex import to_latex
 from nxtrade.io.text.database import connect, literal
 from nxtrade.io.text.escaping import escape
 
 # Without quotes, a reader would take these for a comment or a line's end, or strip them.
 _NEEDS_QUOTES = re.compile(r"\A[#%\s]|\r|\s\Z")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, _EXCEL_DIGITS = 2**20 - 1, 2**14, 32_767, 15
 _STATA_COLUMNS, _STATA_LABEL = 32_767, 80
 
@@ -87,7 +86,7 @@ def _discard(sheet: Any) -> None:
 def _for_excel(value: Any) -> Any:
     """A number that Excel cannot hold becomes text."""
     if isinstance(value, str):
-        if _NOT_IN_XML.search(value) or len(value) > _EXCEL_CHARACTERS:
+        if NOT_IN_XML.search(value) or len(value) > _EXCEL_CHARACTERS:
             raise InputError(f"Excel cannot hold the text {value[:50]!r}. Write .csv or .parquet.")
         return value
     if pd.isna(value):

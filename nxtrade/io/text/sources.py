@@ -40,6 +40,9 @@ class Sheet:
     def place(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line - self.offset}"
 
+    def content(self) -> str:
+        return self.path.read_text(encoding="utf-8", errors="replace")
+
     def text(self, cell: str) -> str:
         """A cell without the spaces around it, or an apostrophe that kept it from being run."""
         return cell.strip() if self.typed else unescape(cell.strip())
