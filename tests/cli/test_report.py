@@ -1,5 +1,6 @@
 import csv
 import re
+from pathlib import Path
 
 import networkx as nx
 import pandas as pd
@@ -24,7 +25,7 @@ def test_a_graph_file_with_names_that_must_stay_text(tmp_path):
     nx.to_pandas_edgelist(G).to_csv("club.csv", index=False)
     done = report("club.csv", "--undirected")
     assert (done.exit_code, done.stdout) == (0, "")
-    assert "] What degrees explain" in done.stderr
+    assert "] Degrees" in done.stderr
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert page.count("<script>") == 1
     assert "&lt;script&gt;" in page
@@ -78,6 +79,8 @@ def test_an_input_is_never_replaced(tmp_path):
         (["--merge", "BLX"], "BLX=BEL+LUX"),
         (["--merge", "X=Atlantis+Mu"], "There is no country"),
         (["--min-value", "1e30"], "No flow is left"),
+        (["--focus", "Atlantis"], "Atlantis"),
+        (["--option", "swaps=3"], "swaps"),
         (["--fitness", "gdp"], "Name your FILES"),
     ],
 )
@@ -91,8 +94,21 @@ def test_a_mistake_is_one_line_and_leaves_nothing(tmp_path, args, words):
 def test_a_providers_download(shared, tmp_path):
     done = report(shared / "data/downloads/comtradeplus_total_2022.csv")
     assert done.exit_code == 0, done.stderr
-    links = pd.read_csv("out/links.csv", index_col=[0, 1])
+    links = pd.read_csv("out/weighted_links.csv", index_col=[0, 1])
     assert links.observed["CHN", "USA"] == 575_688_091_172
     page = (tmp_path / "out/report.html").read_text("utf-8")
-    assert page.index("reporting countries alone") < page.index("What degrees explain")
+    assert page.index('class="notice"') < page.index("What degrees explain")
     assert "World" in page
+
+
+def test_the_focus_and_the_files_for_a_paper(tmp_path):
+    nx.write_gml(nx.les_miserables_graph(), "novel.gml")
+    done = report("novel.gml", "--unweighted", "--focus", "javert", "--figures", "pdf")
+    assert done.exit_code == 0, done.stderr
+    assert pd.read_csv("out/focus_partners.csv").shape[0] == 17
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    linked = set(re.findall(r'href="((?:figures|latex)/[^"]+)"', page))
+    assert linked == {str(path.relative_to("out")) for path in Path("out").glob("*/*")}
+    figures = list(Path("out/figures").iterdir())
+    assert len(figures) == page.count("<img ")
+    assert all(path.read_bytes().startswith(b"%PDF") for path in figures)

@@ -16,7 +16,8 @@ from nxtrade.report import style
 
 playwright = pytest.importorskip("playwright.sync_api")
 
-SCRIPT = "<script>document.title = 'run'</script>"
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+SCRIPT = "<script>document.title=1</script>"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 
@@ -24,7 +25,7 @@ OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clie
 def browser():
     with playwright.sync_playwright() as driver:
         try:
-            yield driver.chromium.launch(executable_path=shutil.which("chromium"))
+            yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         except playwright.Error:
             pytest.skip("Chromium is not installed")
 
@@ -62,7 +63,7 @@ def test_a_name_stays_text(page):
     assert page.title() == "Trade in a simulated world, 2019, 2020"
     assert page.locator("script").count() == 1
     assert SCRIPT in page.inner_text("#findings")
-    assert SCRIPT in page.locator("td").all_inner_texts()
+    assert SCRIPT in page.locator("td").all_text_contents()
 
 
 @pytest.mark.parametrize("width", [320, 390, 1400])
@@ -72,15 +73,19 @@ def test_it_fits_the_screen(page, width):
     assert page.evaluate("Math.min(...[...document.images].map(i => i.width))") > 250
 
 
-def test_print_cuts_off_no_table(page):
+def test_print_unfolds_all_and_cuts_off_no_table(page):
     page.set_viewport_size({"width": 673, "height": 1000})  # A4, less the margins
+    assert not page.locator("details table").first.is_visible()
     page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert all(table.is_visible() for table in page.locator("table").all())
     assert page.evaluate(OVERFLOW) == 0
     assert page.pdf(format="A4").startswith(b"%PDF")
 
 
 def test_tables_sort_by_value_and_by_text(page):
     table = page.locator("figure", has_text="positions.csv").locator("table")
+    page.locator("details", has_text="positions.csv").locator("summary").click()
 
     def sorted_by(column):
         table.locator("th button").nth(column).click()
@@ -127,3 +132,10 @@ def test_colours_that_share_a_figure_stay_apart(browser, deficiency):
 
 def test_red_and_green_would_not(browser):
     assert least_difference(browser, ["#d62728", "#2ca02c"], "deuteranopia") < 0.2
+
+
+def test_the_first_screen_holds_the_findings_and_the_picture(page):
+    page.set_viewport_size({"width": 1400, "height": 900})
+    box = page.locator("#first-screen").bounding_box()
+    assert box["y"] + box["height"] < 900
+    assert page.locator("#first-screen img").count() == 1

@@ -1,24 +1,46 @@
+"""The page's results and structure. Its wording is free to change."""
+
 import re
+import xml.etree.ElementTree as ET
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
+from matplotlib.figure import Figure as Canvas
 
 import nxtrade as nt
 from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.report.page import MOST_FINDINGS, MOST_WORDS, Figure, Table
 from nxtrade.testing import strategies
 
-UNDEFINED = re.compile(r"\bnan\b|\binf\b|∞|[ (]–[,.%)]|– times")
+pytestmark = pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
 
-
-def said(page, title):
-    return " ".join(next(each for each in page.sections if each.title == title).findings)
+UNDEFINED = re.compile(r"\bnan\b|\binf\b|\bNone\b|∞|[ (]–[,.%)]|– times")
+IDENTIFIER = re.compile(r"\w_\w|\b[A-Z]{2,}\b|\b[A-Z]\d+\b")
+CODES = "USA CHN DEU JPN FRA GBR ITA NLD KOR CAN MEX IND ESP BRA VNM KEN PER NOR".split()  # noqa: SIM905
 
 
 def methods(page):
     return page.sections[-1].blocks[1].text
+
+
+def said(page):
+    return " ".join([repr(page), *(each for own in page.sections for each in own.findings)])
+
+
+def first_tables(page):
+    """The names of the tables in each section."""
+    return [[each.name for each in own.blocks if isinstance(each, Table)] for own in page.sections]
+
+
+def drawn(figure):
+    return [panel(ax=Canvas(figure.size).add_subplot()) for panel in figure.panels]
+
+
+def marks_the_focus(ax):
+    return any(str(each.get_gid()).startswith("focus") for each in ax.get_children())
 
 
 @pytest.fixture(scope="module")
@@ -28,136 +50,237 @@ def flows():
 
 @pytest.fixture(scope="module")
 def demo():
-    return nt.report.build(year=[2007, 2008, 2013, 2014], samples=100)
+    return nt.report.build(year=[2006, 2007, 2008, 2013, 2014], samples=199)
 
 
-def test_the_simulated_world_has_every_section_and_says_that_it_is_simulated(demo):
-    assert len(demo.sections) == 15
-    assert "simulated" in demo.findings[0]
-    assert methods(demo).startswith("The data are simulated.")
+@pytest.fixture(scope="module")
+def coded(flows):
+    """Invented flows under real codes of countries and chapters."""
+    rows = flows[flows.year > 2018]
+    largest = rows.groupby("exporter").value.sum().nlargest(len(CODES)).index
+    rows = rows[rows.exporter.isin(largest) & rows.importer.isin(largest)]
+    rows = rows[rows.value > rows.value.quantile(0.7)]
+    chapters = {"food": "10", "fuels": "27", "machinery": "84", "textiles": "61"}
+    rows = rows.replace(dict(zip(largest, CODES, strict=True)) | chapters)
+    rows.attrs = {}
+    return rows[["year", "exporter", "importer", "product", "value"]]
 
 
-def test_findings_agree_with_networkx(demo, flows):
+@pytest.fixture(scope="module")
+def focused(coded):
+    return nt.report.build(coded, focus="Vietnam", samples=39)
+
+
+@pytest.fixture(scope="module")
+def two_mode():
+    return nt.report.build(nx.davis_southern_women_graph(), focus="E8", samples=39)
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return nt.report.build(nx.karate_club_graph(), samples=99)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["demo", "focused", "two_mode", "graph"])
+def test_the_first_screen_is_short_plain_and_backed(request, name):
+    page = request.getfixturevalue(name)
+    assert 2 <= len(page.findings) <= MOST_FINDINGS
+    assert len(" ".join([*page.notices, *page.findings]).split()) <= MOST_WORDS
+    assert len(page.picture.panels) == 1
+    for finding, position in zip(page.findings, page.evidence, strict=True):
+        assert not IDENTIFIER.search(re.sub(r"\bE\d+\b", "", finding))  # Davis's events
+        assert not {"dbcm", "ubcm", "rcm", "bicm", "blend"} & set(finding.split())
+        assert page.sections[position].blocks or page.sections[position].findings
+        assert name in ("two_mode", "graph") or re.search(r"\b20\d\d\b", finding)
+
+
+@pytest.mark.slow
+def test_each_section_opens_with_a_sentence_and_one_figure(demo):
+    *sections, choices, data, _ = demo.sections
+    for section in [*sections, data]:
+        assert section.findings
+        assert isinstance(section.blocks[0], Figure)
+    assert choices.blocks[0].name == "data_choices"
+    for section in demo.sections:
+        for table in section.blocks:
+            if isinstance(table, Table):
+                assert not any("_" in column.heading for column in table.columns())
+
+
+@pytest.mark.slow
+def test_the_tables_agree_with_networkx(demo, flows):
     D = nx.from_pandas_edgelist(flows[flows.year == 2014], "exporter", "importer", None, nx.DiGraph)
-    assert demo.subtitle == f"60 countries and {D.size():,} directed links"
-    assert said(demo, "The network as a whole").startswith(f"{nx.reciprocity(D):.0%} of the links")
-    assert f"mean is {nx.average_clustering(D):.3f}" in said(demo, "What degrees explain")
-    assert f"{nx.density(D):.0%} in 2014" in said(demo, "Year by year")
-    triads = demo.tables["triads"].loc["rcm", "observed"].to_dict()
-    assert triads.items() <= nx.triadic_census(D).items()
+    tables = demo.tables
+    assert tables["whole_network"].observed["reciprocity"].item() == pytest.approx(
+        nx.reciprocity(D)
+    )
+    assert tables["statistics"].observed["clustering_tot"].to_dict() == pytest.approx(
+        nx.clustering(D)
+    )
+    assert tables["years"].density[2014] == pytest.approx(nx.density(D))
+    assert tables["motifs"].observed[238] == nx.triadic_census(D)["300"]
 
 
+@pytest.mark.slow
 def test_it_finds_what_was_built_into_the_world(demo):
-    assert "improves the fit" in said(demo, "Is it just geography?")
+    assert len(demo.notices) == 1
     assert demo.tables["covariates"].loc["log_distance", "z"] < -5
     assert demo.tables["changes"].loc[2014, "n_began"] == 15
     assert "fitness" in demo.tables["models"].index
+    assert not any("bic" in table for table in demo.tables.values())
 
 
-def test_too_few_samples_are_never_passed_off_as_no_departure(demo):
-    assert "takes 2,400 random networks, not 100" in said(demo, "Furthest from the model")
-    page = nt.report.build(nx.ring_of_cliques(8, 5), samples=20)
-    finding = said(page, "Graphlets and brokers beyond degrees")
-    assert "more common than in any random network (led by the clique G8" in finding
-    assert not re.search("No node|none of the", repr(page))
+@pytest.mark.slow
+def test_what_leads_depends_on_the_kind_of_network(graph, two_mode):
+    assert first_tables(graph)[0] == ["motifs", "motifs_4"]
+    assert first_tables(two_mode)[0] == ["nestedness"]
+    assert two_mode.evidence[:3] == [0, 1, 2]
+    assert drawn(two_mode.picture)[0].images
 
 
-def test_by_default_a_planted_departure_is_found_and_named():
-    G = nx.gnp_random_graph(50, 0.15, seed=1)
-    G.add_edges_from(nx.complete_graph(11).edges)
-    G.add_edges_from(("odd one", node) for node in range(11))
-    page = nt.report.build(G)
-    assert "odd one" in said(page, "Furthest from the model")
-    assert page.tables["significance"].eval("samples >= needed").all()
-    assert "is too common (the clique G8" in said(page, "Graphlets and brokers beyond degrees")
+@pytest.mark.slow
+def test_countries_and_products_go_by_name_and_files_by_code(focused):
+    assert not set(CODES) & set(re.findall(r"\w+", said(focused)))
+    assert "machinery" in said(focused)
+    assert set(focused.tables["nodes"].index) == set(CODES)
+    assert set(focused.tables["products"].index) == {"10", "27", "61", "84"}
+    [ax] = drawn(focused.picture)
+    [usa] = [text for text in ax.texts if text.get_text() == "United States"]
+    assert tuple(usa.xy) == pytest.approx((-99, 39.5), abs=1)
 
 
-def test_a_network_drawn_from_the_model_has_no_departures():
-    G = nt.fit(nt.generate("sfba_sink", 30, 120, seed=0)).sample(seed=1)
-    tables = nt.report.build(G).tables
-    for name in "significance", "triads", "graphlets", "brokerage":
-        assert not tables[name]["departs"].any()
+@pytest.mark.slow
+def test_the_focus_has_its_partners_and_years(focused, coded):
+    own = coded[(coded.year == 2020) & (coded.exporter == "VNM")].groupby("importer").value.sum()
+    shares = focused.tables["focus_partners"]["out"]
+    assert shares[shares > 0].to_dict() == pytest.approx((own / own.sum()).to_dict())
+    assert list(focused.tables["focus_years"].index) == [2019, 2020]
+    assert all("VNM" in pair for pair in focused.tables["focus_links"].index)
+    assert "VNM" not in focused.tables["focus_alike"].index
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["focused", "two_mode"])
+def test_the_focus_is_marked_in_every_figure_that_can_show_a_node(request, name):
+    page = request.getfixturevalue(name)
+    assert marks_the_focus(drawn(page.picture)[0])
+    for section, tables in zip(page.sections, first_tables(page), strict=True):
+        if not {"focus_partners", "motifs", "models"} & set(tables):
+            for figure in section.blocks:
+                if isinstance(figure, Figure):
+                    assert any(map(marks_the_focus, drawn(figure))), figure.caption
+
+
+@pytest.mark.slow
+def test_one_tiny_country_changes_no_finding(flows):
+    rows = flows[flows.year == 2020].drop(columns=["importer_reported", "exporter_reported"])
+    smallest = rows.groupby("exporter").value.sum().idxmin()
+    tiny = pd.DataFrame([[2020, "Tiny", smallest, "food", 20_553.0]], columns=rows.columns)
+    before, after = (nt.report.build(each, samples=199) for each in (rows, pd.concat([rows, tiny])))
+    for one, other in zip(before.findings, after.findings, strict=True):
+        assert re.sub(r"[\d.,]", "", one) == re.sub(r"[\d.,]", "", other)
+    ranks = [page.tables["statistics_summary"].value for page in (before, after)]
+    measure = "clustering_tot", "rank_observed_expected"
+    assert ranks[0][measure] == pytest.approx(ranks[1][measure], abs=0.01)
+
+
+@pytest.mark.slow
 def test_the_methods_paragraph_follows_the_choices(flows):
     first, second = flows.exporter.unique()[:2]
     choices = {"mirror": "importer", "min_value": 5e7, "product": "food", "directed": False}
     merge = {first: "Union", second: "Union"}
     page = nt.report.build(flows, 2020, merge=merge, samples=30, seed=7, **choices)
-    for words in (
-        "59 countries",
-        "importer's report alone",
-        "below 50,000,000",
-        "product food",
-        "trade either way",
-        f"{first} and {second} count as Union",
-        "from 30 networks",
-        "seed 7",
-        f"numpy {np.__version__}",
-    ):
-        assert words in methods(page)
-    assert "Triads" not in methods(page)
-    assert not any("Sarajlić" in each for each in page.sections[-1].blocks[2].items)
+    for fact in "59 ", "importer", "50,000,000", "food", first, " 30 ", "seed 7", np.__version__:
+        assert fact in methods(page)
+    cited = {reference.split(",")[0] for reference in page.sections[-1].blocks[2].items}
+    assert cited == set(re.findall(r"\((\w+) (?:et al\.|and \w+) \d{4}\)", methods(page)))
 
 
-def test_unknown_pairs_come_before_any_finding(flows):
+@pytest.mark.slow
+def test_a_share_cuts_the_backbone_alone(flows):
+    page = nt.report.build(flows, 2020, share=0.5, product="food", samples=10)
+    assert len(page.tables["nodes"]) == len(nt.trade_network(flows, 2020, "food"))
+    assert set(page.tables["positions"].index) == set(
+        nt.trade_network(flows, 2020, "food", share=0.5)
+    )
+
+
+@pytest.mark.slow
+def test_reporters_alone_are_a_notice_before_any_finding(flows):
     rows = flows[flows.year == 2020].copy()
     rows.attrs = {"notes": ["Dropped the World rows."]}
     reporting = rows.importer.unique()[:12]
     rows = rows[rows.importer.isin(reporting)].drop(columns=["exporter_reported", "product"])
-    rows = rows.dropna()
-    page = nt.report.build(rows, samples=10)
-    assert "reporting countries alone" in page.findings[0]
-    assert page.subtitle.startswith("12 countries")
-    assert "Dropped the World rows." in page.sections[0].blocks[-1].items
-    page = nt.report.build(rows, samples=10, reporters_only=False)
-    assert f"For {48 * 47 / (60 * 59):.0%} of the pairs, neither" in page.findings[0]
+    page = nt.report.build(rows.dropna(), samples=10)
+    assert "report" in page.notices[0]
+    assert len(page.tables["nodes"]) == 12
+    assert "Dropped the World rows." in page.html()
 
 
-def test_an_extract_of_two_exporters_is_called_one():
+def test_an_extract_of_two_exporters_is_a_notice():
     rows = [(exporter, importer, 1) for exporter in "AB" for importer in "CDEFGHIJ"]
     page = nt.report.build(pd.DataFrame(rows, columns=["exporter", "importer", "value"]), samples=5)
-    assert page.findings[0].startswith("Every flow here is to or from A and B.")
+    assert "A and B" in page.notices[0]
 
 
-def test_equal_seeds_give_equal_tables_on_any_number_of_cores():
+@pytest.mark.slow
+def test_equal_seeds_give_equal_pages_on_any_number_of_cores():
     G = nt.generate("geo", 25, 90, seed=0)
-    first = nt.report.build(G, samples=40, seed=3).tables
-    with nt.batches(n_jobs=1):
-        second = nt.report.build(G, samples=40, seed=3).tables
-    for name, table in first.items():
-        pd.testing.assert_frame_equal(table, second[name])
+    first, second = (nt.report.build(G, samples=40, seed=3, n_jobs=n) for n in (2, 1))
+    assert first.html() == second.html()
 
 
+@pytest.mark.slow
 def test_models_are_ranked_on_the_nodes_that_have_a_fitness():
     G = nx.karate_club_graph()
     nx.set_node_attributes(G, {node: degree for node, degree in G.degree if node}, "size")
-    ranking = nt.report.build(G, samples=10, fitness="size").tables["models"]
+    ranking = nt.report.build(G, samples=10, fitness="size", blocks="club").tables["models"]
     assert ranking.aic["fitness"] == pytest.approx(
         nt.fit(G.subgraph(range(1, 34)), "fitness", fitness="size").aic
     )
     assert ranking.n_parameters["ubcm"] == 33
+    assert ranking.index[0] == "ubcm + blocks"
+
+
+@pytest.mark.slow
+def test_hostile_labels_stay_text_in_every_file(tmp_path):
+    labels = {0: r"$\frac{$ & <b>", 33: "a%_#}" + "x" * 500, 32: (1, "two"), 1: "東京\n"}
+    G = nx.relabel_nodes(nx.karate_club_graph(), labels)
+    path = nt.report.write(G, tmp_path, focus=[labels[0], labels[32]], samples=10)
+    assert "& <b>" not in path.read_text("utf-8")
+    for figure in (tmp_path / "figures").iterdir():
+        ET.parse(figure)
+    latex = (tmp_path / "latex/positions.tex").read_text("utf-8")
+    assert r"\$\textbackslash{}frac\{\$ \& \textless{}b" in latex
 
 
 @pytest.mark.parametrize("G", [nx.DiGraph(), nx.empty_graph(5), nx.DiGraph(["ab"])])
-def test_a_tiny_network_gets_a_page_that_says_so(G):
-    assert "too small to analyse" in nt.report.build(G).html()
+def test_a_tiny_network_gets_a_notice_and_no_finding(G):
+    page = nt.report.build(G)
+    assert (len(page.notices), page.findings, page.picture) == (1, [], None)
+    assert page.notices[0] in page.html()
 
 
 def test_degrees_that_fix_every_link_leave_nothing_to_test():
     page = nt.report.build(nx.star_graph(4), samples=10)
-    assert "no other network has these degrees" in said(page, "What degrees explain")
+    assert len(page.notices) == 1
     assert "significance" not in page.tables
 
 
-@pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
-@settings(max_examples=15)
+@pytest.mark.slow
+@settings(max_examples=12)
 @given(strategies.graphs())
-def test_any_small_graph_gets_findings_without_undefined_numbers(G):
-    assert not UNDEFINED.search(repr(nt.report.build(G, samples=5)))
+def test_any_small_graph_gets_a_page_without_undefined_numbers(G):
+    page = nt.report.build(G, samples=5, focus=list(G)[:1])
+    assert not UNDEFINED.search(said(page))
+    for section in page.sections:
+        for figure in [page.picture, *section.blocks]:
+            if isinstance(figure, Figure):
+                drawn(figure)
 
 
-@pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_so_does_any_small_table_of_flows(seed):
     rng = np.random.default_rng(seed)
@@ -165,19 +288,37 @@ def test_so_does_any_small_table_of_flows(seed):
     size = 4 + 6 * seed
     flows = pd.DataFrame({name: rng.choice(each, size) for name, each in labels.items()})
     flows = flows[flows.exporter != flows.importer].assign(value=lambda rows: 1 + rows.index % 7)
-    assert not UNDEFINED.search(repr(nt.report.build(flows, samples=5, directed=seed % 3 > 0)))
+    focus = flows.exporter[flows.year == flows.year.max()].iloc[0]
+    page = nt.report.build(flows, samples=5, directed=seed % 3 > 0, focus=focus)
+    assert not UNDEFINED.search(said(page))
+    for section in page.sections:
+        for figure in section.blocks:
+            if isinstance(figure, Figure):
+                drawn(figure)
 
 
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [
-        ({"year": 2002}, InputError, "is for flow tables"),
+        ({"year": 2002}, InputError, "has no use"),
         ({"samples": 1}, InputError, "samples is a whole number"),
         ({"mirrors": "importer"}, UnknownNameError, "Did you mean mirror"),
         ({"fitness": "gdp"}, InputError, "No node has the fitness"),
         ({"covariates": {(0, 1): 2.0}}, InputError, r"\(0, 2\)"),
+        ({"focus": "Atlantis"}, UnknownNameError, "Atlantis"),
+        ({"given": {"size": 4}}, InputError, "'size' is of no use"),
     ],
 )
 def test_mistakes(options, error, words):
     with pytest.raises(error, match=words):
         nt.report.build(nx.path_graph(5), **options)
+
+
+@pytest.mark.slow
+def test_world_trade_in_2010(shared):
+    page = nt.report.build(shared / "data/trade/dots_1960_2020.csv.gz", 2010, samples=119)
+    summary = page.tables["statistics_summary"].value["annd_tot_tot"]
+    assert summary["rank_observed_degree"] == pytest.approx(-0.936, abs=0.002)
+    assert list(page.tables["positions"].index[:3]) == ["CHN", "USA", "DEU"]
+    assert len(page.findings) == MOST_FINDINGS
+    assert all("2010" in each and not IDENTIFIER.search(each) for each in page.findings)

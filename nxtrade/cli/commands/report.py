@@ -1,5 +1,9 @@
 """`nxtrade report`: the main job."""
 
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +11,13 @@ import click
 
 import nxtrade as nt
 from nxtrade.cli import model_options, options, outputs, reading
+
+_LAST_KERNELS = """
+import nxtrade as nt
+G = nt.trade_network(nt.simulated_world().flows, 2020)
+nt.graphlet_degrees(G, n_jobs=1)
+nt.motifs(G, samples=2, n_jobs=1)
+"""
 
 paper_options = options.together(
     click.option(
@@ -41,5 +52,19 @@ def command(files: tuple[Path, ...], output: outputs.Output, **keywords: Any) ->
     The folder gets report.html, which opens with the findings in plain words, its tables as CSV
     and LaTeX, and its figures. With no FILES, it runs on a simulated world.
     """
-    page = nt.report.write(files or None, output.folder, overwrite=output.overwrite, **keywords)
+    from nxtrade.kit.threads import thread_count
+
+    with nullcontext() if files or thread_count() == 1 else _compiling_ahead():
+        page = nt.report.write(files or None, output.folder, overwrite=output.overwrite, **keywords)
     click.echo(f"Wrote {page}", err=True)
+
+
+@contextmanager
+def _compiling_ahead() -> Iterator[None]:
+    """The demo is a first run, and numba compiles on one core. A second process takes half."""
+    quiet: Any = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+    with subprocess.Popen([sys.executable, "-P", "-c", _LAST_KERNELS], **quiet) as process:
+        try:
+            yield
+        finally:
+            process.kill()

@@ -113,7 +113,7 @@ def _of_the_year(prefix: str, node: Hashable, now: Profile, voice: Voice) -> lis
         Table(f"{prefix}_links", "Its most surprising links.", now.links, links),
         Table(
             f"{prefix}_alike",
-            f"Those that are wired most like it, on a scale from 0 to 1.",
+            "Those that are wired most like it, on a scale from 0 to 1.",
             alike,
             headed(voice.by_name(alike), {"similarity": "Similarity"}),
         ),

@@ -16,7 +16,7 @@ BINARY = {"direction": "The link is", "probability": "Chance of a link", "q": "q
 WEIGHTED = {
     "direction": "The link is",
     "observed": "Observed",
-    "expected": "Expected",
+    "expected_if_linked": "Expected",
     "p": "p-value",
     "q": "q-value",
 }
@@ -52,9 +52,8 @@ def parts(found: Links, voice: Voice) -> list[Part]:
             "the false discovery rate held at 5% over the links."
         )
     if clear := int((tests["q"] < LEVEL).sum()):
-        lead += (
-            f" Of all {things}, {clear:,} {'lies' if clear == 1 else 'lie'} clearly beyond chance."
-        )
+        verb = "departs" if clear == 1 else "depart"
+        lead += f" Of all {things}, {clear:,} clearly {verb} from the model, one way or the other."
     else:
         lead += f" Among so many {things}, chance could give as much, so read this as a ranking."
     return [Part(Section(TITLE, blocks, [voice.dated(lead)]), methods=methods)]
@@ -82,13 +81,14 @@ def _least_likely(present: pd.DataFrame, voice: Voice) -> Figure:
 
 
 def _weights(weighted: pd.DataFrame, heavier: pd.DataFrame, voice: Voice) -> Figure:
+    weighted = weighted.assign(expected=weighted["expected_if_linked"])
     top = voice.by_link(heavier.head(_NAMED))
-    named = list(zip(top.index, top[["expected", "observed"]].to_numpy(), strict=True))
+    named = list(zip(top.index, top[["expected_if_linked", "observed"]].to_numpy(), strict=True))
     focus = {voice.names(node): _touching(weighted, node) for node in voice.subject.focus}
     noun = "flow" if voice.subject.trade else "weight"
     draw = partial(charts.against_expected, weighted, noun, named, focus=focus)
     caption = (
-        f"Each {noun} against the mean that the sizes of its two ends predict. A few large ones "
-        "carry that mean, so most lie below the line."
+        f"Each {noun} against the mean that the sizes of its two ends predict. The line is where "
+        "the two are equal."
     )
     return Figure(caption, [draw], (6.2, 4))

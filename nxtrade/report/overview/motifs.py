@@ -9,11 +9,12 @@ from nxtrade._utils.significance import LEVEL
 from nxtrade.report.overview.subject import TEST_HEADINGS, Part, Voice, headed
 from nxtrade.report.page import Block, Bullets, Figure, Section, Table
 from nxtrade.report.plot.motifs import leading_motifs
-from nxtrade.report.words import number
+from nxtrade.report.words import listing, number
 from nxtrade.studies.overview.motifs import Motifs
 
 TITLE = "Motifs"
 _DRAWN, _LISTED = 7, 13
+_PLAIN_Z = 5  # further motifs are named only if they are far from the edge
 _GLOSSES = {
     "clique": "three {nodes} all linked both ways",
     "semi-clique": "a triangle with two mutual pairs",
@@ -28,23 +29,27 @@ _GLOSSES = {
 def parts(found: Motifs, voice: Voice) -> list[Part]:
     kept = "degrees and mutual links" if voice.subject.network.directed else "degrees"
     blocks: list[Block] = []
-    for name, size, table in ("motifs", "three", found.three), ("motifs_4", "four", found.four):
-        if table is not None and table["z"].notna().any():
-            drawn = min(_DRAWN, table["z"].count())
+    closed = found.triangles if found.triangles["z"].count() > 1 else found.three
+    for name, size, table, drawn in (
+        ("motifs", "three", found.three, closed),
+        ("motifs_4", "four", found.four, found.four),
+    ):
+        if table is not None and drawn is not None and drawn["z"].notna().any():
+            width = max(4.6, 0.9 + 0.95 * min(_DRAWN, drawn["z"].count()))
             caption = (
-                f"The patterns of {size} {voice.nodes} that lie furthest from {found.samples:,} "
-                f"random networks with the same {kept}."
+                f"The main patterns of {size} {voice.nodes}, against {found.samples:,} random "
+                f"networks with the same {kept}."
             )
             ranked = table.loc[table["z"].abs().sort_values(ascending=False).index]
             shown = headed(ranked, {"name": "Motif", **TEST_HEADINGS}).rename_axis(None)
             blocks += [
-                Figure(caption, [partial(_draw, table)], (max(4.6, 0.9 + 0.95 * drawn), 4)),
+                Figure(caption, [partial(_draw, drawn)], (width, 4)),
                 Table(name, f"Motifs of {size} {voice.nodes}.", ranked, shown.head(_LISTED)),
             ]
     blocks += [Bullets(found.cautions)] if found.cautions else []
 
-    if found.headline is not None:
-        lead = _departure(found.three.loc[found.headline], voice, kept)
+    if len(found.leading):
+        lead = _departure(found.leading, voice, kept)
         findings = [lead] if "motifs" in voice.headlines.firm else []
     elif (found.three["q"] < LEVEL).any():
         lead = voice.dated(
@@ -64,17 +69,20 @@ def parts(found: Motifs, voice: Voice) -> list[Part]:
     return [Part(Section(TITLE, blocks, [lead]), findings, methods, ["milo"])]
 
 
-def _departure(row: pd.Series, voice: Voice, kept: str) -> str:
+def _departure(leading: pd.DataFrame, voice: Voice, kept: str) -> str:
+    row, rest = leading.iloc[0], leading.iloc[1:]
+    others = [f"the {name}" for name in rest["name"][rest["z"].abs() > _PLAIN_Z]]
+    also = f" So {'is' if len(others) == 1 else 'are'} {listing(others, 3)}." if others else ""
     gloss = _GLOSSES.get(row["name"], "").format(nodes=voice.nodes)
     name = f"{row['name']} ({gloss})" if gloss else row["name"]
     mean = number(row["mean"], 0 if row["mean"] >= 10 else 1)
     return voice.dated(
         f"the {name} is {'more' if row['z'] > 0 else 'less'} common than {kept} explain: "
-        f"{row['observed']:,} against {mean} in random networks."
+        f"{row['observed']:,} against {mean} in random networks.{also}"
     )
 
 
 def _draw(table: pd.DataFrame, ax: Axes) -> Axes:
-    leading_motifs(table, ax, top=_DRAWN)
+    leading_motifs(table, ax, top=_DRAWN, ids=False)
     ax.set_ylabel("Standard deviations from chance")
     return ax

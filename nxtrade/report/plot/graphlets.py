@@ -113,7 +113,7 @@ def graphlet_atlas(
 
     if groups:
         key = [Patch(color=_colour(name), label=name) for name in positions.UNDIRECTED]
-        ax.legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False)
+        style.legend(ax, handles=key, loc="upper center", bbox_to_anchor=(0.5, 0))
     kind = "directed" if directed else "undirected"
     orbits = "edge orbits" if edges else "orbits"
     title = f"The {len(graphlets)} {kind} graphlets and their {family.n_orbits} {orbits}"

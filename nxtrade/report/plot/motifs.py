@@ -19,7 +19,9 @@ __all__ = ["leading_motifs", "motif_profiles"]
 _MOST_DRAWN = 21
 
 
-def leading_motifs(motifs: pd.DataFrame, ax: Axes | None = None, *, top: int = 8) -> Axes:
+def leading_motifs(
+    motifs: pd.DataFrame, ax: Axes | None = None, *, top: int = 8, ids: bool = True
+) -> Axes:
     """The motifs that depart most from the null model, each drawn under a bar of its z.
 
     Those with q below 0.05 are chosen first. The letters are the columns of `find_motif`.
@@ -28,6 +30,7 @@ def leading_motifs(motifs: pd.DataFrame, ax: Axes | None = None, *, top: int = 8
         motifs: The result of `motifs`, or some of its rows.
         ax: The axes to draw on; by default new ones.
         top: How many to show.
+        ids: Whether to give each motif's id above its count and name.
     """
     check_count(top, "top", least=1)
     tested = motifs[motifs["z"].notna()]
@@ -51,10 +54,9 @@ def leading_motifs(motifs: pd.DataFrame, ax: Axes | None = None, *, top: int = 8
     ax.margins(y=0.1)
     ax.set_ylabel("z")
     style.legend(ax)
-    captions = [
-        f"id {row.motif}\n{row.observed:,} found\n{fill(row.name, 14)}"
-        for row in shown.itertuples()
-    ]
+    captions = [f"{row.observed:,} found\n{fill(row.name, 14)}" for row in shown.itertuples()]
+    if ids:
+        captions = [f"id {id_}\n{each}" for id_, each in zip(shown["motif"], captions, strict=True)]
     _draw_below(ax, list(shown["name"]), captions)
     return ax
 

@@ -29,25 +29,10 @@ from nxtrade.studies.overview import (
 )
 from nxtrade.studies.overview.subject import Subject
 
+# Those that count graphlets come last, when the demo's second process has compiled their kernels.
 SECTIONS = (
-    picture,
-    data,
-    geography,
-    degrees,
-    motifs,
-    nestedness,
-    projections,
-    roles,
-    links,
-    strengths,
-    models,
-    resemblance,
-    years,
-    changes,
-    products,
-    focus,
-    choices,
-    methods,
+    *(picture, data, methods, geography, degrees, nestedness, projections, links, strengths),
+    *(years, products, models, roles, resemblance, changes, focus, choices, motifs),
 )
 
 

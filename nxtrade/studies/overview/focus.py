@@ -11,6 +11,7 @@ import nxtrade as nt
 from nxtrade.kit import ratio
 from nxtrade.network import Network
 from nxtrade.studies.overview.data import sizes_of
+from nxtrade.studies.overview.links import given_the_link
 from nxtrade.studies.overview.roles import positions_in
 from nxtrade.studies.overview.subject import Subject
 
@@ -54,7 +55,8 @@ def study(subject: Subject) -> Focus:
             continue
         backbone = subject.backbone_of(network) if subject.trade else network
         roles = {} if network.two_mode else positions_in(backbone)["role"].dropna()
-        strength, links = sizes_of(network)["strength"], nt.compare_links(network, missing=0)
+        strength = sizes_of(network)["strength"]
+        links = given_the_link(nt.compare_links(network, missing=0))
         for node in present:
             at = network.nodes.index(node)
             own = np.any([links.index.isin([node], level) for level in (0, 1)], axis=0)

@@ -8,6 +8,7 @@ import numpy as np
 from nxtrade._utils.significance import LEVEL, q_values
 
 TESTED = "degrees", "motifs", "geography", "nestedness", "projections"
+WITH_ROOM = LEVEL / 2  # a verdict on the very edge could turn on one tiny node
 BROKERS_NAMED = 3
 _LEAD = 1.05  # over the fourth, which no tiny node could then lift past them
 
@@ -27,8 +28,9 @@ class Headlines(NamedTuple):
 def study(results: Mapping[str, Any]) -> Headlines:
     """Benjamini–Hochberg over the sections' evidence, so chance gives 5% of pages any claim."""
     tested = [name for name in TESTED if name in results]
-    q = q_values(np.array([results[name].evidence for name in tested], float))
-    firm = {name for name, each in zip(tested, q, strict=True) if each < LEVEL}
+    evidence = np.array([results[name].evidence for name in tested], float)
+    holds = (q_values(evidence) < LEVEL) & (evidence < WITH_ROOM)
+    firm = {name for name, each in zip(tested, holds, strict=True) if each}
 
     brokers = []
     if "roles" in results:

@@ -24,5 +24,10 @@ def applies(subject: Subject) -> bool:
 def study(subject: Subject) -> Links:
     network, weighted = subject.network, None
     if network.weighted:
-        weighted = nt.compare_links(network, subject.weighted_ensemble, missing=0)
+        weighted = given_the_link(nt.compare_links(network, subject.weighted_ensemble, missing=0))
     return Links(nt.compare_links(network, subject.ensemble, missing=MISSING_LISTED), weighted)
+
+
+def given_the_link(tests: pd.DataFrame) -> pd.DataFrame:
+    """Adds `expected_if_linked`, the mean weight with which an existing link compares."""
+    return tests.assign(expected_if_linked=tests["expected"] / tests["probability"])

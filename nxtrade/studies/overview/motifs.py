@@ -23,14 +23,16 @@ class Motifs(NamedTuple):
 
     Attributes:
         three, four: The results of `motifs`. Trade and large networks have none for four nodes.
-        headline: The id of the clearest motif among the triangles, or None if none departs.
-        evidence: Its q.
+        triangles: The rows of `three` for triangles. The other counts follow from theirs.
+        leading: Those that are clearly too common, or else too rare; the clearest first.
+        evidence: The q of the first or, if no motif departs, the least q.
     """
 
     three: pd.DataFrame
     four: pd.DataFrame | None
+    triangles: pd.DataFrame
+    leading: pd.DataFrame
     samples: int
-    headline: int | None
     evidence: float
     cautions: list[str]
 
@@ -51,20 +53,19 @@ def study(subject: Subject) -> Motifs:
             raise UnsupportedError("Every network with these degrees has the same triangles.")
         if not subject.trade and subject.size <= MOST_FOR_FOUR_NODES:
             four = nt.motifs(network, 4, ensemble, samples, subject.seed)
-    headline = _headline(three, bool(network.directed))
-    evidence = three["q"].min() if headline is None else three.at[headline, "q"]
-    if headline is None and evidence < LEVEL:
+    shapes = Family(network.directed, 3, mutual=True).motifs
+    triangles = three[[len(set(map(frozenset, shapes[each].arcs))) == 3 for each in three.index]]
+    leading = _leading(triangles)
+    evidence = leading["q"].iloc[0] if len(leading) else three["q"].min()
+    if leading.empty and evidence < LEVEL:
         evidence = math.nan
     cautions = [str(each.message) for each in caught if each.category is NxtradeWarning]
-    return Motifs(three, four, samples, headline, evidence, cautions)
+    return Motifs(three, four, triangles, leading, samples, evidence, cautions)
 
 
-def _headline(table: pd.DataFrame, directed: bool) -> int | None:
-    """Given the degrees, the counts of open triads follow from those of the triangles."""
-    shapes = Family(directed, 3, mutual=True).motifs
-    closed = table[[len(set(map(frozenset, shapes[each].arcs))) == 3 for each in table.index]]
-    gap = (closed["observed"] - closed["mean"]).abs()
-    z = closed["z"][(closed["q"] < LEVEL) & (gap >= _SMALLEST_GAP)].dropna()
-    if z.empty:
-        return None
-    return int(z.idxmax() if z.max() > 0 else z.idxmin())
+def _leading(triangles: pd.DataFrame) -> pd.DataFrame:
+    gap = (triangles["observed"] - triangles["mean"]).abs()
+    clear = triangles[(triangles["q"] < LEVEL) & (gap >= _SMALLEST_GAP)].dropna(subset="z")
+    if (clear["z"] > 0).any():
+        return clear[clear["z"] > 0].sort_values("z", ascending=False)
+    return clear.sort_values("z")

@@ -1,0 +1,65 @@
+"""How often the first screen of a report claims any departure from chance."""
+
+import warnings
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from harness import Row
+
+from nxtrade.studies.overview import contents, headlines
+from nxtrade.studies.overview.subject import subject_of
+from nxtrade.trade.loading import Loader
+from nxtrade.trade.model_inputs import ModelInputs
+
+N = 36
+TESTED = [each for each in contents.SECTIONS if contents.name_of(each) in headlines.TESTED]
+
+
+def links(rng, rows, columns, planted, shift):
+    """By the sizes of the ends and, if `planted`, with 4 times the odds within three groups."""
+    odds = np.exp(rows[:, None] + columns + shift)
+    if planted:
+        odds *= np.where(np.arange(len(rows))[:, None] % 3 == np.arange(len(columns)) % 3, 4, 1)
+    return rng.random(odds.shape) < odds / (1 + odds)
+
+
+def claims(data, rng, **extras):
+    """The sections that only describe are not run. They can withdraw a claim, and add none."""
+    with warnings.catch_warnings(action="ignore"):
+        subject = subject_of(data, Loader.of(), ModelInputs(**extras))
+        subject = replace(subject, seed=int(rng.integers(2**32)), samples=299)
+        return bool(contents.analyse(subject, TESTED).headlines.firm)
+
+
+def trade(rng, planted):
+    size = rng.normal(0, 1, N)
+    trading = links(rng, size, size + rng.normal(0, 0.4, N), planted, -0.5)
+    np.fill_diagonal(trading, False)
+    names = np.array([f"C{number:02}" for number in range(N)])
+    exporters, importers = names[np.array(np.nonzero(trading))]
+    flows = pd.DataFrame({"exporter": exporters, "importer": importers, "value": 1.0})
+    places = pd.DataFrame(rng.uniform(-50, 50, (N, 2)), names, ["lat", "lon"])
+    return claims(flows, rng, covariates=places)
+
+
+def undirected(rng, planted):
+    size = rng.normal(0, 0.7, N)
+    return claims(nx.from_numpy_array(np.triu(links(rng, size, size, planted, -1.5), 1)), rng)
+
+
+def two_mode(rng, planted):
+    table = links(rng, rng.normal(0, 0.8, 24), rng.normal(0, 0.8, 200), planted, -1.3)
+    B = nx.Graph((row, 24 + column) for row, column in np.argwhere(table).tolist())
+    nx.set_node_attributes(B, {node: int(node >= 24) for node in B}, "bipartite")
+    return claims(B, rng)
+
+
+VERDICT = "A report's first screen claims any departure"
+PLANTED = "Three groups, with 4 times the odds within"
+ROWS = [
+    Row(VERDICT, f"{N} countries with places, trading by size", PLANTED, trade, 100, ties=True),
+    Row(VERDICT, f"{N} nodes without direction", PLANTED, undirected, 60, ties=True),
+    Row(VERDICT, "A two-mode graph, 24 × 200", PLANTED, two_mode, 100, ties=True),
+]

@@ -1,0 +1,76 @@
+from dataclasses import replace
+from importlib.resources import files
+from types import SimpleNamespace
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from nxtrade.network import Network
+from nxtrade.studies.overview import contents, headlines, motifs, picture, roles
+from nxtrade.studies.overview.subject import Subject
+
+
+def subject_of(G, **facts):
+    return Subject(Network.from_graph(G).remembering(), **facts)
+
+
+def firm(**evidence):
+    return headlines.study({name: SimpleNamespace(evidence=p) for name, p in evidence.items()}).firm
+
+
+def test_each_section_is_computed_and_worded_under_one_name():
+    studies, report = (
+        {path.name for path in files(f"nxtrade.{side}.overview").iterdir() if path.is_file()}
+        for side in ("studies", "report")
+    )
+    assert studies == report
+
+
+def test_a_first_screen_asks_more_of_a_test_the_more_it_looks_at():
+    assert firm(degrees=0.02) == {"degrees"}
+    assert firm(degrees=0.045) == set()
+    assert firm(degrees=0.02, motifs=0.5, geography=0.9) == set()
+    assert firm(degrees=0.02, motifs=0.001, geography=0.9) == {"degrees", "motifs"}
+
+
+def test_a_finding_must_survive_the_choices_of_data():
+    positions = pd.DataFrame({"broker": [90, 80, 51, 50], "role": "broker"}, [*"abcd"])
+    table = pd.DataFrame({"reciprocity": [0.9, 0.7], "expected_reciprocity": 0.8})
+    results = {
+        "degrees": SimpleNamespace(evidence=0),
+        "roles": SimpleNamespace(positions=positions),
+    }
+    assert headlines.study(results) == ({"degrees"}, ["a", "b"])  # c is too close to d
+    results["choices"] = SimpleNamespace(table=table, brokers=[[*"abcd"], [*"acd"]])
+    assert headlines.study(results) == (set(), ["a"])
+
+
+def test_the_roles_in_a_triangle_with_a_tail():
+    G = nx.Graph(["ab", "bc", "ca", "cd"])
+    G.add_node("e")
+    found = roles.positions_in(Network.from_graph(G))["role"].dropna().to_dict()
+    assert found == {"a": "core", "b": "core", "c": "broker", "d": "periphery"}
+
+
+@pytest.mark.slow
+def test_a_planted_motif_leads_and_makes_the_first_screen():
+    G = nx.DiGraph(list(nx.powerlaw_cluster_graph(40, 2, 0.9, seed=1).edges))
+    overview = contents.analyse(subject_of(G, samples=299), [motifs])
+    assert overview.results["motifs"].leading.index[0] == 38
+    assert overview.headlines.firm == {"motifs"}
+
+
+def test_the_picture_of_a_large_network_hangs_together_and_has_the_focus():
+    G = nx.barabasi_albert_graph(2000, 2, seed=0)
+    found = picture.study(subject_of(G))
+    assert len(found.nodes) == picture.MOST_NODES
+    assert nx.is_connected(G.subgraph(found.nodes.index))
+    assert 1999 not in found.nodes.index
+    assert {1999, *G[1999]} <= set(picture.study(subject_of(G, focus=[1999])).nodes.index)
+
+
+def test_a_larger_network_gets_fewer_samples_unless_the_user_says():
+    small, large = (subject_of(nx.path_graph(n)) for n in (100, 50_000))
+    assert small.n_samples > large.n_samples >= 119
+    assert replace(large, samples=1000).n_samples == 1000
