@@ -61,17 +61,13 @@ def enrichment(G):
 
 
 def orthology(networks, annotations):
-    for way in WAYS:
-        runs = [
-            metabolism.orthologous_functions(networks, annotations, robust=way, seed=seed)
-            for seed in range(5)
-        ]
-        print(f"robust={way}", runs[0], runs[0].predictions.groupby("species").size(), sep="\n")
-        print("Over five seeds", *(each.counts.to_numpy()[np.triu_indices(4, 1)] for each in runs))
-        print("Predicted", *(np.diag(each.counts) for each in runs))
-        if way:
-            print(runs[0].orthologous.drop(columns=["branch", "orbits"]).to_string())
-            save(nt.plot.term_profiles(runs[0], "GO:0016746"), "profiles")
+    result = metabolism.orthologous_functions(networks, annotations, seed=0)
+    print(result, result.predictions.groupby("species").size(), sep="\n")
+    print(result.predictions.nsmallest(5, "p").to_string())
+    save(nt.plot.term_profiles(result, "GO:0016746"), "profiles")
+    for seed in range(5):
+        way = {"shuffles": 1000, "robust": False, "seed": seed}
+        print(metabolism.orthologous_functions(networks, annotations, **way))
 
 
 def models(paths):

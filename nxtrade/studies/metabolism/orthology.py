@@ -59,7 +59,7 @@ def orthologous_functions(
     networks: Mapping[Hashable, GraphLike],
     annotations: Mapping[Hashable, pd.DataFrame] | pd.DataFrame,
     *,
-    shuffles: int = 1000,
+    shuffles: int = 5000,
     min_nodes: int = 5,
     log: bool = False,
     size: int = 4,
@@ -76,7 +76,8 @@ def orthologous_functions(
     Args:
         networks: A directed graph for each species.
         annotations: A table for each species, or one for all if they share node names.
-        shuffles: How often each term is handed to random nodes, up to 100,000.
+        shuffles: How often each term is handed to random nodes, up to 100,000. With the
+            paper's 1,000, a lone term among over 50 cannot pass.
         min_nodes: A term is tested if at least so many annotated nodes have it, and lack it.
         log: Whether to predict from ln(1 + count), which gives hubs less say.
         size: The number of nodes in the largest graphlets: 2, 3 or 4.

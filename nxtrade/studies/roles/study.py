@@ -12,6 +12,7 @@ from nxtrade._utils.phrases import count, some, span
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import InputError
 from nxtrade.network import GraphLike, Network
+from nxtrade.network.groups import GROUP
 from nxtrade.studies.roles import wiring
 from nxtrade.studies.roles.attributes import choose, like_codes
 from nxtrade.studies.roles.method import Method
@@ -126,6 +127,7 @@ def graph_roles(
     network = Network.from_graph(G, weight)
     if attributes is None:
         attributes = pd.DataFrame(list(network.node_data or []) or None, network.index)
+        attributes = attributes.drop(columns=GROUP, errors="ignore")
     if not isinstance(attributes, pd.DataFrame | pd.Series):
         raise InputError("Attributes are a DataFrame or a Series, indexed by node.")
     table, notes = choose(pd.DataFrame(attributes), use, categories)

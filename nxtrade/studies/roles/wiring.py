@@ -28,7 +28,7 @@ def check(network: Network, name: str) -> None:
     if not network.directed:
         raise GraphKindError(
             "The study of roles needs a directed graph. For an undirected one, give its "
-            "graphlet_degrees to cca."
+            "graphlet_degrees to cca, with graph=."
         )
     if not network.n_links:
         raise InputError(f"{name} has no links, so its nodes have no roles.")

@@ -75,6 +75,12 @@ def test_chosen_indicators_in_logarithms_with_gaps(world):
     assert "Not always positive, so not in logarithms: balance." in study.notes
 
 
+def test_the_marks_of_unknown_pairs_are_no_attribute(world):
+    H = nt.trade_network(reported_by(world[0], 40)[0], 2020, reporters_only=False)
+    nx.set_node_attributes(H, world[1].xs(2020, level="year")["gdp"].to_dict(), "gdp")
+    assert nt.graph_roles(H).analysis.y.columns.tolist() == ["gdp"]
+
+
 def test_a_state_does_not_meet_the_indicators_of_its_heir(world):
     flows, indicators = world
     hub = flows.groupby("exporter")["value"].sum().idxmax()
