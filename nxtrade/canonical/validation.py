@@ -18,6 +18,8 @@ from nxtrade.parallel.batch import run_batch
 
 _PERMUTATIONS_PER_ITEM = 100
 
+Redraw = Callable[[Array, Rng], Array]
+
 
 @dataclass(frozen=True)
 class Units:
@@ -97,7 +99,7 @@ def p_values(
     to the units. The largest p counts, so it is valid if any of these is.
     """
     u, v, rng = fit.x.basis @ fit.x_rotation, fit.y.basis @ fit.y_rotation, as_rng(seed)
-    tests = [(u, v, units.shuffled)]
+    tests: list[tuple[Array, Array, Redraw]] = [(u, v, units.shuffled)]
     if flips:
         tests.append((u, v, units.flipped))
     tests += [(each.coefficients(u), each.coefficients(v), flipped) for each in patterns]
@@ -112,7 +114,7 @@ def p_values(
 
 
 def _times_reached(
-    observed: Array, u: Array, v: Array, redraw: Callable[[Array, Rng], Array], size: int, rng: Rng
+    observed: Array, u: Array, v: Array, redraw: Redraw, size: int, rng: Rng
 ) -> Array:
     products = np.array([u.T @ redraw(v, rng) for _ in range(size)])
     reached = []

@@ -31,7 +31,9 @@ ANNOTATIONS = {name: planted(G, int(name == "B")) for name, G in GRAPHS.items()}
 
 
 def study(annotations=ANNOTATIONS, **options):
-    return orthologous_functions(GRAPHS, annotations, **{"size": 3, "seed": 0, "shuffles": 1000, **options})
+    return orthologous_functions(
+        GRAPHS, annotations, **{"size": 3, "seed": 0, "shuffles": 1000, **options}
+    )
 
 
 def test_only_a_term_with_the_same_wiring_in_both_is_orthologous():
@@ -114,7 +116,14 @@ def test_two_bacteria_share_functions_the_papers_way_and_their_shuffles_do_not(s
         reactions = metabolism.read_reactions(folder / f"kgml/{species}01100.xml.gz")
         networks[species] = metabolism.enzyme_network(reactions)
         annotations[species] = metabolism.annotate_by_reaction(reactions, numbers, ec2go)
-    assert len(orthologous_functions(networks, annotations, shuffles=1000, robust=False, seed=0).orthologous) > 20
+    assert (
+        len(
+            orthologous_functions(
+                networks, annotations, shuffles=1000, robust=False, seed=0
+            ).orthologous
+        )
+        > 20
+    )
     rng = np.random.default_rng(0)
     for _ in range(3):
         mixed = {name: shuffled(annotations[name], G, rng) for name, G in networks.items()}
