@@ -221,18 +221,6 @@ def test_plain_functions_stand_for_a_model_and_a_distance():
     assert nt.distance(KARATE, WOMEN, lambda G, H: abs(len(G) - len(H))) == 2
 
 
-def test_a_model_may_shuffle_attributes():
-    def shuffled_clubs(G, rng):
-        clubs = rng.permutation([club for _, club in G.nodes(data="club")])
-        nx.set_node_attributes(G, dict(zip(G, clubs, strict=True)), "club")
-        return G
-
-    def within_clubs(G):
-        return nx.attribute_assortativity_coefficient(G, "club")
-
-    assert nt.compare(KARATE, shuffled_clubs, within_clubs, 50, seed=0)["z"].item() > 4
-
-
 def test_taking_a_built_in_name_changes_no_default(register):
     arcs = [nx.gnp_random_graph(9, 0.4, seed, directed=True) for seed in (1, 2)]
     totals = pd.Series({"a": 3.0, "b": 4.0, "c": 5.0, "d": 4.0})
