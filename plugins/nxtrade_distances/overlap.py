@@ -1,9 +1,10 @@
 """Distances that match nodes by name. An undirected link counts as an arc each way."""
 
-import numpy as np
-from scipy import sparse
+from collections.abc import Sequence
 
-from nxtrade.kit import Network
+import numpy as np
+
+from nxtrade.kit import Array, Network
 
 
 class Jaccard:
@@ -13,10 +14,11 @@ class Jaccard:
         return Network(network.nodes, network.indptr, network.indices)
 
     def compare(self, first: Network, second: Network, /) -> float:
-        ours, theirs = _aligned(first, second)
-        either = (ours + theirs).nnz
-        common = first.n_links + second.n_links - either
-        return (either - common) / max(either, 1)
+        return float(self.compare_all([first, second])[0])
+
+    def compare_all(self, networks: Sequence[Network], /) -> Array:
+        totals, common = _overlaps(networks)
+        return (totals - 2 * common) / (totals - common).clip(min=1)
 
 
 class FlowShare:
@@ -28,21 +30,38 @@ class FlowShare:
         return Network(network.nodes, network.indptr, network.indices, weights / weights.sum())
 
     def compare(self, first: Network, second: Network, /) -> float:
-        if not first.n_links or not second.n_links:
-            return float(first.n_links != second.n_links)
-        ours, theirs = _aligned(first, second)
-        return min(float(abs(ours - theirs).sum()) / 2, 1.0)
+        return float(self.compare_all([first, second])[0])
+
+    def compare_all(self, networks: Sequence[Network], /) -> Array:
+        totals, common = _overlaps(networks)  # a total is 2, less 1 for each empty network
+        return ((totals - 2 * common) / totals.clip(min=1)).clip(0, 1)
 
 
-def _aligned(*networks: Network) -> list[sparse.csr_array]:
-    """Weight matrices over the nodes of all the networks."""
+def _overlaps(networks: Sequence[Network]) -> tuple[Array, Array]:
+    """For each pair of networks: the weight of both, and the sum of each arc's smaller weight."""
+    n, sizes = len(networks), [len(each.indices) for each in networks]
+    known, arcs = np.unique(np.concatenate(_arc_codes(networks)), return_inverse=True)
+    weights = np.concatenate([each.to_matrix(weighted=True).data for each in networks])
+    owners, starts = np.repeat(np.arange(n), sizes), np.cumsum([0, *sizes])
+    totals, common = np.bincount(owners, weights, n), np.zeros((n, n))
+    weight_of = np.zeros(len(known))
+    for first in range(n - 1):
+        own, later = slice(starts[first], starts[first + 1]), slice(starts[first + 1], None)
+        weight_of[arcs[own]] = weights[own]
+        smaller = np.minimum(weights[later], weight_of[arcs[later]])
+        common[first] = np.bincount(owners[later], smaller, n)
+        weight_of[arcs[own]] = 0
+    firsts, seconds = np.triu_indices(n, 1)
+    return totals[firsts] + totals[seconds], common[firsts, seconds]
+
+
+def _arc_codes(networks: Sequence[Network]) -> list[Array]:
+    """A number for each arc, which is the same in every network that has it."""
     union = dict.fromkeys(node for network in networks for node in network.nodes)
     position = dict(zip(union, range(len(union)), strict=True))
-    matrices = []
+    codes = []
     for network in networks:
-        moved = np.fromiter(map(position.__getitem__, network.nodes), np.int32)
+        moved = np.fromiter(map(position.__getitem__, network.nodes), np.int64)
         sources, targets = network.arcs()
-        weights = np.ones(len(targets)) if network.weights is None else network.weights
-        ends = moved[sources], moved[targets]
-        matrices.append(sparse.csr_array((weights, ends), (len(union),) * 2))
-    return matrices
+        codes.append(moved[sources] * len(union) + moved[targets])
+    return codes

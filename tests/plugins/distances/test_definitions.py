@@ -187,6 +187,15 @@ def test_flow_share_has_no_unit_and_cannot_overflow():
     assert nt.distance(small, huge, "flow_share") == 0
 
 
+def test_a_matrix_of_overlaps_has_every_pair():
+    many = [nx.gnp_random_graph(n, 0.4, n, directed=True) for n in (6, 1, 9, 4, 7)]
+    many[2] = nx.DiGraph(reversed(list(many[2].edges)))  # the nodes in another order
+    expected = [[jaccard(G, H) for H in many] for G in many]
+    assert np.allclose(nt.distance_matrix(many, "jaccard"), expected)
+    expected = [[nt.distance(G, H, "flow_share") for H in many] for G in many]
+    assert np.allclose(nt.distance_matrix(many, "flow_share"), expected)
+
+
 def test_an_undirected_link_matches_in_either_order():
     G, H = weighted(("ab", 3), ("bc", 1), kind=nx.Graph), weighted(("ba", 1), kind=nx.Graph)
     assert nt.distance(G, H, "jaccard") == 0.5
@@ -204,7 +213,8 @@ def test_spectra_refuse_past_their_limit(name):
 def test_reference_values(shared, dots_2002):
     flows = nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz", years=[1962, 2002])
     known = {
-        f"dots-{year}-top90": nt.trade_network(flows, year, share=0.9) for year in (1962, 2002)
+        f"dots-{year}-top90": nt.trade_network(flows, year, share=0.9, as_reported=True)
+        for year in (1962, 2002)
     }
     known["dots-2002"] = dots_2002
     for name in "email-Eu-core", "ecoli_regDB5":
