@@ -35,26 +35,24 @@ def expect_orbits(pairs: Expectation, size: int = 4, *, mutual: bool = False) ->
             f"Exact expected counts of size {size} are limited to {MOST_NODES[size]:,} nodes, and "
             f"this network has {n:,}. {_SAMPLE}"
         )
-    tables = _chances(pairs.by_node("arc"), pairs.by_node("mutual"), family)
-    np.fill_diagonal(tables[_EMPTY], 0)
-
-    counts = np.zeros((n, family.n_orbits))
+    tables, others = _by_class(pairs, family)
+    counts = np.zeros((len(pairs.sizes), family.n_orbits))
     for orbit, graphlet in enumerate(family.rooted):
         if graphlet.size < 4:
-            sides = [tables[kind] for kind in _kinds(graphlet, (0, 1, 2), family)]
-            walks = sides[0] if graphlet.size == 2 else (sides[0] @ sides[2]) * sides[1]
-            counts[:, orbit] = walks.sum(axis=1)
+            counts[:, orbit] = _placements(graphlet, tables, others, family)
     if size == 4:
+        by_node = tables.take(pairs.classes, axis=1).take(pairs.classes, axis=2)
+        by_node[:, range(n), range(n)] = 0
         anchors = np.unique(pairs.classes, return_index=True)[1]  # one node speaks for its class
 
         def task(first: int, stop: int) -> None:
             for anchor in anchors[first:stop]:
-                _add_four_nodes(anchor, tables, family, counts[anchor])
+                _add_four_nodes(anchor, by_node, family, counts[pairs.classes[anchor]])
 
         with threadpool_limits(1):
             in_chunks(task, np.full(len(anchors), n**3 // 4), "Expected graphlets")
-        counts = counts[anchors[pairs.classes]]
-    return counts / [symmetries(graphlet, pairs.directed) for graphlet in family.rooted]
+    counts /= [symmetries(graphlet, pairs.directed) for graphlet in family.rooted]
+    return counts[pairs.classes]
 
 
 def expect_motifs(pairs: Expectation, size: int = 3) -> Array:
@@ -68,31 +66,29 @@ def expect_motifs(pairs: Expectation, size: int = 3) -> Array:
             f"Exact expected triads are limited to {MOST_CLASSES:,} classes of nodes, and this "
             f"model has {len(pairs.sizes):,}. {_SAMPLE}"
         )
-    tables, counts = _chances(pairs.by_class("arc"), pairs.by_class("mutual"), family), []
-    for graphlet in family.motifs.values():
-        k01, k02, k12 = _kinds(graphlet, (0, 1, 2), family)
-        placements = _around(tables[k01], tables[k12], tables[k02].T, pairs.sizes)
-        counts.append(max(placements, 0) / len(automorphisms(graphlet, pairs.directed)))
-    return np.array(counts)
+    tables, others = _by_class(pairs, family)
+    shapes = family.motifs.values()
+    totals = np.array([pairs.sizes @ _placements(each, tables, others, family) for each in shapes])
+    return totals / [len(automorphisms(each, pairs.directed)) for each in shapes]
 
 
-def _chances(arc: Array, mutual: Array, family: Family) -> Array:
-    """For each kind of pair that the family knows, the table of its probabilities."""
-    empty = (1 - arc - arc.T + mutual).clip(0, 1)
+def _by_class(pairs: Expectation, family: Family) -> tuple[Array, Array]:
+    """The chances of each kind of pair that the family knows, and the numbers of partners."""
+    arc, mutual = pairs.by_class("arc"), pairs.by_class("mutual")
+    empty, others = (1 - arc - arc.T + mutual).clip(0, 1), pairs.partners(slice(0, len(arc)))
     if not family.mutual:
-        return np.stack([empty, arc, arc.T])
+        return np.stack([empty, arc, arc.T]), others
     one_way = (arc - mutual).clip(0, 1)
-    return np.stack([empty, one_way, one_way.T, mutual])
+    return np.stack([empty, one_way, one_way.T, mutual]), others
 
 
-def _around(x: Array, y: Array, z: Array, sizes: Array) -> float:
-    """Σ x_ij y_jk z_ki over distinct nodes, from tables by class."""
-    every = sizes @ np.einsum("ij,ji,j->i", (x * sizes) @ y, z, sizes)
-    two_equal = sum(
-        sizes @ (a.diagonal() * np.einsum("ij,ji,j->i", b, c, sizes))
-        for a, b, c in ((x, y, z), (y, z, x), (z, x, y))
-    )
-    return every - two_equal + 2 * sizes @ (x.diagonal() * y.diagonal() * z.diagonal())
+def _placements(graphlet: Graphlet, tables: Array, others: Array, family: Family) -> Array:
+    """For a node i of each class: Σ x_ij, or Σ x_ij y_ik z_jk, over other, distinct nodes."""
+    x, y, z = (tables[kind] for kind in _kinds(graphlet, (0, 1, 2), family))
+    if graphlet.size == 2:
+        return np.vecdot(x, others)
+    walks = (x * others) @ z - x * z.diagonal()  # less those whose j is k
+    return np.vecdot(walks, y * others).clip(min=0)
 
 
 def _add_four_nodes(anchor: int, tables: Array, family: Family, counts: Array) -> None:
