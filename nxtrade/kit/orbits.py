@@ -14,6 +14,7 @@ from nxtrade.kit.entry import Entry
 from nxtrade.registry.options import options_for, refuse_unused
 
 _UNDECLARED = [each for each in FAMILIES if each.size <= 4 and not each.keywords]
+_RANKED_AT_ONCE = 2**14  # counts: enough to spare calls, and few enough to stay in the cache
 
 
 def count_orbits(
@@ -134,12 +135,28 @@ def orbit_correlations(orbits: Array) -> Array:
     constant has correlation 0 with every other one.
     """
     ranks = np.empty((orbits.shape[1], len(orbits) + 1))
-    for column, centred in zip(orbits.T, ranks, strict=True):
-        _, position, ties = np.unique(np.append(column, 1), return_inverse=True, return_counts=True)
-        centred[:] = (np.cumsum(ties) - ties / 2 - len(centred) / 2)[position]
+    step = max(_RANKED_AT_ONCE // ranks.shape[1], 1)
+    for first in range(0, len(ranks), step):
+        rows = orbits.T[first : first + step]
+        with_ones = np.concatenate([rows, np.ones((len(rows), 1), rows.dtype)], axis=1)
+        ranks[first : first + step] = _centred_ranks(with_ones)
     products = ranks @ ranks.T
     spread = np.sqrt(products.diagonal())
     spread[spread == 0] = 1
     correlations = np.clip(products / np.outer(spread, spread), -1, 1)
     np.fill_diagonal(correlations, 1)
     return correlations
+
+
+def _centred_ranks(rows: Array) -> Array:
+    """Within each row. Ties share their mean rank. It is several times quicker than scipy's."""
+    n = rows.shape[1]
+    order = (rows.argsort(axis=1) + n * np.arange(len(rows))[:, None]).ravel()
+    rising = rows.ravel()[order]
+    is_new = np.append(True, rising[1:] != rising[:-1])
+    is_new[::n] = True
+    starts = np.flatnonzero(is_new)
+    ties = np.diff(starts, append=rows.size)
+    ranks = np.empty(rows.size)
+    ranks[order] = np.repeat(starts % n + (ties - n) / 2, ties)
+    return ranks.reshape(rows.shape)

@@ -1,33 +1,23 @@
 """A closed form for the orbit counts that a degree sequence predicts."""
 
-from itertools import permutations
-from math import prod
-from typing import NamedTuple
-
 import numpy as np
 
 from nxtrade import catalogue
 from nxtrade.kit import Array
 
 
-class _Shape(NamedTuple):
-    """An orbit's graphlet, with node 0 at the orbit."""
-
-    degrees: list[tuple[int, int]]  # each node's out- and in-degree within the graphlet
-    n_arcs: int
-    gaps: list[tuple[int, int]]  # the unlinked pairs, in both orders
-    symmetries: int
+def _adjacency(graphlet: catalogue.Graphlet) -> Array:
+    arcs = np.zeros((4, 4), np.int64)
+    arcs[tuple(np.transpose(graphlet.arcs))] = 1
+    return arcs
 
 
-def _shape(graphlet: catalogue.Graphlet) -> _Shape:
-    tails, heads = zip(*graphlet.arcs, strict=True)
-    degrees = [(tails.count(node), heads.count(node)) for node in range(graphlet.size)]
-    linked = {*graphlet.arcs, *zip(heads, tails, strict=True)}
-    gaps = [pair for pair in permutations(range(graphlet.size), 2) if pair not in linked]
-    return _Shape(degrees, len(graphlet.arcs), gaps, catalogue.symmetries(graphlet))
-
-
-_SHAPES = [_shape(graphlet) for graphlet in catalogue.rooted()]
+# For each orbit, its graphlet on up to four places, of which place 0 is the orbit's.
+_ARCS = np.array([_adjacency(graphlet) for graphlet in catalogue.rooted()])
+_OUT, _IN = _ARCS.sum(axis=2), _ARCS.sum(axis=1)
+_USED = _OUT + _IN > 0
+_GAPS = _USED[:, :, None] & _USED[:, None, :] & (_ARCS + _ARCS.transpose(0, 2, 1) + np.eye(4) == 0)
+_SYMMETRIES = np.array([catalogue.symmetries(graphlet) for graphlet in catalogue.rooted()])
 
 
 def expected_orbits(out_degrees: Array, in_degrees: Array, copies: Array) -> Array:
@@ -38,23 +28,32 @@ def expected_orbits(out_degrees: Array, in_degrees: Array, copies: Array) -> Arr
     gap stays open with probability 1 / (1 + x), where x is the mean number of arcs between the
     stubs left at its ends. This is exact only in the limit of sparse networks without large hubs.
     """
-    outs, ins = _choices(out_degrees), _choices(in_degrees)
+    left_out, left_in = _stubs_left(out_degrees), _stubs_left(in_degrees)
+    outs, ins = _choices(left_out), _choices(left_in)
     ways = (outs * copies) @ ins.T  # to fill a place with so many arcs out and in
     m = ways[1, 0]
-    filled = ways.clip(min=1)
-    spare_out, spare_in = ways[1:] / filled[:-1], ways[:, 1:] / filled[:, :-1]
+    filled = ways[_OUT, _IN].clip(min=1)
+    spare_out, spare_in = ways[_OUT + 1, _IN] / filled, ways[_OUT, _IN + 1] / filled
 
-    expected = np.empty((len(_SHAPES), len(copies)))
-    for counts, ((own, *others), n_arcs, gaps, symmetries) in zip(expected, _SHAPES, strict=True):
-        left_out = [(out_degrees - own[0]).clip(min=0), *(spare_out[each] for each in others)]
-        left_in = [(in_degrees - own[1]).clip(min=0), *(spare_in[each] for each in others)]
-        rest = prod(ways[each] for each in others) / m**n_arcs / symmetries
-        still_open = prod(1 / (1 + left_out[tail] * left_in[head] / m) for tail, head in gaps)
-        counts[:] = outs[own[0]] * ins[own[1]] * rest * still_open
+    # What places 1 to 3 give is the same for every kind of node.
+    others = np.prod(ways[_OUT, _IN][:, 1:], axis=1, where=_USED[:, 1:])
+    across = _GAPS * spare_out[:, :, None] * spare_in[:, None, :] / m
+    others /= m ** _OUT.sum(axis=1) * _SYMMETRIES * np.prod(1 + across[:, 1:, 1:], axis=(1, 2))
+
+    expected = outs[_OUT[:, 0]] * ins[_IN[:, 0]] * others[:, None]
+    for place in 1, 2, 3:
+        apart = _GAPS[:, 0, place]
+        sent = left_out[_OUT[apart, 0]] * (spare_in[apart, place, None] / m)
+        received = left_in[_IN[apart, 0]] * (spare_out[apart, place, None] / m)
+        expected[apart] /= (1 + sent) * (1 + received)
     return expected.T
 
 
-def _choices(degrees: Array) -> Array:
+def _stubs_left(degrees: Array) -> Array:
+    """Row r: after r are taken."""
+    return (degrees - np.arange(4.0)[:, None]).clip(min=0)
+
+
+def _choices(left: Array) -> Array:
     """Row r: the ordered choices of r stubs, k (k − 1) ... (k − r + 1)."""
-    factors = [np.ones(len(degrees)), *((degrees - taken).clip(min=0) for taken in range(4))]
-    return np.cumprod(factors, axis=0)
+    return np.cumprod([np.ones(left.shape[1]), *left], axis=0)

@@ -62,9 +62,11 @@ def _mix(counts: Array, copies: Array | int = 1) -> Array:
 
 def _excess_mutual(network: Network) -> float:
     """The share of arcs that are returned, less what the degrees predict."""
-    arcs, m = network.to_matrix(), network.n_links
+    n, m = network.n_nodes, network.n_links
+    sources, targets = (ends.astype(np.int64) for ends in network.arcs())
+    returned = np.intersect1d(sources * n + targets, targets * n + sources, assume_unique=True)
     both = network.out_degrees * network.in_degrees.astype(float)
-    return arcs.multiply(arcs.T).sum() / m - min((both.sum() ** 2 - both @ both) / m**3, 1)
+    return len(returned) / m - min((both.sum() ** 2 - both @ both) / m**3, 1)
 
 
 profile = VectorDistance(_profile, _FEATURES, "cityblock")
