@@ -53,43 +53,44 @@ def _mean_cost(
     other_ends: Array,
 ) -> float:
     """On a line, the cheapest transport pairs equal quantiles, and its best shift is a median."""
-    gaps, widths = np.empty((2, len(ends) + len(other_ends)))
+    gaps, widths, values, weights = np.empty((4, len(ends) + len(other_ends)))
     total = 0.0
     for orbit in range(len(starts) - 1):
         i, j, pieces, reached = starts[orbit], other_starts[orbit], 0, 0.0
         while reached < 1:
             end = min(ends[i], other_ends[j])
-            gaps[pieces], widths[pieces] = heights[i] - other_heights[j], end - reached
+            gaps[pieces] = values[pieces] = heights[i] - other_heights[j]
+            widths[pieces] = weights[pieces] = end - reached
             i, j = i + (ends[i] == end), j + (other_ends[j] == end)
             pieces, reached = pieces + 1, end
-        shift = _weighted_median(gaps, widths, pieces)
+        shift = _weighted_median(values, weights, pieces)
         for piece in range(pieces):
             total += widths[piece] * abs(gaps[piece] - shift)
     return total / (len(starts) - 1)
 
 
-@jit
+@jit(inline="always")
 def _weighted_median(values: Array, weights: Array, count: int) -> float:
-    """By quickselect on the first `count` entries, whose weights sum to 1. It reorders them."""
-    low, high, below = 0, count, 0.0
-    while True:
-        pivot = values[(low + high) // 2]
-        smaller, equal, left, at, right = 0.0, 0.0, low, low, high
-        while at < right:
-            value, weight = values[at], weights[at]
-            if value == pivot:
-                equal, at = equal + weight, at + 1
-                continue
-            swap = left if value < pivot else right - 1
-            values[at], weights[at] = values[swap], weights[swap]
-            values[swap], weights[swap] = value, weight
-            if value < pivot:
-                smaller, left, at = smaller + weight, left + 1, at + 1
-            else:
-                right -= 1
-        if below + smaller > 0.5 and left > low:
-            high = left
-        elif below + smaller + equal < 0.5 and right < high:
-            low, below = right, below + smaller + equal
+    """By quickselect on the first `count` entries, whose weights sum to 1. It overwrites them.
+
+    The inner loops have no branch, since none could be predicted.
+    """
+    below = 0.0
+    while count:
+        pivot, smaller, equal = values[count // 2], 0.0, 0.0
+        for at in range(count):
+            smaller += weights[at] * (values[at] < pivot)
+            equal += weights[at] * (values[at] == pivot)
+        if below + smaller > 0.5:
+            side = -1.0
+        elif below + smaller + equal < 0.5:
+            side, below = 1.0, below + smaller + equal
         else:
-            return pivot
+            break
+        kept = np.uint64(0)
+        for at in range(count):
+            value = values[at]
+            values[kept], weights[kept] = value, weights[at]
+            kept += np.uint64(side * (value - pivot) > 0)
+        count = np.int64(kept)  # type: ignore[assignment]
+    return pivot
