@@ -1,9 +1,8 @@
 """Ranks all pairs of networks by distance. A pair is positive when it has one label."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL
 from nxtrade.distances.collection import Graphs, Labels
 from nxtrade.distances.found import DistanceLike
-from nxtrade.kit import Array, Rng
+from nxtrade.kit import Array, Rng, jit
 from nxtrade.studies.evaluation.benchmark import Benchmark, prepare
 
 _RECALLS = np.linspace(0, 1, 201)[1:]
@@ -104,50 +103,61 @@ def run(
 
 
 def same_class(classes: Array) -> Array:
-    """The positive pairs, by their places in the order of `FoundDistances.between`."""
-    return np.flatnonzero(squareform(np.equal.outer(classes, classes), checks=False))
+    """Whether each pair is positive, in the order of `FoundDistances.between`."""
+    return squareform(np.equal.outer(classes, classes), checks=False)
 
 
 def score(classes: Array, pairs: Mapping[str, Array]) -> pd.DataFrame:
     """AUPR and AUC of each distance, from its values on all pairs."""
     positives = same_class(classes)
-    rows = [_Ranking(values).areas(positives) for values in pairs.values()]
+    rows = [_areas(*_Ranking.of(values), positives) for values in pairs.values()]
     return pd.DataFrame(rows, pd.Index(pairs, name="distance"), ["aupr", "auc"])
 
 
 def score_beside_chance(classes: Array, pairs: Mapping[str, Array], rng: Rng) -> pd.DataFrame:
     """`score`, with what a blind guess gets and what shuffled labels seldom exceed."""
-    rankings = [_Ranking(values) for values in pairs.values()]
+    rankings = [_Ranking.of(values) for values in pairs.values()]
     shuffled = []
     for _ in range(_SHUFFLES):
         positives = same_class(rng.permutation(classes))
-        shuffled.append([ranking.areas(positives) for ranking in rankings])
+        shuffled.append([_areas(*ranking, positives) for ranking in rankings])
     aupr, auc = np.sort(shuffled, axis=0)[-round(LEVEL * (_SHUFFLES + 1))].T
-    chance = len(positives) / math.comb(len(classes), 2)
+    chance = positives.mean()
     return score(classes, pairs).assign(chance=chance, aupr_shuffled=aupr, auc_shuffled=auc)
 
 
-class _Ranking:
+class _Ranking(NamedTuple):
     """The pairs by distance, sorted once for any number of labellings. Ties share a threshold."""
 
-    def __init__(self, values: Array) -> None:
-        _, self.threshold, self.ties = np.unique(values, return_inverse=True, return_counts=True)
-        self.within = np.cumsum(self.ties)
+    order: Array
+    ends: Array  # the number of pairs within each threshold
 
-    def precisions(self, positives: Array) -> Array:
-        """At the threshold of each positive pair, nearest first."""
-        own = np.sort(self.threshold[positives])
-        return np.searchsorted(own, own, side="right") / self.within[own]
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        order = np.argsort(values)
+        return cls(order, np.searchsorted(values[order], np.unique(values), side="right"))
 
-    def areas(self, positives: Array) -> tuple[float, float]:
-        """Average precision, and the chance that a positive pair is nearer than a negative one."""
-        own, found = self.threshold[positives], len(positives)
-        nearer = np.sum(self.within[own] - self.ties[own] / 2) - found**2 / 2
-        return self.precisions(positives).mean(), 1 - nearer / (found * (self.within[-1] - found))
+
+@jit
+def _areas(order: Array, ends: Array, positives: Array) -> tuple[float, float]:
+    """Average precision, and the chance that a positive pair is nearer than a negative one."""
+    start = found = 0
+    precisions = ranks = 0.0
+    for end in ends:
+        hits = 0
+        for place in range(start, end):
+            hits += positives[order[place]]
+        found += hits
+        precisions += hits * found / end
+        ranks += hits * (start + end) / 2
+        start = end
+    return precisions / found, 1 - (ranks - found**2 / 2) / (found * (len(order) - found))
 
 
 def _curve(name: str, positives: Array, values: Array) -> pd.DataFrame:
     """The precision at the smallest threshold that reaches each recall."""
-    reached = np.ceil(_RECALLS * len(positives) - 1e-9).astype(int) - 1
-    precision = _Ranking(values).precisions(positives)[reached]
+    order, ends = _Ranking.of(values)
+    found = np.cumsum(positives[order])[ends - 1]
+    reached = np.searchsorted(found, _RECALLS * found[-1] - 1e-9)
+    precision = found[reached] / ends[reached]
     return pd.DataFrame({"distance": name, "recall": _RECALLS, "precision": precision})
