@@ -20,14 +20,17 @@ FILES = {
 }
 
 
-def real_graph(name):
+def real_file(path):
     if not os.environ.get("NXTRADE_SHARED"):
         sys.exit("Set NXTRADE_SHARED to the folder with the real data.")
-    data = Path(os.environ["NXTRADE_SHARED"], "data")
+    return Path(os.environ["NXTRADE_SHARED"], "data", path)
+
+
+def real_graph(name):
     if name == "dots-2002":
-        flows = nt.read_flows(data / "trade/dots_1960_2020.csv.gz", years=[2002])
+        flows = nt.read_flows(real_file("trade/dots_1960_2020.csv.gz"), years=[2002])
         return nt.trade_network(flows, as_reported=True)
-    return nt.read_graph(data / "networks" / FILES[name])
+    return nt.read_graph(real_file("networks") / FILES[name])
 
 
 def timed(function):
