@@ -1,6 +1,7 @@
-"""nxtrade beside its peers: warm, on all cores, with the answers checked against each other.
+"""nxtrade beside its peers: warm, on one core each, with the answers checked against each other.
 
-Arguments choose some of: orbits, conversion, fits, rewiring, statistics, sampling.
+Arguments choose some of: conversion, fits, statistics, sampling, portrait.
+Other subjects have scripts of their own.
 """
 
 import contextlib
@@ -9,15 +10,15 @@ import sys
 import tracemalloc
 import warnings
 from functools import partial
+from importlib.util import find_spec
 
-import igraph
-import NEMtropy
 import networkx as nx
+import numba
 import numpy as np
-from harness import best, duration, header, real_graph, row
+from harness import best, duration, header, real_graph, row, timed
+from threadpoolctl import threadpool_limits
 
 import nxtrade as nt
-from nxtrade import catalogue
 
 
 def report(work, ours, peer, theirs, target):
@@ -34,25 +35,6 @@ def report(work, ours, peer, theirs, target):
     return result
 
 
-def as_igraph(network):
-    return igraph.Graph(network.n_nodes, np.column_stack(network.arcs()).tolist(), directed=True)
-
-
-def orbits():
-    # A motif with mutual pairs holds several graphlets. Enumeration says which.
-    motifs = (igraph.Graph.Isoclass(4, number, directed=True) for number in range(218))
-    matrices = (np.array(motif.get_adjacency().data) for motif in motifs)
-    inside = [nt.graphlet_counts(nt.Network.from_matrix(A), 4, "enumeration") for A in matrices]
-    for name, target in ("dots-2002", 300), ("email-Eu-core", 700), ("p2p-Gnutella31", 15):
-        network = nt.Network.from_graph(real_graph(name))
-        theirs, found = best(partial(as_igraph(network).motifs_randesu, size=4))
-        ours = partial(nt.graphlet_degrees, network)
-        counts = report(f"129 orbits, {name}", ours, "igraph `motifs_randesu`", theirs, target)
-        expected = np.nan_to_num(found).astype(np.int64) @ inside
-        four = len(catalogue.graphlets(size=3))
-        assert np.array_equal(nt.kit.count_graphlets(counts.to_numpy())[four:], expected[four:])
-
-
 def conversion():
     G = real_graph("wiki-Vote")
     theirs, matrix = best(partial(nx.to_scipy_sparse_array, G))
@@ -63,6 +45,8 @@ def conversion():
 
 def nemtropy_fit(network, method):
     """From degrees, which is its quickest way in. Returns x, y and the largest error."""
+    import NEMtropy
+
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         if network.directed:
             degrees = np.concatenate([network.out_degrees, network.in_degrees])
@@ -74,8 +58,11 @@ def nemtropy_fit(network, method):
 
 
 def fits():
-    cases = ("wiki-Vote", "dbcm", 20), ("hep-th", "dbcm", 20)
-    for name, model, target in *cases, ("dots-2002", "ubcm", 3), ("dots-2002", "dbcm", 3):
+    if not find_spec("NEMtropy"):
+        print("NEMtropy is not installed, so its rows are left out.", file=sys.stderr)
+        return
+    cases = ("wiki-Vote", "dbcm", 20), ("dots-2002", "ubcm", 3), ("dots-2002", "dbcm", 3)
+    for name, model, target in cases:
         network = nt.Network.from_graph(real_graph(name))
         network = network if model == "dbcm" else network.to_undirected()
         small = nt.Network.from_graph(nx.gnp_random_graph(20, 0.3, 1, network.directed))
@@ -92,19 +79,6 @@ def fits():
         p = ensemble.expectation().by_class()[np.ix_(classes, classes)]
         assert ensemble.max_error <= 1e-8
         assert np.allclose(p[pairs], (odds / (1 + odds))[pairs], rtol=0, atol=1e-6)
-
-
-def rewiring():
-    network = nt.Network.from_graph(real_graph("wiki-Vote"))
-    swaps, graph = 10 * network.n_links, as_igraph(network)
-    theirs, _ = best(partial(graph.rewire, swaps))
-    ours = partial(nt.fit(network, "rewiring", swaps=swaps).draw, np.random.default_rng(0))
-    drawn = report(f"{swaps:,} swaps, wiki-Vote", ours, "igraph `rewire`", theirs, 2)
-    assert drawn.out_degrees.tolist() == graph.outdegree()
-    assert drawn.in_degrees.tolist() == graph.indegree()
-    kept = drawn.to_matrix().multiply(network.to_matrix()).sum()
-    kept_by_igraph = graph.get_adjacency_sparse().multiply(network.to_matrix()).sum()
-    assert abs(kept / kept_by_igraph - 1) < 0.1  # both have mixed as far
 
 
 def binary_statistics():
@@ -162,7 +136,8 @@ def sampling():
         excess = by_matrices(a, triangles) - np.nanmean(values, axis=0)
         return excess / np.nanstd(values, axis=0, ddof=1)
 
-    ours = partial(nt.compare, network, ensemble, samples=1000, seed=0)
+    # The loop draws from the model itself, so we do too.
+    ours = partial(nt.compare, network, ensemble, binary_statistics(), 1000, seed=0, exact=False)
     for triangles, peer, target in (
         (as_written, "numpy loop, the matrix formulas", 2),
         (hand_tuned, "numpy loop, hand-tuned to two products", None),
@@ -173,8 +148,25 @@ def sampling():
         assert np.nanmedian(np.abs(table.z - z)) < 0.1
 
 
+def portrait():
+    try:
+        from netrd.distance import PortraitDivergence
+    except ImportError as error:
+        print(f"netrd cannot be imported ({error}), so its row is left out.", file=sys.stderr)
+        return
+    G = real_graph("email-Eu-core")
+    H = nt.fit(G, "rewiring").sample(0)
+    theirs, expected = timed(partial(PortraitDivergence().dist, G, H))
+    work = "Portrait divergence, email-Eu-core and a rewired copy, from networkx"
+    ours = partial(nt.distance, G, H, "portrait")
+    found = report(work, ours, "netrd `PortraitDivergence`", theirs, 20)
+    assert np.isclose(found, expected, rtol=0, atol=1e-9), (found, expected)
+
+
 if __name__ == "__main__":
     header("Work", "nxtrade", "Peak memory", "Peer", "Peer's time", "Ratio", "Target")
-    for benchmark in orbits, conversion, fits, rewiring, statistics, sampling:
-        if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
-            benchmark()
+    numba.set_num_threads(1)  # NEMtropy's
+    with nt.batches(n_jobs=1), threadpool_limits(1):
+        for benchmark in conversion, fits, statistics, sampling, portrait:
+            if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
+                benchmark()

@@ -1,4 +1,7 @@
-"""Time and peak memory as heavy-tailed graphs grow, each job in a process of its own."""
+"""Time and peak memory as heavy-tailed graphs grow, each job in a process of its own.
+
+Jobs use all cores. bench_graphlets.py has the growth of orbit counts on one core.
+"""
 
 import json
 import sys
@@ -7,8 +10,6 @@ import numpy as np
 from harness import duration, header, in_fresh_process, peak_gigabytes, real_graph, row, timed
 
 import nxtrade as nt
-
-SIZES = 100_000, 300_000, 1_000_000
 
 
 def heavy_tailed(n, exponent=2.5):
@@ -62,8 +63,8 @@ if __name__ == "__main__" and sys.argv[1:]:
 elif __name__ == "__main__":
     header("Job", "Nodes", "Arcs", "Largest degree", "Time", "Peak memory", "Limit", "Work")
     for job, words, sizes, limit in (
-        ("orbits", "129 orbits", SIZES, 4),
-        ("dbcm", "Fit and sample dbcm", SIZES, 2),
+        ("orbits", "129 orbits", [1_000_000], 4),
+        ("dbcm", "Fit and sample dbcm", [100_000, 1_000_000], 2),
         ("compare", "`compare`, hep-th", ["hep-th"], 2),
     ):
         for size in sizes:

@@ -15,7 +15,7 @@ from harness import best, duration, header, row, timed
 
 import nxtrade as nt
 
-DELAYS = 1, 4, 7  # seconds into the call
+DELAYS = 0.3, 0.8, 1.7  # seconds into the call
 
 
 def python(*args, **environment):
@@ -73,29 +73,37 @@ def long_calls():
 def interrupts():
     header("Interrupted call", "Longest wait for Ctrl-C")
     for name in long_calls():
-        row(name, duration(max(wait_after(delay, name) for delay in DELAYS)))
+        command = [sys.executable, __file__, name]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+            row(name, duration(max(wait_after(delay, child) for delay in DELAYS)))
+        assert child.returncode == 0
 
 
-def wait_after(delay, name):
-    with subprocess.Popen([sys.executable, __file__, name], stdout=subprocess.PIPE) as child:
-        child.stdout.readline()
-        time.sleep(delay)
-        child.send_signal(signal.SIGINT)
-        seconds, answer = timed(child.stdout.readline)
-    assert (answer.strip(), child.returncode) == (b"stopped", 0)
+def wait_after(delay, child):
+    assert child.stdout.readline() == "ready\n"
+    time.sleep(delay)
+    child.send_signal(signal.SIGINT)
+    seconds, answer = timed(child.stdout.readline)
+    assert answer == "stopped\n"
     return seconds
 
 
-if __name__ == "__main__" and sys.argv[1:]:
+def be_interrupted(name):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
-    prepare, call = long_calls()[sys.argv[1]]
+    prepare, call = long_calls()[name]
     argument = prepare()
-    print("ready", flush=True)
-    try:
-        while True:
-            call(argument)
-    except KeyboardInterrupt:
-        print("stopped", flush=True)
+    for _ in DELAYS:
+        try:
+            print("ready", flush=True)
+            while True:
+                call(argument)
+        except KeyboardInterrupt:
+            print("stopped", flush=True)
+    os._exit(0)  # an orderly exit would wait for an eigenvalue solver
+
+
+if __name__ == "__main__" and sys.argv[1:]:
+    be_interrupted(sys.argv[1])
 elif __name__ == "__main__":
     start()
     first_run()
