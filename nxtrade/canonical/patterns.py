@@ -1,9 +1,9 @@
 """Surrogates for values on the nodes of a graph, which keep how alike linked nodes are.
 
-Values are written as a sum of orthogonal patterns, and each pattern gets a random sign (Wagner
-and Dray, Methods Ecol. Evol. 6, 1169, 2015). The patterns are eigenvectors of the graph. We take
-them between its communities and within each, because an eigenvector of the whole graph mixes a
-community with its members' degrees. That also keeps every matrix small.
+Values are written as a sum of orthogonal patterns, and each pattern gets a random sign, as in
+Moran spectral randomisation. The patterns are eigenvectors of the graph. We take them between its
+communities and within each, because an eigenvector of the whole graph mixes a community with its
+members' degrees. That also keeps every matrix small.
 """
 
 from dataclasses import dataclass

@@ -88,7 +88,7 @@ def _variates(study: RoleStudy) -> list[Block]:
         for table in (study.orbit_loadings, study.attribute_loadings)
     )
     variates = study.variates.rename(lambda variate: variate + 1)
-    test = f"p is from {analysis.permutations:,} shuffles of the {units}."
+    test = f"That is from {analysis.permutations:,} shuffles of the {units}."
     if analysis.patterns:
         test += " It must also hold against attributes that communities share as much."
     if analysis.robust:
