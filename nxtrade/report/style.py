@@ -28,7 +28,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (5.0, 3.6)) -> Axes:
 
 def legend(ax: Axes, *entries: Any, beside: bool = False, **look: Any) -> None:
     """The legend above the data or, for a long one, `beside` it, where it hides nothing."""
-    place = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.98), "ncols": 3}
+    place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.98), "ncols": 3}
     if beside:
         place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": 1}
     tight = {"fontsize": "small", "handlelength": 1.3, "columnspacing": 1, "borderpad": 0}

@@ -1,5 +1,6 @@
 """The section on what was read, and what a reader must know before any finding."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -56,7 +57,7 @@ def notices(found: Data, voice: Voice) -> list[str]:
     """What a reader must know before any finding."""
     subject, said = voice.subject, []
     if subject.simulated:
-        said.append("These data are simulated, and say nothing about the real world.")
+        said.append("These data are simulated, and all countries invented.")
     if subject.trade and subject.choices.reporters_only:
         said.append("Only the countries that report trade are here. The whole may look different.")
     elif found.hubs:
@@ -117,6 +118,7 @@ def _findings(found: Data, voice: Voice) -> list[str]:
 
 def _largest(found: Data, voice: Voice) -> Figure:
     subject, strength = voice.subject, found.nodes["strength"]
+    text: Callable[[float], str]
     if subject.network.weighted:
         label = "Share of all exports and imports" if subject.trade else "Share of all strength"
         values, text = voice.top(strength) / strength.sum(), percent

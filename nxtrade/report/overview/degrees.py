@@ -88,7 +88,7 @@ def agreement(trends: Trends, voice: Voice, predict: str) -> str:
                 what = f"how interlinked each {voice.node}'s {voice.partner}s are"
             return (
                 f"{predict} {what}, with a rank correlation of {fixed(row['value'])} "
-                f"({fixed(row['median'])} in random networks)."
+                f"({fixed(row['median'])} if nothing else mattered)."
             )
     return ""
 

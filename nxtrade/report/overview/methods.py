@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import nxtrade
 from nxtrade.report.overview.subject import Part, Voice
-from nxtrade.report.page import Bullets, Quote, Section
+from nxtrade.report.page import Block, Bullets, Quote, Section
 from nxtrade.report.words import listing
 
 _REFERENCES = {
@@ -48,7 +48,7 @@ def section(
     )
     sentences = [opening, data.methods, *(part.methods for part in analyses), closing]
     cited = sorted({_REFERENCES[key] for part in parts for key in part.cites})
-    blocks = [
+    blocks: list[Block] = [
         "A paragraph for a paper, written from the choices made here, with its references.",
         Quote(" ".join(filter(None, sentences))),
         Bullets(cited),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,8 +54,9 @@ def lines(
     ax = style.axes(ax)
     colours = cycle([each for each in style.COLOURS if each != style.PURPLE])
     for (name, column), marker in zip(shares.items(), cycle(style.MARKERS)):
-        look = {"color": FOCUS_COLOUR, "lw": 2.4, "gid": "focus"} if name in focus else {}
-        look = look or {"color": next(colours), "lw": 1.4}
+        look: dict[str, Any] = {"color": FOCUS_COLOUR, "lw": 2.4, "gid": "focus"}
+        if name not in focus:
+            look = {"color": next(colours), "lw": 1.4}
         ax.plot(column, marker=marker, ms=3, label=style.literal(name), **look)
     if shares.index.dtype.kind in "iu":
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
@@ -72,7 +74,7 @@ def against_size(
     ax = style.axes(ax)
     nodes = nodes.dropna()
     many = len(nodes) > _MANY_POINTS
-    look = {"rasterized": many, "ls": "", "mew": 0, "marker": "o"}
+    look: dict[str, Any] = {"rasterized": many, "ls": "", "mew": 0, "marker": "o"}
     ax.plot("degree", "observed", data=nodes, ms=2 if many else 4.5, alpha=0.7, **look)
     ax.plot("degree", "expected", data=nodes, ms=1.5 if many else 2.4, **look)
     for values, set_scale, axis in (
@@ -96,9 +98,9 @@ def against_expected(
     """Each link's `observed` weight against its `expected` one. `focus` holds links by name."""
     ax = style.axes(ax)
     many = len(links) > _MANY_POINTS
-    dots = {"ls": "", "marker": "o", "mew": 0}
-    look = {"ms": 1.5 if many else 3.5, "alpha": 0.35 if many else 0.7, "rasterized": many}
-    ax.loglog(links["expected"], links["observed"], **dots, **look)
+    dots: dict[str, Any] = {"ls": "", "marker": "o", "mew": 0}
+    size, alpha = (1.5, 0.35) if many else (3.5, 0.7)
+    ax.loglog(links["expected"], links["observed"], ms=size, alpha=alpha, rasterized=many, **dots)
     for (name, own), marker in zip(focus.items(), cycle(style.MARKERS)):
         look = {"color": FOCUS_COLOUR, "marker": marker, "label": style.literal(name), "ms": 3}
         ax.plot(own["expected"], own["observed"], gid="focus", **dots | look)

@@ -26,7 +26,7 @@ def name_points(ax: Axes, points: Points, focus: Points = (), most: int | None =
     focus = list(focus)
     if focus:
         x, y = zip(*(place for _, place in focus), strict=True)
-        ring = {"facecolors": "none", "edgecolors": FOCUS_COLOUR, "linewidths": 1.8}
+        ring: dict[str, Any] = {"facecolors": "none", "edgecolors": FOCUS_COLOUR, "linewidths": 1.8}
         ax.scatter(x, y, 150, zorder=5, gid="focus", clip_on=False, **ring)
     ax.autoscale_view()
     ax.apply_aspect()

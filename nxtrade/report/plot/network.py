@@ -63,15 +63,17 @@ def network(
     colours[:, 3] = 0.1 + 0.55 * heavy**0.5 if on_map else 0.25 + 0.4 * heavy**0.5
     curves = _curves(places[ends[0]], places[ends[1]], 0.16 if on_map else 0)
     widths = 0.25 + (3 if on_map else 1.6) * heavy**0.7
-    ax.add_collection(LineCollection(curves, colors=colours, linewidths=widths), autolim=not on_map)
+    ax.add_collection(
+        LineCollection(list(curves), colors=colours, linewidths=widths), autolim=not on_map
+    )
 
     areas = 9 + 150 * (nodes["strength"] / nodes["strength"].max()).to_numpy() ** 0.8
     roles, handles = nodes["role"].fillna("no role").to_numpy(), []
     for depth, (role, (colour, marker)) in enumerate(_LOOKS.items()):
         if (own := roles == role).any():
-            look = {"marker": marker, "edgecolors": "white", "linewidths": 0.5}
+            look: dict[str, Any] = {"marker": marker, "edgecolors": "white", "linewidths": 0.5}
             size = areas[own] * (1 if marker == "o" else 0.7)
-            ax.scatter(*places[own].T, size, colour, zorder=4 - depth / 10, **look)
+            ax.scatter(places[own, 0], places[own, 1], size, colour, zorder=4 - depth / 10, **look)
             handles.append(Line2D([], [], color=colour, marker=marker, ls="", label=role))
     style.legend(
         ax, handles, [each.get_label() for each in handles], ncols=4, bbox_to_anchor=(0.5, 1)

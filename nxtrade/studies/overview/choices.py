@@ -10,6 +10,7 @@ import pandas as pd
 
 from nxtrade.errors import InputError, UnsupportedError
 from nxtrade.network import Network
+from nxtrade.studies.overview.data import links_of
 from nxtrade.studies.overview.degrees import in_brief
 from nxtrade.studies.overview.roles import positions_in
 from nxtrade.studies.overview.subject import Subject
@@ -62,7 +63,7 @@ def _size(network: Network) -> tuple[int, int]:
 def _alternatives(subject: Subject) -> list[tuple[str, Any]]:
     choices = subject.choices
     # Round figures that drop about a tenth and a half of the links, whatever the unit.
-    values = np.quantile(subject.yearly[subject.year].network.weights, [0.1, 0.5])
+    values = np.quantile(links_of(subject.yearly[subject.year].network)["weight"], [0.1, 0.5])
     return [
         *(("mirror", side) for side in (None, "importer", "exporter")),
         *(("min_value", least) for least in (0, *(10.0 ** round(math.log10(v)) for v in values))),

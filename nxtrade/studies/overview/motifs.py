@@ -15,6 +15,7 @@ from nxtrade.studies.overview.subject import Subject
 
 MOST_FOR_FOUR_NODES = 30_000  # nodes and links
 _SMALL = 5000  # counts are then too coarse for a fitted tail, and samples are cheap
+_FOR_FITTED_TAILS = 250  # samples, which do for so few tests
 _SMALLEST_GAP = 5  # instances, so that no headline hangs on one small node
 
 
@@ -43,8 +44,8 @@ def applies(subject: Subject) -> bool:
 
 def study(subject: Subject) -> Motifs:
     network, samples = subject.network, subject.n_samples
-    if subject.samples is None and subject.size < _SMALL:
-        samples *= 2
+    if subject.samples is None:
+        samples = 2 * samples if subject.size < _SMALL else min(samples, _FOR_FITTED_TAILS)
     ensemble = nt.fit(network, defaults.method("motifs", network), weight=None)
     with warnings.catch_warnings(record=True) as caught:  # they belong beside the tables
         warnings.simplefilter("always", NxtradeWarning)
