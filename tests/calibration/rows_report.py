@@ -25,11 +25,11 @@ def links(rng, rows, columns, planted, shift):
     return rng.random(odds.shape) < odds / (1 + odds)
 
 
-def claims(data, rng, **extras):
+def claims(data, rng, samples=299, **extras):
     """The sections that only describe are not run. They can withdraw a claim, and add none."""
     with warnings.catch_warnings(action="ignore"):
         subject = subject_of(data, Loader.of(), ModelInputs(**extras))
-        subject = replace(subject, seed=int(rng.integers(2**32)), samples=299)
+        subject = replace(subject, seed=int(rng.integers(2**32)), samples=samples)
         return bool(contents.analyse(subject, TESTED).headlines.firm)
 
 
@@ -41,7 +41,7 @@ def trade(rng, planted):
     exporters, importers = names[np.array(np.nonzero(trading))]
     flows = pd.DataFrame({"exporter": exporters, "importer": importers, "value": 1.0})
     places = pd.DataFrame(rng.uniform(-50, 50, (N, 2)), names, ["lat", "lon"])
-    return claims(flows, rng, covariates=places)
+    return claims(flows, rng, 520, covariates=places)
 
 
 def undirected(rng, planted):

@@ -80,7 +80,8 @@ def notices(found: Data, voice: Voice) -> list[str]:
 def parts(found: Data, voice: Voice) -> list[Part]:
     subject, built = voice.subject, _how_built(voice)
     has = _nodes_and_links(voice)
-    lead = voice.dated(f"the network has {has}, {percent(found.density)} of those possible.")
+    pairs = "known pairs" if subject.trade else "pairs"
+    lead = voice.dated(f"the network has {has}, on {percent(found.density)} of the {pairs}.")
     if subject.trade:
         lead += f" Its flows add up to {number(found.total)}, in the unit of the data."
     blocks: list[Block] = [] if subject.too_small else [_largest(found, voice)]

@@ -92,7 +92,7 @@ def _atlas() -> dict[str, Any]:
 def _frame(ax: Axes, places: Array, land: bool) -> None:
     low, high = places.min(axis=0), places.max(axis=0)
     margin = 0.06 * (high - low).max() or 1
-    ax.set(xlim=(low[0] - margin, high[0] + margin), ylim=(low[1] - margin, high[1] + margin))
+    ax.set(xlim=(low[0] - 1.5 * margin, high[0] + margin), ylim=(low[1] - margin, high[1] + margin))
     # A degree of longitude is shorter away from the equator, and maps of the world are kept to 40°.
     ax.set_aspect(1 / np.cos(np.radians(np.clip(abs(low[1] + high[1]) / 2, 40, 70))))
     if land and margin > 0.5:  # the coasts are too coarse for a smaller region

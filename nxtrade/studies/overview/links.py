@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 import nxtrade as nt
+from nxtrade.errors import UnsupportedError
 from nxtrade.studies.overview.subject import Subject
 
 MISSING_LISTED = 1000
@@ -25,6 +26,8 @@ def study(subject: Subject) -> Links:
     network, weighted = subject.network, None
     if network.weighted:
         weighted = given_the_link(nt.compare_links(network, subject.weighted_ensemble, missing=0))
+    if not subject.testable and (weighted is None or weighted["p"].isna().all()):
+        raise UnsupportedError("No link can be set beside others of its two ends.")
     return Links(nt.compare_links(network, subject.ensemble, missing=MISSING_LISTED), weighted)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 import nxtrade as nt
+from nxtrade.errors import GraphKindError
 from nxtrade.nulls.fitting import find_model
 from nxtrade.studies.null_study.left_out import each_that_works
 from nxtrade.studies.overview.subject import Subject
@@ -32,10 +33,13 @@ def study(subject: Subject) -> Models:
         )
         given.pop("unobserved", None)
 
-    def forms(name: str) -> pd.DataFrame:
+    def forms(name: str) -> pd.DataFrame | None:
         keywords = find_model(name, network).keywords
         own = {key: value for key, value in given.items() if key in keywords}
-        return nt.rank_models(network, name, weight=None, **own)
+        try:
+            return nt.rank_models(network, name, weight=None, **own)
+        except GraphKindError:  # it is not for this network, which is no fault
+            return None
 
     tables = each_that_works("null model", [each.name for each in subject.ranked_models], forms)
     table = pd.concat(tables.values())[["log_likelihood", "n_parameters", "aic"]]

@@ -25,7 +25,7 @@ class Years(NamedTuple):
 
 
 def applies(subject: Subject) -> bool:
-    return len(subject.years) > 1
+    return len(subject.years) > 1 and subject.testable
 
 
 def study(subject: Subject) -> Years:
