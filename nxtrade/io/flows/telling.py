@@ -15,6 +15,7 @@ from nxtrade.io.text.columns import DIRECTIONS, Columns, key
 from nxtrade.io.text.countries import iso3
 from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.sources import Sheet, Source, sheets
+from nxtrade.io.text.tables import head
 
 
 def is_flow_table(
@@ -55,6 +56,8 @@ def _any_table(
 
 def _peek(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found | None:
     """The table under any one reading. If there are several, its reader will ask."""
+    if not named and not re.search(r"[^\W\d]", "".join(head(sheet))):
+        return None  # without a letter there is no header and no country
     try:
         return find_flows(sheet, layouts, named)
     except AmbiguousError as error:

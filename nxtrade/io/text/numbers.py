@@ -24,6 +24,7 @@ def _pattern(mark: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in OTHER_MARK}
+_ORDINARY = re.compile(r"-?[0-9]{1,99}(?:\.[0-9]*)?")  # most numbers, and quick to match
 _PLAIN = {
     mark: str.maketrans(mark + "−", ".-", PADDING + other) for mark, other in OTHER_MARK.items()
 }
@@ -36,6 +37,8 @@ def parse(text: str, mark: str) -> float | None:
         >>> parse("1.234,5", ","), parse("1.234,5", ".")
         (1234.5, None)
     """
+    if mark == "." and _ORDINARY.fullmatch(text):
+        return float(text)
     if not _PATTERNS[mark].fullmatch(text):
         return None
     try:

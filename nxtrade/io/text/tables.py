@@ -93,7 +93,8 @@ def find_table(sheet: Sheet, is_header: Callable[[list[str]], object]) -> Table 
     """The table under the first line that `is_header` accepts, with any delimiter."""
     for line, text in enumerate(head(sheet), 1):
         for delimiter in "," if sheet.typed else DELIMITERS + " ":
-            if len(cells := split(text, delimiter)) < 2 or not is_header(cells):
+            cells = split(text, delimiter) if delimiter in text else []
+            if len(cells) < 2 or not is_header(cells):
                 continue
             # A title such as "Value by exporter and importer" is no header.
             if delimiter != " " or _is_spaced(head(sheet)[line:], len(cells)):
