@@ -1,4 +1,7 @@
-"""The time to start, the one-time compile, and the time to stop on Ctrl-C."""
+"""The time to start, the one-time compile, and the time to stop on Ctrl-C.
+
+bench_report.py has the first run of the report.
+"""
 
 import os
 import signal
@@ -15,7 +18,7 @@ from harness import best, duration, header, row, timed
 
 import nxtrade as nt
 
-DELAYS = 0.3, 0.8, 1.7  # seconds into the call
+DELAYS = 0.5, 1.5, 4  # seconds into the call
 
 
 def python(*args, **environment):
@@ -41,7 +44,6 @@ def first_run():
         for words, *args in (
             ("`nxtrade count`", "count", edges),
             ("`nxtrade compare`", "compare", edges),
-            ("`nxtrade report`, simulated world", "report", "-o", folder, "--overwrite"),
         ):
             run = partial(python, "-m", "nxtrade", *args, NUMBA_CACHE_DIR=f"{folder}/{args[0]}")
             (first, cold), (second, warm) = timed(run), timed(run)
