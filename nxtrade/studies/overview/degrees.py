@@ -113,7 +113,7 @@ def statistics_for(
 def trends_of(subject: Subject, ensemble: Ensemble, found: list[FoundStatistic]) -> Trends:
     """Those of the statistics that have one value a node, with ranges for their summaries."""
     network = ensemble.network
-    samples = int(np.clip(subject.n_samples, FEWEST_SAMPLES, SAMPLES_FOR_A_RANGE))
+    samples = int(np.clip(subject.n_samples // 4, FEWEST_SAMPLES, SAMPLES_FOR_A_RANGE))
     plan = Plan.of(found, network, Sampling(samples))
     (nodes, summary, _), troubles = Plan(plan.trends, [], plan.sampling).apply(
         network, ensemble, as_rng(subject.seed)
