@@ -20,6 +20,7 @@ def report(*args):
     return CliRunner().invoke(main, ["report", "-o", "out", "--samples", "10", *map(str, args)])
 
 
+@pytest.mark.slow
 def test_a_graph_file_with_names_that_must_stay_text(tmp_path):
     G = nx.relabel_nodes(nx.karate_club_graph(), {0: "<script>", 33: "=1+1"})
     nx.to_pandas_edgelist(G).to_csv("club.csv", index=False)
@@ -37,6 +38,7 @@ def test_a_graph_file_with_names_that_must_stay_text(tmp_path):
     assert not any(cell.startswith("=") for cell in cells)
 
 
+@pytest.mark.slow
 def test_flows_with_places_a_fitness_and_no_weights(tmp_path):
     flows, indicators = nt.simulated_world()
     flows[(flows.year > 2018) & (flows["product"] == "food")].to_csv("flows.csv", index=False)
@@ -91,16 +93,18 @@ def test_a_mistake_is_one_line_and_leaves_nothing(tmp_path, args, words):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_providers_download(shared, tmp_path):
     done = report(shared / "data/downloads/comtradeplus_total_2022.csv")
     assert done.exit_code == 0, done.stderr
     links = pd.read_csv("out/weighted_links.csv", index_col=[0, 1])
     assert links.observed["CHN", "USA"] == 575_688_091_172
     page = (tmp_path / "out/report.html").read_text("utf-8")
-    assert page.index('class="notice"') < page.index("What degrees explain")
+    assert page.index('class="notice"') < page.index("<li>")
     assert "World" in page
 
 
+@pytest.mark.slow
 def test_the_focus_and_the_files_for_a_paper(tmp_path):
     nx.write_gml(nx.les_miserables_graph(), "novel.gml")
     done = report("novel.gml", "--unweighted", "--focus", "javert", "--figures", "pdf")

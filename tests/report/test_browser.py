@@ -15,6 +15,7 @@ import nxtrade as nt
 from nxtrade.report import style
 
 playwright = pytest.importorskip("playwright.sync_api")
+pytestmark = pytest.mark.slow
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SCRIPT = "<script>document.title=1</script>"

@@ -35,6 +35,10 @@ def first_tables(page):
     return [[each.name for each in own.blocks if isinstance(each, Table)] for own in page.sections]
 
 
+def is_table(block, name):
+    return isinstance(block, Table) and block.name == name
+
+
 def drawn(figure):
     return [panel(ax=Canvas(figure.size).add_subplot()) for panel in figure.panels]
 
@@ -142,7 +146,10 @@ def test_what_leads_depends_on_the_kind_of_network(graph, two_mode):
 @pytest.mark.slow
 def test_countries_and_products_go_by_name_and_files_by_code(focused):
     assert not set(CODES) & set(re.findall(r"\w+", said(focused)))
-    assert "machinery" in said(focused)
+    [products] = [
+        each for own in focused.sections for each in own.blocks if is_table(each, "products")
+    ]
+    assert "Machinery" in products.shown.index
     assert set(focused.tables["nodes"].index) == set(CODES)
     assert set(focused.tables["products"].index) == {"10", "27", "61", "84"}
     [ax] = drawn(focused.picture)

@@ -74,7 +74,7 @@ def _departure(leading: pd.DataFrame, voice: Voice, kept: str) -> str:
     others = [f"the {name}" for name in rest["name"][rest["z"].abs() > _PLAIN_Z]]
     also = ""
     if others and not voice.subject.trade:  # their names are biologists'
-        also = f" So {'is' if len(others) == 1 else 'are'} {listing(others, 3)}."
+        also = f" So {'is' if len(others) == 1 else 'are'} {listing(others[:3])}."
     gloss = _GLOSSES.get(row["name"], "").format(nodes=voice.nodes)
     name = f"{row['name']} ({gloss})" if gloss else row["name"]
     mean = number(row["mean"], 0 if row["mean"] >= 10 else 1)
