@@ -285,7 +285,9 @@ def test_an_int_and_its_generator_give_one_result_on_any_number_of_cores(functio
         return pickle.dumps([random.getstate(), np.random.get_state()])  # noqa: NPY002
 
     before = global_state()
-    assert result(7, n_jobs=1) == result(np.random.default_rng(7), n_jobs=2)
+    # A report quotes its seed, so it draws a number from a Generator.
+    seed = np.random.default_rng(7) if function is nt.report.build else 7
+    assert result(seed, n_jobs=1) == result(np.random.default_rng(7), n_jobs=2)
     assert global_state() == before
     with pytest.raises(nt.errors.InputError, match="seed"):
         result("seven", n_jobs=1)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nxtrade._utils.seeds import Seed
+from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import UnsupportedError, reason
 from nxtrade.kit import Array
 from nxtrade.network import GraphLike, Network
@@ -52,7 +52,7 @@ def against_degree(
     """
     network, ensemble, found = Question.of(model, statistics, given).on_graph(G, weight)
     failures: dict[str, str] = {}
-    table = Trends.of(found, network).compare(network, ensemble, seed, failures)
+    table = Trends.of(found, network).compare(network, ensemble, as_rng(seed), failures)
     warn_of("statistic", failures)
     return table
 
