@@ -72,6 +72,18 @@ class WeightLaw(PairLaw, Protocol):
 
 
 @runtime_checkable
+class TwoPartLaw(Protocol):
+    """A `WeightLaw` that puts weights on a binary law's links. Its `tails` are given the link."""
+
+    @property
+    def links(self) -> PairLaw:
+        """The binary law, whose classes may be far fewer."""
+
+    def link_mean(self, sources: Array, targets: Array, /) -> Array:
+        """The mean weight between these nodes, if they are linked."""
+
+
+@runtime_checkable
 class PartlyObserved(PairLaw, Protocol):
     """A `PairLaw` that leaves out more pairs than the network's `groups` do, and links none."""
 

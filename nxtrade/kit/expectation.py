@@ -7,13 +7,14 @@ import numpy as np
 
 from nxtrade._utils.progress import track
 from nxtrade.errors import LimitError
-from nxtrade.kit.contracts import Array, Moment, Network, PairLaw
+from nxtrade.kit.contracts import Array, Moment, Network, PairLaw, TwoPartLaw
 from nxtrade.kit.sums import Products, Triangles
 
 MOST_CLASSES_FOR_TRIANGLES = 20_000  # their table takes 3.2 GB
 MOST_NODES_FOR_A_TABLE = 20_000
 
 _BLOCK_ENTRIES = 1_000_000
+_BINARY = "arc", "mutual"
 
 
 class Expectation:
@@ -36,6 +37,8 @@ class Expectation:
         self.directed = network.directed
         self.groups = network.groups
         self.total_weight = network.total_weight
+        # Sums that read no weights go by the classes of the links, which may be far fewer.
+        self._links = Expectation(law.links, network) if isinstance(law, TwoPartLaw) else None
 
     def blocks(self, of: Moment = "arc") -> Iterator[tuple[slice, Array]]:
         """The table of means between classes, a few rows at a time."""
@@ -89,6 +92,8 @@ class Expectation:
 
     def products(self, values: Array | None = None) -> Products:
         """Σ_j p_ij², Σ_j p_ji² and Σ_j p_ij p_ji for each node i, each term times values_j."""
+        if self._links:
+            return self._links.products(values)
         weights = self._weights(values)
 
         def compute() -> Products:
@@ -102,6 +107,8 @@ class Expectation:
 
     def triangles(self, of: Moment = "arc") -> Triangles:
         """The four kinds of triangle at each node."""
+        if self._links and of in _BINARY:
+            return self._links.triangles(of)
 
         def compute() -> Triangles:
             table, parts = self._whole_table(of), []
@@ -130,6 +137,8 @@ class Expectation:
         return totals
 
     def _neighbour_sums(self, of: Moment, values: Array | None) -> tuple[Array, Array]:
+        if self._links and of in _BINARY:
+            return self._links._neighbour_sums(of, values)
         weights = self._weights(values)
 
         def compute() -> tuple[Array, Array]:
