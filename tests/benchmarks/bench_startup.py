@@ -90,8 +90,18 @@ def wait_after(delay, child):
     return seconds
 
 
+def load_all():
+    """Libraries such as numba cannot be imported again after an interrupted import."""
+    for name in nt.__all__:
+        getattr(nt, name)
+    for methods in nt.registry.ALL:
+        for entry in methods.entries():
+            methods.load(entry)
+
+
 def be_interrupted(name):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
+    load_all()
     prepare, call = long_calls()[name]
     argument = prepare()
     for _ in DELAYS:

@@ -197,7 +197,7 @@ def sweep(rows, folder):
         if kind is Nothing:
             yield short, (name, duration(short), "", "", "")
             continue
-        sizes = f"{large.size / small.size:.0f}×, to {large.size:,} {kind.unit}"
+        sizes = f"{large.size / small.size:.0f}×, to {large.size:,} {large.unit}"
         try:
             long = warm_seconds(call, large)
         except LimitError:

@@ -14,11 +14,10 @@ class Graph:
     The weights are even, so that those of the undirected graph are whole numbers too.
     """
 
-    unit = "arcs"
-
     def __init__(self, large, folder):
         self.G = self.large_graph() if large else nt.read_graph(real_file("networks/baywet.paj"))
         self.n, self.size = len(self.G), self.G.number_of_edges()
+        self.unit = f"arcs among {self.n:,} nodes"
         weights = 2 * np.ceil(np.random.default_rng(0).lognormal(1, 1.5, self.size))
         nx.set_edge_attributes(self.G, dict(zip(self.G.edges, weights, strict=True)), "weight")
         self.network = nt.Network.from_graph(self.G)
