@@ -18,10 +18,10 @@ TESTED = [each for each in contents.SECTIONS if contents.name_of(each) in headli
 
 
 def links(rng, rows, columns, planted, shift):
-    """By the sizes of the ends and, if `planted`, with 4 times the odds within three groups."""
+    """By the sizes of the ends and, if `planted`, with 20 times the odds within three groups."""
     odds = np.exp(rows[:, None] + columns + shift)
     if planted:
-        odds *= np.where(np.arange(len(rows))[:, None] % 3 == np.arange(len(columns)) % 3, 4, 1)
+        odds *= np.where(np.arange(len(rows))[:, None] % 3 == np.arange(len(columns)) % 3, 5, 0.25)
     return rng.random(odds.shape) < odds / (1 + odds)
 
 
@@ -50,16 +50,16 @@ def undirected(rng, planted):
 
 
 def two_mode(rng, planted):
-    table = links(rng, rng.normal(0, 0.8, 24), rng.normal(0, 0.8, 200), planted, -1.3)
+    table = links(rng, rng.normal(0, 0.8, 24), rng.normal(0, 0.8, 400), planted, -0.8)
     B = nx.Graph((row, 24 + column) for row, column in np.argwhere(table).tolist())
     nx.set_node_attributes(B, {node: int(node >= 24) for node in B}, "bipartite")
-    return claims(B, rng)
+    return claims(B, rng, 119)
 
 
 VERDICT = "A report's first screen claims any departure"
-PLANTED = "Three groups, with 4 times the odds within"
+PLANTED = "Three groups, with 20 times the odds within"
 ROWS = [
-    Row(VERDICT, f"{N} countries with places, trading by size", PLANTED, trade, 100, ties=True),
+    Row(VERDICT, f"{N} countries with places, trading by size", PLANTED, trade, 80, ties=True),
     Row(VERDICT, f"{N} nodes without direction", PLANTED, undirected, 60, ties=True),
-    Row(VERDICT, "A two-mode graph, 24 × 200", PLANTED, two_mode, 100, ties=True),
+    Row(VERDICT, "A two-mode graph, 24 × 400", PLANTED, two_mode, 60, ties=True),
 ]

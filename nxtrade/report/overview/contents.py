@@ -60,7 +60,7 @@ def page_of(subject: Subject, overview: Overview, source: str, cautions: Sequenc
     findings = headlines.first_screen(parts, notices, subject.trade)
     return Page(
         data.title(subject, source),
-        " · ".join(filter(None, [data.size(voice), source])),
+        data.subtitle(results["data"], voice, source),
         list(findings),
         sections,
         picture=picture.figure(results, voice),

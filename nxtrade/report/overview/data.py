@@ -37,10 +37,11 @@ def title(subject: Subject, source: str) -> str:
     return what if subject.year is None else f"{what}, {span(subject.years)}"
 
 
-def size(voice: Voice) -> str:
-    """The page's subtitle."""
+def subtitle(found: Data, voice: Voice, source: str) -> str:
+    """The size, and how much of trade it covers."""
     when = f" in {voice.subject.year}" if len(voice.subject.years) > 1 else ""
-    return _nodes_and_links(voice) + when
+    products = count(found.n_products, "product") if found.n_products else ""
+    return " · ".join(filter(None, [_nodes_and_links(voice) + when, products, source]))
 
 
 def _nodes_and_links(voice: Voice) -> str:

@@ -137,6 +137,8 @@ def _headline(found: Degrees, voice: Voice, departs: bool) -> str:
     if found.headline is None:
         return ""
     observed, mean = found.headline[["observed", "mean"]]
+    if not departs and not (observed and voice.subject.enough_samples):
+        return ""
     if voice.subject.network.directed:
         ours, theirs = apart(observed, mean)
         if not departs:

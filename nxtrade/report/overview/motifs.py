@@ -10,11 +10,10 @@ from nxtrade.report.overview.subject import TEST_HEADINGS, Part, Voice, headed
 from nxtrade.report.page import Block, Bullets, Figure, Section, Table
 from nxtrade.report.plot.motifs import leading_motifs
 from nxtrade.report.words import listing, number
-from nxtrade.studies.overview.motifs import Motifs
+from nxtrade.studies.overview.motifs import FAR_Z, Motifs
 
 TITLE = "Motifs"
 _DRAWN, _LISTED = 7, 13
-_PLAIN_Z = 5  # further motifs are named only if they are far from the edge
 _GLOSSES = {
     "clique": "three {nodes} all linked both ways",
     "semi-clique": "a triangle with two mutual pairs",
@@ -48,7 +47,14 @@ def parts(found: Motifs, voice: Voice) -> list[Part]:
             ]
     blocks += [Bullets(found.cautions)] if found.cautions else []
 
-    if len(found.leading):
+    if "motifs" not in voice.headlines.firm and len(found.far_out) and not found.conclusive:
+        row = found.far_out.iloc[0]
+        lead = voice.dated(
+            f"the {row['name']} occurs {row['observed']:,} times, against {number(row['mean'])} in "
+            f"random networks with the same {kept}. A test of that needs more samples."
+        )
+        findings = [lead]
+    elif len(found.leading):
         lead = _departure(found.leading, voice, kept)
         findings = [lead] if "motifs" in voice.headlines.firm else []
     elif (found.three["q"] < LEVEL).any():
@@ -56,6 +62,8 @@ def parts(found: Motifs, voice: Voice) -> list[Part]:
             "some patterns of three depart from chance, but no triangle does by much."
         )
         findings = []
+    elif not found.conclusive:
+        lead, findings = f"With {found.samples:,} samples, the test of motifs cannot decide.", []
     else:
         lead = voice.dated(
             f"no pattern of three {voice.nodes} is clearly more or less common than in random "
@@ -71,7 +79,7 @@ def parts(found: Motifs, voice: Voice) -> list[Part]:
 
 def _departure(leading: pd.DataFrame, voice: Voice, kept: str) -> str:
     row, rest = leading.iloc[0], leading.iloc[1:]
-    others = [f"the {name}" for name in rest["name"][rest["z"].abs() > _PLAIN_Z]]
+    others = [f"the {name}" for name in rest["name"][rest["z"].abs() > FAR_Z]]
     also = ""
     if others and not voice.subject.trade:  # their names are biologists'
         also = f" So {'is' if len(others) == 1 else 'are'} {listing(others[:3])}."

@@ -23,8 +23,10 @@ def parts(found: Nestedness, voice: Voice) -> list[Part]:
         meaning = "how far small neighbourhoods lie within larger ones"
     if found.evidence < LEVEL:
         verdict = f"That is {'more' if observed > mean else 'less'} than degrees alone give"
-    else:
+    elif voice.subject.enough_samples:
         verdict = "Degrees alone give about as much"
+    else:
+        verdict = "The samples are too few for a test"
     lead = voice.dated(
         f"nestedness, or {meaning}, is {number(observed, 3)} on a scale from 0 to 1. {verdict}: "
         f"random networks with the same degrees have {number(mean, 3)}."

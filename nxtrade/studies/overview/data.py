@@ -8,6 +8,7 @@ import pandas as pd
 
 from nxtrade.kit import ratio
 from nxtrade.network import Network
+from nxtrade.studies.null_study.study import products_of
 from nxtrade.studies.overview.subject import Subject
 
 
@@ -30,6 +31,7 @@ class Data(NamedTuple):
     heaviest: tuple[Hashable, Hashable] | None
     heaviest_share: float
     hubs: list[Hashable]
+    n_products: int
 
 
 def applies(subject: Subject) -> bool:
@@ -55,6 +57,7 @@ def study(subject: Subject) -> Data:
         (top["source"].iloc[0], top["target"].iloc[0]) if len(top) == 1 else None,
         float(ratio(top["weight"].sum(), network.total_weight)),
         hubs if 4 * len(hubs) < network.n_nodes else [],
+        len(products_of(subject.last_flows, subject.choices.product)) if subject.trade else 0,
     )
 
 

@@ -13,6 +13,7 @@ from nxtrade.errors import NxtradeWarning, UnsupportedError
 from nxtrade.registry import defaults
 from nxtrade.studies.overview.subject import Subject
 
+FAR_Z = 5
 MOST_FOR_FOUR_NODES = 30_000  # nodes and links
 _SMALL = 5000  # counts are then too coarse for a fitted tail, and samples are cheap
 _FOR_FITTED_TAILS = 250  # samples, which do for so few tests
@@ -26,6 +27,8 @@ class Motifs(NamedTuple):
         three, four: The results of `motifs`. Trade and large networks have none for four nodes.
         triangles: The rows of `three` for triangles. The other counts follow from theirs.
         leading: Those that are clearly too common, or else too rare; the clearest first.
+        far_out: The one that lies furthest above the samples, whatever its q, if that is far.
+        conclusive: Whether the samples were enough for a lone motif of three nodes to depart.
         evidence: The q of the first or, if no motif departs, the least q.
     """
 
@@ -33,6 +36,8 @@ class Motifs(NamedTuple):
     four: pd.DataFrame | None
     triangles: pd.DataFrame
     leading: pd.DataFrame
+    far_out: pd.DataFrame
+    conclusive: bool
     samples: int
     evidence: float
     cautions: list[str]
@@ -50,6 +55,7 @@ def study(subject: Subject) -> Motifs:
     with warnings.catch_warnings(record=True) as caught:  # they belong beside the tables
         warnings.simplefilter("always", NxtradeWarning)
         three, four = nt.motifs(network, 3, ensemble, samples, subject.seed), None
+        conclusive = not any(each.category is NxtradeWarning for each in caught)
         if three["z"].isna().all():
             raise UnsupportedError("Every network with these degrees has the same triangles.")
         if not subject.trade and subject.size <= MOST_FOR_FOUR_NODES:
@@ -61,7 +67,9 @@ def study(subject: Subject) -> Motifs:
     if leading.empty and evidence < LEVEL:
         evidence = math.nan
     cautions = [str(each.message) for each in caught if each.category is NxtradeWarning]
-    return Motifs(three, four, triangles, leading, samples, evidence, cautions)
+    excess = triangles["observed"] - triangles["mean"]
+    far_out = triangles[(triangles["z"] > FAR_Z) & (excess >= _SMALLEST_GAP)].nlargest(1, "z")
+    return Motifs(three, four, triangles, leading, far_out, conclusive, samples, evidence, cautions)
 
 
 def _leading(triangles: pd.DataFrame) -> pd.DataFrame:

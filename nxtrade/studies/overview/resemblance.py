@@ -11,7 +11,7 @@ from nxtrade.studies.overview import products
 from nxtrade.studies.overview.subject import Subject
 
 COPIES = 5
-MOST_TO_GENERATE = 250_000  # nodes and links
+MOST_TO_GENERATE = 50_000  # nodes and links
 
 
 def applies(subject: Subject) -> bool:

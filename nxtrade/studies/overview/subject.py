@@ -11,6 +11,7 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade import registry
+from nxtrade._utils.significance import samples_needed
 from nxtrade.errors import InputError, LimitError
 from nxtrade.kit import Entry
 from nxtrade.kit.pair_values import COORDINATES, find_columns
@@ -116,6 +117,11 @@ class Subject:
                 "To do it all the same, pass --samples N (samples= in Python)."
             )
         return max(SAMPLES_FOR_A_RANGE, min(SAMPLES_FOR_A_TEST, _ALL_SAMPLES // self.size))
+
+    @property
+    def enough_samples(self) -> bool:
+        """Whether a single test could find anything, so that finding nothing means something."""
+        return self.n_samples >= samples_needed(1)
 
     @cached_property
     def ensemble(self) -> Ensemble:

@@ -74,3 +74,13 @@ def test_a_larger_network_gets_fewer_samples_unless_the_user_says():
     small, large = (subject_of(nx.path_graph(n)) for n in (100, 50_000))
     assert small.n_samples > large.n_samples >= 119
     assert replace(large, samples=1000).n_samples == 1000
+
+
+def test_too_few_samples_are_never_taken_for_no_departure():
+    G = nx.DiGraph(list(nx.powerlaw_cluster_graph(60, 2, 0.9, seed=1).edges))
+    subject = subject_of(G, samples=20)
+    found = motifs.study(subject)
+    assert not found.conclusive
+    assert not subject.enough_samples
+    assert found.leading.empty
+    assert list(found.far_out.index) == [38]
