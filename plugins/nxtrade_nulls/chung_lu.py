@@ -4,16 +4,21 @@ It needs no solving, and misses the degrees wherever the cap bites, as it does o
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.special import xlog1py, xlogy
 
-from nxtrade.kit import Array, Expectation, Network, Score
+from nxtrade.kit import Array, Expectation, Network, Rng, Score
+from nxtrade_nulls.chains import keep_degrees
 from nxtrade_nulls.configuration import given_degrees
-from nxtrade_nulls.odds import Odds, closing_shift
-from nxtrade_nulls.pairs import group
+from nxtrade_nulls.odds import Odds, Step, closing_shift
+from nxtrade_nulls.pairs import group, refuse_over, table_of
+
+MOST_CLASSES_IN_TESTS = 10_000
+_SUREST = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +27,29 @@ class ChungLuLaw(Odds):
 
     network: Network
     degrees: Array
+    own_degrees: bool
     capped = True
+
+    @property
+    def step(self) -> Step | None:
+        return self._step if self.own_degrees else None
+
+    def _step(self, network: Network, rng: Rng) -> Network:
+        return keep_degrees(network, rng, log_odds=self._tilts, classes=self.node_class)
+
+    @cached_property
+    def _tilts(self) -> Array:
+        """Given the degrees, a graph weighs the product of 1 / (1 − p) over its links.
+
+        Near the cap that hangs on errors in p, so the likelier pairs stay as they are.
+        """
+
+        def tilts(sources: Array, targets: Array) -> Array:
+            p = self._probability(self.log_odds(sources, targets))
+            return -np.log1p(-np.where(p > _SUREST, np.nan, p))
+
+        refuse_over(MOST_CLASSES_IN_TESTS, len(self.a), "nodes of different degree in a test")
+        return table_of(self.node_class, tilts)
 
     def score(self) -> Score:
         pairs = Expectation(self, self.network)
@@ -61,4 +88,4 @@ class ChungLuModel:
         level = np.zeros(len(a), np.int64)
         odds = node_class, a, b, level, level, of.astype(np.intp), closing_shift(groups.open)
         n_links = n_arcs / (1 if network.directed else 2)
-        return ChungLuLaw(*odds, network.directed, n_links, network, by_node)
+        return ChungLuLaw(*odds, network.directed, n_links, network, by_node, degrees is None)

@@ -47,3 +47,15 @@ def sum_over_pairs(node_class: Array, term: Callable[[slice], Array]) -> float:
         return np.sum(pairs * np.where(pairs > 0, term(slice(first, stop)), 0))
 
     return float(sum(in_chunks(task, np.full(len(sizes), 20 * len(sizes)))))
+
+
+def table_of(node_class: Array, term: Callable[[Array, Array], Array]) -> Array:
+    """A table of classes by classes; `term(sources, targets)` gives a block of it."""
+    classes = np.arange(node_class.max(initial=-1) + 1)
+    table = np.empty((len(classes),) * 2)
+
+    def task(first: int, stop: int) -> None:
+        table[first:stop] = term(classes[first:stop, None], classes)
+
+    in_chunks(task, np.full(len(classes), 20 * len(classes)))
+    return table

@@ -18,16 +18,21 @@ _HALVINGS = 7  # each forgets half of the links
 
 
 def keep_degrees(
-    network: Network, rng: Rng, blocks: Array | None = None, log_odds: Array | None = None
+    network: Network,
+    rng: Rng,
+    blocks: Array | None = None,
+    log_odds: Array | None = None,
+    classes: Array | None = None,
 ) -> Network:
     """A network with the same degrees, all being equally likely.
 
     With `blocks`, a number for each node, it also has as many links between each two blocks. With
-    `log_odds`, a table of nodes by nodes, a network weighs the product of its links' odds.
+    `log_odds`, a table of nodes by nodes or of their `classes`, a network weighs the product of its
+    links' odds, and a pair with NaN stays as it is.
     """
     from nxtrade_nulls.chains.steps import step
 
-    return step(network, rng, blocks=blocks, log_odds=log_odds)
+    return step(network, rng, blocks=blocks, log_odds=log_odds, classes=classes)
 
 
 def keep_reciprocal_degrees(network: Network, rng: Rng) -> Network:
@@ -42,6 +47,20 @@ def keep_degrees_and_mutual_pairs(network: Network, rng: Rng) -> Network:
     from nxtrade_nulls.chains.steps import step
 
     return step(network, rng, mutual="in all")
+
+
+def keep_strengths(network: Network, rng: Rng) -> Network:
+    """A network of whole-number weights with the same strengths, all being equally likely."""
+    from nxtrade_nulls.chains.whole_weights import trade_weights
+
+    return trade_weights(network, rng)
+
+
+def keep_links_and_strengths(network: Network, rng: Rng) -> Network:
+    """A network with the same links and strengths, all real weights being equally likely."""
+    from nxtrade_nulls.chains.cycles import Cycles
+
+    return network.remember(Cycles.of).shifted(network, rng)
 
 
 def keep_link_count(network: Network, rng: Rng, draw: Callable[[Rng], Network]) -> Network:

@@ -87,7 +87,9 @@ class LinkLists:
     def _longest(self) -> int:
         return np.diff(self.start, append=len(self.entries)).max()
 
-    def traded(self, rounds: int, rng: Rng, dice: Array, blocks: Array, log_odds: Array) -> Array:
+    def traded(
+        self, rounds: int, rng: Rng, dice: Array, blocks: Array, log_odds: Array, classes: Array
+    ) -> Array:
         """The `indices` after so many rounds."""
         lists = self.start, self.stop.copy(), self.entries.copy(), self.ends.copy()
         rules = *self._open_states, blocks
@@ -110,7 +112,7 @@ class LinkLists:
         for ranking, count in plan:
             for done in range(0, count, at_once):
                 now = min(at_once, count - done)
-                trade(*lists, *rules, log_odds, *shifts, *ranking, now, dice, *room)
+                trade(*lists, *rules, log_odds, classes, *shifts, *ranking, now, dice, *room)
         indices = np.empty(len(self.network.indices), np.int32)
         _list_arcs(*lists, self.node, self.network.indptr.copy(), indices)
         return indices

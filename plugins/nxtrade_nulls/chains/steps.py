@@ -33,6 +33,7 @@ def step(
     mutual: Mutual = None,
     blocks: Array | None = None,
     log_odds: Array | None = None,
+    classes: Array | None = None,
     effort: float = 1,
 ) -> Network:
     """A network with the same degrees. `effort` scales the length of the step."""
@@ -40,11 +41,12 @@ def step(
         return replace(network, weights=None)
     dice = new_dice(rng)
     block = np.zeros(network.n_nodes, np.intp) if blocks is None else blocks.astype(np.intp)
-    odds = _NO_ODDS if log_odds is None else np.require(log_odds, float, ["C", "W"])
+    table = _NO_ODDS if log_odds is None else np.require(log_odds, float, ["C", "W"])
+    odds = table, np.arange(network.n_nodes) if classes is None else classes.astype(np.intp)
 
     def with_triangles_reversed(indices: Array) -> Array:
         groups, indices = network.pair_groups, indices.copy()
-        rules = groups.of.astype(np.intp), groups.open.copy(), block, odds
+        rules = groups.of.astype(np.intp), groups.open.copy(), block, *odds
         reverse_triangles(network.indptr, indices, *rules, _TRIANGLES, dice)
         return indices
 
@@ -60,7 +62,7 @@ def step(
     else:
         slowness = 1 + (mutual == "in all") + (blocks is not None) + (log_odds is not None)
         rounds = math.ceil(effort * slowness * _ROUNDS_OF_LISTS)
-        indices = network.remember(LinkLists.of, mutual).traded(rounds, rng, dice, block, odds)
+        indices = network.remember(LinkLists.of, mutual).traded(rounds, rng, dice, block, *odds)
     if triangles and not first:
         indices = with_triangles_reversed(indices)
     return replace(network, indices=indices, weights=None)

@@ -22,6 +22,7 @@ def trade(
     may_have: Array,
     block: Array,
     log_odds: Array,
+    classes: Array,
     moves: Array,
     shifts_a_third: float,
     order: Array,
@@ -75,7 +76,7 @@ def trade(
                 free += 1
 
             if len(log_odds):
-                _swap_by_odds(thirds, free, log_odds, node_u, node_v, dice)
+                _swap_by_odds(thirds, free, log_odds, classes, classes[node_u], classes[node_v], dice)
             elif count_bits(present) >= (2 if shifts_a_third else 3):
                 _shift_shares(kinds, present, moves, 1 + int(free * shifts_a_third), dice)
             for i in range(free):
@@ -174,12 +175,14 @@ def _shift_shares(kinds: Array, present: int, moves: Array, tries: int, dice: Ar
 
 
 @kernel
-def _swap_by_odds(thirds: Array, free: int, log_odds: Array, u: int, v: int, dice: Array) -> None:
-    """Metropolis on single swaps of two third nodes."""
+def _swap_by_odds(
+    thirds: Array, free: int, log_odds: Array, classes: Array, u: int, v: int, dice: Array
+) -> None:
+    """Metropolis on single swaps of two third nodes, for a pair of the classes u and v."""
     for _ in range(2 * free):
         one, other = thirds[below(dice, free)], thirds[below(dice, free)]
         if one[_U_HIGHER] != other[_U_HIGHER] and one[_KIND] == other[_KIND]:
-            x, y = one[_THIRD], other[_THIRD]
+            x, y = classes[one[_THIRD]], classes[other[_THIRD]]
             if (one[_AT_U] | one[_AT_V]) & 1:
                 gain = log_odds[u, y] - log_odds[v, y] + log_odds[v, x] - log_odds[u, x]
             else:

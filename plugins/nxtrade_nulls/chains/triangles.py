@@ -14,6 +14,7 @@ def reverse_triangles(
     is_open: Array,
     block: Array,
     log_odds: Array,
+    classes: Array,
     tries: int,
     dice: Array,
 ) -> None:
@@ -31,7 +32,8 @@ def reverse_triangles(
             free &= is_open[group[target], group[source]]
             free &= _place(indptr, indices, target, source) < 0
             if len(log_odds):
-                gain += log_odds[target, source] - log_odds[source, target]
+                row, column = classes[source], classes[target]
+                gain += log_odds[column, row] - log_odds[row, column]
         if free and uniform(dice) * (1 + np.exp(-gain)) < 1:
             for source, old, new in (a, b, c), (b, c, a), (c, a, b):
                 _replace(indptr, indices, source, old, new)

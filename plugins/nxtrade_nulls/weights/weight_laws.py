@@ -10,7 +10,8 @@ import numpy as np
 from scipy.special import expit, factorial, zeta
 
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
-from nxtrade_nulls.pairs import sum_over_pairs
+from nxtrade_nulls.chains import keep_degrees, keep_links_and_strengths, keep_strengths
+from nxtrade_nulls.pairs import sum_over_pairs, table_of
 from nxtrade_nulls.weights.strength_equations import PairStates, Rates
 
 _MOST_NODES_FOR_COINS = 2000
@@ -125,6 +126,18 @@ class ExponentialLaw(_WeightLaw):
 
     continuous = True
 
+    def step(self, network: Network, rng: Rng, /) -> Network:
+        """Given the links and the strengths, all weights are equally likely."""
+        return keep_links_and_strengths(network, rng)
+
+    def step_links(self, network: Network, rng: Rng, /) -> Network:
+        """Given the degrees, a graph weighs the product of its links' mean weights."""
+        return keep_degrees(network, rng, log_odds=self._log_means, classes=self.node_class)
+
+    @cached_property
+    def _log_means(self) -> Array:
+        return table_of(self.node_class, lambda *block: -np.log(self._pairs(*block)[1]))
+
     def _log_odds(self, logs: Array, rate: Array, certain: Array) -> Array:
         return np.where(certain, np.inf, logs - np.log(rate))
 
@@ -136,6 +149,10 @@ class GeometricLaw(_WeightLaw):
     """P(w) = q^w (1 − q), with q = exp(−β). On dollars q rounds to 1, so it is never formed."""
 
     continuous = False
+
+    def step(self, network: Network, rng: Rng, /) -> Network:
+        """Given the strengths, all networks are equally likely."""
+        return keep_strengths(network, rng)
 
     def _log_odds(self, logs: Array, rate: Array, certain: Array) -> Array:
         return -rate - np.log(-np.expm1(-rate))
