@@ -14,7 +14,7 @@ from nxtrade.catalogue import Family, motif_name
 from nxtrade.errors import NxtradeWarning
 from nxtrade.kit import Entry, count_motifs, ratio
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.comparison import cautions, compare_found
+from nxtrade.nulls.comparison import cautions, compare_found, uncalibrated
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble
 from nxtrade.nulls.statistics import FoundStatistic
@@ -74,7 +74,7 @@ def motifs(
     tested = compare_found(
         network, ensemble, [counts], samples, seed, n_jobs, exact=exact, formulas=False
     )
-    for caution in cautions(tested):
+    for caution in [*cautions(tested), *uncalibrated(network, ensemble, samples, exact)]:
         warnings.warn(caution, NxtradeWarning, stacklevel=2)
 
     table = tested[["mean", "std", "z", "p", "q"]].set_axis(pd.Index(list(shapes), name="motif"))

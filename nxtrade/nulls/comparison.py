@@ -18,13 +18,14 @@ from nxtrade.errors import InputError, LimitError, NxtradeWarning, PluginError, 
 from nxtrade.kit import Array, Expectation
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
-from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
+from nxtrade.nulls.fitting import ModelLike
+from nxtrade.nulls.options import fitter
 from nxtrade.nulls.sampling import backbone
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
 from nxtrade.nulls.users_graph import like_for_like
 from nxtrade.nulls.verdicts import judge, observe
 from nxtrade.registry.adapters import PlainStatistic
-from nxtrade.registry.options import declared, has_needs
+from nxtrade.registry.options import has_needs
 
 
 def compare(
@@ -78,7 +79,7 @@ def compare(
     check_count(samples, "samples")
     network = Network.from_graph(G, weight)
     named = None if statistics is None else _named(statistics, network, given)
-    ensemble = _ensemble(network, model, named, share, given)
+    ensemble = fitter(network, model, named, given, needs_weights=share is not None)(network)
     aligned = _as_modelled(ensemble.observed_part(network.reordered(ensemble.nodes)), ensemble)
     if share is not None:
         _check_share(share, samples, aligned, ensemble)
@@ -94,7 +95,7 @@ def compare(
     )
     if tuple(network.nodes) != tuple(ensemble.nodes):
         table = _in_order(table, network.nodes)
-    for caution in cautions(table):
+    for caution in [*cautions(table), *uncalibrated(aligned, ensemble, samples, exact)]:
         warnings.warn(caution, NxtradeWarning, stacklevel=2)
     return table
 
@@ -168,6 +169,18 @@ def cautions(table: pd.DataFrame) -> list[str]:
     ]
 
 
+def uncalibrated(network: Network, ensemble: Ensemble, samples: int, exact: bool) -> list[str]:
+    """The caution for a plugin's law that was fitted to the network under test, without a chain."""
+    chainless = not ensemble.sample_only and not hasattr(ensemble.sampler, "step")
+    if not (samples and exact and chainless and ensemble.was_fitted_to(network)):
+        return []
+    return [
+        f"The model {ensemble.model!r} has no chain (kit.Reversible), so its own draws stand in "
+        "for exact samples. It was fitted to this very network, so p and q are not calibrated: "
+        "read them as scores. Pass exact=False to ask for these draws."
+    ]
+
+
 def _named(
     statistics: StatisticLike | Iterable[StatisticLike], network: Network, given: Mapping[str, Any]
 ) -> list[FoundStatistic]:
@@ -199,27 +212,6 @@ def _defaults(
                 continue
             if found.entry.labels is None:
                 yield found
-
-
-def _ensemble(
-    network: Network,
-    model: ModelLike | Ensemble | None,
-    named: Sequence[FoundStatistic] | None,
-    share: float | None,
-    given: Mapping[str, Any],
-) -> Ensemble:
-    """The model gets the options that it names, and those that no statistic takes."""
-    if named is None:
-        entries = [each for each in registry.statistics.entries(network) if each.labels is None]
-    else:
-        entries = [found.entry for found in named]
-    taken = {name for entry in entries for name in declared(entry)}
-    left = {name: value for name, value in given.items() if name not in taken}
-    if isinstance(model, Ensemble):
-        return as_ensemble(network, model, **left)
-    of_weights = share is not None or any(found.entry.weighted for found in named or ())
-    found = find_model(model, network, "weights" if of_weights and network.weighted else "degrees")
-    return found.fit(network, **left | {key: given[key] for key in found.keywords if key in given})
 
 
 def _as_modelled(network: Network, ensemble: Ensemble) -> Network:

@@ -39,7 +39,9 @@ class Ensemble:
     sampler: Sampler
 
     def __repr__(self) -> str:
-        size = f"{self.network.n_nodes:,} nodes, {self.network.n_links:,} links"
+        size = f"{self.network.n_nodes:,} nodes"
+        if self.network.n_links:  # a fit to given totals has none
+            size += f", {self.network.n_links:,} links"
         return f"<Ensemble: {self.model} fitted to {size}>"
 
     @property
@@ -100,9 +102,11 @@ class Ensemble:
         return network if groups is None or groups is network.groups else network.closing(groups)
 
     def can_test_exactly(self, network: Network) -> bool:
-        """Whether the model has a chain, and was fitted to this very network in this order."""
-        if self.chain() is None:
-            return False
+        """Whether the model has a chain, and was fitted to this network."""
+        return self.chain() is not None and self.was_fitted_to(network)
+
+    def was_fitted_to(self, network: Network) -> bool:
+        """Whether it is this very network, in this order."""
         parts = ("indptr", "indices", "weights") if self.entry.weighted else ("indptr", "indices")
         return all(np.array_equal(getattr(network, p), getattr(self.network, p)) for p in parts)
 

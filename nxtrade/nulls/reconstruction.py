@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 
 import pandas as pd
 
+from nxtrade import registry
 from nxtrade.errors import InputError
 from nxtrade.network import Network
 from nxtrade.nulls.ensemble import Ensemble
@@ -46,7 +47,8 @@ def reconstruct(
     nodes = list(sides[0] | sides[1])
     totals = [{node: side.get(node, 0) for node in nodes} for side in sides]
     empty = Network.from_arcs([], [], nodes)
-    return fit(empty, defaults.RECONSTRUCTION, totals=totals, links=links, shape=shape)
+    model = registry.null_models.built_in(defaults.RECONSTRUCTION)
+    return fit(empty, model, totals=totals, links=links, shape=shape)
 
 
 def _by_node(totals: pd.Series | Mapping[Hashable, float], name: str) -> dict[Hashable, float]:

@@ -58,6 +58,10 @@ def backbone(network: Network, share: float | None) -> Network:
     return network.keeping(network.weights >= smallest_in_share(network.weights, share))
 
 
+def _has_counts(network: Network) -> bool:
+    return network.weights is None or not np.any(network.weights % 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Samples:
     """The samples for a test of `network`: the model's draws, or steps from a hub.
@@ -96,6 +100,10 @@ class Samples:
                 f"The chain of the model {ensemble.model!r} links closed pairs. Its step must "
                 "read Network.groups. Until it does, pass exact=False."
             )
+        if share is not None and _has_counts(network) and not _has_counts(hub):
+            # The network's backbone has all the links that tie at the cut, and so holds more.
+            held = backbone(network, share).total_weight / network.total_weight
+            source = replace(source, share=min(held, 1))
         return replace(source, step=step, hub=hub.remembering())
 
     def measured(

@@ -67,7 +67,9 @@ class Tally:
         p = np.where(np.isfinite(observed) & (self.count > 0), np.minimum(1, 2 * tail), np.nan)
         fitted = (p <= _LARGEST_FITTED_P) & self.fine_grained & np.isfinite(z)
         skewness = self.cubes[fitted] * np.sqrt(self.count[fitted]) / self.squares[fitted] ** 1.5
-        p[fitted] = fitted_p(z[fitted], skewness, self.count[fitted])
+        # A value that samples have reached is not rare, whatever a smooth tail says.
+        reached = 2 * self.beyond[fitted] / (1 + self.count[fitted])
+        p[fitted] = np.maximum(fitted_p(z[fitted], skewness, self.count[fitted]), reached)
         return {"mean": mean, "std": std, "z": z, "p": p, "fitted": fitted}
 
     @property

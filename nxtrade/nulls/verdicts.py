@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, fields
 from functools import partial
 from itertools import chain
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -61,11 +61,13 @@ def judge(
         may_read_weights = found.entry.weighted or isinstance(found.method, PlainStatistic)
         groups.setdefault((two_chains and not may_read_weights, found.open_ended), []).append(found)
 
-    seed = seed if isinstance(seed, Integral) else int(as_rng(seed).integers(2**63))
+    # Each group starts alike, so that a statistic's samples do not depend on its company.
+    first = as_rng(seed)
+    rngs = [first, *(deepcopy(first) for _ in range(len(groups) - 1))]
     tested = backbone(network, share).remembering()
     results: dict[str, Verdicts] = {}
-    for (links_only, _), group in groups.items():
-        source = Samples.of(network, ensemble, samples, seed, exact, share, links_only)
+    for ((links_only, _), group), rng in zip(groups.items(), rngs, strict=False):
+        source = Samples.of(network, ensemble, samples, rng, exact, share, links_only)
         results |= _judge_together(tested, group, source, n_jobs)
     return results
 

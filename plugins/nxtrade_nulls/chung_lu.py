@@ -23,7 +23,7 @@ _SUREST = 0.5
 
 @dataclass(frozen=True, eq=False)
 class ChungLuLaw(Odds):
-    """The model for `degrees`, out and in by node."""
+    """The model for `degrees`, out and in by node. A chain keeps them if they are `own_degrees`."""
 
     network: Network
     degrees: Array

@@ -1,8 +1,8 @@
 """Real weights on the same links, with the same strengths.
 
-A move finds a closed walk of even length, raises every other weight on it and lowers the rest alike,
-by an amount drawn evenly from all that keep them positive. The walk depends only on the links and
-the strengths. A node of a directed network counts as two: a source and a target.
+A move finds a closed walk of even length, raises every other weight on it and lowers the rest, by
+an amount drawn evenly from all that keep them positive. The walk depends only on the links and the
+strengths. A node of a directed network counts as two: a source and a target.
 """
 
 from dataclasses import dataclass, replace

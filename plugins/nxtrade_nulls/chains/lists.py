@@ -80,7 +80,9 @@ class LinkLists:
     def _open_states(self) -> tuple[Array, Array]:
         """Each node's group, and for each two groups the bits that a state may have."""
         groups = self.network.pair_groups
-        may_have = (groups.open + 2 * groups.open.T).astype(np.uint8, order="C")
+        # A pair that is known one way only may be mutual unseen. If that counts, it stays as it is.
+        is_open = groups.open & groups.open.T if self.mutual else groups.open
+        may_have = (is_open + 2 * is_open.T).astype(np.uint8, order="C")
         return groups.of.astype(np.intp), may_have
 
     @cached_property

@@ -76,7 +76,9 @@ def trade(
                 free += 1
 
             if len(log_odds):
-                _swap_by_odds(thirds, free, log_odds, classes, classes[node_u], classes[node_v], dice)
+                _swap_by_odds(
+                    thirds, free, log_odds, classes, classes[node_u], classes[node_v], dice
+                )
             elif count_bits(present) >= (2 if shifts_a_third else 3):
                 _shift_shares(kinds, present, moves, 1 + int(free * shifts_a_third), dice)
             for i in range(free):

@@ -27,8 +27,10 @@ def trade_weights(network: Network, rng: Rng) -> Network:
         end = below(dice, 2)
         if directed:
             trading = np.ones(n, bool)
+        elif halves:
+            trading = rng.random(n) < 0.5
         else:
-            trading = rng.random(n) < 0.5 if halves else sides == end
+            trading = sides == end
         links = _round(*links, directed, end, trading, group, is_open[end], *ranking, dice)
     return Network.from_arcs(*links[0].T, n, links[1], network.directed)
 

@@ -1,33 +1,59 @@
-"""Deals a regression's residuals out anew (Freedman and Lane, J. Bus. Econ. Stat. 1, 292, 1983)."""
+"""Deals a network's own weights out anew, in the order that a regression of them predicts."""
 
 import numpy as np
 
 from nxtrade.kit import Array, Rng
-from nxtrade_nulls.weights.log_regression import LogRegression
+from nxtrade_nulls.weights.log_regression import PRIOR_LINKS, LogRegression
 
 
 class Deck:
-    """One of the `errors` for each link. Only those of tested links are dealt.
+    """The residuals are shuffled (Freedman and Lane, J. Bus. Econ. Stat. 1, 292, 1983).
 
-    The two directions of a pair move together, so they keep their correlation. An error stays
-    among links of like `reach`, the weight that they can attain, since its law changes with that:
-    light counts cannot fall, and large flows hardly rise.
+    That only ranks the links. Their values are the observed ones, so a sample has the ties of
+    counts and the tails of the data, whatever their law. Links without a test keep their weight.
     """
 
-    def __init__(self, fit: LogRegression, reach: Array, errors: Array) -> None:
-        self._errors = errors
-        own, back = np.arange(len(reach)), fit.ends.find(fit.ends.targets, fit.ends.sources)
+    def __init__(self, fit: LogRegression, weights: Array) -> None:
+        ends, own = fit.ends, np.arange(len(weights))
+        self._fit, self._weights, self._tested = fit, weights, own[fit.tested]
+        self._rising = np.sort(weights[fit.tested])
+        # A fit hides the share of an error that its leverage gives.
+        residuals = fit.residuals / np.sqrt(np.where(fit.tested, fit.freedom, np.inf))
+        variances = fit.normal(ends.sources, ends.targets)[1] / fit.variance
+        self._trust = _trust_in_spreads((residuals**2 / variances)[fit.tested])
+        self._deviations = np.sqrt(fit.variance * variances**self._trust)
+        self._errors = residuals / self._deviations
+        self._spreads = self._spreads_of(self._errors)
+        # The two directions of a pair move together, so they keep their correlation.
+        back = ends.find(ends.targets, ends.sources)
         paired = fit.tested & (back >= 0) & (back != own) & fit.tested[back]
-        rank = np.argsort(np.argsort(reach))
-        single = own[fit.tested & ~paired]
-        mutual = np.column_stack([own, back])[paired & (rank < rank[back])]
-        self._piles = single[np.argsort(rank[single])], mutual[np.argsort(rank[mutual].sum(axis=1))]
+        self._single = own[fit.tested & ~paired]
+        self._mutual = np.column_stack([own, back])[paired & (own < back)]
 
     def deal(self, rng: Rng) -> Array:
-        """An error for each link."""
+        """A weight for each link."""
         errors = self._errors.copy()
-        for pile in self._piles:
-            # The bands narrow towards the heaviest links, which hold most of the weight.
-            band = -(np.sqrt(np.arange(len(pile))[::-1]) // 2)
-            errors[pile] = errors[pile[np.argsort(band + rng.random(len(pile)))]]
-        return errors
+        errors[self._single] = errors[rng.permutation(self._single)]
+        errors[self._mutual] = errors[rng.permuted(rng.permutation(self._mutual), axis=1)]
+        errors *= (self._spreads / self._spreads_of(errors)) ** (self._trust / 2)
+        noise = self._fit.unexplained(errors * self._deviations)
+        return self.ranked_as(np.log(self._weights) - self._fit.residuals + noise)
+
+    def ranked_as(self, values: Array) -> Array:
+        """The observed weights, the heaviest going to the link with the highest value."""
+        weights = self._weights.copy()
+        weights[self._tested[np.argsort(values[self._tested])]] = self._rising
+        return weights
+
+    def _spreads_of(self, errors: Array) -> Array:
+        """Those of each link's two ends. They were fitted to the network, so samples keep them."""
+        ends = self._fit.ends
+        return (ends.sums(errors**2) + PRIOR_LINKS)[ends.effects].prod(axis=0)
+
+
+def _trust_in_spreads(squares: Array) -> float:
+    """1 for normal errors, whose squares have a relative variance of 2, and less for wilder ones.
+
+    A few freak residuals would otherwise pass for differences between the nodes.
+    """
+    return 2 / max(2, squares.var() / squares.mean() ** 2) if squares.any() else 1

@@ -22,14 +22,13 @@ from nxtrade_nulls.weights.deck import Deck
 from nxtrade_nulls.weights.gravity_means import solve_means, symmetric
 from nxtrade_nulls.weights.link_test import LinkTest, grain_of
 from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
-from nxtrade_nulls.weights.node_effects import Ends, NodeEffects
+from nxtrade_nulls.weights.node_effects import Ends
 from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links, strengths_of
 from nxtrade_nulls.weights.scaling import Scales, Scaling
 from nxtrade_nulls.weights.totals import links_from_totals
 
 _LIGHTEST = 1e-300  # a weight of 0 would be no link
 _LARGEST_SHAPE = 1e9
-_GAMMA_STEPS = 20
 _TIED = 1e-13  # strengths met this closely tie with the observed ones in a test
 
 
@@ -39,6 +38,11 @@ class GravityLaw(WeightsOnLinks):
 
     scales: Scales
     given_shape: float | None
+
+    @property
+    def step(self) -> Step | None:
+        """None: the totals were given, so a test takes the model's own draws."""
+        return None
 
     @cached_property
     def shape(self) -> float:
@@ -106,20 +110,21 @@ class FittedGravityLaw(GravityLaw):
         )
         return test.tails(sources, targets, weights, tilt, np.log(p))
 
-    def step(self, network: Network, rng: Rng, /) -> Network:
-        """The same links and strengths: the residuals dealt out anew, then scaled by node."""
-        ends, tested, observed = self._regression.ends, self._regression.tested, self._observed[2]
-        residuals, deck = self._residuals
-        drawn = tested * observed * np.exp(deck.deal(rng) - residuals)  # strengths fix the others
-        table = ends.weighing(network, drawn).to_matrix(weighted=True)
-        strengths = np.array(ends.by_side(ends.sums(tested * observed)))
+    @property
+    def step(self) -> Step:
+        return self._step
+
+    def _step(self, network: Network, rng: Rng) -> Network:
+        """The same links and strengths: the weights dealt out anew, then scaled by node.
+
+        Scaling bends the law of the weights, so the observed ones go through it a second time.
+        """
         try:
-            x, y, *_ = Scaling(table, np.arange(network.n_nodes)).solve(strengths, aim=_TIED)
+            weights = self._scaled_to_strengths(self._deck.deal(rng))
+            weights = self._scaled_to_strengths(self._deck.ranked_as(weights))
         except ConvergenceError:  # a refused move, which errs on the safe side
             return network
-        x, y = symmetric(x, y, network.directed)
-        drawn = np.maximum(drawn * x[ends.sources] * y[ends.targets], _LIGHTEST)
-        return ends.weighing(network, np.where(tested, drawn, observed))
+        return self._regression.ends.weighing(network, weights)
 
     @property
     def step_links(self) -> Step:
@@ -146,21 +151,19 @@ class FittedGravityLaw(GravityLaw):
         return regress_logs(ends, logs, on_links(self.covariates, ends))
 
     @cached_property
-    def _residuals(self) -> tuple[Array, Deck]:
-        """In logarithms, from the effects that are likeliest under a gamma law.
+    def _deck(self) -> Deck:
+        return Deck(self._regression, self._observed[2])
 
-        Least squares would blur the law's sharp upper edge, which decides the strengths.
-        """
-        fit = self._regression
-        residuals = fit.residuals.copy()
-        for _ in range(_GAMMA_STEPS):
-            ratios = np.exp(residuals)
-            wanted = 2 * (ratios - 1) / (ratios + 1)  # a Newton step, damped to stay below 2
-            step = wanted - NodeEffects(fit.ends, ratios + 1).residuals(wanted)
-            residuals -= step
-            if np.abs(step).max(initial=0) < 0.01:
-                break
-        return residuals, Deck(fit, fit.logs - residuals, residuals)
+    def _scaled_to_strengths(self, weights: Array) -> Array:
+        """The strengths alone fix the weights of the links that have no test."""
+        network, ends, observed = self.network, self._regression.ends, self._observed[2]
+        tested = self._regression.tested
+        table = ends.weighing(network, tested * weights).to_matrix(weighted=True)
+        strengths = np.array(ends.by_side(ends.sums(tested * observed)))
+        x, y, *_ = Scaling(table, np.arange(network.n_nodes)).solve(strengths, aim=_TIED)
+        x, y = symmetric(x, y, network.directed)
+        scaled = np.maximum(weights * x[ends.sources] * y[ends.targets], _LIGHTEST)
+        return np.where(tested, scaled, observed)
 
 
 class GravityModel:

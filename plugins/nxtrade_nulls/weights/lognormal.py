@@ -18,7 +18,6 @@ from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
 from nxtrade_nulls.weights.node_effects import Ends
 from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links
 
-_REACH = 1.5  # deviations above its median, by which a link is matched with others in a sample
 _WIDEST = 300.0  # sums of exp() of this stay finite
 
 
@@ -43,13 +42,8 @@ class LognormalLaw(WeightsOnLinks):
         )
 
     def step(self, network: Network, rng: Rng, /) -> Network:
-        """The same links and the same fitted effects, with the residuals dealt out anew."""
-        fit = self.regression
-        noise = fit.unexplained(self._deck.deal(rng) * self._deviations)
-        factors = np.where(fit.tested, _exp(noise - fit.residuals), 1)
-        # One freak weight would otherwise take over a sample's total, and shrink its backbone.
-        weights = self._observed[2]
-        return fit.ends.weighing(network, np.minimum(weights * factors, 2 * weights.max(initial=0)))
+        """The same links, with their weights dealt out anew around the fitted effects."""
+        return self.regression.ends.weighing(network, self._deck.deal(rng))
 
     @property
     def step_links(self) -> Step:
@@ -65,17 +59,8 @@ class LognormalLaw(WeightsOnLinks):
         return self._score(2 * fit.ends.n_effects, 0.0, details)
 
     @cached_property
-    def _deviations(self) -> Array:
-        ends = self.regression.ends
-        return np.sqrt(self.regression.normal(ends.sources, ends.targets)[1])
-
-    @cached_property
     def _deck(self) -> Deck:
-        fit = self.regression
-        # A fit hides the share of an error that its leverage gives.
-        left = np.sqrt(np.where(fit.tested, fit.freedom, np.inf))
-        reach = fit.logs - fit.residuals + _REACH * self._deviations
-        return Deck(fit, reach, fit.residuals / (left * self._deviations))
+        return Deck(self.regression, self._observed[2])
 
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""
