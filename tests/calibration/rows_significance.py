@@ -83,24 +83,62 @@ def fitted_tails(rng, planted):
     return (compared(G, None, "clustering_tot", rng, 500).q < LEVEL).any()
 
 
-def own_function(rng, planted):
-    def modularity(H):
-        return nx.community.modularity(H, [set(range(k, 30, 4)) for k in range(4)])
+def known_one_way(rng, planted):
+    G = with_mutual_pairs(rng, DENSE, communities(DENSE[0], 5 * planted), by_node=False)
+    unknown = [(i, j) for i in range(10) for j in range(18) if i != j]
+    G.remove_edges_from(unknown)
+    return departs(G, "p1", "triads", rng, unobserved=unknown)
 
-    G = by_degrees(rng, (30, -1.5), communities(30, 1.5 * planted), directed=False)
+
+def own_function(rng, planted):
+    G = by_degrees(rng, (24, -1.0), communities(24, 5 * planted), directed=False)
     for *_, data in G.edges(data=True):
         data["weight"] = rng.lognormal(0, 2)
-    return departs(G, None, modularity, rng)
+    return departs(G, None, lambda H: nx.average_clustering(H, weight="weight"), rng)
 
 
-def backbone(rng, planted):
+def chung_lu(shape, rng, planted):
+    n, typical = shape
+    logs = 0.8 * typical - 1 + np.add.outer(*rng.normal(size=(2, n))) + communities(n, 3 * planted)
+    return departs(graph_of(rng.random((n, n)) < np.exp(logs)), "chung_lu", "triads", rng)
+
+
+def by_rates(model, statistic, shape, rng, planted):
+    """Weights fall off at the rate b_i + c_j. Within communities they are heavier and likelier."""
+    (n, typical), directed = shape, model.startswith("d")
+    rates, logs = rng.lognormal(size=(2, n)), rng.normal(size=(2, n))
+    rate, log_odds = (np.add.outer(each[0], each[int(directed)]) for each in (rates, logs))
+    rate = rate * np.exp(-communities(n, 2.5 * planted))
+    if model.endswith("wcm"):
+        weights = np.floor(rng.exponential(1 / rate) * (0.3 if typical else 3))
+    else:
+        linked = typical + log_odds - np.log(rate) + rng.logistic(size=(n, n)) > -1
+        weights = linked * rng.exponential(1 / rate)
+    weights = weights if directed else np.triu(weights) + np.triu(weights).T
+    return departs(nt.Network.from_matrix(weights, directed), model, statistic, rng)
+
+
+def backbone(law, rng, planted):
     n = DENSE[0]
     G, size = by_degrees(rng, (n, 1.5)), rng.normal(size=n)
-    logs = np.add.outer(size, size) + rng.normal(size=(n, n)) + communities(n, 4 * planted)
-    nx.set_edge_attributes(G, {arc: np.exp(logs[arc]) for arc in G.edges}, "weight")
+    weights = law(rng, np.exp(np.add.outer(size, size) + communities(n, 4 * planted)))
+    nx.set_edge_attributes(G, {arc: weights[arc] for arc in G.edges}, "weight")
     return departs(G, None, "triads", rng, share=0.9)
 
 
+BACKBONES = {
+    "lognormal weights": lambda rng, means: rng.lognormal(np.log(means)),
+    "exponential weights": lambda rng, means: rng.exponential(means),
+    "counts, half of them 1": lambda rng, means: rng.geometric(1 / (1 + np.sqrt(means))),
+}
+RATES = [
+    ("weighted clustering", "uwcm", "weighted_clustering"),
+    ("weighted clustering", "dwcm", "weighted_clustering_tot"),
+    ("weighted clustering", "uecm", "weighted_clustering"),
+    ("weighted clustering", "decm", "weighted_clustering_tot"),
+    ("clustering", "uecm", "clustering"),
+    ("clustering", "decm", "clustering_tot"),
+]
 SPARSE_DATA, DENSE_DATA = "80 nodes, sparse, unequal degrees", "36 nodes, dense, unequal degrees"
 FOUR = "four communities"
 
@@ -142,16 +180,27 @@ ROWS = [
         "the clustering of 60 nodes",
         FOUR,
         fitted_tails,
-        60,
-        ties=True,
-    ),
-    Row(
-        "Your own function",
-        "modularity of 30 nodes with random weights",
-        FOUR,
-        own_function,
         200,
         ties=True,
     ),
-    Row("A triad of a backbone", "36 nodes with lognormal weights", FOUR, backbone, 80),
+    Row("A triad under p1", "36 nodes, some pairs known one way", FOUR, known_one_way, 120),
+    Row("Your own function", "clustering of 24 nodes with random weights", FOUR, own_function, 400),
+    Row("A triad under chung_lu", SPARSE_DATA, FOUR, partial(chung_lu, SPARSE), 100, ties=True),
+    Row("A triad under chung_lu", DENSE_DATA, FOUR, partial(chung_lu, DENSE), 100),
+    *(
+        Row(
+            f"A node's {words} under {model}",
+            data,
+            FOUR,
+            partial(by_rates, model, statistic, shape),
+            30,
+            ties=shape == SPARSE and words == "clustering",
+        )
+        for words, model, statistic in RATES
+        for shape, data in [(SPARSE, "its own law, 80 nodes, sparse"), (DENSE, "36 nodes, dense")]
+    ),
+    *(
+        Row("A triad of a backbone", f"36 nodes with {name}", FOUR, partial(backbone, law), 100)
+        for name, law in BACKBONES.items()
+    ),
 ]

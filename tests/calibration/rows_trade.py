@@ -88,7 +88,6 @@ ROWS = [
         "40 countries that trade by size, of which 12 do not report",
         "The two directions of 30% of pairs share their luck",
         reciprocity_departs,
-        runs=300,
-        ties=True,
+        runs=400,
     ),
 ]

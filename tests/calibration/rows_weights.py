@@ -110,32 +110,43 @@ def weight_rows(model, null, simulate, ties=False):
     trial = partial(one_link, model, simulate)
     return [
         Row(f"A link's weight, {model}: p", null, HEAVY, partial(trial, "p"), 50, ties=ties),
-        Row(f"Any link's weight, {model}: q", null, HEAVY, partial(trial, "q"), 100, ties=True),
+        Row(f"Any link's weight, {model}: q", null, HEAVY, partial(trial, "q"), 400, ties=True),
     ]
 
 
-def statistics_row(model, null, simulate, names, runs):
-    trial = partial(statistics, model, simulate, names)
-    return Row(f"Weighted statistics, {model}", null, CLUB, trial, runs)
+def statistic_rows(model, null, simulate, runs):
+    return [
+        Row(
+            f"`{name}`, {model}",
+            null,
+            CLUB,
+            partial(statistics, model, simulate, name),
+            3 * runs if name.startswith("anns") else runs,  # its tests of one network agree more
+            ties=null == COUNTS and name == "out_strength",
+        )
+        for name in (OF_NODES if model == "lognormal" else OF_NODES[-1:])  # gravity fixes the rest
+    ]
 
 
 def coefficient_row(model, null, simulate):
     trial = partial(coefficient, model, simulate)
-    return Row(f"A coefficient, {model}", null, "a coefficient of −1", trial, 250, interval=True)
+    return Row(f"A coefficient, {model}", null, "a coefficient of −1", trial, 500, interval=True)
 
 
 ROWS = [
     Row("A pair, dbcm: p", "unequal degrees", UNLIKELY, partial(one_pair, "p"), 50, ties=True),
-    Row("Any pair, dbcm: q", "unequal degrees", UNLIKELY, partial(one_pair, "q"), 100, ties=True),
+    Row("Any pair, dbcm: q", "unequal degrees", UNLIKELY, partial(one_pair, "q"), 200, ties=True),
     *weight_rows("lognormal", LOGNORMAL, lognormal),
     *weight_rows("lognormal", SPARSE, sparse),
     *weight_rows("lognormal", GAMMA, gamma),
     *weight_rows("lognormal", COUNTS, counts, ties=True),
     *weight_rows("gravity", GAMMA, gamma),
-    statistics_row("lognormal", LOGNORMAL, lognormal, OF_NODES, 80),
-    statistics_row("lognormal", SPARSE, sparse, OF_NODES, 20),
-    statistics_row("lognormal", COUNTS, counts, OF_NODES, 20),
-    statistics_row("gravity", GAMMA, gamma, ["weighted_clustering_tot"], 40),
+    *statistic_rows("lognormal", LOGNORMAL, lognormal, 50),
+    *statistic_rows("lognormal", SPARSE, sparse, 20),
+    *statistic_rows("lognormal", COUNTS, counts, 20),
+    *statistic_rows("lognormal", GAMMA, gamma, 50),
+    *statistic_rows("gravity", GAMMA, gamma, 40),
+    *statistic_rows("gravity", LOGNORMAL, lognormal, 40),
     coefficient_row("lognormal", LOGNORMAL, lognormal),
     coefficient_row("gravity", GAMMA, gamma),
 ]

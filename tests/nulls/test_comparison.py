@@ -1,3 +1,6 @@
+import warnings
+from types import SimpleNamespace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -157,7 +160,29 @@ def test_samples_are_exact_only_for_the_network_that_was_fitted():
     assert varies(G.reverse(), nt.fit(G))
     assert varies(G, None, degrees=(dict(G.out_degree), dict(G.in_degree)))
     with pytest.raises(UnsupportedError, match="no chain"):
-        nt.fit(G, "chung_lu").sample(exact=True)
+        nt.fit(G, "random_graph", links=3).sample(exact=True)
+
+
+def test_a_law_without_a_chain_warns_unless_its_draws_are_asked_for(recwarn):
+    class Chainless:
+        def fit(self, network):
+            law = nt.fit(network).law
+            parts = {name: getattr(law, name) for name in ("draw", "classes", "mean", "score")}
+            return SimpleNamespace(**parts)
+
+    nt.compare(G, Chainless, "reciprocity", 50, 1, exact=False)
+    nt.compare(G.reverse(), nt.fit(G, Chainless), "reciprocity", 50, 1)
+    assert not [each for each in recwarn if "calibrated" in str(each.message)]
+    with pytest.warns(nt.errors.NxtradeWarning, match="not calibrated"):
+        nt.compare(G, Chainless, "reciprocity", 50, 1)
+
+
+@pytest.mark.parametrize("model", ["lognormal", "gravity"])
+def test_a_backbone_of_counts_is_as_large_as_those_of_its_samples(model):
+    counts = np.random.default_rng(1).geometric(0.5, (30, 30))
+    with warnings.catch_warnings(action="ignore"):
+        table = nt.compare(counts, model, "out_degree", 20, 1, share=0.75)
+    assert table["mean"].sum() == pytest.approx(table["observed"].sum(), rel=0.05)
 
 
 def test_a_chain_that_hardly_moves_still_gives_valid_tests():

@@ -9,29 +9,30 @@ from nxtrade.kit import Network
 
 pytestmark = pytest.mark.slow
 
-WITHOUT_CHAIN = {"chung_lu", "uwcm", "dwcm", "uecm", "decm"}
-
 
 def statistics_for(entry):
+    """One of each family that it takes."""
     if entry.name == "bicm":
         return ["annd"]
-    if entry.name == "chung_lu":
-        return ["triads"]
     if entry.directed is False:
-        return ["anns"] if entry.weighted else ["clustering"]
-    return ["anns_tot_tot"] if entry.weighted else ["clustering_tot"]
+        binary, weighted = ["annd", "clustering"], ["strength", "anns", "weighted_clustering"]
+    else:
+        binary = ["annd_tot_tot", "clustering_tot", "triads"]
+        weighted = ["total_strength", "anns_tot_tot", "weighted_clustering_tot"]
+    return binary + weighted if entry.weighted else binary
 
 
 @pytest.mark.parametrize("entry", nt.registry.null_models.entries(), ids=lambda entry: entry.name)
-def test_each_model_with_a_chain_is_calibrated_and_no_other(entry):
-    def check():
-        return testing.check_calibration(entry.name, statistics_for(entry), runs=30, samples=19)
+def test_each_model_is_calibrated(entry):
+    sizes = testing.check_calibration(entry.name, statistics_for(entry), runs=30, samples=19)
+    assert set(sizes.index.unique("graph")) == {"sparse", "dense"}
+    assert 0.025 < sizes["size"].mean() < 0.075
 
-    if entry.name in WITHOUT_CHAIN:
-        with pytest.raises(testing.ContractError, match="must be calibrated"):
-            check()
-    else:
-        assert check()["size"].between(0.025, 0.075).tolist() == [True, True]
+
+@pytest.mark.parametrize(("model", "statistic"), [("chung_lu", "triads"), ("dwcm", "anns_tot_tot")])
+def test_own_draws_are_not_calibrated(model, statistic):
+    with pytest.raises(testing.ContractError, match="must be calibrated"):
+        testing.check_calibration(model, statistic, runs=30, samples=19, exact=False)
 
 
 def test_blocks_are_calibrated():

@@ -17,13 +17,14 @@ class Deck:
         ends, own = fit.ends, np.arange(len(weights))
         self._fit, self._weights, self._tested = fit, weights, own[fit.tested]
         self._rising = np.sort(weights[fit.tested])
+        self._deviations = np.sqrt(fit.normal(ends.sources, ends.targets)[1])
         # A fit hides the share of an error that its leverage gives.
-        residuals = fit.residuals / np.sqrt(np.where(fit.tested, fit.freedom, np.inf))
-        variances = fit.normal(ends.sources, ends.targets)[1] / fit.variance
-        self._trust = _trust_in_spreads((residuals**2 / variances)[fit.tested])
-        self._deviations = np.sqrt(fit.variance * variances**self._trust)
-        self._errors = residuals / self._deviations
+        left = np.sqrt(np.where(fit.tested, fit.freedom, np.inf))
+        self._errors = fit.residuals / (left * self._deviations)
         self._spreads = self._spreads_of(self._errors)
+        # If errors have a long lower tail, a spread says nothing of how heavy links can get.
+        skewness = np.sum(self._errors**3) / max(len(self._tested), 1)
+        self._trust = np.clip(1 + skewness, 0, 1)
         # The two directions of a pair move together, so they keep their correlation.
         back = ends.find(ends.targets, ends.sources)
         paired = fit.tested & (back >= 0) & (back != own) & fit.tested[back]
@@ -49,11 +50,3 @@ class Deck:
         """Those of each link's two ends. They were fitted to the network, so samples keep them."""
         ends = self._fit.ends
         return (ends.sums(errors**2) + PRIOR_LINKS)[ends.effects].prod(axis=0)
-
-
-def _trust_in_spreads(squares: Array) -> float:
-    """1 for normal errors, whose squares have a relative variance of 2, and less for wilder ones.
-
-    A few freak residuals would otherwise pass for differences between the nodes.
-    """
-    return 2 / max(2, squares.var() / squares.mean() ** 2) if squares.any() else 1

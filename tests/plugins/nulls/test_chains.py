@@ -108,12 +108,20 @@ def test_each_kernel_is_uniform_given_the_degrees(network, step):
         network_of("01 12 20"),
         network_of("01 10 12 23 34 43 40"),
         network_of("01 12 23"),  # the arc between the trading pair must turn
-        network_of("01 10 12 23 34 43 41", groups=ONE_WAY_CLOSED),
         network_of("01 12 23 34 40 02 20 13 31 24 42 30 03 41 14"),  # needs three kinds at once
     ],
 )
 def test_uniform_given_reciprocal_degrees(network):
     require_law(network, chains.keep_reciprocal_degrees, reciprocal_degrees)
+
+
+@pytest.mark.slow
+def test_pairs_known_one_way_stay_as_they_are_where_mutual_pairs_are_kept():
+    def kept(a):
+        return np.hstack([reciprocal_degrees(a), a[:, 4, :2]])
+
+    network = network_of("01 10 12 23 34 43 41", groups=ONE_WAY_CLOSED)
+    require_law(network, chains.keep_reciprocal_degrees, kept)
 
 
 @pytest.mark.slow

@@ -158,4 +158,4 @@ def test_only_a_model_of_the_graphs_own_links_has_a_chain():
         assert nt.fit(G, model).chain()
     assert not nt.fit(G, degrees=(G.in_degree, G.out_degree)).chain()
     assert not nt.fit(G, "random_graph", links=3).chain()
-    assert not nt.fit(G, "chung_lu").chain()
+    assert not nt.fit(G, "chung_lu", degrees=(G.in_degree, G.out_degree)).chain()

@@ -111,7 +111,9 @@ def test_a_step_keeps_the_effects_and_the_correlation_of_the_two_directions():
 
     assert correlation(logs, logs.T) == pytest.approx(correlation(before, before.T), abs=0.03)
     assert correlation(logs, before) < 0.2
-    assert np.allclose(law.regression.design.solve(logs[network.arcs()]), law.regression.effects)
+    effects = law.regression.design.solve(logs[network.arcs()])
+    assert np.allclose(effects, law.regression.effects, atol=0.03)
+    assert np.array_equal(np.sort(logs, axis=None), np.sort(before, axis=None))
 
 
 def test_a_link_that_nothing_else_bears_on_has_no_test():

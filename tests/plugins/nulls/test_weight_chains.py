@@ -1,0 +1,80 @@
+"""The chains of weights against enumeration, and against rejection sampling."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from scipy import linalg, stats
+
+from nxtrade.kit import Groups, Network
+from nxtrade_nulls import chains
+
+pytestmark = pytest.mark.slow
+
+ONE_WAY_CLOSED = Groups(np.array([0, 0, 1, 2]), ~np.eye(3, k=2, dtype=bool))
+
+
+def table(network):
+    return network.to_matrix(weighted=True).toarray()
+
+
+def tables_like(network):
+    """All whole-number tables with its strengths, row by row."""
+    own, groups, n = table(network).astype(int), network.pair_groups, network.n_nodes
+    is_open = groups.open[np.ix_(groups.of, groups.of)] & ~np.eye(n, dtype=bool)
+    rows = [
+        [row for row in product(*(range(total * each + 1) for each in may)) if sum(row) == total]
+        for total, may in zip(own.sum(axis=1), is_open, strict=True)
+    ]
+    tables = np.array(list(product(*rows)), float)
+    tables = tables[(tables.sum(axis=1) == own.sum(axis=0)).all(axis=1)]
+    return tables if network.directed else [each for each in tables if (each == each.T).all()]
+
+
+@pytest.mark.parametrize(
+    ("sources", "targets", "weights", "directed", "groups"),
+    [
+        ([0, 1, 2, 3], [1, 2, 3, 0], [3, 2, 2, 1], True, None),
+        ([0, 1, 2, 3], [1, 2, 3, 0], [3, 2, 2, 2], True, ONE_WAY_CLOSED),
+        ([0, 2, 3], [1, 3, 4], [2, 2, 1], False, None),
+        ([0, 1, 1], [2, 3, 4], [3, 2, 2], False, Groups.of_sides([0, 0, 1, 1, 1])),
+    ],
+)
+def test_whole_weights_are_uniform_given_the_strengths(sources, targets, weights, directed, groups):
+    network = Network.from_arcs(sources, targets, max(targets) + 1, weights, directed)
+    network, rng, seen = replace(network, groups=groups), np.random.default_rng(1), Counter()
+    alike = {each.tobytes() for each in tables_like(network)}
+    assert len(alike) >= 6
+    for _ in range(40 * len(alike)):
+        network = replace(chains.keep_strengths(network, rng), groups=groups)
+        seen[table(network).tobytes()] += 1
+    assert set(seen) == alike
+    assert stats.chisquare(list(seen.values())).pvalue > 1e-3
+
+
+@pytest.mark.parametrize(
+    ("links", "directed"),
+    [
+        ([*combinations(range(4), 2), (3, 4)], False),
+        ([(0, 1), (1, 2), (2, 0), (2, 3), (3, 4), (4, 5), (5, 3)], False),  # crosses 2–3 twice
+        ([(0, 3), (0, 4), (1, 4), (1, 5), (2, 5), (2, 3), (0, 5), (3, 0)], True),
+    ],
+)
+def test_real_weights_are_uniform_given_links_and_strengths(links, directed):
+    rng, (sources, targets) = np.random.default_rng(1), np.array(links).T
+    n, weights = np.max(links) + 1, rng.uniform(0.5, 1.5, len(links))
+    ends = np.eye(2 * n)[sources] + np.eye(2 * n)[targets + n * directed]
+    free = linalg.null_space(ends.T)
+    tried = weights + rng.uniform(-6, 6, (50_000, free.shape[1])) @ free.T
+    uniform = tried[(tried > 0).all(axis=1)]
+
+    network, walked = Network.from_arcs(sources, targets, n, weights, directed), []
+    for _ in range(600):
+        network = chains.keep_links_and_strengths(network, rng)
+        walked.append(table(network)[sources, targets])
+    walked = np.array(walked)
+    assert np.allclose(walked @ ends, weights @ ends)
+    for link in np.flatnonzero(uniform.std(axis=0) > 1e-9):
+        assert stats.ks_2samp(walked[:, link], uniform[:, link]).pvalue > 1e-3
