@@ -43,6 +43,18 @@ def fitted_p(z: Array, skewness: Array, samples: Array) -> Array:
     return np.clip(2 * np.maximum(stdtr(samples - 1, -distance), pearson), 1e-300, 1)
 
 
+def least_p(beyond: Array, samples: Array) -> Array:
+    """The smallest two-sided p that is credible if so many samples have reached the value.
+
+    Examples:
+        >>> least_p(np.array([0, 1, 4]), np.array([500, 500, 500])).round(4)
+        array([0.    , 0.0002, 0.0055])
+    """
+    from scipy.special import gammaincinv
+
+    return np.where(beyond > 0, 2 * gammaincinv(beyond, LEVEL) / samples, 0)
+
+
 def samples_needed(n_tests: int, level: float = LEVEL) -> int:
     """The fewest samples with which one two-sided test among `n_tests` can get q below `level`.
 

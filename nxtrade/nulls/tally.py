@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nxtrade._utils.significance import fitted_p
+from nxtrade._utils.significance import fitted_p, least_p
 from nxtrade.kit import Array, ratio
 
 _ROUNDING = 1e-12  # sums in another order differ by this much, and still tie
@@ -67,9 +67,8 @@ class Tally:
         p = np.where(np.isfinite(observed) & (self.count > 0), np.minimum(1, 2 * tail), np.nan)
         fitted = (p <= _LARGEST_FITTED_P) & self.fine_grained & np.isfinite(z)
         skewness = self.cubes[fitted] * np.sqrt(self.count[fitted]) / self.squares[fitted] ** 1.5
-        # A value that samples have reached is not rare, whatever a smooth tail says.
-        reached = 2 * self.beyond[fitted] / (1 + self.count[fitted])
-        p[fitted] = np.maximum(fitted_p(z[fitted], skewness, self.count[fitted]), reached)
+        least = least_p(self.beyond[fitted], self.count[fitted])
+        p[fitted] = np.maximum(fitted_p(z[fitted], skewness, self.count[fitted]), least)
         return {"mean": mean, "std": std, "z": z, "p": p, "fitted": fitted}
 
     @property

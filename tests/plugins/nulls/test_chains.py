@@ -120,7 +120,7 @@ def test_pairs_known_one_way_stay_as_they_are_where_mutual_pairs_are_kept():
     def kept(a):
         return np.hstack([reciprocal_degrees(a), a[:, 4, :2]])
 
-    network = network_of("01 10 12 23 34 43 41", groups=ONE_WAY_CLOSED)
+    network = network_of("01 12 23 30 34 41", groups=ONE_WAY_CLOSED)
     require_law(network, chains.keep_reciprocal_degrees, kept)
 
 

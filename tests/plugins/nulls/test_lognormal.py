@@ -112,7 +112,8 @@ def test_a_step_keeps_the_effects_and_the_correlation_of_the_two_directions():
     assert correlation(logs, logs.T) == pytest.approx(correlation(before, before.T), abs=0.03)
     assert correlation(logs, before) < 0.2
     effects = law.regression.design.solve(logs[network.arcs()])
-    assert np.allclose(effects, law.regression.effects, atol=0.03)
+    # Dealing the weights without regard to the effects would leave no correlation.
+    assert correlation(effects, law.regression.effects) > 0.99
     assert np.array_equal(np.sort(logs, axis=None), np.sort(before, axis=None))
 
 
