@@ -123,7 +123,7 @@ def backbone(law, rng, planted):
     G, size = by_degrees(rng, (n, 1.5)), rng.normal(size=n)
     weights = law(rng, np.exp(np.add.outer(size, size) + communities(n, 4 * planted)))
     nx.set_edge_attributes(G, {arc: weights[arc] for arc in G.edges}, "weight")
-    return departs(G, None, "triads", rng, share=0.9)
+    return departs(G, None, "triads", rng, share=0.7)
 
 
 BACKBONES = {
@@ -194,7 +194,7 @@ ROWS = [
             FOUR,
             partial(by_rates, model, statistic, shape),
             30,
-            ties=shape == SPARSE and words == "clustering",
+            ties=shape == SPARSE and (words == "clustering" or model.endswith("wcm")),  # mostly 0
         )
         for words, model, statistic in RATES
         for shape, data in [(SPARSE, "its own law, 80 nodes, sparse"), (DENSE, "36 nodes, dense")]

@@ -114,7 +114,7 @@ def weight_rows(model, null, simulate, ties=False):
     ]
 
 
-def statistic_rows(model, null, simulate, runs):
+def statistic_rows(model, null, simulate, runs, names=OF_NODES):
     return [
         Row(
             f"`{name}`, {model}",
@@ -122,9 +122,9 @@ def statistic_rows(model, null, simulate, runs):
             CLUB,
             partial(statistics, model, simulate, name),
             3 * runs if name.startswith("anns") else runs,  # its tests of one network agree more
-            ties=null == COUNTS and name == "out_strength",
+            ties=null == COUNTS and "clustering" not in name,  # sums of a few small counts
         )
-        for name in (OF_NODES if model == "lognormal" else OF_NODES[-1:])  # gravity fixes the rest
+        for name in names
     ]
 
 
@@ -144,9 +144,9 @@ ROWS = [
     *statistic_rows("lognormal", LOGNORMAL, lognormal, 50),
     *statistic_rows("lognormal", SPARSE, sparse, 20),
     *statistic_rows("lognormal", COUNTS, counts, 20),
-    *statistic_rows("lognormal", GAMMA, gamma, 50),
-    *statistic_rows("gravity", GAMMA, gamma, 40),
-    *statistic_rows("gravity", LOGNORMAL, lognormal, 40),
+    *statistic_rows("lognormal", GAMMA, gamma, 50, OF_NODES[::2]),  # anns gets a warning there
+    *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
+    *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),
     coefficient_row("lognormal", LOGNORMAL, lognormal),
     coefficient_row("gravity", GAMMA, gamma),
 ]

@@ -243,8 +243,8 @@ def test_a_share_cuts_the_network_and_each_sample():
     kept = np.searchsorted(weights.cumsum(), 0.7 * weights.sum()) + 1
     row = nt.compare(H, None, nx.number_of_edges, 30, 1, share=0.7, n_jobs=1).iloc[0]
     assert row["observed"] == kept
-    assert row["mean"] == row["expected"] == pytest.approx(kept, rel=0.2)
-    assert row["std"] > 0
+    assert row["mean"] == row["expected"] == kept  # samples have the same weights, on other links
+    assert nt.compare(H, None, nx.transitivity, 30, 1, share=0.7, n_jobs=1)["std"].item() > 0
     for graph, options, message in [
         (G, {"samples": 5, "share": 0.7}, "weights"),
         (H, {"samples": 5, "share": 0.7, "model": "dbcm"}, "lognormal"),

@@ -23,8 +23,8 @@ class Deck:
         self._errors = fit.residuals / (left * self._deviations)
         self._spreads = self._spreads_of(self._errors)
         # If errors have a long lower tail, a spread says nothing of how heavy links can get.
-        skewness = np.sum(self._errors**3) / max(len(self._tested), 1)
-        self._trust = np.clip(1 + skewness, 0, 1)
+        self.skewness = np.sum(self._errors**3) / max(len(self._tested), 1)
+        self._trust = np.clip(1 + self.skewness, 0, 1)
         # The two directions of a pair move together, so they keep their correlation.
         back = ends.find(ends.targets, ends.sources)
         paired = fit.tested & (back >= 0) & (back != own) & fit.tested[back]

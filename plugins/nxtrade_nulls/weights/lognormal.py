@@ -1,5 +1,6 @@
 """Links follow the degrees, and the logarithm of a link's weight is a sum of node effects."""
 
+import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
+from nxtrade.errors import NxtradeWarning
 from nxtrade.kit import Array, Network, PairLaw, Rng, Score
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
@@ -18,6 +20,7 @@ from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
 from nxtrade_nulls.weights.node_effects import Ends
 from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links
 
+_LEAST_SKEWNESS = -1.2  # exponential weights lie just above, and are still calibrated
 _WIDEST = 300.0  # sums of exp() of this stay finite
 
 
@@ -60,7 +63,16 @@ class LognormalLaw(WeightsOnLinks):
 
     @cached_property
     def _deck(self) -> Deck:
-        return Deck(self.regression, self._observed[2])
+        deck = Deck(self.regression, self._observed[2])
+        if deck.skewness < _LEAST_SKEWNESS:
+            warnings.warn(
+                "These weights are far from lognormal: their log residuals have skewness "
+                f"{deck.skewness:.1f}. Tests of anns and of backbones then reject two or three "
+                "times too often, so read their p as scores, or test under 'gravity'.",
+                NxtradeWarning,
+                stacklevel=2,
+            )
+        return deck
 
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""

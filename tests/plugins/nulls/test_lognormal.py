@@ -161,3 +161,9 @@ def test_a_large_sparse_graph_is_calibrated():
     links = nt.compare_links(replace(network, weights=np.exp(logs))).query("observed > 0").dropna()
     assert 0.025 < (links.p < 0.05).mean() < 0.055
     assert links.q.min() > 0.05
+
+
+def test_exact_samples_warn_of_weights_that_are_far_from_lognormal():
+    weights = np.random.default_rng(1).gamma(0.2, size=(80, 80))
+    with pytest.warns(nt.errors.NxtradeWarning, match="far from lognormal"):
+        nt.fit(weights, "lognormal").sample(1, exact=True)
