@@ -1,6 +1,6 @@
 """Which links are surprising? Tests of single pairs, and the backbone that they leave."""
 
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -11,7 +11,8 @@ from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.phrases import count
 from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.errors import LimitError, UnsupportedError
-from nxtrade.kit import Array, Expectation, PairLaw, WeightLaw
+from nxtrade.kit import Array, Expectation, WeightLaw
+from nxtrade.kit.contracts import TwoPartLaw
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
@@ -21,18 +22,6 @@ from nxtrade.registry import defaults
 MOST_NODES_FOR_ALL_PAIRS = 1500
 DEFAULT_MISSING = 10_000
 MOST_MISSING = 10_000_000
-
-
-@runtime_checkable
-class TwoPartLaw(Protocol):
-    """A `WeightLaw` that puts weights on a binary law's links. Its `tails` are given the link."""
-
-    @property
-    def links(self) -> PairLaw:
-        """The binary law, whose classes may be far fewer."""
-
-    def link_mean(self, sources: Array, targets: Array, /) -> Array:
-        """The mean weight between these nodes, if they are linked."""
 
 
 def compare_links(

@@ -44,7 +44,8 @@ def trade(
             u, v = pairs[2 * pair], pairs[2 * pair + 1]
             node_u, node_v = (u - n, v - n) if u >= n else (u, v)
             # Looks at the groups and blocks would miss the cache, so they are made only if needed.
-            two_groups = len(may_have) > 1 and group[node_u] != group[node_v]
+            # There are moves if mutual pairs are kept, and then even one group has fixed links.
+            may_be_closed = len(may_have) > 1 and (len(moves) > 0 or group[node_u] != group[node_v])
             two_blocks = len(kinds) > 7 and block[node_u] != block[node_v]
             found = _gather(start, stop, entries, ends, u, v, held, thirds)
 
@@ -57,7 +58,7 @@ def trade(
                 third = np.int64(w) - n if np.int64(w) >= n else np.int64(w)
                 loop = (third == node_u) | (third == node_v)
                 stays = (low == high) | (loop and not own_link)
-                if two_groups:
+                if may_be_closed:
                     both_may = 3 if own_link else may_have[group[node_u], group[third]]
                     both_may &= may_have[group[node_v], group[third]]
                     stays |= (low | high) & ~both_may != 0

@@ -32,7 +32,8 @@ def trade_weights(network: Network, rng: Rng) -> Network:
         else:
             trading = sides == end
         links = _round(*links, directed, end, trading, group, is_open[end], *ranking, dice)
-    return Network.from_arcs(*links[0].T, n, links[1], network.directed)
+    ends, weights = links
+    return Network.from_arcs(ends[:, 0], ends[:, 1], n, weights, directed)
 
 
 @jit
