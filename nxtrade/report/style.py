@@ -31,7 +31,12 @@ def legend(ax: Axes, *entries: Any, beside: bool = False, **look: Any) -> None:
     place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.98), "ncols": 3}
     if beside:
         place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": 1}
-    tight = {"fontsize": "small", "handlelength": 1.3, "columnspacing": 1, "borderpad": 0}
+    tight: dict[str, Any] = {
+        "fontsize": "small",
+        "handlelength": 1.3,
+        "columnspacing": 1,
+        "borderpad": 0,
+    }
     ax.legend(*entries, frameon=False, **(place | tight | look))
 
 

@@ -61,6 +61,8 @@ def parts(found: Degrees, voice: Voice) -> list[Part]:
     said = _mean_clustering(trends, voice) or agreement(
         trends, voice, "degrees (numbers of links) predict"
     )
+    if subject.network.two_mode:  # a correlation over both sides would mostly tell them apart
+        said = "the statistics of single nodes stand here beside what degrees predict."
     lead = " ".join(filter(None, [said, _headline(found, voice, found.evidence < LEVEL)]))
     claim = _headline(found, voice, True) if "degrees" in voice.headlines.firm else ""
     if found.evidence >= LEVEL:

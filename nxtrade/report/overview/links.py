@@ -28,7 +28,7 @@ def parts(found: Links, voice: Voice) -> list[Part]:
     caption = "The least likely links and the likeliest missing ones, given the degrees."
     shown = headed(voice.by_link(_of_each_kind(binary)), BINARY, ["probability"])
     blocks: list[Block] = [Table("links", caption, binary, shown)]
-    methods = "Each pair was tested against its probability under the model of degrees."
+    methods = "Each pair was tested under the maximum-entropy model that keeps the degrees."
     if weighted is None or not (weighted["direction"] == "heavier").any():
         tests, present = binary, binary[binary["direction"] == "present"]
         blocks.insert(0, _least_likely(present, voice))
@@ -75,9 +75,11 @@ def _least_likely(present: pd.DataFrame, voice: Voice) -> Figure:
     shown = pd.concat([present.head(ROWS_SHOWN), *own])
     chances = voice.by_link(shown[~shown.index.duplicated()])["probability"]
     focus = [voice.link(*pair) for each in own for pair in each.index]
-    label = "Chance of the link, given the degrees"
+    label = "Chance of the link"
     draw = partial(charts.bars, chances, label, text=percent, focus=focus)
-    return Figure("The least likely links.", [draw], (6.4, 0.7 + 0.22 * len(chances)))
+    return Figure(
+        "The least likely links, given the degrees.", [draw], (6.4, 0.7 + 0.22 * len(chances))
+    )
 
 
 def _weights(weighted: pd.DataFrame, heavier: pd.DataFrame, voice: Voice) -> Figure:

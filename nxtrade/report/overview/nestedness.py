@@ -18,9 +18,9 @@ _MOST_PRODUCTS_NAMED = 20
 def parts(found: Nestedness, voice: Voice) -> list[Part]:
     observed, mean = found.test.iloc[0][["observed", "mean"]]
     if voice.subject.exports:
-        meaning = "how far less diversified countries export what more diversified ones do"
+        meaning = "the tendency of countries to export what more diversified ones do"
     else:
-        meaning = "how far small neighbourhoods lie within larger ones"
+        meaning = "the tendency of small neighbourhoods to lie within larger ones"
     if found.evidence < LEVEL:
         verdict = f"That is {'more' if observed > mean else 'less'} than degrees alone give"
     elif voice.subject.enough_samples:

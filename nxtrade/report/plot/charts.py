@@ -102,8 +102,8 @@ def against_expected(
     size, alpha = (1.5, 0.35) if many else (3.5, 0.7)
     ax.loglog(links["expected"], links["observed"], ms=size, alpha=alpha, rasterized=many, **dots)
     for (name, own), marker in zip(focus.items(), cycle(style.MARKERS)):
-        look = {"color": FOCUS_COLOUR, "marker": marker, "label": style.literal(name), "ms": 3}
-        ax.plot(own["expected"], own["observed"], gid="focus", **dots | look)
+        look: dict[str, Any] = {**dots, "marker": marker, "label": style.literal(name)}
+        ax.plot(own["expected"], own["observed"], color=FOCUS_COLOUR, gid="focus", ms=3, **look)
     ends = [links["expected"].min(), links["expected"].max()]
     ax.plot(ends, ends, color=style.BLACK, lw=0.7)
     named = list(named)

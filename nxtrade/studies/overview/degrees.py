@@ -61,7 +61,9 @@ class Degrees(NamedTuple):
 
 
 def applies(subject: Subject) -> bool:
-    return subject.testable
+    """In a two-mode network, the main statistics would mostly tell the two sides apart."""
+    added = any(subject.added(registry.statistics))
+    return subject.testable and (added or not subject.network.two_mode)
 
 
 def study(subject: Subject) -> Degrees:
