@@ -139,7 +139,11 @@ def test_written_flows_read_back(suffix, rows, year):
         pd.testing.assert_frame_equal(nt.read_flows(path), flows, check_exact=True)
 
 
-def test_ctrl_c_in_a_query_leaves_nothing(save, tmp_path, monkeypatch):
+def test_ctrl_c_in_a_query_leaves_nothing(save, tmp_path, monkeypatch, request):
+    # A background job ignores the signal, and the query would never end.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     def endless(staged, *_):
         threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
         staged.database.execute("SELECT sum(hash(range)) FROM range(1e13::BIGINT)").fetchall()
