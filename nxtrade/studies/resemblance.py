@@ -60,6 +60,24 @@ def resemblance(
         'geo'
     """
     network = Network.from_graph(G, weight)
+    table = rank_generators(network, distance, models, copies, seed, n_jobs, **options)
+    logging.getLogger("nxtrade").info(
+        f"{table.attrs['distance']} to {copies} networks of each model, with {network.n_nodes:,} "
+        f"nodes and {network.n_links:,} links. {_verdict(table)}"
+    )
+    return table
+
+
+def rank_generators(
+    network: Network,
+    distance: DistanceLike | None,
+    models: str | Iterable[str] | None,
+    copies: int,
+    seed: Seed,
+    n_jobs: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """The table of `resemblance`, without its verdict in words."""
     check_count(copies, "copies", 2)
     if not network.n_links:
         raise InputError("The graph has no links, so all models make the same network.")
@@ -87,10 +105,6 @@ def resemblance(
     table["passes"] = table["p"] > max(LEVEL, 1 / (copies + 1))
     table = table.sort_values("distance", kind="stable")
     table.attrs["distance"] = name
-    logging.getLogger("nxtrade").info(
-        f"{name} to {copies} networks of each model, with {network.n_nodes:,} nodes and "
-        f"{network.n_links:,} links. {_verdict(table)}"
-    )
     return table
 
 
@@ -110,10 +124,13 @@ def _row(pairs: Array, copies: int) -> dict[str, float]:
 def _verdict(table: pd.DataFrame) -> str:
     if table["passes"].any():
         return f"It could pass for a network of {', '.join(table.index[table['passes']])}."
+    if (p := table["p"].max()) <= LEVEL:
+        verdict = f"It resembles none of the models (p = {p:.3f} or less for each)."
+    else:
+        verdict = "It lies among the networks of none, but so few copies make no test."
     return (
-        f"It resembles none of the models (p ≤ {table['p'].max():.3f} for each). Even the nearest, "
-        f"{table.index[0]}, is {table['ratio'].iloc[0]:.1f} times as far from it as its own "
-        "networks are from each other."
+        f"{verdict} Even the nearest, {table.index[0]}, is {table['ratio'].iloc[0]:.1f} times as "
+        "far from it as its own networks are from each other."
     )
 
 

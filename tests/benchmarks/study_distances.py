@@ -37,7 +37,8 @@ def save_scores(folder):
 
 
 def save_bands(folder):
-    bands = evaluation.robustness(distances=ROBUST, levels=[0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9])
+    levels = 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9
+    bands = evaluation.robustness(distances=ROBUST, repeats=2, levels=levels)
     bands.round(3).to_csv(folder / "robustness.csv")
     figure, (left, right) = pyplot.subplots(1, 2, figsize=(9, 3.4), layout="constrained")
     nt.plot.robustness_bands(bands, "noise", ax=left).get_legend().remove()

@@ -16,7 +16,7 @@ def test_a_generated_network_finds_its_model(model):
 def test_a_stranger_is_far_from_every_model(caplog):
     lattice = nx.grid_2d_graph(15, 15).to_directed()
     with caplog.at_level("INFO", "nxtrade"):
-        ranking = nt.resemblance(lattice, copies=4)
+        ranking = nt.resemblance(lattice)
     assert ranking["ratio"].min() > 3
     assert not ranking["passes"].any()
     assert "resembles none" in caplog.text

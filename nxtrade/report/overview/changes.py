@@ -76,9 +76,7 @@ def _single_years(found: Changes, n_measures: int) -> str:
         return ""
     if not years:
         return f"The {n_measures} measures agree on no year of most change."
-    said = (
-        f"Most of the {n_measures} measures put {listing(years, 4)} among the years of most change"
-    )
+    said = f"Most measures of change single out {listing(years, 4)}"
     turnover = (table["n_began"] + table["n_stopped"]).loc[years]
     if many := list(turnover.index[turnover >= _MANY_REPORTERS]):
         said += f", though many reporters came or went in {listing(many, 4)}"

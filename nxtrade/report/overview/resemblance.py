@@ -33,12 +33,16 @@ def parts(found: pd.DataFrame, voice: Voice) -> list[Part]:
     nearest, families = found.iloc[0], f"{len(found)} families of model networks"
     clear = (found["min"].iloc[1:] > nearest["max"]).all()
     name = f" ({method_name(found.index[0])})" if clear else ""
-    lead = f"of {families}, the nearest{name} lies "
+    lead = f"the {what} lies "
     if nearest["spread"] > 0:
-        times = number(nearest["ratio"], 1)
-        lead += f"{times} times as far from the {what} as its own members lie from each other."
+        lead += (
+            f"{number(nearest['ratio'], 1)} times as far from the nearest of {families}{name} as "
+            "that family's networks lie from each other."
+        )
     else:
-        lead += f"at a distance of {fixed(nearest['distance'])} from the {what}."
+        lead += (
+            f"at a distance of {fixed(nearest['distance'])} from the nearest of {families}{name}."
+        )
     methods = (
         f"The {what} was compared with {COPIES} networks from each of {families}, by a distance "
         "between graphlet counts."

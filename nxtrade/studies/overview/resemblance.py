@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-import nxtrade as nt
 from nxtrade import registry
 from nxtrade.errors import LimitError
 from nxtrade.registry.options import has_needs
 from nxtrade.studies.null_study.left_out import all_that_work
 from nxtrade.studies.overview import products
 from nxtrade.studies.overview.subject import Subject
+from nxtrade.studies.resemblance import rank_generators
 
 COPIES = 5
 MOST_TO_GENERATE = 50_000  # nodes and links
@@ -29,6 +29,6 @@ def study(subject: Subject) -> pd.DataFrame:
     table = all_that_work(
         "generator",
         [entry.name for entry in registry.generators.entries() if has_needs(entry, {})],
-        lambda names: nt.resemblance(network, models=names, copies=COPIES, seed=subject.seed),
+        lambda names: rank_generators(network, None, names, COPIES, subject.seed),
     )
     return table[["distance", "min", "max", "spread", "ratio"]]
