@@ -72,13 +72,10 @@ def test_resemble():
 @pytest.mark.parametrize("ending", ["graphml", "gml", "net", "csv"])
 def test_a_generated_file_reads_back(ending):
     G = nt.generate("geo", 30, 20, seed=3)
-    result = run(f"generate geo 30 20 --seed 3 -o made.{ending}")
+    run(f"generate geo 30 20 --seed 3 -o made.{ending}")
     read = nt.read_graph(f"made.{ending}")
     assert {(int(u), int(v)) for u, v in read.edges} == set(G.edges)
-    if ending == "csv":
-        assert f"without an arc ({nx.number_of_isolates(G)})" in result.stderr
-    else:
-        assert len(read) == 30
+    assert len(read) == 30
 
 
 def test_evaluate_takes_labels_from_folders_products_or_a_table():
@@ -119,7 +116,7 @@ def test_evaluate_runs_a_benchmark_and_gives_its_settings():
         ("resemble flows.csv", "year"),
         ("resemble er/er0.net --copies 1", "from 2 up"),
         ("generate geo 10 46", "from 0 to 45"),
-        ("generate geo 10 20 -o made.xlsx", "Cannot write .xlsx"),
+        ("generate geo 10 20 -o made.docx", "Cannot write a graph as .docx"),
         ("generate geo 10 20 -o er/er0.net", "--overwrite"),
         ("evaluate flows.csv", "need labels"),
         (f"evaluate {FILES} --labels flows.csv", "names none of the networks"),

@@ -10,7 +10,6 @@ import click
 import nxtrade as nt
 from nxtrade._utils.phrases import count
 from nxtrade.cli import options, outputs, reading
-from nxtrade.errors import GraphKindError
 
 if TYPE_CHECKING:
     from nxtrade.trade.loading import Loader
@@ -56,7 +55,7 @@ def command(
     is_graph = loader.kind(files) == "graph"
     network = (loader if is_graph else loader.changed(two_mode=True)).network(files)
     if not network.two_mode:
-        raise GraphKindError(
+        raise nt.errors.GraphKindError(
             f"{files[0]} is read as one kind of node, and a projection needs two. If its sources "
             "and targets, or rows and columns, are the two kinds, add --two-mode."
         )

@@ -54,14 +54,25 @@ def command(files: tuple[Path, ...], output: outputs.Output, **keywords: Any) ->
     """
     from nxtrade.kit.threads import thread_count
 
-    with nullcontext() if files or thread_count() == 1 else _compiling_ahead():
+    with _compiling_ahead() if thread_count() > 1 and _is_first_report() else nullcontext():
         page = nt.report.write(files or None, output.folder, overwrite=output.overwrite, **keywords)
     click.echo(f"Wrote {page}", err=True)
 
 
+def _nothing() -> None:
+    pass
+
+
+def _is_first_report() -> bool:
+    """An empty kernel is kept on disk with the others, so it tells whether they are there."""
+    marker = nt.kit.jit(_nothing)
+    marker()
+    return not marker.stats.cache_hits
+
+
 @contextmanager
 def _compiling_ahead() -> Iterator[None]:
-    """The demo is a first run, and numba compiles on one core. A second process takes half."""
+    """numba compiles on one core, so a second process takes the kernels that are needed last."""
     quiet: Any = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
     with subprocess.Popen([sys.executable, "-P", "-c", _LAST_KERNELS], **quiet) as process:
         try:
