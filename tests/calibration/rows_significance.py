@@ -112,7 +112,8 @@ def by_rates(model, statistic, shape, rng, planted):
     if model.endswith("wcm"):
         weights = np.floor(rng.exponential(1 / rate) * (0.3 if typical else 3))
     else:
-        linked = typical + log_odds - np.log(rate) + rng.logistic(size=(n, n)) > -1
+        log_odds += typical + communities(n, 4 * planted) - np.log(rate)
+        linked = log_odds + rng.logistic(size=(n, n)) > -1
         weights = linked * rng.exponential(1 / rate)
     weights = weights if directed else np.triu(weights) + np.triu(weights).T
     return departs(nt.Network.from_matrix(weights, directed), model, statistic, rng)

@@ -17,7 +17,10 @@ class Deck:
         ends, own = fit.ends, np.arange(len(weights))
         self._fit, self._weights, self._tested = fit, weights, own[fit.tested]
         self._rising = np.sort(weights[fit.tested])
-        self._deviations = np.sqrt(fit.normal(ends.sources, ends.targets)[1])
+        # A link counts by its freedom here: a node's two links show one and the same error.
+        spreads = ends.sums(fit.shares * fit.freedom) + PRIOR_LINKS
+        spreads /= ends.sums(fit.freedom) + PRIOR_LINKS
+        self._deviations = np.sqrt(fit.variance * spreads[ends.effects].prod(axis=0))
         # A fit hides the share of an error that its leverage gives.
         left = np.sqrt(np.where(fit.tested, fit.freedom, np.inf))
         self._errors = fit.residuals / (left * self._deviations)
@@ -49,4 +52,4 @@ class Deck:
     def _spreads_of(self, errors: Array) -> Array:
         """Those of each link's two ends. They were fitted to the network, so samples keep them."""
         ends = self._fit.ends
-        return (ends.sums(errors**2) + PRIOR_LINKS)[ends.effects].prod(axis=0)
+        return (ends.sums(self._fit.freedom * errors**2) + PRIOR_LINKS)[ends.effects].prod(axis=0)
