@@ -51,13 +51,13 @@ def counts(rng, n=150):
     return linked * rng.geometric(1 / (1 + np.exp(0.3 * (size[:, None] + size))))
 
 
-def one_link(model, simulate, column, rng, planted):
+def one_link(model, simulate, factor, column, rng, planted):
     """Each link's test or, for q, whether there is any discovery. The plant is one heavy link."""
     weights = simulate(rng)
     degrees = np.minimum.outer((weights > 0).sum(axis=1), (weights > 0).sum(axis=0))
     link = tuple(rng.choice(np.argwhere((weights > 0) & (degrees >= 5))))
     if planted:
-        weights[link] *= 1e4
+        weights[link] *= factor
     table = nt.compare_links(weights, model, missing=100)
     if planted:
         return table.loc[link, column] <= LEVEL
@@ -101,16 +101,18 @@ LOGNORMAL = "lognormal weights, 60 nodes"
 GAMMA = "gamma weights of shape 0.2, 60 nodes"
 COUNTS = "counts, four in ten of them 1, 150 nodes"
 SPARSE = "lognormal weights, sparse, 250 nodes"
-HEAVY, CLUB = "one link × 10,000", "links among the hubs × 100"
+CLUB = "links among the hubs × 100"
 UNLIKELY = "a link between the two smallest nodes"
 OF_NODES = ["out_strength", "anns_out_in", "weighted_clustering_tot"]
 
 
 def weight_rows(model, null, simulate, ties=False):
-    trial = partial(one_link, model, simulate)
+    # Gamma weights span so many orders that a factor of 10,000 is never a discovery.
+    factor, heavy = (1e12, "one link × 10¹²") if null == GAMMA else (1e4, "one link × 10,000")
+    trial = partial(one_link, model, simulate, factor)
     return [
-        Row(f"A link's weight, {model}: p", null, HEAVY, partial(trial, "p"), 50, ties=ties),
-        Row(f"Any link's weight, {model}: q", null, HEAVY, partial(trial, "q"), 400, ties=True),
+        Row(f"A link's weight, {model}: p", null, heavy, partial(trial, "p"), 50, ties=ties),
+        Row(f"Any link's weight, {model}: q", null, heavy, partial(trial, "q"), 400, ties=True),
     ]
 
 
