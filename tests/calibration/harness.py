@@ -34,7 +34,8 @@ class Row:
     trial: Callable
     runs: int
     interval: bool = False
-    ties: bool = False  # ties, or control of any false discovery, force the size below the level
+    # Ties, control of any false discovery, or taking the largest of several p, lower the size.
+    may_be_low: bool = False
 
     def rate(self, planted, runs):
         trial = partial(_tally, self.trial, planted)
@@ -49,7 +50,7 @@ class Row:
         """The sizes that pass."""
         if self.interval:
             return 0, 0.08
-        return (0 if self.ties else 0.025), 0.075
+        return (0 if self.may_be_low else 0.025), 0.075
 
 
 def _tally(trial, planted, _, rng):

@@ -85,9 +85,9 @@ NULL = "Isozymes with equal links and terms; terms shared within 12 pathways"
 PLANTED = "Terms on the enzymes that feed many"
 ROWS = [
     Row("A cluster has a term, by p", NULL, PLANTED, enriched, 60),
-    Row("Any term is enriched", "The same", PLANTED, any_enriched, 150, ties=True),
+    Row("Any term is enriched", "The same", PLANTED, any_enriched, 150, may_be_low=True),
     Row("Orbits predict a term, by p", "Two such species, from one map", PLANTED, predicted, 50),
-    Row("Any term is orthologous", "The same", PLANTED, any_orthologous, 100, ties=True),
+    Row("Any term is orthologous", "The same", PLANTED, any_orthologous, 100, may_be_low=True),
     Row(
         "A distance beats shuffled taxa",
         "15 random networks in 3 genera",

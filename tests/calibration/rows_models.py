@@ -107,7 +107,7 @@ ROWS = [
         "Four communities",
         projection,
         400,
-        ties=True,
+        may_be_low=True,
     ),
     *(
         Row(

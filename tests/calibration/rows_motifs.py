@@ -47,7 +47,12 @@ ROWS = [
     Row("A common motif of four nodes", DIRECTED, PLANTED, partial(common_motifs, 4, True), 60),
     Row("A common motif of four nodes", UNDIRECTED, PLANTED, partial(common_motifs, 4, False), 120),
     Row(
-        "Any of 13 motifs at q < 0.05", DIRECTED, PLANTED, partial(any_discovery, 3), 150, ties=True
+        "Any of 13 motifs at q < 0.05",
+        DIRECTED,
+        PLANTED,
+        partial(any_discovery, 3),
+        150,
+        may_be_low=True,
     ),
     Row(
         "Any of 199 motifs at q < 0.05",
@@ -55,6 +60,6 @@ ROWS = [
         PLANTED,
         partial(any_discovery, 4),
         150,
-        ties=True,
+        may_be_low=True,
     ),
 ]

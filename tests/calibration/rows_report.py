@@ -59,7 +59,9 @@ def two_mode(rng, planted):
 VERDICT = "A report's first screen claims any departure"
 PLANTED = "Three groups, with 20 times the odds within"
 ROWS = [
-    Row(VERDICT, f"{N} countries with places, trading by size", PLANTED, trade, 80, ties=True),
-    Row(VERDICT, f"{N} nodes without direction", PLANTED, undirected, 60, ties=True),
-    Row(VERDICT, "A two-mode graph, 24 × 400", PLANTED, two_mode, 60, ties=True),
+    Row(
+        VERDICT, f"{N} countries with places, trading by size", PLANTED, trade, 80, may_be_low=True
+    ),
+    Row(VERDICT, f"{N} nodes without direction", PLANTED, undirected, 60, may_be_low=True),
+    Row(VERDICT, "A two-mode graph, 24 × 400", PLANTED, two_mode, 60, may_be_low=True),
 ]

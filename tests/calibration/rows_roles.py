@@ -99,7 +99,7 @@ ROWS = [
         "A second factor: out- over in-degree",
         second_correlation,
         runs=150,
-        ties=True,
+        may_be_low=True,
     ),
     Row(
         "First canonical correlation in a panel",
@@ -114,7 +114,7 @@ ROWS = [
         "A second factor",
         partial(in_a_panel, 1),
         runs=200,
-        ties=True,
+        may_be_low=True,
     ),
     Row(
         "Wiring goes with an attribute on a graph",
@@ -122,7 +122,7 @@ ROWS = [
         "It also grows with the out-degree",
         on_a_graph,
         runs=200,
-        ties=True,
+        may_be_low=True,
     ),
     Row(
         "Directed orbits beat the baselines on a graph",
@@ -130,7 +130,7 @@ ROWS = [
         "It also grows with cycles over other triangles",
         lead_on_a_graph,
         runs=100,
-        ties=True,
+        may_be_low=True,
     ),
     Row(
         "Directed orbits beat the baselines in a panel",

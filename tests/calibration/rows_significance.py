@@ -157,7 +157,7 @@ ROWS = [
         FOUR,
         partial(degrees_alone, "dbcm", "triads", SPARSE),
         100,
-        ties=True,
+        may_be_low=True,
     ),
     Row(
         "A triad under dbcm", DENSE_DATA, FOUR, partial(degrees_alone, "dbcm", "triads", DENSE), 150
@@ -170,7 +170,12 @@ ROWS = [
         60,
     ),
     Row(
-        "A triad under rcm", SPARSE_DATA, FOUR, partial(mutual_pairs, "rcm", SPARSE), 80, ties=True
+        "A triad under rcm",
+        SPARSE_DATA,
+        FOUR,
+        partial(mutual_pairs, "rcm", SPARSE),
+        80,
+        may_be_low=True,
     ),
     Row("A triad under rcm", DENSE_DATA, FOUR, partial(mutual_pairs, "rcm", DENSE), 100),
     Row("A triad under p1", DENSE_DATA, FOUR, partial(mutual_pairs, "p1", DENSE), 80),
@@ -182,11 +187,13 @@ ROWS = [
         FOUR,
         fitted_tails,
         200,
-        ties=True,
+        may_be_low=True,
     ),
     Row("A triad under p1", "36 nodes, some pairs known one way", FOUR, known_one_way, 120),
     Row("Your own function", "clustering of 24 nodes with random weights", FOUR, own_function, 400),
-    Row("A triad under chung_lu", SPARSE_DATA, FOUR, partial(chung_lu, SPARSE), 100, ties=True),
+    Row(
+        "A triad under chung_lu", SPARSE_DATA, FOUR, partial(chung_lu, SPARSE), 100, may_be_low=True
+    ),
     Row("A triad under chung_lu", DENSE_DATA, FOUR, partial(chung_lu, DENSE), 100),
     *(
         Row(
@@ -195,7 +202,8 @@ ROWS = [
             FOUR,
             partial(by_rates, model, statistic, shape),
             30,
-            ties=shape == SPARSE and (words == "clustering" or model.endswith("wcm")),  # mostly 0
+            may_be_low=shape == SPARSE
+            and (words == "clustering" or model.endswith("wcm")),  # mostly 0
         )
         for words, model, statistic in RATES
         for shape, data in [(SPARSE, "its own law, 80 nodes, sparse"), (DENSE, "36 nodes, dense")]

@@ -106,13 +106,22 @@ UNLIKELY = "a link between the two smallest nodes"
 OF_NODES = ["out_strength", "anns_out_in", "weighted_clustering_tot"]
 
 
-def weight_rows(model, null, simulate, ties=False):
+def weight_rows(model, null, simulate, may_be_low=False):
     # Gamma weights span so many orders that a factor of 10,000 is never a discovery.
     factor, heavy = (1e12, "one link × 10¹²") if null == GAMMA else (1e4, "one link × 10,000")
     trial = partial(one_link, model, simulate, factor)
     return [
-        Row(f"A link's weight, {model}: p", null, heavy, partial(trial, "p"), 50, ties=ties),
-        Row(f"Any link's weight, {model}: q", null, heavy, partial(trial, "q"), 400, ties=True),
+        Row(
+            f"A link's weight, {model}: p",
+            null,
+            heavy,
+            partial(trial, "p"),
+            50,
+            may_be_low=may_be_low,
+        ),
+        Row(
+            f"Any link's weight, {model}: q", null, heavy, partial(trial, "q"), 400, may_be_low=True
+        ),
     ]
 
 
@@ -124,7 +133,7 @@ def statistic_rows(model, null, simulate, runs, names=OF_NODES):
             CLUB,
             partial(statistics, model, simulate, name),
             3 * runs if name.startswith("anns") else runs,  # its tests of one network agree more
-            ties=null == COUNTS and "clustering" not in name,  # sums of a few small counts
+            may_be_low=null == COUNTS and "clustering" not in name,  # sums of a few small counts
         )
         for name in names
     ]
@@ -136,12 +145,21 @@ def coefficient_row(model, null, simulate):
 
 
 ROWS = [
-    Row("A pair, dbcm: p", "unequal degrees", UNLIKELY, partial(one_pair, "p"), 50, ties=True),
-    Row("Any pair, dbcm: q", "unequal degrees", UNLIKELY, partial(one_pair, "q"), 200, ties=True),
+    Row(
+        "A pair, dbcm: p", "unequal degrees", UNLIKELY, partial(one_pair, "p"), 50, may_be_low=True
+    ),
+    Row(
+        "Any pair, dbcm: q",
+        "unequal degrees",
+        UNLIKELY,
+        partial(one_pair, "q"),
+        200,
+        may_be_low=True,
+    ),
     *weight_rows("lognormal", LOGNORMAL, lognormal),
     *weight_rows("lognormal", SPARSE, sparse),
     *weight_rows("lognormal", GAMMA, gamma),
-    *weight_rows("lognormal", COUNTS, counts, ties=True),
+    *weight_rows("lognormal", COUNTS, counts, may_be_low=True),
     *weight_rows("gravity", GAMMA, gamma),
     *statistic_rows("lognormal", LOGNORMAL, lognormal, 50),
     *statistic_rows("lognormal", SPARSE, sparse, 20),

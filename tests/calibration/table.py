@@ -14,9 +14,13 @@ def main(subjects):
     print("|---|---|--:|--:|---|--:|")
     outside = []
     for subject, found in rows().items():
-        for row in found if subject in subjects or not subjects else ():
+        if subjects and subject not in subjects:
+            continue
+        print(f"| **{subject.capitalize()}** | | | | | |")
+        for row in found:
             size, power = row.rate(False, row.runs), row.rate(True, max(10, row.runs // 5))
-            cells = row.verdict, row.null, row.runs, percent(size), row.planted
+            shown = f"{percent(size)} †" if row.may_be_low else percent(size)
+            cells = row.verdict, row.null, row.runs, shown, row.planted
             print("|", " | ".join(map(str, cells)), f"| {100 * power.share:.0f} |", flush=True)
             if not row.bounds[0] <= size.share <= row.bounds[1]:
                 outside.append(f"{row.verdict} ({row.null})")
