@@ -84,7 +84,6 @@ def lead_in_a_panel(rng, planted):
     return predict_ahead(predictors, y, 0, False, 0, rng)["beats_it"].item()
 
 
-# Where p is the largest of several, the size may lie below the level, as it does with ties.
 ROWS = [
     Row(
         "First canonical correlation",

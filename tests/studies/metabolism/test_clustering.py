@@ -94,7 +94,7 @@ def test_mistakes_are_explained():
         cluster_nodes(G, "avg erage")
     with pytest.raises(InputError, match="at most 1"):
         cluster_nodes(G, epsilon=2)
-    with pytest.raises(InputError, match="from 1 to 5 clusters"):
+    with pytest.raises(InputError, match="n_clusters is a whole number from 1 to 5"):
         cluster_nodes(G).clusters(6)
     with pytest.raises(InputError, match="two nodes"):
         cluster_nodes(nx.DiGraph())
