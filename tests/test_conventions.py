@@ -171,6 +171,7 @@ def test_every_function_of_graphs_is_tried():
     assert public("G", "B", "graphs", "networks") <= {*WITH_GRAPHS, *OF_TWO_MODES}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", WITH_GRAPHS, ids=name_of)
 def test_every_form_of_a_graph_gives_one_result_and_stays_as_it_was(function):
     def result(graphs, nodes):
@@ -203,6 +204,7 @@ def test_features_take_every_form(form):
     assert np.array_equal(features([form(each) for each in GRAPHS]), features(GRAPHS))
 
 
+@pytest.mark.slow
 def test_the_report_takes_every_form():
     G = nx.gnm_random_graph(12, 30, seed=1)
     wanted = plain(nt.report.build(G, samples=39))
@@ -210,6 +212,7 @@ def test_the_report_takes_every_form():
         assert plain(nt.report.build(form(G), samples=39)) == wanted, form
 
 
+@pytest.mark.slow
 def test_igraph_is_never_imported(run_python):
     run_python("""
         import sys, networkx as nx, nxtrade as nt
@@ -274,6 +277,7 @@ def test_every_function_with_a_seed_is_tried():
     assert public("seed") <= set(WITH_SEED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", WITH_SEED, ids=name_of)
 def test_an_int_and_its_generator_give_one_result_on_any_number_of_cores(function):
     def result(seed, n_jobs):
@@ -353,6 +357,7 @@ def test_every_plot_is_tried():
     assert {name for name, _ in functions} == set(PLOTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PLOTS)
 def test_a_plot_draws_on_the_given_axes_alone_or_on_new_ones(name):
     plot, arguments = getattr(nt.plot, name), PLOTS[name]()

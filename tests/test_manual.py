@@ -42,6 +42,7 @@ SCRIPTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page, script in SCRIPTS.items() if script.strip()])
 def test_examples(page, tmp_path, request):
     if DATA_FILE.search(SCRIPTS[page]):

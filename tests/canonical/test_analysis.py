@@ -24,6 +24,7 @@ def standardised(table):
     return (table - table.mean()) / table.std()
 
 
+@pytest.mark.slow
 @given(seeds, widths, widths)
 def test_correlations_are_cosines_of_principal_angles(seed, p, q):
     X, Y = tables(seed, p, q)

@@ -27,6 +27,7 @@ def table_of(done):
     return pd.read_csv(io.StringIO(done.stdout), index_col=[0, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:20 samples")
 def test_the_table_is_that_of_the_function():
     done = compare("--statistic", "annd_in_out,clustering_tot", "--samples", "20", "--jobs", "1")

@@ -78,6 +78,7 @@ def test_a_generated_file_reads_back(ending):
     assert len(read) == 30
 
 
+@pytest.mark.slow
 def test_evaluate_takes_labels_from_folders_products_or_a_table():
     expected = pytest.approx(nt.evaluate(GRAPHS, LABELS, ["drgf", "degree"]).to_numpy())
     assert table(f"evaluate {FILES} --distance drgf,degree").to_numpy() == expected
@@ -102,6 +103,7 @@ def test_evaluate_runs_a_benchmark_and_gives_its_settings():
     assert Path("bands.png").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -134,6 +136,7 @@ def test_a_mistake_is_one_line_and_writes_nothing(line, message):
     assert before == {path: path.read_bytes() for path in Path().rglob("*.*")}
 
 
+@pytest.mark.slow
 def test_groups_come_from_folders_or_from_a_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     models = {f"{model}/{model}{seed}.gml": model for model in ("er", "geo") for seed in range(5)}

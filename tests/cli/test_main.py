@@ -34,6 +34,7 @@ def test_every_public_name_exists():
             assert getattr(package, name) is not None
 
 
+@pytest.mark.slow
 def test_the_first_run_says_that_it_compiles_and_the_second_compiles_nothing(run_python, tmp_path):
     (tmp_path / "edges.txt").write_text("a b\nb c\nc a\nc d\n")
     script = """
@@ -52,6 +53,7 @@ def test_the_first_run_says_that_it_compiles_and_the_second_compiles_nothing(run
     assert "compiled False" in second.stdout
 
 
+@pytest.mark.slow
 def test_works_under_the_spawn_start_method(run_python):
     run_python("""
         import multiprocessing

@@ -30,6 +30,7 @@ def table(*options):
     return pd.read_csv(io.StringIO(done.stdout), index_col=0)
 
 
+@pytest.mark.slow
 def test_the_test_and_its_figure():
     found = table("--samples=600", "--plot=motifs.svg")
     assert found["observed"].tolist() == nt.motif_counts(G).tolist()

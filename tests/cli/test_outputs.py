@@ -48,6 +48,7 @@ def same(G, H):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", GRAPH_FILES)
 @pytest.mark.parametrize("directed", [True, False])
 def test_a_backbone_reads_back_the_same(suffix, directed):

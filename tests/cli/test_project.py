@@ -55,6 +55,7 @@ def test_an_edge_list_gets_two_sides_only_on_request():
     assert "add --two-mode" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_products_and_their_pictures(tmp_path):
     pictures = "--plot", "space.svg", "--matrix", "matrix.svg"
     table = project("exports.csv", "--side", "products", "--level", "0.5", *pictures)

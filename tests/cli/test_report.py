@@ -73,6 +73,7 @@ def test_an_input_is_never_replaced(tmp_path):
     assert links.read_text() == arcs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("args", "words"),
     [

@@ -25,6 +25,7 @@ def run(files, tmp_path, monkeypatch):
     return lambda line: CliRunner().invoke(main, ["roles", *line.split(), "-o", str(tmp_path)])
 
 
+@pytest.mark.slow
 def test_files_in_any_order_give_what_python_gives(run, tmp_path):
     result = run("indicators.csv flows.csv --indicator gdp,capital --fit-years 2019-2020")
     assert result.exit_code == 0, result.output
@@ -38,6 +39,7 @@ def test_files_in_any_order_give_what_python_gives(run, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_no_files_is_the_simulated_world_and_nothing_is_overwritten(run, tmp_path):
     result = run("--year 2020 --random-folds --figures pdf")
     assert "simulated" in result.stderr
@@ -46,6 +48,7 @@ def test_no_files_is_the_simulated_world_and_nothing_is_overwritten(run, tmp_pat
     assert "--overwrite" in run("--year 2020").stderr
 
 
+@pytest.mark.slow
 def test_a_graph_with_codes(run, tmp_path):
     assert "--category" in run("edges.txt teams.txt").stderr
     assert run("edges.txt teams.txt --category column2 --overwrite").exit_code == 0
@@ -54,6 +57,7 @@ def test_a_graph_with_codes(run, tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "message"),
     [

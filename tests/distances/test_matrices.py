@@ -16,6 +16,7 @@ GRAPHS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", registry.distances)
 def test_a_matrix_holds_the_distances_of_its_pairs(name):
     matrix = nt.distance_matrix(GRAPHS, name, n_jobs=2)

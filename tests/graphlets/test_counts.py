@@ -40,6 +40,7 @@ def test_every_counter_follows_the_definition(G):
         assert np.array_equal(counts, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["dots-2002", "dots-2002-top90", "dots-1962-top90"])
 def test_trade_equals_the_reference(shared, name):
     year, share = int(name.split("-")[1]), 0.9 if "top90" in name else None

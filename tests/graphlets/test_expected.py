@@ -61,6 +61,7 @@ def test_equals_the_sum_over_all_graphs_on_four_nodes(directed):
         assert np.allclose(nt.compare(network, ensemble, "triads").expected, triads)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["dbcm", "rcm"])
 def test_agrees_with_sample_means(model):
     ensemble = nt.fit(nx.gnp_random_graph(12, 0.35, seed=2, directed=True), model)

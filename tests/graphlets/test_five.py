@@ -69,6 +69,7 @@ def test_the_largest_star_is_exact():
     assert totals[totals != 0].to_dict() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [nt.graphlet_degrees, nt.graphlet_counts])
 def test_a_larger_star_is_refused(count):
     with pytest.raises(LimitError, match=r"100,000 neighbours.*size=4"):

@@ -28,6 +28,7 @@ def without_mutual_pairs(G):
     return nx.DiGraph((u, v) if (u + v) % 3 else (v, u) for u, v in nx.Graph(G).edges)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [3, 4])
 @pytest.mark.parametrize("kind", [nx.DiGraph, without_mutual_pairs, nx.Graph])
 def test_totals_equal_igraphs(kind, size):

@@ -31,6 +31,7 @@ def fit(G, model):
     return nt.fit(G, model, **({"fitness": "gdp"} if model == "fitness" else {}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ONE_MODE)
 def test_samples_have_all_the_nodes_with_their_labels_and_attributes(model):
     G = graph_for(model)

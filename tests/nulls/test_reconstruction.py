@@ -16,6 +16,7 @@ def totals_of(G):
     return [pd.Series(dict(side(weight="weight"))) for side in (G.out_degree, G.in_degree)]
 
 
+@pytest.mark.slow
 @given(graphs(directed=True, weighted=True))
 def test_any_real_totals_are_met(G):
     network = nt.Network.from_graph(G)

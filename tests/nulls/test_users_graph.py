@@ -27,6 +27,7 @@ def test_under_a_binary_model_neither_network_nor_samples_have_weights():
         compare(KARATE, lambda G: sum(G[u][v]["weight"] for u, v in G.edges))
 
 
+@pytest.mark.slow
 def test_under_a_model_of_weights_both_have_them_under_the_users_name():
     G = nx.Graph((u, v, {"value": w}) for u, v, w in KARATE.edges(data="weight"))
     row = compare(G, lambda H: H.size("value"), "uecm", weight="value").iloc[0]

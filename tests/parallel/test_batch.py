@@ -79,6 +79,7 @@ def test_kernels_blas_and_inner_batches_keep_to_one_thread():
     assert set(run_batch(threads, ITEMS, "Test", n_jobs=2).values()) == {(1, 1, 1)}
 
 
+@pytest.mark.slow
 def test_an_interrupted_batch_resumes_in_a_new_process(run_python, tmp_path):
     script = """
         import os, pathlib, networkx as nx, nxtrade as nt
@@ -130,6 +131,7 @@ def cluster():
         yield cluster
 
 
+@pytest.mark.slow
 def test_dask_gives_the_serial_results(cluster):
     def study():
         graphs = {m: nt.generate("geo", 60, m, seed=1) for m in (100, 200, 300)}

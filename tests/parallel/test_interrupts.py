@@ -54,6 +54,7 @@ def test_ctrl_c_ends_the_wait_for_a_call_in_one_piece(run_python):
     """)
 
 
+@pytest.mark.slow
 def test_python_does_not_exit_under_an_item_that_is_still_running(run_python):
     done = run_python("""
         import threading, time

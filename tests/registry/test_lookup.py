@@ -27,6 +27,7 @@ def offering(entry, hook="nxtrade_statistics"):
     return f"from nxtrade.kit import *\n@hookimpl\ndef {hook}(): return [{entry}]"
 
 
+@pytest.mark.slow
 def test_broken_plugins_are_named_and_the_others_work(install, run_python):
     install("on_import", "raise RuntimeError('no luck')")
     install("in_hook", offering("1 / 0"))
@@ -83,6 +84,7 @@ def test_a_registered_function_joins_the_defaults_and_can_be_replaced():
     assert "scaled" not in nt.registry.statistics
 
 
+@pytest.mark.slow
 def test_notebook_functions_of_every_kind_work_in_other_processes(run_python):
     run_python("""
         import joblib, networkx as nx, nxtrade as nt

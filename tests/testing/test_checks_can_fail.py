@@ -58,6 +58,7 @@ def counter(change):
     return SimpleNamespace(count=lambda network, size: change(nt.kit.count_orbits(network, size)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "rule"),
     [
@@ -74,6 +75,7 @@ def consuming(first, second):
     return abs(first.pop() - second.pop())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "rule"),
     [
@@ -141,6 +143,7 @@ def reverse(network):
     return nt.Network.from_arcs(*network.arcs()[::-1], network.n_nodes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "rule", "facts"),
     [

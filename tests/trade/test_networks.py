@@ -16,6 +16,7 @@ def weights(G):
     return {source + target: weight for source, target, weight in G.edges(data="weight")}
 
 
+@pytest.mark.slow
 def test_2002_and_its_backbone(shared, dots_2002):
     flows = nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz", years=2002)
     G, backbone = (nt.trade_network(flows, share=s, as_reported=True) for s in (None, 0.9))

@@ -10,6 +10,7 @@ def world():
     return nt.simulated_world()
 
 
+@pytest.mark.slow
 def test_tables_have_the_readers_shapes_and_say_that_they_are_simulated(world, tmp_path):
     world.flows.to_csv(tmp_path / "flows.csv", index=False)
     world.indicators.to_csv(tmp_path / "indicators.csv")

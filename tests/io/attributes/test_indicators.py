@@ -23,6 +23,7 @@ def test_world_bank_regions_go_by_name_too(shared):
     assert set(table.index.unique("country")) == set(listed["TableName"][listed["Region"] != ""])
 
 
+@pytest.mark.slow
 def test_penn_world_table(shared):
     path = shared / "data/trade/pwt1001.csv.gz"
     raw = pd.read_csv(path).set_index(["iso3", "year"]).select_dtypes("number").dropna(how="all")

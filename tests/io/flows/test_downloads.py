@@ -12,6 +12,7 @@ def downloads(shared):
     return shared / "data/downloads"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "flow", "dollars"),
     [
@@ -28,6 +29,7 @@ def test_known_flows(downloads, values, name, flow, dollars):
     assert values(downloads / name)[flow] == dollars
 
 
+@pytest.mark.slow
 def test_baci(downloads, values):
     path = downloads / "baci_hs17_2020_two_exporters.csv.gz"
     flows = nt.read_flows(path)

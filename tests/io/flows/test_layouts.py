@@ -56,6 +56,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", SAME)
 def test_one_table_in_many_layouts(save, values, case):
     assert values(save(SAME[case])) == TWO
@@ -90,6 +91,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", REFUSED)
 def test_mistakes_are_named(save, text):
     with pytest.raises(InputError, match=REFUSED[text]):
@@ -132,6 +134,7 @@ def test_a_matrix_whose_header_was_respelled(save, values):
     assert values(path) == {"Peru Costa Rica": 1, "Costa Rica Peru": 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spelled", ["{}", "FY{}", "{}-12-31", "31.12.{}", "{}12"])
 def test_years_under_any_name_are_not_pooled(save, advised, spelled):
     rows = "".join(f"{spelled.format(year)},A,B,{year}\n" for year in (2001, 2002))
@@ -146,6 +149,7 @@ def test_several_tables_without_years(save, values):
         values(save(one, "tea.csv"), save(two, "oil.csv"))
 
 
+@pytest.mark.slow
 def test_product_codes_of_ones_own(save, values):
     def table(name, codes):
         return save(f"from,to,{name},value\n" + "".join(f"A,B,{c},{x}\n" for c, x in codes.items()))

@@ -65,6 +65,7 @@ HUNDRED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", HUNDRED)
 def test_each_dollar_counts_once(values, case):
     assert values(table(*HUNDRED[case]), digits=0) == {"CHL PER": 100}
@@ -90,6 +91,7 @@ def test_the_last_of_overlapping_downloads_counts(values):
     assert values(first, second) == {"CHL ARG": 5, "CHL PER": 100}
 
 
+@pytest.mark.slow
 def test_a_download_with_columns_deleted(values, advised):
     assert advised(table(*BY_MODE, row(100)).drop(columns="motCode"))[0] == {"CHL PER": 100}
     assert values(table(month(1, 50), month(2, 50)).drop(columns="period")) == {"CHL PER": 100}

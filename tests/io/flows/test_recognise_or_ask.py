@@ -32,6 +32,7 @@ RIGHT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RIGHT)
 def test_recognised(cases, values, name):
     assert nt.io.is_flow_table(cases / name)
@@ -54,6 +55,7 @@ def test_named_columns_keep_a_providers_meaning(cases, values):
     assert set(weights.values()) == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "sums"),
     [
@@ -122,6 +124,7 @@ SEVEN_THOUSAND = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", SEVEN_THOUSAND)
 def test_more_of_the_same_kinds(save, values, case):
     assert values(save(SEVEN_THOUSAND[case]), digits=0) == {"DEU GBR": 7000}
@@ -158,6 +161,7 @@ SUMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", SUMS)
 def test_advice_leads_to_each_reading(save, advised, text):
     assert [sum(flows.values()) for flows in advised(save(text))] == SUMS[text]

@@ -76,6 +76,7 @@ def test_one_graph_in_many_files(save, case):
         assert set(G.edges(data="weight")) == PATH
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "write", [nx.write_graphml, nx.write_gml, nx.write_pajek, nx.write_weighted_edgelist]
 )

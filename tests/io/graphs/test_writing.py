@@ -39,6 +39,7 @@ def essence(G):
     return G.is_directed(), dict(G.nodes(data="bipartite")), links
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", GRAPH_SUFFIXES)
 @given(graphs())
 @example(nx.DiGraph([("source", "target")]))

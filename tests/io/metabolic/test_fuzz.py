@@ -42,6 +42,7 @@ def damaged(text, rng):
     return text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("read", "text"),
     [

@@ -7,6 +7,7 @@ import nxtrade as nt
 from nxtrade.io.text.numbers import parse
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(
     st.lists(st.integers(0, 10**13), min_size=1, max_size=20),

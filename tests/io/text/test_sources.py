@@ -43,12 +43,14 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_one_table_in_many_files(tmp_path, values, name):
     WRITERS[name](tmp_path / name)
     assert values(tmp_path / name) == EXPECTED
 
 
+@pytest.mark.slow
 def test_dataframes(values):
     before = TABLE.copy()
     assert values(TABLE) == values(TABLE.set_index(["exporter", "importer"])) == EXPECTED
@@ -67,12 +69,14 @@ def test_a_sheet_a_year(tmp_path, values):
     assert list(values(path)) == ["NA Réunion 2001 27", "NA Réunion 2002 27"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_come_late(save, encoding):
     text = "name,size\n" + "plain,1\n" * 140_000 + "Curaçao,2\n"
     assert nt.io.read_table(save(text.encode(encoding)))["name"].iloc[-1] == "Curaçao"
 
 
+@pytest.mark.slow
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), max_size=12))
 @example("name\nβ-lactose")
 def test_utf_8_is_never_taken_for_another_encoding(text):

@@ -130,12 +130,14 @@ graphs = st.builds(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DIRECTED)
 @given(graphs, graphs)
 def test_directed(name, G, H):
     assert nt.distance(G, H, name) == pytest.approx(DIRECTED[name](G, H), abs=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNDIRECTED)
 @given(graphs, graphs)
 def test_undirected_distances_drop_direction(name, G, H):
@@ -210,6 +212,7 @@ def test_spectra_refuse_past_their_limit(name):
         )
 
 
+@pytest.mark.slow
 def test_reference_values(shared, dots_2002):
     flows = nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz", years=[1962, 2002])
     known = {

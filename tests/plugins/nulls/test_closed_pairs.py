@@ -111,6 +111,7 @@ def test_blocks_and_covariates_are_kept_together():
     assert np.allclose(sums, 0, atol=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["rcm", "p1"])
 def test_mutual_pairs_are_kept_on_the_open_pairs(model):
     for network in networks(50, [1, 2, 5, 12, 40], directed=True):

@@ -38,6 +38,7 @@ def assert_constraints_met(network, model):
             assert np.allclose(pairs.by_node().sum(axis), (w > 0).sum(axis), rtol=0, atol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("scale", [1, 1e11])
 @pytest.mark.parametrize("most_for_coins", [2000, 0])
@@ -100,6 +101,7 @@ def test_the_enhanced_models_are_the_same_in_any_unit(network):
     assert np.allclose(dollars.probabilities(), millions.probabilities(), atol=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [*MODELS, "gravity"])
 def test_small_graphs_converge_on_twelve_orders_of_magnitude(model):
     rng = np.random.default_rng(0)

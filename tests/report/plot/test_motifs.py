@@ -41,6 +41,7 @@ def test_profiles_follow_their_drawings():
         nt.plot.motif_profiles({3: table_of(1), 4: table_of(1, 4)}, new_axes())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "family",
     [Family(size=3, mutual=True), Family(False, 5), Family(edges=True), Family(False, edges=True)],

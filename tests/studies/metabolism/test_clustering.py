@@ -69,6 +69,7 @@ def test_the_best_cut_finds_planted_roles(linkage):
     assert groups(cluster_nodes(G, linkage).clusters()) == set(map(frozenset, G.graph["partition"]))
 
 
+@pytest.mark.slow
 @given(networks(directed=True, max_nodes=9), st.sampled_from(LINKAGES))
 def test_cuts_ignore_node_order_and_never_part_equal_nodes(G, linkage):
     network = nt.Network.from_graph(G)

@@ -66,6 +66,7 @@ def test_mistakes_are_explained():
         metabolism.enzyme_networks(reactions, pd.DataFrame([("microbe", "ko:U")]))
 
 
+@pytest.mark.slow
 def test_the_gut_microbes_match_the_reference(shared):
     folder = shared / "data/metabolic"
     networks = metabolism.enzyme_networks(

@@ -24,6 +24,7 @@ def dots(shared):
     return nt.read_flows(shared / "data/trade/dots_1960_2020.csv.gz", years=years)
 
 
+@pytest.mark.slow
 def test_2002(dots):
     found = null_study.run(dots[dots.year == 2002], **PAPER).by_year
     assert [found.summary["value"][2002, "annd", "r_observed_degree"]] == near(-0.909)
@@ -37,6 +38,7 @@ def test_the_balanced_panel(dots):
     assert fit(study.by_year, 1992) == near(0.957, 0.976)
 
 
+@pytest.mark.slow
 def test_products(shared):
     flows = nt.read_flows(shared / "data/trade/comtrade_2003_hs2.csv.gz")
     study = null_study.run(flows, **PAPER)

@@ -168,6 +168,7 @@ def test_the_degree_baseline_is_a_regression_without_the_node():
     assert not row["beats_it"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", [str, lambda n: (n, "x"), lambda n: n if n % 2 else f"n{n}"])
 def test_any_labels_and_the_graphs_own_attributes(label):
     H = G.copy()
