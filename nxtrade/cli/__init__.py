@@ -42,7 +42,7 @@ class _Commands(click.Group):
         return _Command(plain.name, callback=plain.callback, params=plain.params, help=plain.help)
 
     def main(self, *args: Any, **settings: Any) -> Any:
-        with process.stopping_cleanly(), process.checked_output():
+        with process.stopping_cleanly(), process.checked_output(), process.collecting_rarely():
             return super().main(*args, **settings)
 
     def invoke(self, ctx: click.Context) -> Any:

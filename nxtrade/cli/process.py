@@ -1,5 +1,7 @@
-"""How the process ends when it is stopped, or when a disk is full."""
+"""The command's process: its garbage, and how it ends when stopped or when a disk is full."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -10,10 +12,23 @@ from contextlib import contextmanager, suppress
 import click
 
 _SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Stopped(BaseException):
     """A KeyboardInterrupt on its way past click."""
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Imports and numba make objects that stay, and searching them takes a tenth of a short run."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # nor need the exit search them
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 @contextmanager

@@ -13,7 +13,8 @@ import nxtrade as nt
 from nxtrade.cli import model_options, options, outputs, reading
 
 _LAST_KERNELS = """
-import nxtrade as nt
+import gc, nxtrade as nt
+gc.disable()
 G = nt.trade_network(nt.simulated_world().flows, 2020)
 nt.graphlet_degrees(G, n_jobs=1)
 nt.motifs(G, samples=2, n_jobs=1)
