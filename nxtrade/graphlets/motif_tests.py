@@ -14,7 +14,7 @@ from nxtrade.catalogue import Family, motif_name
 from nxtrade.errors import NxtradeWarning
 from nxtrade.kit import Entry, count_motifs, ratio
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.comparison import cautions, compare_found, uncalibrated
+from nxtrade.nulls.comparison import compare_found
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble
 from nxtrade.nulls.statistics import FoundStatistic
@@ -71,10 +71,10 @@ def motifs(
     network = ensemble.observed_part(network.reordered(ensemble.nodes))
     method: Any = SimpleNamespace(observed=partial(count_motifs, size=size))
     counts = FoundStatistic(Entry("motif", method, labels=list(shapes)), method)
-    tested = compare_found(
+    tested, cautions = compare_found(
         network, ensemble, [counts], samples, seed, n_jobs, exact=exact, formulas=False
     )
-    for caution in [*cautions(tested), *uncalibrated(network, ensemble, samples, exact)]:
+    for caution in cautions:
         warnings.warn(caution, NxtradeWarning, stacklevel=2)
 
     table = tested[["mean", "std", "z", "p", "q"]].set_axis(pd.Index(list(shapes), name="motif"))

@@ -19,6 +19,7 @@ from .contracts import Rng as Rng
 from .contracts import Sampler as Sampler
 from .contracts import Score as Score
 from .contracts import Statistic as Statistic
+from .contracts import TwoPartLaw as TwoPartLaw
 from .contracts import WeightLaw as WeightLaw
 from .entry import Entry as Entry
 from .entry import hookimpl as hookimpl

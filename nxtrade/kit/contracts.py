@@ -96,7 +96,8 @@ class Reversible(Protocol):
     """A fitted model with a chain that keeps its constraints exactly, for tests given them.
 
     A weighted model whose `step` keeps the links may also have `step_links`, a step of the links
-    alone, for statistics that read no weights.
+    alone, for statistics that read no weights. A model may also have `doubt`: None, or a sentence
+    on why tests by `step` would not hold their level on its network. They then give no verdict.
     """
 
     def step(self, network: Network, rng: Rng, /) -> Network:

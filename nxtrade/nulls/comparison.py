@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,16 @@ from nxtrade.nulls.options import fitter
 from nxtrade.nulls.sampling import backbone
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
 from nxtrade.nulls.users_graph import like_for_like
-from nxtrade.nulls.verdicts import judge, observe
+from nxtrade.nulls.verdicts import Verdicts, judge, observe
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.registry.options import has_needs
+
+
+class Compared(NamedTuple):
+    """The table of `compare`, and what its reader must know."""
+
+    table: pd.DataFrame
+    cautions: list[str]
 
 
 def compare(
@@ -65,7 +72,8 @@ def compare(
         statistic's formula with probabilities in place of links or, where there is none, the
         sample mean. Samples add `mean`, `std`, `z`, the two-sided `p`, `q`, which is
         Benjamini–Hochberg's within a statistic, and `fitted`, which is True where `p` comes from a
-        fitted tail. A warning says when the samples are too few for `q` to be trusted, and
+        fitted tail. Where the test would not hold its level, `p` and `q` are NaN, and a warning
+        says why. Another says when the samples are too few for `q` to be trusted, and
         `attrs["samples_needed"]` how many would do. `attrs["exact"]` says which samples were used.
 
     Examples:
@@ -90,12 +98,12 @@ def compare(
             method = like_for_like(found.method, G, weight, backbone(aligned, share))
             chosen[place] = replace(found, method=method)
 
-    table = compare_found(
+    table, cautions = compare_found(
         aligned, ensemble, chosen, samples, seed, n_jobs, exact=exact, share=share
     )
     if tuple(network.nodes) != tuple(ensemble.nodes):
         table = _in_order(table, network.nodes)
-    for caution in [*cautions(table), *uncalibrated(aligned, ensemble, samples, exact)]:
+    for caution in cautions:
         warnings.warn(caution, NxtradeWarning, stacklevel=2)
     return table
 
@@ -126,8 +134,8 @@ def compare_found(
     exact: bool = True,
     share: float | None = None,
     formulas: bool = True,
-) -> pd.DataFrame:
-    """`compare` for workers: it looks nothing up, and leaves warnings to `cautions`.
+) -> Compared:
+    """`compare` for workers: it looks nothing up, and warns of nothing.
 
     Without `formulas`, `expected` is the sample mean throughout.
     """
@@ -141,38 +149,48 @@ def compare_found(
         results = judge(network, ensemble, statistics, samples, seed, exact, share, n_jobs)
         attrs["exact"] = exact and ensemble.can_test_exactly(network)
         attrs["samples_needed"] = max(each.samples_needed for each in results.values()) or samples
-        attrs["too_few_for"] = [name for name in expected if results[name].samples_needed > samples]
+        cautions = _on_samples(results, samples, attrs["samples_needed"])
+        cautions += _on_chain(network, ensemble) if exact else []
     else:
         results = {found.entry.name: observe(network, found) for found in statistics}
+        cautions = _on_formulas(results, expected)
 
     parts = [results[name].beside(values) for name, values in expected.items()]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     table = pd.DataFrame(columns, _index({name: results[name].labels for name in expected}))
     table.attrs = attrs
-    return table
+    return Compared(table, cautions)
 
 
-def cautions(table: pd.DataFrame) -> list[str]:
-    """What the reader of a table from `compare_found` must know."""
-    samples, needed = table.attrs["samples"], table.attrs.get("samples_needed", 0)
-    if samples < needed:
-        return [
+def no_verdict(doubt: str) -> str:
+    """The caution for samples that describe, but make no test."""
+    return f"The samples give no verdict here. {doubt}"
+
+
+def _on_samples(results: Mapping[str, Verdicts], samples: int, needed: int) -> list[str]:
+    cautions = [*dict.fromkeys(no_verdict(each.doubt) for each in results.values() if each.doubt)]
+    if short := [name for name, each in results.items() if each.samples_needed > samples]:
+        cautions.append(
             f"{samples:,} samples are too few for a lone departure to reach q < {LEVEL} in "
-            f"{some(table.attrs['too_few_for'], 3)}, where no tail can be fitted. A large q there "
-            f"may not mean that nothing departs. Draw {needed:,}."
-        ]
-    known = table.notna().groupby(level="statistic", sort=False).any()
+            f"{some(short, 3)}, where no tail can be fitted. A large q there may not mean that "
+            f"nothing departs. Draw {needed:,}."
+        )
+    return cautions
+
+
+def _on_formulas(results: Mapping[str, Verdicts], expected: Mapping[str, Any]) -> list[str]:
     return [
         f"The statistic {name!r} has no formula for its expected value. Pass samples=500."
-        for name in known.index[known["observed"] & ~known["expected"]]
-        if not samples
+        for name, each in results.items()
+        if not np.isnan(each.observed).all()
+        and (expected[name] is None or np.isnan(expected[name]).all())
     ]
 
 
-def uncalibrated(network: Network, ensemble: Ensemble, samples: int, exact: bool) -> list[str]:
+def _on_chain(network: Network, ensemble: Ensemble) -> list[str]:
     """The caution for a plugin's law that was fitted to the network under test, without a chain."""
     chainless = not ensemble.sample_only and not hasattr(ensemble.sampler, "step")
-    if not (samples and exact and chainless and ensemble.was_fitted_to(network)):
+    if not (chainless and ensemble.was_fitted_to(network)):
         return []
     return [
         f"The model {ensemble.model!r} has no chain (kit.Reversible), so its own draws stand in "

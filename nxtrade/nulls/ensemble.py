@@ -115,6 +115,11 @@ class Ensemble:
         step = getattr(self.sampler, "step", None)
         return getattr(self.sampler, "step_links", step) if links_only and step else step
 
+    def doubt(self, links_only: bool = False) -> str | None:
+        """Why tests by that chain would not hold their level here. See `kit.Reversible`."""
+        by_step = self.chain(links_only) == self.chain()
+        return getattr(self.sampler, "doubt", None) if by_step else None
+
     def sample(self, seed: Seed = None, exact: bool = False) -> nx.Graph:
         """One random graph on the same nodes.
 

@@ -11,8 +11,7 @@ from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.phrases import count
 from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.errors import LimitError, UnsupportedError
-from nxtrade.kit import Array, Expectation, WeightLaw
-from nxtrade.kit.contracts import TwoPartLaw
+from nxtrade.kit import Array, Expectation, TwoPartLaw, WeightLaw
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model

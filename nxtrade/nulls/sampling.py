@@ -27,6 +27,8 @@ _MOST_PARTS = 32
 _MOST_VALUES_IN_PARTS = 8_000_000
 _BLOCK_VALUES = 100_000
 
+_MOST_TIED_ARCS = 2  # the two arcs of one undirected link
+
 
 def measure_samples(
     ensemble: Ensemble,
@@ -77,6 +79,7 @@ class Samples:
     share: float | None
     step: Callable[[Network, Rng], Network] | None = None
     hub: Network | None = None
+    doubt: str | None = None  # why these samples make no test
 
     @classmethod
     def of(
@@ -91,7 +94,8 @@ class Samples:
     ) -> Samples:
         """With `links_only`, nothing will read the weights."""
         source = cls(network, ensemble, count, as_rng(seed), share)
-        step = ensemble.chain(links_only and share is None)
+        links_only &= share is None
+        step = ensemble.chain(links_only)
         if not exact or step is None or not ensemble.can_test_exactly(network):
             return source
         hub = labelled_like(network, step(network, source.rng))
@@ -100,11 +104,24 @@ class Samples:
                 f"The chain of the model {ensemble.model!r} links closed pairs. Its step must "
                 "read Network.groups. Until it does, pass exact=False."
             )
+        source = replace(source, step=step, hub=hub.remembering(), doubt=ensemble.doubt(links_only))
         if share is not None and _has_counts(network) and not _has_counts(hub):
-            # The network's backbone has all the links that tie at the cut, and so holds more.
-            held = backbone(network, share).total_weight / network.total_weight
-            source = replace(source, share=min(held, 1))
-        return replace(source, step=step, hub=hub.remembering())
+            return source._cut_like_counts()
+        return source
+
+    def _cut_like_counts(self) -> Samples:
+        """The network's backbone has all the links that tie at the cut, and so holds more."""
+        kept = backbone(self.network, self.share)
+        assert kept.weights is not None
+        doubt = self.doubt
+        if np.sum(kept.weights == kept.weights.min()) > _MOST_TIED_ARCS:
+            doubt = (
+                f"These weights are counts that tie at the cut, and those of {self.ensemble.model} "
+                "never tie, so the backbone would depart for that alone. The default model of "
+                "weights can test it."
+            )
+        share = min(kept.total_weight / self.network.total_weight, 1)
+        return replace(self, share=share, doubt=doubt)
 
     def measured(
         self, measure: Callable[[Network], T], n_jobs: int | None, prefer: Workers

@@ -1,9 +1,11 @@
 """From statistics and samples to the columns of `compare`."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -30,6 +32,13 @@ class Verdicts:
     sampled: Mapping[str, Array]
     tally: Tally | None = None
     samples_needed: int = 0
+    doubt: str | None = None
+
+    def withheld(self, doubt: str) -> Verdicts:
+        """The same rows as a description, with no p or q."""
+        blank = np.full(len(self.observed), np.nan)
+        sampled = {**self.sampled, "p": blank, "q": blank, "fitted": np.zeros(len(blank), bool)}
+        return replace(self, sampled=sampled, samples_needed=0, doubt=doubt)
 
     def beside(self, expected: Array | None) -> dict[str, Array]:
         """All the columns. Without `expected` values, the sample mean stands in."""
@@ -68,7 +77,8 @@ def judge(
     results: dict[str, Verdicts] = {}
     for ((links_only, _), group), rng in zip(groups.items(), rngs, strict=False):
         source = Samples.of(network, ensemble, samples, rng, exact, share, links_only)
-        results |= _judge_together(tested, group, source, n_jobs)
+        for name, verdicts in _judge_together(tested, group, source, n_jobs).items():
+            results[name] = verdicts.withheld(source.doubt) if source.doubt else verdicts
     return results
 
 

@@ -46,6 +46,7 @@ ROWS = [
     Row("A common motif of three nodes", DIRECTED, PLANTED, partial(common_motifs, 3, True), 120),
     Row("A common motif of four nodes", DIRECTED, PLANTED, partial(common_motifs, 4, True), 60),
     Row("A common motif of four nodes", UNDIRECTED, PLANTED, partial(common_motifs, 4, False), 120),
+    Row("A common motif of five nodes", UNDIRECTED, PLANTED, partial(common_motifs, 5, False), 80),
     Row(
         "Any of 13 motifs at q < 0.05",
         DIRECTED,

@@ -51,7 +51,7 @@ def compared(G, model, statistic, rng, samples=40, **options):
 def departs(*args, **options):
     """A verdict for each value that varies."""
     table = compared(*args, **options)
-    return (table.p[(table["std"] > 0) | (table.p < 1)] < LEVEL).to_numpy()
+    return (table.p[(table["std"] > 0) | (table.p < 1)].dropna() < LEVEL).to_numpy()
 
 
 def degrees_alone(model, statistic, shape, rng, planted):

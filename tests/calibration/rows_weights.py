@@ -51,6 +51,14 @@ def counts(rng, n=150):
     return linked * rng.geometric(1 / (1 + np.exp(0.3 * (size[:, None] + size))))
 
 
+def by_rates(whole, rng, n=60):
+    """The law of decm or, with `whole` numbers, of dwcm."""
+    rate = np.add.outer(*rng.lognormal(-2, 1, (2, n)))
+    weights = rng.exponential(1 / rate) * (1 - np.eye(n))
+    odds = np.outer(*rng.lognormal(-0.5, 1, (2, n))) / rate
+    return np.floor(weights) if whole else weights * (rng.random((n, n)) < odds / (1 + odds))
+
+
 def one_link(model, simulate, factor, column, rng, planted):
     """Each link's test or, for q, whether there is any discovery. The plant is one heavy link."""
     weights = simulate(rng)
@@ -85,7 +93,7 @@ def statistics(model, simulate, names, rng, planted):
         weights[np.ix_(club, club)] *= 100
     with warnings.catch_warnings(action="ignore", category=nt.errors.NxtradeWarning):
         table = nt.compare(weights, model, names, samples=39, seed=rng, n_jobs=1)
-    return table.p[table["std"] > 0] <= LEVEL
+    return table.p[table["std"] > 0].dropna() <= LEVEL
 
 
 def coefficient(model, simulate, rng, planted):
@@ -99,16 +107,21 @@ def coefficient(model, simulate, rng, planted):
 
 LOGNORMAL = "lognormal weights, 60 nodes"
 GAMMA = "gamma weights of shape 0.2, 60 nodes"
+EXPONENTIAL = "exponential weights, 60 nodes"
 COUNTS = "counts, four in ten of them 1, 150 nodes"
 SPARSE = "lognormal weights, sparse, 250 nodes"
+OWN_LAW = "its own law, 60 nodes"
 CLUB = "links among the hubs × 100"
 UNLIKELY = "a link between the two smallest nodes"
+FACTORS = {
+    GAMMA: (1e12, "one link × 10¹²"),  # they span so many orders that 10,000 is never a discovery
+    OWN_LAW: (30, "one link × 30"),  # a heavier one makes its ends' strengths, which are fitted
+}
 OF_NODES = ["out_strength", "anns_out_in", "weighted_clustering_tot"]
 
 
 def weight_rows(model, null, simulate, may_be_low=False):
-    # Gamma weights span so many orders that a factor of 10,000 is never a discovery.
-    factor, heavy = (1e12, "one link × 10¹²") if null == GAMMA else (1e4, "one link × 10,000")
+    factor, heavy = FACTORS.get(null, (1e4, "one link × 10,000"))
     trial = partial(one_link, model, simulate, factor)
     return [
         Row(
@@ -161,10 +174,12 @@ ROWS = [
     *weight_rows("lognormal", GAMMA, gamma),
     *weight_rows("lognormal", COUNTS, counts, may_be_low=True),
     *weight_rows("gravity", GAMMA, gamma),
+    *weight_rows("decm", OWN_LAW, partial(by_rates, False), may_be_low=True),
+    *weight_rows("dwcm", OWN_LAW, partial(by_rates, True), may_be_low=True),
     *statistic_rows("lognormal", LOGNORMAL, lognormal, 50),
     *statistic_rows("lognormal", SPARSE, sparse, 20),
     *statistic_rows("lognormal", COUNTS, counts, 20),
-    *statistic_rows("lognormal", GAMMA, gamma, 50, OF_NODES[::2]),  # anns gets a warning there
+    *statistic_rows("lognormal", EXPONENTIAL, partial(gamma, shape=1), 50),
     *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
     *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),
     coefficient_row("lognormal", LOGNORMAL, lognormal),

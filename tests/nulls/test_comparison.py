@@ -17,7 +17,6 @@ from nxtrade.errors import (
     UnknownNameError,
     UnsupportedError,
 )
-from nxtrade.nulls.comparison import cautions
 from nxtrade.nulls.tally import Tally
 from nxtrade.testing import graphs
 
@@ -120,7 +119,8 @@ def test_too_few_samples_are_said_to_be_so():
     with pytest.warns(NxtradeWarning, match="Draw 1,000"):
         table = nt.compare(G, None, "out_degree", samples=100, seed=1, exact=False)
     assert table.attrs["samples_needed"] == 1000
-    assert not cautions(nt.compare(G, None, "out_degree", samples=1000, seed=1, exact=False))
+    with warnings.catch_warnings(action="error"):
+        nt.compare(G, None, "out_degree", samples=1000, seed=1, exact=False)
 
 
 def test_a_statistic_without_a_formula_asks_for_samples():
@@ -183,6 +183,16 @@ def test_a_backbone_of_counts_is_as_large_as_those_of_its_samples(model):
     with warnings.catch_warnings(action="ignore"):
         table = nt.compare(counts, model, "out_degree", 20, 1, share=0.75)
     assert table["mean"].sum() == pytest.approx(table["observed"].sum(), rel=0.05)
+
+
+@pytest.mark.parametrize("model", ["decm", "gravity"])
+def test_a_backbone_of_tied_counts_gets_no_verdict_from_continuous_weights(model):
+    counts = np.random.default_rng(1).geometric(0.5, (30, 30))
+    with pytest.warns(NxtradeWarning, match="no verdict.*tie at the cut"):
+        table = nt.compare(counts, model, "triads", 20, 1, share=0.6)
+    assert table[["p", "q"]].isna().all(axis=None)
+    assert table["z"].notna().any()
+    assert nt.compare(counts, "lognormal", "triads", 20, 1, share=0.6)["p"].notna().all()
 
 
 def test_a_chain_that_hardly_moves_still_gives_valid_tests():

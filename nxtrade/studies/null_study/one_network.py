@@ -13,7 +13,7 @@ from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import NxtradeWarning, UnsupportedError
 from nxtrade.kit import Array, Rng
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.comparison import cautions
+from nxtrade.nulls.comparison import no_verdict
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.statistics import FoundStatistic
 from nxtrade.studies.null_study.left_out import warn_of
@@ -128,15 +128,15 @@ class Plan:
     def apply(self, network: Network, ensemble: Ensemble, rng: Rng) -> tuple[Tables, Troubles]:
         """The tables of one network."""
         network, failures, sampling = network.remembering(), dict[str, str](), self.sampling
-        nodes = summary = None
+        nodes = summary = doubt = None
         if self.trends.statistics:
             nodes = self.trends.compare(network, ensemble, rng, failures)
             drawn, exact = dict[str, Array](), sampling.exact and ensemble.can_test_exactly(network)
             if samples := sampling.for_ranges:
-                drawn, exact = self.trends.on_samples(ensemble, samples, exact, rng, failures)
+                drawn, doubt = self.trends.on_samples(ensemble, samples, exact, rng, failures)
             nodes = nodes.drop(list(failures), level="statistic", errors="ignore")
             parts = {
-                name: summary_of(rows, drawn.get(name), sampling.intervals, exact)
+                name: summary_of(rows, drawn.get(name), sampling.intervals, exact and not doubt)
                 for name, rows in nodes.groupby("statistic", sort=False)
             }
             summary = stacked(parts, ["statistic"])
@@ -145,7 +145,8 @@ class Plan:
         )
         if nodes is None and not tests:
             raise UnsupportedError(f"No statistic is left. {' '.join(failures.values())}")
-        whole = pd.concat(tests).rename_axis(["statistic", "label"]) if tests else None
-        return Tables(nodes, summary, whole), Troubles(
-            failures, [each for test in tests for each in cautions(test)]
-        )
+        tables = [each.table for each in tests]
+        whole = pd.concat(tables).rename_axis(["statistic", "label"]) if tests else None
+        cautions = [no_verdict(doubt)] if doubt else []
+        cautions += [caution for each in tests for caution in each.cautions]
+        return Tables(nodes, summary, whole), Troubles(failures, cautions)

@@ -13,7 +13,7 @@ from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import UnsupportedError, reason
 from nxtrade.kit import Array
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.comparison import compare_found
+from nxtrade.nulls.comparison import Compared, compare_found
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.sampling import measure_samples
 from nxtrade.nulls.statistics import FoundStatistic
@@ -75,8 +75,8 @@ def compare_surviving(
     seed: Seed,
     failures: dict[str, str],
     exact: bool = True,
-) -> list[pd.DataFrame]:
-    """Tables of `compare` for the statistics that work. The others' reasons go into `failures`."""
+) -> list[Compared]:
+    """Results of `compare` for the statistics that work. The others' reasons go into `failures`."""
     if not statistics:
         return []
     try:
@@ -87,9 +87,9 @@ def compare_surviving(
             failures[statistics[0].entry.name] = reason(error)
             return []
     return [
-        table
+        each
         for found in statistics
-        for table in compare_surviving(network, ensemble, [found], samples, seed, failures, exact)
+        for each in compare_surviving(network, ensemble, [found], samples, seed, failures, exact)
     ]
 
 
@@ -116,14 +116,14 @@ class Trends:
         network = network.remembering()
         exact = [each for each in self.statistics if has_formula(each) and not ensemble.sample_only]
         sampled = [each for each in self.statistics if each not in exact]
-        tables = [
+        compared = [
             *compare_surviving(network, ensemble, exact, 0, seed, failures),
             *compare_surviving(network, ensemble, sampled, SAMPLES_FOR_A_MEAN, seed, failures),
         ]
-        if not tables:
+        if not compared:
             reasons = " ".join(dict.fromkeys(failures.values()))
             raise UnsupportedError(f"No statistic of single nodes is left to compare. {reasons}")
-        table = pd.concat(tables)[["observed", "expected"]]
+        table = pd.concat(each.table for each in compared)[["observed", "expected"]]
         names = table.index.unique("statistic")
         table.insert(0, "degree", np.concatenate([self._degree(name, network) for name in names]))
         table.attrs = {"model": ensemble.model, "against": self.against}
@@ -139,11 +139,10 @@ class Trends:
 
     def on_samples(
         self, ensemble: Ensemble, samples: int, exact: bool, seed: Seed, failures: dict[str, str]
-    ) -> tuple[dict[str, Array], bool]:
-        """Each working statistic's degrees and values by sample and node, and if they are exact."""
+    ) -> tuple[dict[str, Array], str | None]:
+        """Each working statistic's degrees and values by sample and node; and the model's doubt."""
         working = [found for found in self.statistics if found.entry.name not in failures]
         links_only = not any(map(_may_read_weights, working))
-        exact = exact and ensemble.chain(links_only) is not None
         drawn = measure_samples(
             ensemble,
             partial(self._measure, working),
@@ -156,7 +155,7 @@ class Trends:
             failures |= reasons
         names = [found.entry.name for found in working if found.entry.name not in failures]
         stacks = {name: np.stack([values[name] for values, _ in drawn], axis=1) for name in names}
-        return stacks, exact
+        return stacks, ensemble.doubt(links_only) if exact else None
 
     def _measure(
         self, statistics: Sequence[FoundStatistic], sample: Network

@@ -13,7 +13,6 @@ from nxtrade import registry
 from nxtrade._utils.seeds import as_rng
 from nxtrade.errors import LimitError
 from nxtrade.network import Network
-from nxtrade.nulls.comparison import cautions
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.statistics import FoundStatistic, find_statistic
 from nxtrade.registry import defaults
@@ -79,11 +78,11 @@ def study(subject: Subject) -> Degrees:
     working = [
         each for each in found if each.entry.name in by_node or each.entry.labels is not None
     ]
-    tables = compare_surviving(
+    compared = compare_surviving(
         network, ensemble, working, subject.n_samples, subject.seed, failures
     )
     warn_of("statistic", failures)
-    tests = pd.concat(tables)
+    tests = pd.concat(each.table for each in compared)
     of_nodes = tests.index.get_level_values("statistic").isin(by_node)
     row = tests[tests.index.isin(whole[:1], "statistic")].dropna(subset="p")
     first = row.iloc[0] if len(row) else None
@@ -93,7 +92,7 @@ def study(subject: Subject) -> Degrees:
         tests[~of_nodes].rename_axis(["statistic", "label"]),
         first,
         math.nan if first is None else first["p"],
-        [each for table in tables for each in cautions(table)],
+        [caution for each in compared for caution in each.cautions],
     )
 
 

@@ -28,7 +28,7 @@ def applies(subject: Subject) -> bool:
 def study(subject: Subject) -> Nestedness:
     ensemble = nt.fit(subject.network.to_undirected(), weight=None)
     found = find_statistic(nt.registry.statistics.built_in(defaults.NESTEDNESS), ensemble.network)
-    test = compare_found(
+    test, _ = compare_found(
         ensemble.network, ensemble, [found], subject.n_samples, subject.seed, formulas=False
     )
     [example] = measure_samples(ensemble, lambda sample: sample, 1, subject.seed)

@@ -1,6 +1,5 @@
 """Links follow the degrees, and the logarithm of a link's weight is a sum of node effects."""
 
-import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from nxtrade.errors import NxtradeWarning
 from nxtrade.kit import Array, Network, PairLaw, Rng, Score
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
@@ -52,6 +50,16 @@ class LognormalLaw(WeightsOnLinks):
     def step_links(self) -> Step:
         return self.links.step
 
+    @property
+    def doubt(self) -> str | None:
+        if self._deck.skewness >= _LEAST_SKEWNESS:
+            return None
+        return (
+            "These weights are far from lognormal: their log residuals have skewness "
+            f"{self._deck.skewness:.1f}, and tests would reject two or three times too often. "
+            "The model 'gravity' has a law for such weights."
+        )
+
     def score(self) -> Score:
         fit = self.regression
         details = {"sigma": float(np.sqrt(fit.variance))}
@@ -63,16 +71,7 @@ class LognormalLaw(WeightsOnLinks):
 
     @cached_property
     def _deck(self) -> Deck:
-        deck = Deck(self.regression, self._observed[2])
-        if deck.skewness < _LEAST_SKEWNESS:
-            warnings.warn(
-                "These weights are far from lognormal: their log residuals have skewness "
-                f"{deck.skewness:.1f}. Tests of anns and of backbones then reject two or three "
-                "times too often, so read their p as scores, or test under 'gravity'.",
-                NxtradeWarning,
-                stacklevel=2,
-            )
-        return deck
+        return Deck(self.regression, self._observed[2])
 
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""

@@ -1,6 +1,7 @@
 """Fitted weighted models: a pair is linked or not, and a link's weight falls off at rate β_ij."""
 
 import math
+import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +10,14 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import expit, factorial, zeta
 
+from nxtrade.errors import NxtradeWarning
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
 from nxtrade_nulls.chains import keep_degrees, keep_links_and_strengths, keep_strengths
 from nxtrade_nulls.pairs import sum_over_pairs, table_of
 from nxtrade_nulls.weights.strength_equations import PairStates, Rates
 
 _MOST_NODES_FOR_COINS = 2000
+_WIDEST_SPREAD = 1.25  # times that of the law, and beyond what chance gives
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,7 @@ class _WeightLaw(ABC):
 
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
         log_odds, rate = self._pairs(self.node_class[sources], self.node_class[targets])
+        _warn_if_wider(rate * weights)
         p, least = expit(log_odds), 0 if self.continuous else 1
         at_most = expit(-log_odds) - p * np.expm1(-rate * weights)
         return at_most, p * np.exp(-rate * np.maximum(weights - least, 0))
@@ -168,3 +172,18 @@ class GeometricLaw(_WeightLaw):
             -small, zeta(-1 / 3 - k) / factorial(k)
         )
         return -np.expm1(-rate) * np.where(rate > 1, far, near * np.exp(small))
+
+
+def _warn_if_wider(scaled: Array) -> None:
+    """Under the model, the logarithm of weight times rate has a variance of at most π² / 6."""
+    if len(scaled) < 2:
+        return
+    spread = np.log(scaled).std() / math.sqrt(math.pi**2 / 6)
+    if spread > _WIDEST_SPREAD + 3 / math.sqrt(len(scaled)):
+        warnings.warn(
+            f"On a log scale, these weights spread {spread:.1f} times as widely as this model "
+            "allows, so many links depart for that alone. Read p and q as scores, or test under "
+            "'lognormal'.",
+            NxtradeWarning,
+            stacklevel=2,
+        )

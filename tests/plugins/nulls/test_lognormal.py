@@ -163,7 +163,16 @@ def test_a_large_sparse_graph_is_calibrated():
     assert links.q.min() > 0.05
 
 
-def test_exact_samples_warn_of_weights_that_are_far_from_lognormal():
+def test_weights_that_are_far_from_lognormal_get_a_description_and_no_verdict():
     weights = np.random.default_rng(1).gamma(0.2, size=(80, 80))
+    weights *= np.random.default_rng(2).random((80, 80)) < 0.7
     with pytest.warns(nt.errors.NxtradeWarning, match="far from lognormal"):
-        nt.fit(weights, "lognormal").sample(1, exact=True)
+        table = nt.compare(weights, "lognormal", ["anns_out_in", "reciprocity"], 40, 1)
+    assert table.loc["anns_out_in", ["p", "q"]].isna().all(axis=None)
+    assert table.loc["anns_out_in", "z"].notna().all()
+    assert table.loc["reciprocity", "p"].notna().all()  # it reads no weights
+
+    with pytest.warns(nt.errors.NxtradeWarning, match="far from lognormal"):
+        summary = nt.studies.null_study.of_graph(weights, None, "anns_out_in", 40, 1).summary
+    assert summary["departs"].isna().all()
+    assert summary["median"].notna().any()
