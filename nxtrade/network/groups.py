@@ -65,7 +65,11 @@ class Groups:
             of, names = codes_of(data.get(GROUP) for data in node_data)
             closed = set(map(tuple, unknown))
             known = np.array([[(row, column) not in closed for column in names] for row in names])
-            known[of[sources], of[targets]] = True  # a link shows that such pairs were looked at
+            linked = np.zeros_like(known)
+            linked[of[sources], of[targets]] = True
+            if (linked & ~known).any() and not (linked & ~known.T).any():
+                known = known.T  # `reverse` turns the arcs, and leaves the attributes
+            known = known | linked  # a link shows that such pairs were looked at
             if not known.all():
                 groups = cls(of, known) if groups is None else groups & cls(of, known)
         return groups

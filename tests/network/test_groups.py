@@ -64,6 +64,14 @@ def test_a_link_opens_its_pair_of_groups():
     assert Network.from_graph(G).n_pairs == 6
 
 
+def test_unknown_pairs_turn_with_a_reversed_graph():
+    G = nx.DiGraph(["ba", "ca"], unknown_pairs=[("silent", "silent"), ("reports", "silent")])
+    nx.set_node_attributes(G, {"a": "reports", "b": "silent", "c": "silent"}, "pair_group")
+    before, after = (Network.from_graph(each).groups for each in (G, G.reverse()))
+    assert after.n_arcs == 2
+    assert (after.open == before.open.T).all()
+
+
 def test_symmetrize_keeps_unknown_pairs_whatever_their_groups_are_called():
     G = nx.DiGraph(["ab", "ac", "ad"], unknown_pairs=[("silent", "silent")])
     nx.set_node_attributes(G, {"a": "reports"} | dict.fromkeys("bcd", "silent"), "pair_group")
