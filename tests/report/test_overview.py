@@ -176,7 +176,26 @@ def test_the_focus_is_marked_in_every_figure_that_can_show_a_node(request, name)
         if not {"focus_partners", "motifs", "models"} & set(tables):
             for figure in section.blocks:
                 if isinstance(figure, Figure):
-                    assert any(map(marks_the_focus, drawn(figure))), figure.caption
+                    enough = any if "products" in tables else all  # it gets a panel of its own
+                    assert enough(map(marks_the_focus, drawn(figure))), figure.caption
+
+
+@pytest.mark.slow
+def test_the_yearly_lines_of_the_focus_are_its_own(focused, coded):
+    axes = [
+        ax
+        for section in focused.sections
+        for figure in section.blocks
+        if isinstance(figure, Figure)
+        for ax in drawn(figure)
+    ]
+    own = {ax.get_ylabel(): each for ax in axes for each in ax.lines if each.get_gid() == "focus"}
+    G, H = (nt.trade_network(coded, year) for year in (2019, 2020))
+    returned = own["Links that run both ways"].get_ydata()
+    assert returned == pytest.approx([nx.reciprocity(each, "VNM") for each in (G, H)])
+    before, after = ({arc for arc in each.edges if "VNM" in arc} for each in (G, H))
+    changed = own["Share of links that came or went"].get_ydata()
+    assert changed == pytest.approx([len(before ^ after) / len(before | after)])
 
 
 @pytest.mark.slow

@@ -27,8 +27,7 @@ def parts(found: Changes, voice: Voice) -> list[Part]:
     panels = []
     for name in FLOW_DISTANCE, LINK_DISTANCE:
         lines = headed(table, {name: "all countries", name + COMMON: "the same reporters"})
-        if name == FLOW_DISTANCE:
-            lines = lines.join(voice.by_name(found.focus.T).T)
+        lines = lines.join(voice.by_name(found.focus[name].T).T)
         panels.append(partial(charts.lines, lines, method_title(name), focus=voice.focus))
     caption = (
         "Each year against the one before. New reporters change the network though no trade has "

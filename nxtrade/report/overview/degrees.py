@@ -80,7 +80,9 @@ def parts(found: Degrees, voice: Voice) -> list[Part]:
     return [Part(section, findings, methods, ["squartini", "besag", "benjamini"])]
 
 
-def agreement(trends: Trends, voice: Voice, predict: str) -> str:
+def agreement(
+    trends: Trends, voice: Voice, predict: str, null: str = "if nothing else mattered"
+) -> str:
     """The rank correlation of observed with expected values, beside its own under the model."""
     for name in reversed(trends.main):
         row = trends.summary.loc[(name, "rank_observed_expected")]
@@ -90,7 +92,7 @@ def agreement(trends: Trends, voice: Voice, predict: str) -> str:
                 what = f"how interlinked each {voice.node}'s {voice.partner}s are"
             return (
                 f"{predict} {what}, with a rank correlation of {fixed(row['value'])} "
-                f"({fixed(row['median'])} if nothing else mattered)."
+                f"({fixed(row['median'])} {null})."
             )
     return ""
 

@@ -18,7 +18,8 @@ def parts(found: Trends, voice: Voice) -> list[Part]:
         summary_table("weighted_statistics_summary", found),
         download("weighted_statistics", "Every value, observed and expected.", found.nodes),
     ]
-    lead = agreement(found, voice, "degrees and sizes predict")
+    null = "with the same links, and weights that follow size alone"
+    lead = agreement(found, voice, "degrees and sizes predict", null)
     methods = (
         f"Summaries of weighted statistics are set beside {found.samples} networks that keep the "
         "links and draw their weights anew from that model."

@@ -30,8 +30,8 @@ def parts(found: Years, voice: Voice) -> list[Part]:
     if "reciprocity" in table:
         both = headed(
             table, {"reciprocity": "observed", "expected_reciprocity": "expected from degrees"}
-        )
-        panels.append(partial(charts.lines, both, "Links that run both ways"))
+        ).join(voice.by_name(found.focus_returned.T).T)
+        panels.append(partial(charts.lines, both, "Links that run both ways", focus=voice.focus))
     countries = f"the {len(panel.countries):,} countries that are present in every year"
     caption = f"Among {countries}, which have {percent(1 - panel.share_dropped)} of all trade."
     shown = headed(table, IN_BRIEF, SHARES).rename_axis("Year")

@@ -161,7 +161,7 @@ def position_matrix(
         ax.axhline(end, color=style.BLACK, linewidth=0.6)
         ax.axvline(end, color=style.BLACK, linewidth=0.6)
     ax.set_yticks(ends - sizes / 2, list(groups))
-    ax.set_xticks([7.5, 19.5, 27.5], list(_POSITIONS))
+    ax.set_xticks([7.5, 19.5, 27.5], list(_POSITIONS), size="small")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.set_title(f"{network}, {year}" if study.trade else network, size="medium")

@@ -25,14 +25,14 @@ class Changes(NamedTuple):
         overall: The last year against the first, by the distance of flows.
         support: How many distances back each year.
         standing_out: The years that survive a change of distance, in order.
-        focus: By year, the share of each focus's trade that moved to other partners.
+        focus: For the distances of flows and of links, each focus's own by year.
     """
 
     yearly: yearly_change.Changes
     overall: yearly_change.Changes
     support: pd.DataFrame
     standing_out: list[Any]
-    focus: pd.DataFrame
+    focus: dict[str, pd.DataFrame]
 
 
 def applies(subject: Subject) -> bool:
@@ -57,13 +57,22 @@ def study(subject: Subject) -> Changes:
     support = yearly_change.support(yearly.years)
 
     networks = [each.network for each in subject.yearly.values()]
-    moved = {node: [_moved(node, *step) for step in pairwise(networks)] for node in subject.focus}
+    moved = {
+        name: pd.DataFrame(
+            {
+                node: [_moved(node, name, *two) for two in pairwise(networks)]
+                for node in subject.focus
+            },
+            subject.years[1:],
+        )
+        for name in (defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE)
+    }
     standing_out = sorted(support.index[support["survives"]])
-    return Changes(yearly, overall, support, standing_out, pd.DataFrame(moved, subject.years[1:]))
+    return Changes(yearly, overall, support, standing_out, moved)
 
 
-def _moved(node: Hashable, before: Network, after: Network) -> float:
-    """The distance of flows, on one country's own."""
+def _moved(node: Hashable, distance: str, before: Network, after: Network) -> float:
+    """The distance between one country's own flows."""
     own = []
     for network in before, after:
         sources, targets = network.arcs()
@@ -71,4 +80,4 @@ def _moved(node: Hashable, before: Network, after: Network) -> float:
         own.append(network.keeping(is_node[sources] | is_node[targets]))
     if not all(each.n_links for each in own):
         return math.nan
-    return nt.distance(own[0], own[1], defaults.FLOW_DISTANCE)
+    return nt.distance(own[0], own[1], distance)

@@ -1,9 +1,11 @@
 """The headline figures year by year, among the countries that are present in all."""
 
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from nxtrade.network import Network
 from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.overview.data import sizes_of
 from nxtrade.studies.overview.degrees import in_brief
@@ -17,11 +19,13 @@ class Years(NamedTuple):
     Attributes:
         table: By year: `links`, `value` and the figures of `in_brief`.
         focus: By year, the share of its possible links that each focus in the panel has.
+        focus_returned: By year, the share of its links that run both ways.
     """
 
     panel: Panel
     table: pd.DataFrame
     focus: pd.DataFrame
+    focus_returned: pd.DataFrame
 
 
 def applies(subject: Subject) -> bool:
@@ -38,5 +42,11 @@ def study(subject: Subject) -> Years:
 
     possible = (len(panel.countries) - 1) * (2 if subject.network.directed else 1)
     focus = [node for node in subject.focus if node in panel.countries]
-    degrees = {year: sizes_of(each)["degree"].loc[focus] for year, each in networks.items()}
-    return Years(panel, table, pd.DataFrame(degrees).T / possible)
+    degrees = _degrees(networks, focus)
+    partners = _degrees({year: each.to_undirected() for year, each in networks.items()}, focus)
+    return Years(panel, table, degrees / possible, 2 * (1 - partners / degrees))
+
+
+def _degrees(networks: Mapping[Any, Network], nodes: list[Hashable]) -> pd.DataFrame:
+    by_year = {year: sizes_of(each)["degree"].loc[nodes] for year, each in networks.items()}
+    return pd.DataFrame(by_year).T
