@@ -59,8 +59,8 @@ def degrees_alone(model, statistic, shape, rng, planted):
     return departs(G, model, statistic, rng)
 
 
-def mutual_pairs(model, shape, rng, planted):
-    G = with_mutual_pairs(rng, shape, communities(shape[0], 5 * planted), model == "rcm")
+def mutual_pairs(model, shape, rng, planted, pull=5):
+    G = with_mutual_pairs(rng, shape, communities(shape[0], pull * planted), model == "rcm")
     return departs(G, model, "triads", rng)
 
 
@@ -177,7 +177,13 @@ ROWS = [
         80,
         may_be_low=True,
     ),
-    Row("A triad under rcm", DENSE_DATA, FOUR, partial(mutual_pairs, "rcm", DENSE), 100),
+    Row(
+        "A triad under rcm",
+        DENSE_DATA,
+        f"{FOUR}, twice as strong",  # three pairs in four are linked anyway
+        partial(mutual_pairs, "rcm", DENSE, pull=10),
+        100,
+    ),
     Row("A triad under p1", DENSE_DATA, FOUR, partial(mutual_pairs, "p1", DENSE), 80),
     Row("A triad under dbcm", "36 nodes, a tenth of the pairs unknown", FOUR, unknown_pairs, 120),
     Row("A triad given a covariate", "36 nodes, linked by distance", FOUR, covariates, 80),

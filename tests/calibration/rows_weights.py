@@ -12,9 +12,9 @@ import nxtrade as nt
 THETA = -1.0
 
 
-def links(rng, n, density):
+def links(rng, n, density, spread=1):
     """Link probabilities from unequal sizes, the links, and the nodes' log sizes."""
-    size = rng.normal(0, 1, n)
+    size = rng.normal(0, spread, n)
     p = expit(size[:, None] + size + density) * (1 - np.eye(n))
     linked = rng.random((n, n)) < p
     return p, linked, size
@@ -75,8 +75,11 @@ def one_link(model, simulate, factor, column, rng, planted):
 
 
 def one_pair(column, rng, planted):
-    """The same without weights. The plant is a link between the two smallest nodes."""
-    _, linked, size = links(rng, 60, -0.5)
+    """The same without weights. The plant is a link between the two smallest nodes.
+
+    One link can be a discovery only where degrees are very unequal.
+    """
+    _, linked, size = links(rng, 60, -0.5, spread=3 if column == "q" else 1)
     link = tuple(np.argsort(size)[:2])
     linked[link] |= planted
     values = nt.compare_links(linked)[column] <= LEVEL
@@ -163,7 +166,7 @@ ROWS = [
     ),
     Row(
         "Any pair, dbcm: q",
-        "unequal degrees",
+        "very unequal degrees",
         UNLIKELY,
         partial(one_pair, "q"),
         200,

@@ -9,6 +9,10 @@ def percent(rate):
     return f"{100 * rate.share:.1f} ± {100 * rate.error:.1f}"
 
 
+def phrase(text):
+    return text[0].lower() + text[1:]
+
+
 def main(subjects):
     print("| Verdict | Simulated data | Runs | Size, % | Planted | Power, % |")
     print("|---|---|--:|--:|---|--:|")
@@ -20,7 +24,7 @@ def main(subjects):
         for row in found:
             size, power = row.rate(False, row.runs), row.rate(True, max(10, row.runs // 5))
             shown = f"{percent(size)} †" if row.may_be_low else percent(size)
-            cells = row.verdict, row.null, row.runs, shown, row.planted
+            cells = row.verdict, phrase(row.null), row.runs, shown, phrase(row.planted)
             print("|", " | ".join(map(str, cells)), f"| {100 * power.share:.0f} |", flush=True)
             if not row.bounds[0] <= size.share <= row.bounds[1]:
                 outside.append(f"{row.verdict} ({row.null})")

@@ -141,7 +141,9 @@ def test_direction_is_found_where_it_matters_and_nothing_in_noise():
 
 def test_what_communities_share_is_not_taken_for_a_role():
     chances = np.diag(np.linspace(0.1, 0.6, 8)) + 0.003
-    H = nx.stochastic_block_model([25] * 8, chances, seed=0, directed=True)
+    # networkx's block model draws differently in different versions.
+    linked = np.random.default_rng(0).random((200, 200)) < np.kron(chances, np.ones((25, 25)))
+    H = nx.from_numpy_array(linked, create_using=nx.DiGraph)
     y = pd.Series(np.repeat([1, -1, 0, 2, 0, -2, 2, -1], 25), name="creed")
     plain, robust = (nt.graph_roles(H, y, log=True, robust=way) for way in (False, True))
     assert plain.variates.loc[0, "p"] < 0.01
