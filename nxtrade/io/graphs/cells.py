@@ -13,7 +13,7 @@ from nxtrade.io.graphs.spans import WORD, Codes, Spans
 from nxtrade.io.text.sources import Sheet
 from nxtrade.network import Array
 
-BLOCK = 2**23  # bytes
+BLOCK = 2**24  # bytes
 LONGEST_LINE = 2**23
 LONGEST_NAME = 10_000
 

@@ -12,7 +12,7 @@ from nxtrade.network import Array
 WORD = 8  # bytes
 _MASKS = np.array([256**n - 1 for n in range(WORD + 1)], np.uint64)  # each keeps n bytes of a word
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so it keeps words distinct and spreads their hashes
-_AT_ONCE = 2**19  # cells
+_AT_ONCE = 2**18  # cells
 
 
 @dataclass(frozen=True)
