@@ -42,15 +42,27 @@ _POSITIONS = {
     "periphery": (catalogue.PERIPHERY, style.PURPLE),
 }
 _MOST_ROWS = 12
+_WORLD_BANK = {
+    "NY.GDP.MKTP.CD": "GDP",
+    "NY.GDP.MKTP.KD": "real GDP",
+    "NY.GDP.MKTP.KD.ZG": "GDP growth",
+    "NY.GDP.PCAP.CD": "GDP per capita",
+    "NY.GDP.PCAP.KD": "real GDP per capita",
+    "NE.EXP.GNFS.CD": "exports",
+    "NE.IMP.GNFS.CD": "imports",
+    "SP.POP.TOTL": "population",
+    "SL.TLF.TOTL.IN": "labour force",
+}
 
 
 def in_words(attribute: object) -> str:
     """The name of a column as a sentence or an axis has it.
 
     Examples:
-        >>> in_words("gdp_per_capita"), in_words("team=red")
-        ('GDP per capita', 'team = red')
+        >>> in_words("gdp_per_capita"), in_words("team=red"), in_words("SP.POP.TOTL")
+        ('GDP per capita', 'team = red', 'population')
     """
+    attribute = _WORLD_BANK.get(str(attribute), attribute)
     words = re.sub(r"(?<=\w)_(?=\w)", " ", str(attribute)).replace("=", " = ")
     return re.sub(r"\bgdp\b", "GDP", words)[:40]
 

@@ -33,9 +33,11 @@ def on_tie(study: RoleStudy) -> str:
     else:
         subject = followed if len(loadings) == 1 else "its attributes"
         claim = f"no firm tie is shown between {wiring} and {subject}"
-    figures = f"the correlation is {fixed(first.held_out)} on {units(study)} left out of the fit"
-    if not np.isnan(first.p):
-        figures += f" (p = {first.p:.2g})"
+    p = "" if np.isnan(first.p) else f" (p = {first.p:.2g})"
+    figures = (
+        f"the correlation is {fixed(first.correlation)} in the fit{p}, and "
+        f"{fixed(first.held_out)} on {units(study)} left out of it"
+    )
     if first.p > LEVEL and study.analysis.patterns:
         figures += ". Chance, and what communities share, can give as much"
     return _dated(study, f"{claim}: {figures}.")
