@@ -1,7 +1,6 @@
 """How far each year lies from the one before, and the last from the first."""
 
 import math
-from collections.abc import Hashable
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from nxtrade.registry import defaults
 from nxtrade.registry.options import declared
 from nxtrade.studies import yearly_change
 from nxtrade.studies.null_study.left_out import all_that_work
+from nxtrade.studies.overview.data import own_links
 from nxtrade.studies.overview.subject import Subject
 
 
@@ -57,27 +57,18 @@ def study(subject: Subject) -> Changes:
     support = yearly_change.support(yearly.years)
 
     networks = [each.network for each in subject.yearly.values()]
+    own = {node: [own_links(node, each) for each in networks] for node in subject.focus}
     moved = {
-        name: pd.DataFrame(
-            {
-                node: [_moved(node, name, *two) for two in pairwise(networks)]
-                for node in subject.focus
-            },
-            subject.years[1:],
-        )
+        name: pd.DataFrame({node: _steps(own[node], name) for node in own}, subject.years[1:])
         for name in (defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE)
     }
     standing_out = sorted(support.index[support["survives"]])
     return Changes(yearly, overall, support, standing_out, moved)
 
 
-def _moved(node: Hashable, distance: str, before: Network, after: Network) -> float:
-    """The distance between one country's own flows."""
-    own = []
-    for network in before, after:
-        sources, targets = network.arcs()
-        is_node = network.index.isin([node])
-        own.append(network.keeping(is_node[sources] | is_node[targets]))
-    if not all(each.n_links for each in own):
-        return math.nan
-    return nt.distance(own[0], own[1], distance)
+def _steps(networks: list[Network], distance: str) -> list[float]:
+    """From each network to the next; NaN if either has no link."""
+    return [
+        nt.distance(before, after, distance) if before.n_links and after.n_links else math.nan
+        for before, after in pairwise(networks)
+    ]

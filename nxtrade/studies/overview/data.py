@@ -78,6 +78,13 @@ def sizes_of(network: Network) -> pd.DataFrame:
     return pd.DataFrame({"degree": degree, "strength": strength}, network.index.rename("node"))
 
 
+def own_links(node: Hashable, network: Network) -> Network:
+    """The network with only the links to and from one node."""
+    sources, targets = network.arcs()
+    is_node = network.index.isin([node])
+    return network.keeping(is_node[sources] | is_node[targets])
+
+
 def _hubs(network: Network) -> list[Hashable]:
     """The best-connected nodes, as many as it takes to touch every link."""
     order = np.argsort(-(network.out_degrees + network.in_degrees), kind="stable")

@@ -1,13 +1,11 @@
 """The headline figures year by year, among the countries that are present in all."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from nxtrade.network import Network
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.overview.data import sizes_of
+from nxtrade.studies.overview.data import own_links
 from nxtrade.studies.overview.degrees import in_brief
 from nxtrade.studies.overview.subject import Subject
 from nxtrade.trade.panels import Panel, panel_of
@@ -42,11 +40,10 @@ def study(subject: Subject) -> Years:
 
     possible = (len(panel.countries) - 1) * (2 if subject.network.directed else 1)
     focus = [node for node in subject.focus if node in panel.countries]
-    degrees = _degrees(networks, focus)
-    partners = _degrees({year: each.to_undirected() for year, each in networks.items()}, focus)
-    return Years(panel, table, degrees / possible, 2 * (1 - partners / degrees))
-
-
-def _degrees(networks: Mapping[Any, Network], nodes: list[Hashable]) -> pd.DataFrame:
-    by_year = {year: sizes_of(each)["degree"].loc[nodes] for year, each in networks.items()}
-    return pd.DataFrame(by_year).T
+    degrees, partners = {}, {}
+    for node in focus:
+        own = [own_links(node, each) for each in networks.values()]
+        degrees[node] = [each.n_links for each in own]
+        partners[node] = [each.to_undirected().n_links for each in own]
+    links, linked = (pd.DataFrame(each, list(networks)) for each in (degrees, partners))
+    return Years(panel, table, links / possible, 2 * (1 - linked / links))
