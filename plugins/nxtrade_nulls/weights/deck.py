@@ -18,8 +18,8 @@ class Deck:
         self._fit, self._weights, self._tested = fit, weights, own[fit.tested]
         self._rising = np.sort(weights[fit.tested])
         # A link counts by its freedom here: a node's two links show one and the same error.
-        shown = ends.sums(fit.shares * fit.freedom) + PRIOR_LINKS
-        spreads = shown / (ends.sums(fit.freedom) + PRIOR_LINKS)
+        spreads = ends.sums(fit.shares * fit.freedom) + PRIOR_LINKS
+        spreads /= ends.sums(fit.freedom) + PRIOR_LINKS
         self._deviations = np.sqrt(fit.variance * spreads[ends.effects].prod(axis=0))
         # A fit hides the share of an error that its leverage gives.
         left = np.sqrt(np.where(fit.tested, fit.freedom, np.inf))

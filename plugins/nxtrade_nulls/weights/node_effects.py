@@ -50,10 +50,9 @@ class Ends:
     def sums(self, values: Array) -> Array:
         """For each effect, the sum over its links: of one value each, or of one for each end."""
         first, second = np.broadcast_to(values, self.effects.shape)
-        size = self.n_effects
-        return np.bincount(self.effects[0], first, size) + np.bincount(
-            self.effects[1], second, size
-        )
+        at_sources = np.bincount(self.effects[0], first, self.n_effects)
+        at_targets = np.bincount(self.effects[1], second, self.n_effects)
+        return np.add(at_sources, at_targets, dtype=float)  # without links, bincount gives integers
 
     def find(self, sources: Array, targets: Array) -> Array:
         """Each pair's position among the links, or −1."""
