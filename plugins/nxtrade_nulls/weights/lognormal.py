@@ -18,7 +18,7 @@ from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
 from nxtrade_nulls.weights.node_effects import Ends
 from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links
 
-_LEAST_SKEWNESS = -1.2  # exponential weights lie just above, and are still calibrated
+_LEAST_SKEWNESS = -0.9  # tests fail from about −1, and a fit hides some of the skewness
 _WIDEST = 300.0  # sums of exp() of this stay finite
 
 
@@ -56,7 +56,7 @@ class LognormalLaw(WeightsOnLinks):
             return None
         return (
             "These weights are far from lognormal: their log residuals have skewness "
-            f"{self._deck.skewness:.1f}, and tests would reject two or three times too often. "
+            f"{self._deck.skewness:.1f}, and tests may reject up to four times too often. "
             "The model 'gravity' has a law for such weights."
         )
 
