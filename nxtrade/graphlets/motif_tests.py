@@ -74,7 +74,7 @@ def motifs(
     tested, cautions = compare_found(
         network, ensemble, [counts], samples, seed, n_jobs, exact=exact, formulas=False
     )
-    for caution in cautions:
+    for caution in cautions.values():
         warnings.warn(caution, NxtradeWarning, stacklevel=2)
 
     table = tested[["mean", "std", "z", "p", "q"]].set_axis(pd.Index(list(shapes), name="motif"))

@@ -29,10 +29,10 @@ from nxtrade.registry.options import has_needs
 
 
 class Compared(NamedTuple):
-    """The table of `compare`, and what its reader must know."""
+    """The table of `compare`, and what its reader must know, by subject."""
 
     table: pd.DataFrame
-    cautions: list[str]
+    cautions: dict[str, str]
 
 
 def compare(
@@ -103,7 +103,7 @@ def compare(
     )
     if tuple(network.nodes) != tuple(ensemble.nodes):
         table = _in_order(table, network.nodes)
-    for caution in cautions:
+    for caution in cautions.values():
         warnings.warn(caution, NxtradeWarning, stacklevel=2)
     return table
 
@@ -150,7 +150,7 @@ def compare_found(
         attrs["exact"] = exact and ensemble.can_test_exactly(network)
         attrs["samples_needed"] = max(each.samples_needed for each in results.values()) or samples
         cautions = _on_samples(results, samples, attrs["samples_needed"])
-        cautions += _on_chain(network, ensemble) if exact else []
+        cautions |= _on_chain(network, ensemble) if exact else {}
     else:
         results = {found.entry.name: observe(network, found) for found in statistics}
         cautions = _on_formulas(results, expected)
@@ -162,15 +162,15 @@ def compare_found(
     return Compared(table, cautions)
 
 
-def no_verdict(doubt: str) -> str:
+def no_verdict(doubt: str | None) -> dict[str, str]:
     """The caution for samples that describe, but make no test."""
-    return f"The samples give no verdict here. {doubt}"
+    return {"doubt": f"The samples give no verdict here. {doubt}"} if doubt else {}
 
 
-def _on_samples(results: Mapping[str, Verdicts], samples: int, needed: int) -> list[str]:
-    cautions = [*dict.fromkeys(no_verdict(each.doubt) for each in results.values() if each.doubt)]
+def _on_samples(results: Mapping[str, Verdicts], samples: int, needed: int) -> dict[str, str]:
+    cautions = no_verdict(next((each.doubt for each in results.values() if each.doubt), None))
     if short := [name for name, each in results.items() if each.samples_needed > samples]:
-        cautions.append(
+        cautions["samples"] = (
             f"{samples:,} samples are too few for a lone departure to reach q < {LEVEL} in "
             f"{some(short, 3)}, where no tail can be fitted. A large q there may not mean that "
             f"nothing departs. Draw {needed:,}."
@@ -178,25 +178,26 @@ def _on_samples(results: Mapping[str, Verdicts], samples: int, needed: int) -> l
     return cautions
 
 
-def _on_formulas(results: Mapping[str, Verdicts], expected: Mapping[str, Any]) -> list[str]:
-    return [
-        f"The statistic {name!r} has no formula for its expected value. Pass samples=500."
+def _on_formulas(results: Mapping[str, Verdicts], expected: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        name: f"The statistic {name!r} has no formula for its expected value. Pass samples=500."
         for name, each in results.items()
         if not np.isnan(each.observed).all()
         and (expected[name] is None or np.isnan(expected[name]).all())
-    ]
+    }
 
 
-def _on_chain(network: Network, ensemble: Ensemble) -> list[str]:
+def _on_chain(network: Network, ensemble: Ensemble) -> dict[str, str]:
     """The caution for a plugin's law that was fitted to the network under test, without a chain."""
     chainless = not ensemble.sample_only and not hasattr(ensemble.sampler, "step")
     if not (chainless and ensemble.was_fitted_to(network)):
-        return []
-    return [
+        return {}
+    caution = (
         f"The model {ensemble.model!r} has no chain (kit.Reversible), so its own draws stand in "
         "for exact samples. It was fitted to this very network, so p and q are not calibrated: "
         "read them as scores. Pass exact=False to ask for these draws."
-    ]
+    )
+    return {"chain": caution}
 
 
 def _named(

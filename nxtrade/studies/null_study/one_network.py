@@ -46,15 +46,16 @@ class Troubles:
     """What a worker has to tell the user: why statistics failed, and cautions on the tests."""
 
     failures: dict[str, str] = field(default_factory=dict)
-    cautions: list[str] = field(default_factory=list)
+    cautions: dict[str, str] = field(default_factory=dict)
 
     def __or__(self, other: Troubles) -> Troubles:
-        return Troubles(self.failures | other.failures, self.cautions or other.cautions)
+        """The first caution on each subject stands for the others."""
+        return Troubles(self.failures | other.failures, other.cautions | self.cautions)
 
     def warn(self) -> None:
         """Tell the user."""
         warn_of("statistic", self.failures)
-        for caution in self.cautions:
+        for caution in self.cautions.values():
             warnings.warn(caution, NxtradeWarning, stacklevel=3)
 
 
@@ -147,6 +148,7 @@ class Plan:
             raise UnsupportedError(f"No statistic is left. {' '.join(failures.values())}")
         tables = [each.table for each in tests]
         whole = pd.concat(tables).rename_axis(["statistic", "label"]) if tests else None
-        cautions = [no_verdict(doubt)] if doubt else []
-        cautions += [caution for each in tests for caution in each.cautions]
+        cautions = no_verdict(doubt)
+        for each in tests:
+            cautions |= each.cautions
         return Tables(nodes, summary, whole), Troubles(failures, cautions)

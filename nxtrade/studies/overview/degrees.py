@@ -92,7 +92,7 @@ def study(subject: Subject) -> Degrees:
         tests[~of_nodes].rename_axis(["statistic", "label"]),
         first,
         math.nan if first is None else first["p"],
-        [caution for each in compared for caution in each.cautions],
+        [caution for each in compared for caution in each.cautions.values()],
     )
 
 

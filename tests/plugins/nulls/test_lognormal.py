@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -176,3 +177,19 @@ def test_weights_that_are_far_from_lognormal_get_a_description_and_no_verdict():
         summary = nt.studies.null_study.of_graph(weights, None, "anns_out_in", 40, 1).summary
     assert summary["departs"].isna().all()
     assert summary["median"].notna().any()
+
+
+def test_a_study_says_why_a_later_year_has_no_verdict():
+    rng = np.random.default_rng(1)
+    pairs = [(f"n{i}", f"n{j}") for i, j in np.argwhere(rng.random((40, 40)) < 0.7) if i != j]
+    table = pd.DataFrame(pairs, columns=["exporter", "importer"])
+    values = {2001: rng.lognormal(size=len(pairs)), 2002: rng.gamma(0.2, size=len(pairs))}
+    flows = pd.concat(table.assign(year=year, value=each) for year, each in values.items())
+    statistics = ["anns_out_in", "triads"]  # for the first year, 40 samples are too few for these
+    with pytest.warns(nt.errors.NxtradeWarning) as caught:
+        nt.studies.null_study.run(
+            nt.read_flows(flows), model="lognormal", statistics=statistics, samples=40, seed=1
+        )
+    said = " ".join(str(each.message) for each in caught)
+    assert "samples are too few" in said
+    assert "far from lognormal" in said

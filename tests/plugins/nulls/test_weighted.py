@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import networkx as nx
@@ -180,3 +181,12 @@ def test_too_many_classes_are_refused():
     ring = nt.Network.from_arcs(np.arange(n), (np.arange(n) + 1) % n, n, np.arange(n) + 1.0)
     with pytest.raises(LimitError, match="10,000"):
         nt.fit(ring, "decm")
+
+
+def test_link_tests_warn_of_weights_that_are_too_wide_for_the_law():
+    rng = np.random.default_rng(1)
+    linked = rng.random((40, 40)) < 0.6
+    with pytest.warns(nt.errors.NxtradeWarning, match="times as widely"):
+        nt.compare_links(linked * rng.lognormal(0, 3, (40, 40)), "decm")
+    with warnings.catch_warnings(action="error"):
+        nt.compare_links(linked * rng.exponential(size=(40, 40)), "decm")
