@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from harness import LEVEL, Row
+from rows_significance import FOUR, communities, departs
 from scipy.special import expit
 
 import nxtrade as nt
@@ -45,18 +46,30 @@ def gamma(rng, n=60, shape=0.2):
     return linked * mean / np.where(linked, p, 1) * rng.gamma(shape, 1 / shape, (n, n))
 
 
+def skewed(rng, n=30, shape=0.3):
+    """The means of lognormal, with errors so skewed that some networks get no p."""
+    _, linked, size = links(rng, n, 0.5)
+    return linked * np.exp(1.5 * (size[:, None] + size)) * rng.gamma(shape, 1 / shape, (n, n))
+
+
 def counts(rng, n=150):
     """Like synapses: sparse, and about four in ten are 1."""
     _, linked, size = links(rng, n, -3.5)
     return linked * rng.geometric(1 / (1 + np.exp(0.3 * (size[:, None] + size))))
 
 
-def by_rates(whole, rng, n=60):
-    """The law of decm or, with `whole` numbers, of dwcm."""
-    rate = np.add.outer(*rng.lognormal(-2, 1, (2, n)))
+def by_rates(model, rng, n=60):
+    """The law of uwcm, dwcm, uecm or decm."""
+    directed = model.startswith("d")
+    ends = [0, int(directed)]
+    rate = np.add.outer(*rng.lognormal(-2, 1, (2, n))[ends])
     weights = rng.exponential(1 / rate) * (1 - np.eye(n))
-    odds = np.outer(*rng.lognormal(-0.5, 1, (2, n))) / rate
-    return np.floor(weights) if whole else weights * (rng.random((n, n)) < odds / (1 + odds))
+    odds = np.outer(*rng.lognormal(-0.5, 1, (2, n))[ends]) / rate
+    if model.endswith("wcm"):
+        weights = np.floor(weights)
+    else:
+        weights *= rng.random((n, n)) < odds / (1 + odds)
+    return weights if directed else np.triu(weights) + np.triu(weights).T
 
 
 def one_link(model, simulate, factor, column, rng, planted):
@@ -64,8 +77,12 @@ def one_link(model, simulate, factor, column, rng, planted):
     weights = simulate(rng)
     degrees = np.minimum.outer((weights > 0).sum(axis=1), (weights > 0).sum(axis=0))
     link = tuple(rng.choice(np.argwhere((weights > 0) & (degrees >= 5))))
+    if undirected := np.array_equal(weights, weights.T):
+        link = tuple(sorted(link))
     if planted:
         weights[link] *= factor
+        if undirected:
+            weights[link[::-1]] *= factor
     table = nt.compare_links(weights, model, missing=100)
     if planted:
         return table.loc[link, column] <= LEVEL
@@ -99,6 +116,30 @@ def statistics(model, simulate, names, rng, planted):
     return table.p[table["std"] > 0].dropna() <= LEVEL
 
 
+def skewed_backbone(rng, planted):
+    weights = skewed(rng)
+    weights *= np.exp(communities(len(weights), 8 * planted))
+    return departs(weights, "lognormal", "triads", rng, share=0.9)
+
+
+def corrected_backbone(rng, planted):
+    weights = lognormal(rng)
+    weights[tuple(rng.choice(np.argwhere(weights > 0)))] *= 1e6 if planted else 1
+    return nt.significant_backbone(weights, corrected=True).size() > 0
+
+
+def reconstructed(rng, planted, n=40):
+    """The totals are taken from the drawn network, which is then set beside their ensemble."""
+    out, into = rng.lognormal(0, 1.2, (2, n))
+    odds = 0.8 * np.outer(out, into) * (1 - np.eye(n))
+    odds *= np.exp(communities(n, 4 * planted))
+    p = odds / (1 + odds)
+    linked = rng.random((n, n)) < p
+    weights = linked * rng.exponential(np.outer(out, into) / np.where(linked, p, 1))
+    totals = (dict(enumerate(weights.sum(axis=axis))) for axis in (1, 0))
+    return departs(weights, nt.reconstruct(*totals, links=linked.sum()), "clustering_tot", rng)
+
+
 def coefficient(model, simulate, rng, planted):
     """The covariate is a log distance, with the coefficient THETA."""
     weights = simulate(rng)
@@ -111,6 +152,7 @@ def coefficient(model, simulate, rng, planted):
 LOGNORMAL = "lognormal weights, 60 nodes"
 GAMMA = "gamma weights of shape 0.2, 60 nodes"
 EXPONENTIAL = "exponential weights, 60 nodes"
+SKEWED = "gamma weights of shape 0.3, 30 nodes; those that get a p"
 COUNTS = "counts, four in ten of them 1, 150 nodes"
 SPARSE = "lognormal weights, sparse, 250 nodes"
 OWN_LAW = "its own law, 60 nodes"
@@ -177,12 +219,28 @@ ROWS = [
     *weight_rows("lognormal", GAMMA, gamma),
     *weight_rows("lognormal", COUNTS, counts, may_be_low=True),
     *weight_rows("gravity", GAMMA, gamma),
-    *weight_rows("decm", OWN_LAW, partial(by_rates, False), may_be_low=True),
-    *weight_rows("dwcm", OWN_LAW, partial(by_rates, True), may_be_low=True),
+    *(
+        row
+        for model in ("decm", "dwcm", "uecm", "uwcm")
+        for row in weight_rows(model, OWN_LAW, partial(by_rates, model), model.endswith("wcm"))
+    ),
+    Row(
+        "Any link in a backbone with `corrected=True`",
+        LOGNORMAL,
+        "one link × 1,000,000",
+        corrected_backbone,
+        400,
+        may_be_low=True,
+    ),
+    Row(
+        "A node's clustering under `reconstruct`", "its own law, 40 nodes", FOUR, reconstructed, 100
+    ),
     *statistic_rows("lognormal", LOGNORMAL, lognormal, 50),
     *statistic_rows("lognormal", SPARSE, sparse, 20),
     *statistic_rows("lognormal", COUNTS, counts, 20),
     *statistic_rows("lognormal", EXPONENTIAL, partial(gamma, shape=1), 50),
+    *statistic_rows("lognormal", SKEWED, skewed, 50, OF_NODES[1:2]),
+    Row("A triad of a backbone", SKEWED, FOUR, skewed_backbone, 300),
     *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
     *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),
     coefficient_row("lognormal", LOGNORMAL, lognormal),
