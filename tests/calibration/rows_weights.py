@@ -105,12 +105,12 @@ def one_pair(column, rng, planted):
     return values.any() if column == "q" else values
 
 
-def statistics(model, simulate, names, rng, planted):
-    """The plant makes the links among the third of highest degree 100 times as heavy."""
+def statistics(model, simulate, names, rng, planted, factor=100):
+    """The plant makes the links among the third of highest degree `factor` times as heavy."""
     weights = simulate(rng)
     club = np.argsort((weights > 0).sum(axis=1))[-len(weights) // 3 :]
     if planted:
-        weights[np.ix_(club, club)] *= 100
+        weights[np.ix_(club, club)] *= factor
     with warnings.catch_warnings(action="ignore", category=nt.errors.NxtradeWarning):
         table = nt.compare(weights, model, names, samples=39, seed=rng, n_jobs=1)
     return table.p[table["std"] > 0].dropna() <= LEVEL
@@ -118,7 +118,7 @@ def statistics(model, simulate, names, rng, planted):
 
 def skewed_backbone(rng, planted):
     weights = skewed(rng)
-    weights *= np.exp(communities(len(weights), 8 * planted))
+    weights *= np.exp(communities(len(weights), 32 * planted))
     return departs(weights, "lognormal", "triads", rng, share=0.9)
 
 
@@ -239,8 +239,17 @@ ROWS = [
     *statistic_rows("lognormal", SPARSE, sparse, 20),
     *statistic_rows("lognormal", COUNTS, counts, 20),
     *statistic_rows("lognormal", EXPONENTIAL, partial(gamma, shape=1), 50),
-    *statistic_rows("lognormal", SKEWED, skewed, 50, OF_NODES[1:2]),
-    Row("A triad of a backbone", SKEWED, FOUR, skewed_backbone, 300),
+    # Such weights span so many orders that the usual plants vanish in them.
+    Row(
+        "`anns_out_in`, lognormal",
+        SKEWED,
+        "links among the hubs × 10⁸",
+        partial(statistics, "lognormal", skewed, "anns_out_in", factor=1e8),
+        150,
+    ),
+    Row(
+        "A triad of a backbone", SKEWED, f"{FOUR}, 10¹⁴ times as heavy within", skewed_backbone, 300
+    ),
     *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
     *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),
     coefficient_row("lognormal", LOGNORMAL, lognormal),
