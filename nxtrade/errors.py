@@ -1,12 +1,19 @@
-"""The errors that nxtrade raises on purpose. Each message names the cause and the cure."""
+"""The errors and cautions of nxtrade. Each message names the cause and the cure."""
 
-from collections.abc import Hashable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
+from functools import wraps
 from importlib import import_module
 from types import ModuleType
-from typing import Any, Self
+from typing import Any, ParamSpec, Self, TypeVar
 
-from networkx import NetworkXException
+from networkx import Graph, NetworkXException
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class NxtradeError(NetworkXException):
@@ -76,6 +83,65 @@ class BatchError(NxtradeError):
 
 class NxtradeWarning(UserWarning):
     """A result that needs care, or a plugin that was left out."""
+
+
+_collected: ContextVar[list[str] | None] = ContextVar("cautions", default=None)
+
+
+def caution(text: str, stacklevel: int = 2) -> None:
+    """Say that a result needs care: to the enclosing `collect_cautions`, or else as a warning."""
+    collected = _collected.get()
+    if collected is None:
+        warnings.warn(text, NxtradeWarning, stacklevel=stacklevel + 1)
+    elif text not in collected:
+        collected.append(text)
+
+
+@contextmanager
+def collect_cautions() -> Iterator[list[str]]:
+    """Gather the cautions given inside the block in a list, and do not warn.
+
+    Unlike `warnings.catch_warnings`, this does not affect other threads.
+
+    Examples:
+        >>> with collect_cautions() as cautions:
+        ...     caution("Few samples.")
+        >>> cautions
+        ['Few samples.']
+    """
+    collected: list[str] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
+
+
+def with_cautions(function: Callable[P, R]) -> Callable[P, R]:
+    """Make a function's result carry the cautions that were given while it was computed.
+
+    They are a tuple of sentences, in `attrs["cautions"]` of a table, in `graph["cautions"]` of a
+    graph that has any, or in the attribute `cautions` of another object. The caller gets them too.
+    """
+
+    @wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            with collect_cautions() as collected:
+                result = function(*args, **kwargs)
+        finally:
+            for text in collected:
+                caution(text)
+        if isinstance(result, Graph):
+            if collected:
+                result.graph["cautions"] = tuple(collected)
+        elif hasattr(result, "attrs"):
+            result.attrs["cautions"] = tuple(collected)
+        else:
+            object.__setattr__(result, "cautions", tuple(collected))  # it may be frozen
+        return result
+
+    return wrapper
 
 
 def reason(error: BaseException) -> str:

@@ -1,6 +1,5 @@
 """`cca`, and its labelled result."""
 
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,7 @@ from nxtrade.canonical import validation
 from nxtrade.canonical.algebra import Solution, cross_correlations, solve
 from nxtrade.canonical.patterns import Patterns, patterns_of, too_large
 from nxtrade.canonical.rows import as_table, logarithms, match, on_log_scale
-from nxtrade.errors import InputError, NxtradeWarning
+from nxtrade.errors import InputError, caution
 from nxtrade.network import Array, GraphLike, Network
 
 
@@ -202,12 +201,10 @@ def cca(
             "data would give a correlation of 1. Use fewer columns, or a ridge such as 0.1."
         )
     if left_out.any():
-        warnings.warn(
+        caution(
             f"CCA uses {len(x):,} rows. It leaves out {left_out['missing']:,} with a missing "
             f"value, {left_out['only_in_x']:,} that only X has and {left_out['only_in_y']:,} that "
-            "only Y has.",
-            NxtradeWarning,
-            stacklevel=2,
+            "only Y has."
         )
     rng = as_rng(seed)
     units, fixed_seed = validation.Units.of(x.index, groups), int(rng.integers(2**63))

@@ -1,6 +1,5 @@
 """CCA as a scikit-learn estimator, for pipelines, searches and cross-validation."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nxtrade.canonical.algebra import cross_correlations, solve
 from nxtrade.canonical.rows import logarithms, match
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import caution
 from nxtrade.network import Array
 
 
@@ -66,7 +65,7 @@ class CCA(
         if fit.forced and not self.ridge:  # not an error, since the prediction is still defined
             self.correlations_[: fit.forced] = np.nan
             message = "Too few rows for these columns: any data would fit. Use a ridge such as 0.1."
-            warnings.warn(message, NxtradeWarning, stacklevel=2)
+            caution(message)
         return self
 
     def transform(self, X: Any, y: Any = None) -> Array:

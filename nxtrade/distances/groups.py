@@ -1,6 +1,5 @@
 """Do two sets of networks differ? A permutation test on their distances (PERMANOVA)."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL
 from nxtrade.distances.collection import Graphs, Labels, labelled
 from nxtrade.distances.found import DistanceLike, FoundDistances
-from nxtrade.errors import InputError, NxtradeWarning
+from nxtrade.errors import InputError, caution
 from nxtrade.kit import Array, Rng, ratio
 from nxtrade.network.arrays import codes_of
 
@@ -115,11 +114,9 @@ def _p_value(squares: Array, groups: Array, blocks: Array, permutations: int, rn
     rounding = 1e-12 * squares.sum()
     p = float(1 + np.sum(excess <= rounding)) / (1 + permutations)
     if p >= LEVEL and squares.any() and not np.any(excess < -rounding):
-        warnings.warn(
+        caution(
             f"No shuffle separates the groups better than your labels, yet p is {p:.2f}: there are "
-            "too few networks, or permutations, for a smaller one.",
-            NxtradeWarning,
-            stacklevel=3,
+            "too few networks, or permutations, for a smaller one."
         )
     return p
 

@@ -1,6 +1,5 @@
 """Which motifs occur more often than the degrees explain?"""
 
-import warnings
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed
 from nxtrade.catalogue import Family, motif_name
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import caution
 from nxtrade.kit import Entry, count_motifs, ratio
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.comparison import compare_found
@@ -74,8 +73,8 @@ def motifs(
     tested, cautions = compare_found(
         network, ensemble, [counts], samples, seed, n_jobs, exact=exact, formulas=False
     )
-    for caution in cautions.values():
-        warnings.warn(caution, NxtradeWarning, stacklevel=2)
+    for text in cautions.values():
+        caution(text)
 
     table = tested[["mean", "std", "z", "p", "q"]].set_axis(pd.Index(list(shapes), name="motif"))
     table.insert(0, "name", [motif_name(each, network.directed) for each in shapes.values()])

@@ -1,12 +1,11 @@
 """Closed pairs under any model, whether it closes more of them or has never heard of them."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import caution
 from nxtrade.kit import (
     Array,
     Groups,
@@ -35,12 +34,10 @@ def kept_closed(name: str, sampler: Sampler, network: Network) -> Sampler:
     if network.groups is None or not _links_closed_pairs(sampler, network):
         return sampler
     pairs = "within a side of this two-mode graph" if network.two_mode else "that are unknown"
-    warnings.warn(
+    caution(
         f"The model {name!r} links pairs {pairs}. Those links are dropped, so it keeps less than "
         "it says, and its tests will find departures that are not there. Choose a model that "
-        "reads Network.groups, as the default does.",
-        NxtradeWarning,
-        stacklevel=5,
+        "reads Network.groups, as the default does."
     )
     if isinstance(sampler, WeightLaw):
         return _MaskedWeights(sampler, network.groups)

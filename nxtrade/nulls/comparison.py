@@ -1,6 +1,5 @@
 """Observed statistics beside what a null model expects."""
 
-import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -14,7 +13,7 @@ from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.phrases import some
 from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL
-from nxtrade.errors import InputError, LimitError, NxtradeWarning, PluginError, UnsupportedError
+from nxtrade.errors import InputError, LimitError, PluginError, UnsupportedError, caution
 from nxtrade.kit import Array, Expectation
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
@@ -103,8 +102,8 @@ def compare(
     )
     if tuple(network.nodes) != tuple(ensemble.nodes):
         table = _in_order(table, network.nodes)
-    for caution in cautions.values():
-        warnings.warn(caution, NxtradeWarning, stacklevel=2)
+    for text in cautions.values():
+        caution(text)
     return table
 
 
@@ -227,7 +226,7 @@ def _defaults(
             try:
                 found = find_statistic(entry.name, network, given)
             except PluginError as error:
-                warnings.warn(str(error), NxtradeWarning, stacklevel=3)
+                caution(str(error))
                 continue
             if found.entry.labels is None:
                 yield found

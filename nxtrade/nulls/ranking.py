@@ -1,7 +1,6 @@
 """Which null model describes a network best, for its number of parameters?"""
 
 import inspect
-import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.errors import GraphKindError, InputError, NxtradeWarning, PluginError
+from nxtrade.errors import GraphKindError, InputError, PluginError, caution
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
@@ -102,7 +101,7 @@ def _defaults(network: Network, given: Mapping[str, Any]) -> Chosen:
             try:
                 chosen[entry.name] = find_model(entry.name, network)
             except PluginError as error:
-                warnings.warn(str(error), NxtradeWarning, stacklevel=3)
+                caution(str(error))
     return chosen
 
 

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from nxtrade._utils import progress
 from nxtrade._utils.seeds import Seed, spawn
-from nxtrade.errors import BatchError, InputError, LimitError, reason
+from nxtrade.errors import BatchError, InputError, LimitError, caution, collect_cautions, reason
 from nxtrade.kit.threads import thread_limit
 from nxtrade.parallel import places
 from nxtrade.parallel.cache import Checkpoints
@@ -41,7 +41,7 @@ class _Task(NamedTuple):
 
 class _Outcome(NamedTuple):
     number: int
-    result: Any
+    result: Any  # with its cautions
     error: Exception | None
     reads: dict[str, Stamp]
 
@@ -133,7 +133,9 @@ def run_batch(
             else:
                 raise error
 
-    results = {names[number]: done[number] for number in sorted(done)}
+    results = {names[number]: done[number][0] for number in sorted(done)}
+    for text in dict.fromkeys(text for number in sorted(done) for text in done[number][1]):
+        caution(text)
     if failures and not results:
         raise failures[min(failures)]
     if failures:
@@ -182,11 +184,11 @@ def _attempt(function: Callable[..., Any], for_cache: bool, task: _Task) -> _Out
     rng = () if task.seed is None else (np.random.default_rng(task.seed),)
     noting: AbstractContextManager[Any] = noting_reads() if for_cache else nullcontext({})
     try:
-        with noting as reads:
+        with noting as reads, collect_cautions() as cautions:
             result = function(task.item, *rng)
     except Exception as error:
         return _Outcome(task.number, None, error, {})
-    return _Outcome(task.number, result, None, reads)
+    return _Outcome(task.number, (result, cautions), None, reads)
 
 
 def _batch_error(failures: dict[Any, Exception], results: dict[Any, Any]) -> BatchError:

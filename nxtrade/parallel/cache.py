@@ -4,7 +4,6 @@ Whatever goes wrong here, the item is computed again.
 """
 
 import pickle
-import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from hashlib import sha256
@@ -15,7 +14,7 @@ from typing import Any
 from uuid import uuid4
 
 from nxtrade import registry
-from nxtrade.errors import InputError, NxtradeWarning, reason
+from nxtrade.errors import InputError, caution, reason
 from nxtrade.parallel.fingerprints import fingerprint
 from nxtrade.parallel.installed import Stamp, versions
 from nxtrade.parallel.reads import unchanged
@@ -78,11 +77,9 @@ class Checkpoints:
     def _warn(self, problem: str, error: Exception) -> None:
         if not self._warned:
             self._warned = True
-            warnings.warn(
+            caution(
                 f"{problem} ({reason(error)}). It runs as usual, but is not kept in the cache "
-                f"{self._folder}.",
-                NxtradeWarning,
-                stacklevel=2,
+                f"{self._folder}."
             )
 
 

@@ -1,6 +1,5 @@
 """Finds the installed plugins. Each is loaded and called on its own, so none breaks another."""
 
-import warnings
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import pluggy
 
 from nxtrade import hookspecs
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import caution
 from nxtrade.kit import Entry
 
 
@@ -59,7 +58,7 @@ def discover() -> Installed:
         for hook, entries in hooks.items():
             installed.offers.setdefault(hook, []).extend(Offer(each, origin) for each in entries)
     for origin, reason in installed.failures:
-        warnings.warn(f"The plugin {origin} was left out. {reason}", NxtradeWarning, stacklevel=2)
+        caution(f"The plugin {origin} was left out. {reason}")
     return installed
 
 

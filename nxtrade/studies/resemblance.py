@@ -1,7 +1,6 @@
 """Which model does a network resemble?"""
 
 import logging
-import warnings
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
@@ -17,7 +16,7 @@ from nxtrade._utils.seeds import Seed, spawn
 from nxtrade._utils.significance import LEVEL
 from nxtrade.distances.found import DistanceLike, FoundDistances
 from nxtrade.distances.generators import Recipe
-from nxtrade.errors import InputError, NxtradeWarning
+from nxtrade.errors import InputError, caution
 from nxtrade.kit import Array, ratio
 from nxtrade.network import GraphLike, Network
 
@@ -153,7 +152,7 @@ def _recipes(network: Network, models: str | Iterable[str] | None) -> dict[str, 
         message = f"Left out {', '.join(refusals)}. {next(iter(refusals.values()))}"
         if not recipes:
             raise InputError(message)
-        warnings.warn(message, NxtradeWarning, stacklevel=3)
+        caution(message)
     if not recipes:
         raise InputError(f"Name a model. Choose from: {', '.join(registry.generators)}.")
     return recipes

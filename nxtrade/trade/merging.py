@@ -1,6 +1,5 @@
 """Countries that a user wants to count as one."""
 
-import warnings
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ import pandas as pd
 
 from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import some, span
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import caution
 from nxtrade.trade.states import namesakes
 from nxtrade.trade.tables import ENDS, countries_in, years_of
 
@@ -56,4 +55,4 @@ def check_merge(flows: pd.DataFrame, merge: Mapping[Hashable, Hashable], folded:
                 f"The table has {new} beside {some(parts)}{when}, and their flows were added. "
                 f"If {new}'s already include theirs, drop one or the other first."
             )
-            warnings.warn(message, NxtradeWarning, stacklevel=4)
+            caution(message)

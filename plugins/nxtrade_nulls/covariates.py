@@ -3,7 +3,6 @@
 This is a logistic regression with an effect for each source and each target.
 """
 
-import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from nxtrade import kit
-from nxtrade.errors import InputError, NxtradeWarning
+from nxtrade.errors import InputError, caution
 from nxtrade.kit import Array, Moment, Network, Rng, Score
 from nxtrade_nulls.chains import keep_degrees
 from nxtrade_nulls.coefficients import NetOfNodes
@@ -113,12 +112,10 @@ def with_coefficients(law: CovariateLaw, network: Network, corrected: bool) -> C
         theta = np.where(unknown, np.where(absorbed, np.nan, np.copysign(np.inf, law.theta)), theta)
         if free.any():
             names = (repr(name) for name, lost in zip(law.values, unknown, strict=True) if lost)
-            warnings.warn(
+            caution(
                 f"No finite coefficient for {', '.join(names)}. NaN: the nodes' own "
                 "effects or other covariates already say the same. Infinite: it predicts links "
-                "without fail. The probabilities hold either way.",
-                NxtradeWarning,
-                stacklevel=5,
+                "without fail. The probabilities hold either way."
             )
     details = {
         "coefficients": dict(zip(law.values, theta.tolist(), strict=True)),

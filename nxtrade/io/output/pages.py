@@ -5,14 +5,13 @@ from the user's own files, and from those that the user has changed.
 """
 
 import re
-import warnings
 from collections.abc import Mapping
 from hashlib import file_digest, sha256
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import caution
 from nxtrade.io.output.files import as_bytes, check_free, is_input, remove_if_empty, write_files
 
 _LISTED = re.compile(r"^<!-- nxtrade file (\S+) sha256 (\w+) -->$", re.MULTILINE)
@@ -30,11 +29,7 @@ def write_page(path: Path, html: str, beside: Mapping[str, str | bytes], overwri
     write_files(path.parent, {**files, path.name: f"{html}{listing}\n"}, overwrite)
     stale = {unquote(name): digest for name, digest in old.items() if unquote(name) not in files}
     if kept := [name for name, digest in stale.items() if not _remove(path.parent, name, digest)]:
-        warnings.warn(
-            f"Kept {some(kept)} of the old report, which you have changed or used as an input.",
-            NxtradeWarning,
-            stacklevel=3,
-        )
+        caution(f"Kept {some(kept)} of the old report, which you have changed or used as an input.")
 
 
 def _remove(folder: Path, name: str, digest: str) -> bool:

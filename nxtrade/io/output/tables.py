@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError, LimitError, NxtradeWarning, reason
+from nxtrade.errors import InputError, LimitError, caution, reason
 from nxtrade.io.output.cells import NOT_IN_XML, flat, text_columns, typed
 from nxtrade.io.output.latex import to_latex
 from nxtrade.io.text.database import connect, literal
@@ -119,7 +119,7 @@ def _to_dta(table: pd.DataFrame) -> bytes:
             table[name] = column.map(str, na_action="ignore").fillna("").astype(object)
         elif column.dtype.kind == "f" and np.isinf(column).any():
             note = f"Stata has no infinity, so those values of {name} are written as missing."
-            warnings.warn(note, NxtradeWarning, stacklevel=2)
+            caution(note)
             table[name] = column.mask(np.isinf(column))
     labels = {name: name[:_STATA_LABEL] for name in table.columns}
     with warnings.catch_warnings(action="ignore", category=pd.errors.InvalidColumnName):

@@ -1,6 +1,5 @@
 """Do nodes with like roles have like functions? Terms that are common in a cluster."""
 
-import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from scipy.stats import hypergeom, norm
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, q_values
 from nxtrade.canonical.patterns import Patterns, patterns_of
-from nxtrade.errors import InputError, NxtradeWarning
+from nxtrade.errors import InputError, caution
 from nxtrade.network import Array, GraphLike, Network, label_index
 from nxtrade.studies.metabolism.clustering import Clusters
 from nxtrade.studies.metabolism.kinship import without_twins
@@ -110,7 +109,7 @@ def _network(clusters: pd.Series, graph: GraphLike | None) -> Network | None:
         "These clusters come without a graph, so their nodes count as independent. Give graph= "
         "if they are a graph's nodes, and robust=False if they are independent."
     )
-    warnings.warn(message, NxtradeWarning, stacklevel=3)
+    caution(message)
     return None
 
 

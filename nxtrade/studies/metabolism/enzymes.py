@@ -1,7 +1,6 @@
 """Enzyme networks from a table of reactions."""
 
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
@@ -9,7 +8,7 @@ import networkx as nx
 import pandas as pd
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError, NxtradeWarning, UnknownNameError
+from nxtrade.errors import InputError, UnknownNameError, caution
 from nxtrade.studies.metabolism.checks import require, require_overlap
 
 # Small molecules and carriers that take part in reactions of every pathway: BiGG and KEGG names.
@@ -133,7 +132,7 @@ def _currency_in(rows: pd.DataFrame, currency: bool | Iterable[str]) -> set[str]
                 f"None of the compounds, such as {some(spellings, 3)}, is a known currency "
                 "metabolite, so all stay. List those to leave out with currency=."
             )
-            warnings.warn(message, NxtradeWarning, stacklevel=3)
+            caution(message)
     else:
         names = [currency] if isinstance(currency, str) else list(currency)
         if unknown := [name for name in names if str(name).lower() not in spellings]:

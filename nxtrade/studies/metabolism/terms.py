@@ -1,6 +1,5 @@
 """Annotations made ready for a test: carried over, pooled, lifted, shuffled, or as a matrix."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cache
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import InputError, NxtradeWarning
+from nxtrade.errors import InputError, caution
 from nxtrade.network import label_index
 from nxtrade.studies.metabolism.checks import require, require_overlap
 
@@ -128,7 +127,7 @@ def lift(annotations: pd.DataFrame, ontology: nx.DiGraph, level: int = 5) -> pd.
             f"{len(lost):,} of {terms.nunique():,} terms have no level in this ontology and are "
             "left out. A slim or an old release lacks terms; the current go-basic.obo has them."
         )
-        warnings.warn(message, NxtradeWarning, stacklevel=2)
+        caution(message)
 
     @cache
     def lifted(term: str) -> list[str]:

@@ -1,10 +1,9 @@
 """A study runs every registered method. Nobody asked for a broken one, so it costs a warning."""
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from nxtrade.errors import NxtradeWarning, UnsupportedError, reason
+from nxtrade.errors import UnsupportedError, caution, reason
 
 T = TypeVar("T")
 
@@ -34,4 +33,4 @@ def all_that_work(kind: str, names: list[str], attempt: Callable[[list[str]], T]
 def warn_of(kind: str, failures: Mapping[Any, str]) -> None:
     """Name each method or network that was left out, with the reason."""
     for name, why in failures.items():
-        warnings.warn(f"The {kind} {name!r} was left out. {why}", NxtradeWarning, stacklevel=3)
+        caution(f"The {kind} {name!r} was left out. {why}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import pandas as pd
 
 from nxtrade._utils.checks import check_choice, check_count
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import NxtradeWarning, UnsupportedError
+from nxtrade.errors import UnsupportedError, caution
 from nxtrade.kit import Array, Rng
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.comparison import no_verdict
@@ -55,8 +54,8 @@ class Troubles:
     def warn(self) -> None:
         """Tell the user."""
         warn_of("statistic", self.failures)
-        for caution in self.cautions.values():
-            warnings.warn(caution, NxtradeWarning, stacklevel=3)
+        for text in self.cautions.values():
+            caution(text)
 
 
 @dataclass(frozen=True)

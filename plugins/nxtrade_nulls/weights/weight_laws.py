@@ -1,7 +1,6 @@
 """Fitted weighted models: a pair is linked or not, and a link's weight falls off at rate β_ij."""
 
 import math
-import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import expit, factorial, zeta
 
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import caution
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
 from nxtrade_nulls.chains import keep_degrees, keep_links_and_strengths, keep_strengths
 from nxtrade_nulls.pairs import sum_over_pairs, table_of
@@ -180,10 +179,8 @@ def _warn_if_wider(scaled: Array) -> None:
         return
     spread = np.log(scaled).std() / math.sqrt(math.pi**2 / 6)
     if spread > _WIDEST_SPREAD + 3 / math.sqrt(len(scaled)):
-        warnings.warn(
+        caution(
             f"On a log scale, these weights spread {spread:.1f} times as widely as this model "
             "allows, so many links depart for that alone. Read p and q as scores, or test under "
-            "'lognormal'.",
-            NxtradeWarning,
-            stacklevel=2,
+            "'lognormal'."
         )
