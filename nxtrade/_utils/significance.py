@@ -1,12 +1,40 @@
-"""Small p from few samples, false discovery rates, and the number of samples that they need."""
+"""When a result counts as a finding: false discovery rates, effect sizes and small p-values."""
 
 import math
+from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nxtrade.network import Array
 
+Scale: TypeAlias = Literal["count", "share", "correlation"]
+
 LEVEL = 0.05
+SMALLEST_RATIO = 1.1
+SMALLEST_DIFFERENCE = 0.05
+
+
+def is_substantial(observed: ArrayLike, expected: ArrayLike, scale: Scale = "count") -> Array:
+    """Whether an effect is large enough to be stated in words. A finding also needs a small p.
+
+    Large networks make tiny effects significant, even those of a reporting threshold. So a count
+    must differ by a factor of over 1.1, and a share by that factor in its odds. A correlation or a
+    modularity must differ by over 0.05. NaN gives False.
+
+    Examples:
+        >>> is_substantial([103, 120, 80, 1], [100, 100, 100, 0])
+        array([False,  True,  True,  True])
+        >>> bool(is_substantial(0.92, 0.9, "share")), bool(is_substantial(0.92, 0.9, "correlation"))
+        (True, False)
+    """
+    first, second = np.asarray(observed, float), np.asarray(expected, float)
+    if scale == "correlation":
+        return np.abs(first - second) > SMALLEST_DIFFERENCE
+    if scale == "share":  # the two odds, multiplied by both denominators
+        first, second = first * (1 - second), second * (1 - first)
+    smaller = np.minimum(np.abs(first), np.abs(second))
+    return np.abs(first - second) > (SMALLEST_RATIO - 1) * smaller
 
 
 def q_values(p: Array, n_tests: int | None = None) -> Array:
@@ -36,7 +64,7 @@ def fitted_p(z: Array, skewness: Array, samples: Array) -> Array:
     from scipy.special import gammainc, gammaincc, stdtr
 
     distance = np.abs(z) / np.sqrt(1 + 1 / samples)  # the mean is an estimate too
-    root = 2 / np.maximum(np.abs(skewness), 1e-3)  # of the gamma law's shape
+    root = 2 / np.maximum(np.abs(skewness), 1e-3)  # of the gamma distribution's shape
     long_side = gammaincc(root**2, root * (root + distance))
     short_side = gammainc(root**2, root * np.maximum(root - distance, 0))
     pearson = np.where(z * skewness > 0, long_side, short_side)
