@@ -1,35 +1,85 @@
-"""Prints the table of docs/calibration.md. Arguments choose subjects, as in `table.py roles`."""
+"""Prints the table of docs/calibration.md, and fails if a row is out of bounds."""
 
+import argparse
+import json
 import sys
+import time
+from pathlib import Path
 
-from harness import rows
-
-
-def percent(rate):
-    return f"{100 * rate.share:.1f} ± {100 * rate.error:.1f}"
+import real
+from harness import Rate, has_power, rows, subjects
 
 
 def phrase(text):
     return text[0].lower() + text[1:]
 
 
-def main(subjects):
-    print("| Verdict | Simulated data | Runs | Size, % | Planted | Power, % |")
+def size_in_words(row, size):
+    if size.withheld == 1:
+        return "no p"
+    shown = f"{100 * size.share:.1f} ± {100 * size.error:.1f}" + (" †" if row.may_be_low else "")
+    return f"{shown}; no p in {size.withheld:.0%}" if size.withheld else shown
+
+
+def measure(row):
+    """The row's line of the table, and whether it passes."""
+    size = Rate.of(row.verdicts(False, row.runs))
+    passes = size.withheld == 1 if row.withheld else row.bounds[0] <= size.share <= row.bounds[1]
+    planted = power = ""
+    if row.planted:
+        runs = list(row.verdicts(True, row.planted_runs))
+        planted = phrase(row.planted)
+        power = f"{100 * Rate.of(runs).share:.0f}" if has_power(runs) else "no power"
+        passes = passes and (row.no_power or has_power(runs))
+    data = f"**placebo:** {row.null}" if row.placebo else phrase(row.null)
+    cells = row.verdict, data, str(row.runs), size_in_words(row, size), planted, power
+    return {"line": f"| {' | '.join(cells)} |", "passes": bool(passes)}
+
+
+def stored_rows(store):
+    """The last record of each row."""
+    lines = store.read_text().splitlines() if store and store.exists() else []
+    return {record["name"]: record for record in map(json.loads, lines)}
+
+
+def measure_and_store(row, name, store):
+    start = time.process_time()
+    record = {"name": name, **measure(row), "seconds": round(time.process_time() - start, 1)}
+    if store:
+        with store.open("a") as file:
+            print(json.dumps(record), file=file)
+    print(f"{record['seconds']} s{'' if record['passes'] else ', FAILS'}: {name}", file=sys.stderr)
+    return record
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("subjects", nargs="*", help="such as roles; by default all")
+    parser.add_argument("-k", default="", help="only the rows whose names contain this text")
+    parser.add_argument("--store", type=Path, help="keeps each row, which is then not run again")
+    parser.add_argument("--again", action="store_true", help="run the stored rows too")
+    parser.add_argument("--stored", action="store_true", help="print the stored rows, run none")
+    options = parser.parse_args(arguments)
+    stored = {} if options.again else stored_rows(options.store)
+
+    print("| Verdict | Data | Runs | Size, % | Planted | Power, % |")
     print("|---|---|--:|--:|---|--:|")
-    outside = []
-    for subject, found in rows().items():
-        if subjects and subject not in subjects:
-            continue
+    failed = []
+    for subject in options.subjects or subjects():
         print(f"| **{subject.capitalize()}** | | | | | |")
-        for row in found:
-            size, power = row.rate(False, row.runs), row.rate(True, max(10, row.runs // 5))
-            shown = f"{percent(size)} †" if row.may_be_low else percent(size)
-            cells = row.verdict, phrase(row.null), row.runs, shown, phrase(row.planted)
-            print("|", " | ".join(map(str, cells)), f"| {100 * power.share:.0f} |", flush=True)
-            if not row.bounds[0] <= size.share <= row.bounds[1]:
-                outside.append(f"{row.verdict} ({row.null})")
-    return f"Sizes out of bounds: {'; '.join(outside)}" if outside else 0
+        for row in rows(subject):
+            name = f"{subject}: {row.verdict}, {row.null}"
+            if options.k not in name:
+                continue
+            if name not in stored and (options.stored or (row.placebo and not real.available())):
+                print(f"Not run: {name}", file=sys.stderr)
+                continue
+            record = stored.get(name) or measure_and_store(row, name, options.store)
+            print(record["line"], flush=True)
+            if not record["passes"]:
+                failed.append(name)
+    return "\n".join(["Out of bounds:", *failed]) if failed else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())
