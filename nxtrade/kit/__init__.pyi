@@ -9,6 +9,14 @@ from .contracts import Distance as Distance
 from .contracts import GraphGenerator as GraphGenerator
 from .contracts import GraphletCounter as GraphletCounter
 from .contracts import Groups as Groups
+from .contracts import HasCompareAll as HasCompareAll
+from .contracts import HasDoubt as HasDoubt
+from .contracts import HasExpected as HasExpected
+from .contracts import HasFamilies as HasFamilies
+from .contracts import HasFeatures as HasFeatures
+from .contracts import HasLabels as HasLabels
+from .contracts import HasLinkStep as HasLinkStep
+from .contracts import HasTotals as HasTotals
 from .contracts import Moment as Moment
 from .contracts import Network as Network
 from .contracts import NullModel as NullModel
@@ -21,6 +29,7 @@ from .contracts import Score as Score
 from .contracts import Statistic as Statistic
 from .contracts import TwoPartLaw as TwoPartLaw
 from .contracts import WeightLaw as WeightLaw
+from .contracts import implements as implements
 from .entry import Entry as Entry
 from .entry import hookimpl as hookimpl
 from .expectation import Expectation as Expectation

@@ -1,8 +1,22 @@
-"""The five kinds of plugin. These are protocols: a plugin inherits from nothing."""
+"""The five kinds of plugin, and the optional abilities of each.
 
-from collections.abc import Mapping
+All are structural protocols: a plugin has the members, and inherits from nothing. `implements` is
+the one place that tells whether it has an ability.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from functools import cache
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Literal,
+    Protocol,
+    TypeAlias,
+    TypeGuard,
+    TypeVar,
+    runtime_checkable,
+)
 
 import numpy as np
 
@@ -10,8 +24,45 @@ from nxtrade.network import Array as Array
 from nxtrade.network import Groups as Groups
 from nxtrade.network import Network as Network
 
+if TYPE_CHECKING:
+    from nxtrade.catalogue import Family
+    from nxtrade.kit.expectation import Expectation
+
+P = TypeVar("P")
+
 Rng: TypeAlias = np.random.Generator
 Moment: TypeAlias = Literal["arc", "mutual", "weight", "weight_cbrt"]
+
+
+def implements(plugin: object, protocol: Callable[..., P]) -> TypeGuard[P]:
+    """Whether a method, or a fitted model, has every member of a protocol.
+
+    Unlike `isinstance`, it counts a member that is set to None as absent, so a single fit can
+    decline an ability of its class.
+
+    Returns:
+        True if it has them all. A type checker then treats `plugin` as that protocol.
+
+    See Also:
+        `Entry`: what a method declares without being imported.
+
+    Examples:
+        >>> from nxtrade.kit import Formula
+        >>> degree = Formula(lambda sums: sums.out_sum())
+        >>> implements(degree, HasExpected), implements(degree, HasLabels)
+        (True, False)
+    """
+    for name, is_method in _members(protocol).items():
+        member = getattr(plugin, name, None)
+        if member is None or (is_method and not callable(member)):
+            return False
+    return True
+
+
+@cache
+def _members(protocol: Any) -> dict[str, bool]:
+    """For each method or property of the protocol, whether it is a method."""
+    return {name: callable(getattr(protocol, name)) for name in dir(protocol) if name[0] != "_"}
 
 
 @dataclass(frozen=True)
@@ -93,18 +144,28 @@ class PartlyObserved(PairLaw, Protocol):
 
 @runtime_checkable
 class Reversible(Protocol):
-    """A fitted model with a chain that keeps its constraints exactly, for tests given them.
-
-    A weighted model whose `step` keeps the links may also have `step_links`, a step of the links
-    alone, for statistics that read no weights. A model may also have `doubt`: None, or a sentence
-    on why tests by `step` would not hold their level on its network. They then give no verdict.
-    """
+    """A fitted model with a chain that keeps its constraints exactly, for tests given them."""
 
     def step(self, network: Network, rng: Rng, /) -> Network:
         """A network with the constraints of `network`, and far enough from it to be a sample.
 
         Under the model, going there must be as likely as coming back.
         """
+
+
+class HasLinkStep(Reversible, Protocol):
+    """A weighted model whose `step` keeps the links, with a second chain that moves them."""
+
+    def step_links(self, network: Network, rng: Rng, /) -> Network:
+        """A step of the links alone, for statistics that read no weights."""
+
+
+class HasDoubt(Protocol):
+    """A `Reversible` whose tests would not hold their level on this network. They give no p."""
+
+    @property
+    def doubt(self) -> str | None:
+        """A sentence that says why, or None if the tests hold."""
 
 
 class NullModel(Protocol):
@@ -115,35 +176,55 @@ class NullModel(Protocol):
 
 
 class Statistic(Protocol):
-    """Numbers about a network. It may also have `expected(pairs: Expectation) -> Array`.
-
-    If its labels depend on the network, it has `labels(network)`, and its entry has `labels=()`. A
-    sample's values are then matched to the network's by label. The options of its entry arrive as
-    keywords of all three methods.
-    """
+    """Numbers about a network. The options of its entry arrive as keywords of all its methods."""
 
     def observed(self, network: Network, /) -> Array:
         """One value for each node, or for each of its entry's labels. NaN where undefined."""
 
 
-class GraphletCounter(Protocol):
-    """A way to count orbits.
+class HasExpected(Protocol):
+    """A `Statistic` with a formula for its expected values."""
 
-    It may declare `families`, a collection of `catalogue.Family`; by default it has the node orbits
-    of up to four nodes. `count` gets the keyword `mutual=True` or `edges=True` where the family has
-    it; with `edges` a row is a link, as in `count_orbits`. It may also have `totals`, with the
-    arguments of `count`, which gives the number of each graphlet without a table.
-    """
+    def expected(self, pairs: "Expectation", /) -> Array:
+        """The expected values under a fitted model, in the order of `observed`."""
+
+
+class HasLabels(Protocol):
+    """A `Statistic` whose labels depend on the network. Its entry has `labels=()`."""
+
+    def labels(self, network: Network, /) -> Iterable[Hashable]:
+        """The label of each value. A sample's values are matched to the network's by label."""
+
+
+class GraphletCounter(Protocol):
+    """A way to count orbits: by default the node orbits of graphlets with up to four nodes."""
 
     def count(self, network: Network, size: int, /) -> Array:
         """An int64 table of nodes by the orbits of graphlets with up to `size` nodes."""
 
 
+class HasFamilies(Protocol):
+    """A `GraphletCounter` that declares what it counts.
+
+    `count` gets the keyword `mutual=True` or `edges=True` where the family has it. With `edges`,
+    a row is a link, as in `count_orbits`.
+    """
+
+    @property
+    def families(self) -> Collection["Family"]:
+        """The families of graphlets that it counts."""
+
+
+class HasTotals(Protocol):
+    """A `GraphletCounter` that can count whole graphlets without a table of orbits."""
+
+    def totals(self, network: Network, size: int, /) -> Array:
+        """How often each graphlet occurs. It gets the same keywords as `count`."""
+
+
 class Distance(Protocol):
     """A distance in two steps, so that N networks cost N signatures.
 
-    It may also have `compare_all(signatures)`, which gives all pairs at once in the order of
-    scipy's `pdist`, and `features`, the names of the entries of a signature that is a flat vector.
     The options of its entry arrive as keywords of `signature`, or of `compare` if that names them.
     """
 
@@ -152,6 +233,21 @@ class Distance(Protocol):
 
     def compare(self, first: Any, second: Any, /) -> float:
         """The distance between two signatures."""
+
+
+class HasCompareAll(Protocol):
+    """A `Distance` that compares all pairs in one call."""
+
+    def compare_all(self, signatures: Sequence[Any], /) -> Array:
+        """The distance of each pair, in the order of scipy's `pdist`."""
+
+
+class HasFeatures(Protocol):
+    """A `Distance` whose signature is a flat vector of fixed length."""
+
+    @property
+    def features(self) -> Sequence[str]:
+        """The name of each entry of the signature."""
 
 
 class GraphGenerator(Protocol):

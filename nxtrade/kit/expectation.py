@@ -7,7 +7,7 @@ import numpy as np
 
 from nxtrade._utils.progress import track
 from nxtrade.errors import LimitError
-from nxtrade.kit.contracts import Array, Moment, Network, PairLaw, TwoPartLaw
+from nxtrade.kit.contracts import Array, Moment, Network, PairLaw, TwoPartLaw, implements
 from nxtrade.kit.sums import Products, Triangles
 
 MOST_CLASSES_FOR_TRIANGLES = 20_000  # their table takes 3.2 GB
@@ -38,7 +38,7 @@ class Expectation:
         self.groups = network.groups
         self.total_weight = network.total_weight
         # Sums that read no weights go by the classes of the links, which may be far fewer.
-        self._links = Expectation(law.links, network) if isinstance(law, TwoPartLaw) else None
+        self._links = Expectation(law.links, network) if implements(law, TwoPartLaw) else None
 
     def blocks(self, of: Moment = "arc") -> Iterator[tuple[slice, Array]]:
         """The table of means between classes, a few rows at a time."""
