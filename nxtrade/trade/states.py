@@ -1,7 +1,6 @@
 """Dissolved states and their heirs. Providers list both for years, often with the same trade."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from nxtrade.io.text.countries import are_countries, iso3
@@ -17,12 +16,6 @@ _LINES: list[dict[str, int]] = [
 ]
 # These traded beside the state that they joined, so they are that state only from this year on.
 _JOINED = {"DDR": ("DEU", 1991), "YMD": ("YEM", 1990), "VDR": ("VNM", 1977), "PCZ": ("PAN", 1980)}
-_NOT_IN_ISO = {
-    "BLX": "BLX",
-    "Belgium-Luxembourg": "BLX",
-    "YAR": "YAR",
-    "Yemen Arab Rep.": "YAR",
-}
 
 
 def folds(countries: Collection[Hashable], year: Any) -> dict[Hashable, Hashable]:
@@ -73,7 +66,7 @@ def last_names(years: Iterable[Collection[Hashable]]) -> dict[Hashable, Hashable
     for labels in map(_by_code, years):
         for line in _LINES:
             for label in (labels[code] for code in line if code in labels):
-                names |= {old: label for old in names if _code(old) in line} | {label: label}
+                names |= {old: label for old in names if iso3(old) in line} | {label: label}
     return {old: new for old, new in names.items() if old != new}
 
 
@@ -82,9 +75,4 @@ def _by_code(countries: Collection[Hashable]) -> dict[str | None, Hashable]:
     numbered = all(str(label).isdigit() for label in countries)
     if numbered and not are_countries(countries):
         return {}
-    return {_code(label): label for label in sorted(countries, key=str)}
-
-
-@lru_cache(maxsize=4096)
-def _code(label: Hashable) -> str | None:
-    return _NOT_IN_ISO.get(str(label)) or iso3(label)
+    return {iso3(label): label for label in sorted(countries, key=str)}

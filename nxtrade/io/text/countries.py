@@ -1,94 +1,28 @@
-"""Countries' codes and names. Look-ups are exact: a fuzzy one makes Niger Nigeria."""
+"""Countries' codes and names. Look-ups are exact: a fuzzy one makes Niger Nigeria.
 
+ISO 3166 comes from pycountry. `country_codes.csv` has what the providers' own lists add to it or
+use differently. A row without a provider holds for all, one with `from_year` from that year on,
+and one without a place marks an area that is no country.
+"""
+
+import csv
 import re
 import unicodedata
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
 from functools import cache, lru_cache
+from importlib.resources import files
 
-# The providers' codes and spellings that ISO 3166 lacks, or gives to another country.
-_SPELLINGS = {
-    "ABW": "ARB; Aruba, Kingdom of the Netherlands",
-    "AIA": "Anguila",
-    "ANT": "532; Netherlands Antilles and Aruba",
-    "ATF": "Fr. So. Ant. Tr",
-    "BEL": "58; Belgium-Luxembourg",
-    "BES": "Bonaire",
-    "BIH": "Bosnia Herzegovina",
-    "BRN": "Brunei",
-    "CCK": "Cocos Islands",
-    "CHE": "757; Switzerland, Liechtenstein",
-    "CHN": "China, P.R.: Mainland; Mainland China; China, People's Republic of",
-    "CIV": "Ivory Coast",
-    "COD": "ZAR; Zaire; Congo, Dem. Rep.; Dem. Rep. of the Congo; DR Congo; Congo-Kinshasa",
-    "COG": "Congo, Rep.; Congo-Brazzaville",
-    "CPV": "Cape Verde",
-    "CSK": "Czechoslovakia",
-    "CUW": "Curaçao, Kingdom of the Netherlands",
-    "CXR": "Christmas Islands",
-    "DDR": "East Germany; Fmr Dem. Rep. of Germany",
-    "DEU": "280; West Germany; Fmr Fed. Rep. of Germany",
-    "EGY": "Egypt, Arab Rep.",
-    "ETH": "230; ETF; Fmr Ethiopia; Ethiopia, The Federal Democratic Republic of",
-    "FLK": "Falkland Islands; Falkland Island",
-    "FRA": "251",
-    "FRO": "Faeroe Islands",
-    "FSM": "Micronesia; FS Micronesia; Micronesia, Fed. Sts.",
-    "GBR": "UK; Great Britain",
-    "GRC": "EL",
-    "HKG": "China, Hong Kong SAR; Hong Kong SAR, China; Hong Kong, China; "
-    "Hong Kong Special Administrative Region, People's Republic of China",
-    "HMD": "Heard Island and McDonald Isla",
-    "IND": "699",
-    "IOT": "British Indian Ocean Ter.",
-    "IRN": "Iran, Islamic Rep.",
-    "ITA": "381",
-    "KNA": "658",
-    "KOR": "Korea, Rep.; Rep. of Korea; Korea, South",
-    "LAO": "Lao PDR; Lao People's DR",
-    "MAC": "Macau; China, Macao SAR; Macao SAR, China; "
-    "Macao Special Administrative Region, People's Republic of China",
-    "MKD": "Macedonia; TFYR of Macedonia; Macedonia, FYR",
-    "MMR": "Burma",
-    "MNE": "MNT",
-    "MNP": "N. Mariana Islands",
-    "NOR": "579",
-    "PAK": "588",
-    "PAN": "590",
-    "PCZ": "592",
-    "PRK": "Korea, Dem. People's Rep.; Korea, Dem. Rep.; Korea, North",
-    "PSE": "Palestine; State of Palestine; West Bank and Gaza; Occ. Palestinian Terr.; "
-    "Occ.Pal.Terr",
-    "ROU": "ROM",
-    "RUS": "Russia",
-    "SCG": "891; SER; Serbia, FR; Yugoslavia, FR (Serbia/Montenegr",
-    "SDN": "736; SUD; Fmr Sudan; Fm Sudan",
-    "SGS": "South Georgia and the South Sa",
-    "SHN": "Saint Helena",
-    "SUN": "USSR; Fmr USSR; Soviet Union",
-    "SWZ": "Swaziland; Kingdom of Eswatini",
-    "SXM": "Sint Maarten; Saint Maarten; Sint Maarten, Kingdom of the Netherlands",
-    "TCA": "Turks and Caicos Isl.",
-    "TLS": "TMP; East Timor",
-    "TUR": "Turkey; Republic of Turkey",
-    "TWN": "490; S19; OAS; Other Asia, nes; Taiwan, China; Chinese Taipei",
-    "TZA": "U.R. of Tanzania: Mainland",
-    "UMI": "United States Minor Outlying I",
-    "USA": "841; 842",
-    "VAT": "Vatican; Holy See",
-    "VDR": "866",
-    "VEN": "Venezuela, RB",
-    "VIR": "US Virgin Islands",
-    "VNM": "868",
-    "WLF": "Wallis and Futura Isl.",
-    "XKX": "XK; KSV; 412; Kosovo; Republic of Kosovo",
-    "YEM": "886; Yemen, Rep.",
-    "YMD": "Yemen Democratic",
-    "YUG": "890; Yugoslavia; Fmr Yugoslavia",
-    "ZAF": "711; So. African Customs Union",
-}
+WORLD, AREA = -1, -2  # in place of a country
+
+# Codes for a part of a country. The parts add up to it, and none stands for the whole.
+PARTS = {"comext": {"XI", "XU"}}  # Northern Ireland, and the rest of the United Kingdom
+_USES_UN_CODES = {"baci", "wits"}  # Comtrade's rows of the table hold for these too
+_HAS_OWN_NUMBERS = {"comext", "imf", "fao", "cow"}  # Comext's 004 is Germany, ISO's is Afghanistan
+
 # Where ISO's name is too long for a table or a figure, or where it has none.
 _NAMES = {
     "BES": "Caribbean Netherlands",
+    "BLX": "Belgium-Luxembourg",
     "BRN": "Brunei",
     "COD": "DR Congo",
     "CSK": "Czechoslovakia",
@@ -104,6 +38,7 @@ _NAMES = {
     "VGB": "British Virgin Islands",
     "VIR": "US Virgin Islands",
     "XKX": "Kosovo",
+    "YAR": "North Yemen",
     "YMD": "South Yemen",
     "YUG": "Yugoslavia",
 }
@@ -137,6 +72,10 @@ _GROUP_WORDS = re.compile(
 _UNION = re.compile(
     r"eu[nr]|(intra?|ext(ra)?)?(eu|ea(?=\d)|europeanunion|euroarea|eurozone)(\d\d.*)?"
 )
+_AREA_WORDS = re.compile(
+    r"(?i)\bn\.?[ei]\.?[se]\b|specified|bunkers|free zones?|special categor|neutral zone|stores"
+    r"|high seas|^(intra|extra)\W|european union|euro area|countries|economies|^us msc"
+)
 _BRACKETS = re.compile(r"(?<=\S) ?\(.*")
 
 
@@ -151,6 +90,51 @@ def iso3(label: Hashable) -> str | None:
         return None
     name, _, title = str(label).partition(", ")  # the IMF writes "Armenia, Republic of"
     return _codes().get(spelling(label)) or _codes().get(spelling(f"{title} {name}".strip()))
+
+
+def provider_place(cells: Sequence[str], provider: str, year: int | None = None) -> str | int:
+    """The country that a provider's code, or else the name beside it, stands for in a year.
+
+    Without a year it is the latest meaning. A code that is no country's gives WORLD or AREA. A
+    name that is unknown is kept as it is.
+
+    Examples:
+        >>> [provider_place([code], "comtrade") for code in ("842", "_SK", "899", "0")]
+        ['USA', 'Sarawak', -2, -1]
+        >>> provider_place(["CS"], "comext", 1990), provider_place(["CS"], "comext", 2004)
+        ('CSK', 'SCG')
+    """
+    for text in _forms(cells):
+        if meanings := _provider_codes(provider).get(text.casefold()):
+            place = [each for first, each in meanings if year is None or first <= year][-1]
+            return WORLD if is_world(place) else place or AREA
+        if is_world(text):
+            return WORLD
+        own_number = provider in _HAS_OWN_NUMBERS and text.removesuffix(".0").isdigit()
+        if not own_number and (country := iso3(text)):
+            return country
+    name = cells[-1]
+    is_name = any(map(str.islower, name)) and ":" not in name and len(name) > 3
+    return name if is_name and not (_AREA_WORDS.search(name) or is_group(name)) else AREA
+
+
+def years_of_change(cells: Sequence[str], provider: str) -> list[int]:
+    """The years from which `provider_place` of these cells may give another country.
+
+    Examples:
+        >>> years_of_change(["SER"], "wits"), years_of_change(["DEU"], "wits")
+        ([2006], [])
+    """
+    codes = _provider_codes(provider)
+    years = {first for text in _forms(cells) for first, _ in codes.get(text.casefold(), ())}
+    return sorted(years - {0})
+
+
+def _forms(cells: Sequence[str]) -> list[str]:
+    """Each cell as it is, without an SDMX label as in "DE:Germany", and without a remark."""
+    return [
+        text for cell in cells for text in (cell, cell.partition(":")[0], without_brackets(cell))
+    ]
 
 
 def country_name(label: Hashable) -> str | None:
@@ -239,9 +223,28 @@ def _codes() -> dict[str, str]:
         for field in "alpha_2", "alpha_3", "numeric", "name", "official_name", "common_name":
             if written := dict(country).get(field):
                 codes[spelling(written)] = country.alpha_3
-    for code, spellings in _SPELLINGS.items():
-        codes |= dict.fromkeys(map(spelling, [code, *spellings.split(";")]), code)
-    return codes | {spelling(name): code for code, name in _NAMES.items()}
+    codes |= {spelling(row["code"]): row["place"] for row in _table() if not row["provider"]}
+    codes |= {spelling(text): code for code, name in _NAMES.items() for text in (code, name)}
+    # A withdrawn code such as ZAR leads on to today's, and so do its number and its name.
+    return {text: codes[spelling(code)] for text, code in codes.items()}
+
+
+@cache
+def _provider_codes(provider: str) -> dict[str, list[tuple[int, str]]]:
+    """For each of a provider's own codes, its meanings in order, each with its first year."""
+    codes = dict(_provider_codes("comtrade")) if provider in _USES_UN_CODES else {}
+    own: dict[str, list[tuple[int, str]]] = {}
+    for row in _table():
+        if provider and row["provider"] == provider:
+            meaning = int(row["from_year"] or 0), row["place"]
+            own.setdefault(row["code"].casefold(), []).append(meaning)
+    return codes | own
+
+
+@cache
+def _table() -> list[dict[str, str]]:
+    text = (files("nxtrade.io.text") / "country_codes.csv").read_text("utf-8")
+    return list(csv.DictReader(text.splitlines()))
 
 
 @cache
