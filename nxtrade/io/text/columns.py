@@ -46,7 +46,10 @@ def find_columns(
     if rivals:
         readings = {
             " and ".join(repr(names[at]) for at in rival.values()): {
-                "columns": {**named, **{role: _handle(names, at) for role, at in rival.items()}}
+                "columns": {
+                    **named,
+                    **{role: name_or_number(names, at) for role, at in rival.items()},
+                }
             }
             for rival in rivals
         }
@@ -142,6 +145,6 @@ def _choices(
     return choices
 
 
-def _handle(names: Sequence[str], at: int) -> str | int:
+def name_or_number(names: Sequence[str], at: int) -> str | int:
     """How a user can name a column: by its name, if --columns can carry that."""
     return names[at] if re.fullmatch(r"[^,=]+", names[at]) else at + 1

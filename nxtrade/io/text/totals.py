@@ -1,0 +1,108 @@
+"""Finds a label that is the sum of the others from the numbers, whatever it is called.
+
+The labels are those of one column, or of one side of a matrix. A cell is one combination of all
+the other columns. A total equals the sum of the other labels in cell after cell.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from nxtrade.errors import AmbiguousError
+from nxtrade.io.text.asking import ask
+from nxtrade.io.text.countries import is_world
+
+MIN_SHARE = 0.3  # of a column's sum. A total that is given for every cell has half of it
+_CERTAIN, _POSSIBLE = 1e-3, 0.02  # probabilities of matching so well by chance
+
+
+class Total(NamedTuple):
+    """A label that equals the sum of the others. Drop it if that is `certain`, and else ask."""
+
+    index: int
+    label: str
+    certain: bool
+
+    def note(self, what: str = "") -> str:
+        """The note on dropping it. `what` is a word for the label, such as "the row"."""
+        return f"Left out {f'{what} {self.label}'.strip()}, which is the sum of the others."
+
+    def question(
+        self, where: str, drop: Mapping[str, Any] | str, keep: Mapping[str, Any] | str
+    ) -> AmbiguousError:
+        """The error that asks, with the keywords that `drop` and that `keep` the label."""
+        return ask(
+            f"In {where}, {self.label} equals the sum of the others.",
+            {"their total": drop, "a label like the others": keep},
+        )
+
+
+def find_total(
+    labels: Sequence[Any],
+    codes: np.ndarray,
+    cells: Sequence[np.ndarray],
+    values: np.ndarray,
+    is_suspect: Callable[[str], bool] = lambda label: False,
+) -> Total | None:
+    """The label that equals the sum of the others, if there is one.
+
+    Only cells with at least two nonzero parts count, and the match must be one that chance would
+    not give, because small counts often add up by accident. Most tables cost one pass.
+
+    Args:
+        labels: The distinct labels of the column.
+        codes: For each value, the index of its label.
+        cells: For each value, its code in each other column. For the rows of a sparse matrix,
+            `codes` is `matrix.row` and `cells` is `[matrix.col]`.
+        values: The numbers. NaN counts as 0.
+        is_suspect: Marks labels for which any match is worth a question, such as one that is no
+            country among countries. For a label such as "Total", any match is certain.
+
+    Examples:
+        >>> values = np.array([412, 305, 717, 96, 233, 329])
+        >>> find_total("abc", np.tile([0, 1, 2], 2), [np.repeat([0, 1], 3)], values)
+        Total(index=2, label='c', certain=True)
+    """
+    sums = np.bincount(codes, values, len(labels))
+    if np.isnan(sums).any():
+        return find_total(labels, codes, cells, np.nan_to_num(values), is_suspect)
+    for index in np.flatnonzero(np.abs(sums) > MIN_SHARE * abs(sums.sum())).tolist():
+        label = str(labels[index])
+        cell = pd.DataFrame(dict(enumerate(cells))).groupby(list(range(len(cells)))).ngroup()
+        chance, matches = _match(codes == index, cell.to_numpy(), values)
+        chance *= np.count_nonzero(sums)  # any of the labels might have matched
+        if matches.mean() >= 0.8 and (chance < _POSSIBLE or is_world(label) or is_suspect(label)):
+            certain = chance < _CERTAIN and len(matches) > 1 and matches.mean() > 0.95
+            return Total(index, label, bool(certain) or is_world(label))
+    return None
+
+
+def _match(is_label: np.ndarray, cell: np.ndarray, values: np.ndarray) -> tuple[float, np.ndarray]:
+    """The probability of such a match by chance, and whether each cell matches."""
+    total = np.bincount(cell, values * is_label)
+    parts = np.bincount(cell, values * ~is_label)
+    n_parts = np.bincount(cell, (values != 0) & ~is_label)
+    judged = (n_parts >= 2) & (total != 0)
+    if not judged.any():
+        return 1, np.array([False])
+    error, size = np.abs(parts - total)[judged], np.abs(total[judged])
+    step = _resolution(values)
+    rounding = np.minimum(n_parts[judged] * step / 2, 0.01 * size) + 1e-4 * size
+    matches = error <= rounding
+    # An unrelated sum falls on any of the steps up to the total's size, about equally often.
+    window = step + np.where(error <= 1e-9 * size, 1e-9 * size, 2 * rounding)
+    log_chance = np.log(np.minimum(window / size, 1))[matches].sum()
+    log_chance += np.count_nonzero(~matches) * np.log(len(matches))  # any cells might have missed
+    return float(np.exp(min(log_chance, 0))), matches
+
+
+def _resolution(values: np.ndarray) -> float:
+    """The largest step of which the values are all multiples, such as 0.25 or 100; or else 0."""
+    sample = values[:: len(values) // 10_000 + 1]
+    for decimals in range(7):
+        scaled = np.abs(sample) * 10.0**decimals
+        if scaled.max() < 2**53 and np.allclose(scaled, scaled.round(), rtol=1e-12, atol=0):
+            return float(np.gcd.reduce(scaled.round().astype(np.int64)) / 10**decimals)
+    return 0
