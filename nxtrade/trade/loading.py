@@ -24,11 +24,15 @@ Data: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataF
 
 
 class Loaded(NamedTuple):
-    """A network, its year if it has one, and notes on what was read and left out."""
+    """A network, its year if it has one, and notes on what was read and left out.
+
+    `reading` says in words how the columns were understood, unless a known layout proves it.
+    """
 
     network: Network
     year: Any
     notes: list[str]
+    reading: str | None = None
 
 
 class Loader(ReadingOptions):
@@ -142,6 +146,9 @@ class Loader(ReadingOptions):
             found = self.of_flows(table, follow_heirs)
         else:
             found = {year: self._of_exports(table, year) for year in years}
+        if not table.attrs.get("layout"):
+            reading = table.attrs.get("reading")
+            found = {year: each._replace(reading=reading) for year, each in found.items()}
         self.tell_examples(found)
         for year, loaded in found.items():
             if not loaded.network.n_links:

@@ -29,7 +29,11 @@ _CURRENCY_IN_WORDS = (
 )
 
 # KEGG's prefix, SBML's prefix, a compartment or a charge: cpd:C00002, M_atp_c, atp[c], NAD+.
-_DECORATION = re.compile(r"^(?:cpd:|m_)|(?:_[a-z]\d?|\[\w+\]|\+|\(\+\))$")
+# Not every suffix is a compartment: ADP_glucose is no ADP.
+_COMPARTMENT = r"[a-z]{1,2}\d?|(?:cyt|mit|nuc|ext|per|chl|gol|vac|lys)[a-z]*"
+_DECORATION = re.compile(
+    rf"^(?:cpd:|m_)|(?:_(?:{_COMPARTMENT})|(?<=c\d{{5}})_\w+|\[\w+\]|\+|\(\+\))$"
+)
 
 
 def enzyme_network(

@@ -39,3 +39,10 @@ def test_the_encoding_can_be_named(save):
     assert read_reactions(path, encoding="cp1251")["enzyme"].tolist() == ["киназа"]
     path = save("gene,term\nкиназа,GO:1".encode("cp1251"))
     assert read_annotations(path, encoding="cp1251")["node"].tolist() == ["киназа"]
+
+
+@pytest.mark.parametrize("compartment", ["mt", "c0", "stroma"])
+def test_currency_metabolites_link_nothing_in_any_compartment(save, compartment):
+    text = (CASES / "currency_mt.tsv").read_text().replace("_mt", f"_{compartment}")
+    G = enzyme_network(read_reactions(save(text)), currency=True)
+    assert list(G.edges) == [("e3", "e4")]
