@@ -12,7 +12,7 @@ import pandas as pd
 from nxtrade._utils.checks import check_choice
 from nxtrade.errors import InputError
 from nxtrade.io.output import to_csv
-from nxtrade.io.output.cells import NOT_IN_XML
+from nxtrade.io.output.tables import NOT_IN_XML
 from nxtrade.network import GraphLike, Network
 from nxtrade.network.groups import SIDE
 

@@ -1,9 +1,7 @@
 """Writes results: whole or not at all, never over a user's file unasked, and with text as text."""
 
-from nxtrade.io.output.files import check_free, protecting, write_files
-from nxtrade.io.output.latex import to_latex
-from nxtrade.io.output.pages import write_page
-from nxtrade.io.output.tables import TABLE_FORMATS, to_csv
+from nxtrade.io.output.files import check_free, protecting, write_files, write_page
+from nxtrade.io.output.tables import TABLE_FORMATS, to_csv, to_latex
 
 __all__ = [
     "TABLE_FORMATS",

@@ -13,8 +13,9 @@ from nxtrade.io.output import TABLE_FORMATS
 AWKWARD = ["@ann", "#cy", "%d", "=1+1", "'=x", "'s", "-x", "a b", "a,b", "a;=b", "a\tb", "a\nb"]
 AWKWARD += ['"', '"a"', '5"', "&amp;", "<b>", "é", "北京", "NA", "01", "source", "target", "*Arcs"]
 AWKWARD += ["# x", "{}", "a {'weight': 2}", "n1", "[", "x\n*Vertices 2", "a|b", "graph ["]
+LONG_IDS = [range(start, start + 4) for start in (2**40, 720575940621039145, 2**63 - 2, 1 - 2**63)]
 NAMES = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=6, unique=True) | st.lists(
-    st.integers(-3, 10**12), min_size=1, max_size=6, unique=True
+    st.integers(-3, 10**19 - 1), min_size=1, max_size=6, unique=True
 )
 
 
@@ -53,7 +54,7 @@ def test_a_graph_reads_back_the_same(tmp_path_factory, suffix, G):
 
 
 @pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".dta"])
-@pytest.mark.parametrize("names", [AWKWARD, range(5)], ids=["text", "numbers"])
+@pytest.mark.parametrize("names", [AWKWARD, range(5), *LONG_IDS], ids=lambda names: str(names[0]))
 def test_its_table_reads_back_the_same(tmp_path, suffix, names):
     G = nx.empty_graph(names)
     nx.add_path(G, names[1:], weight=0.1)

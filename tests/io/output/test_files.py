@@ -76,3 +76,16 @@ def test_a_new_page_removes_the_old_files_but_never_the_users():
     del left["page.html"]
     assert left == {"both.csv": "2", "edited.csv": "mine", "own.csv": "1", "read.csv": "1"}
     assert not Path("figures").exists()
+
+
+def test_a_new_page_never_replaces_an_edited_table():
+    write_page(Path("page.html"), "<p>", {"links.csv": "1"}, False)
+    Path("links.csv").write_text("mine")
+    for result in "23":
+        with pytest.warns(NxtradeWarning, match="Kept links.csv.*links.new.csv"):
+            write_page(Path("page.html"), "<p>", {"links.csv": result}, True)
+        assert {**contents(), "page.html": ""} == {
+            "links.csv": "mine",
+            "links.new.csv": result,
+            "page.html": "",
+        }

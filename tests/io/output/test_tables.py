@@ -93,3 +93,10 @@ def test_text_is_never_latex():
         r"{[}x] \textbackslash{}input\{f\} 5\% \& \$\#\textasciicircum{}\textasciitilde{}"
         r" & $1{,}234{,}567$ & $-\infty$ \\",
     ]
+
+
+def test_stata_takes_any_header(tmp_path):
+    table = pd.DataFrame([range(6)], columns=["in", "a b", "a-b", "µ", "x" * 40, "x" * 41])
+    with pd.read_stata(written(table, ".dta", tmp_path), iterator=True) as file:
+        assert list(file.variable_labels().values()) == list(table)
+        assert file.read().iloc[0].tolist() == list(range(6))
