@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import median_abs_deviation
 
-from nxtrade.distances.matrices import FoundDistances
-from nxtrade.errors import InputError
-from nxtrade.network import Network, label_index
+from nxtrade._utils.significance import LEVEL, is_substantial
+from nxtrade.distances.found import FoundDistances
+from nxtrade.errors import InputError, with_cautions
+from nxtrade.network import Array, Network, label_index
 from nxtrade.parallel.batch import run_batch
 from nxtrade.registry import defaults
 from nxtrade.trade.choices import NAMES, TradeChoices
@@ -21,6 +23,9 @@ from nxtrade.trade.yearly import notes_on, trade_years
 
 COMMON = "_common"
 _DRIVERS_KEPT, _DRIVERS_NAMED = 10, 3
+FEWEST_STEPS = 5  # with fewer, no year can be told from the usual change
+_TINY_FLOW = 1e-6  # as a share of a year's trade
+_LEAST_Z = 4
 
 
 class Changes(NamedTuple):
@@ -30,6 +35,7 @@ class Changes(NamedTuple):
     drivers: pd.DataFrame
 
 
+@with_cautions
 def changes(
     flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices: Any
 ) -> pd.DataFrame:
@@ -38,6 +44,12 @@ def changes(
     New reporters change a network's structure though no trade has changed. So each distance
     also comes as `NAME_common`: among the countries that are present in both years and neither
     began nor stopped reporting. A dissolved state and its heir are one country.
+
+    Some year always changes most, so a year `stands_out` only by this rule. Each distance is taken
+    among the common countries and without the flows below a millionth of all trade, whose
+    recording changes often. Its robust z-score is (ln d − median) / (1.48 MAD), over the years.
+    One of these must exceed 4, and that distance 1.1 times its median. With few years or many
+    distances the limit is higher, so that chance names a year in at most 5% of steady series.
 
     Args:
         flows: The result of `read_flows`, with at least two years.
@@ -49,6 +61,12 @@ def changes(
         A table by year: the `previous` year, the distances, `n_began` and `n_stopped`, the three
         `drivers` with their change in share of trade, and who `began` and `stopped` reporting.
         If the table does not say who reported, those are the countries that came and went.
+        Last come the largest `z`, the distance that has it (`z_of`), that distance's `ratio` to
+        its median, and `stands_out`. A table of under six years has no z, nor has a year that
+        follows an unusually long gap.
+
+    See Also:
+        `distance`, and `support` in this module.
 
     Examples:
         >>> rows = [(1, "A", "B", 3), (1, "B", "A", 1), (2, "A", "B", 3), (2, "B", "A", 1)]
@@ -76,10 +94,14 @@ def study(flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices
 
     steps = {after: (years[before], years[after]) for before, after in pairwise(years)}
     found = run_batch(partial(_compare, measures), steps, "Years", keep_going=False)
-    table = pd.DataFrame([row for row, _ in found.values()], pd.Index(list(found), name="year"))
+    rows, without_tiny, moved = zip(*found.values(), strict=True)
+    table = pd.DataFrame(rows, pd.Index(list(found), name="year"))
     table.insert(0, "previous", list(years)[:-1])
+    gaps = table.index - table["previous"]
+    table = table.join(_outliers(pd.DataFrame(without_tiny, table.index)[gaps <= gaps.median()]))
+    table["stands_out"] = table["stands_out"].eq(True)
     table.attrs.update(flows.attrs, notes=notes_on(years))
-    drivers = pd.concat({year: moved for year, (_, moved) in found.items()}, names=["year", "rank"])
+    drivers = pd.concat(moved, keys=table.index, names=["year", "rank"])
     return Changes(table, drivers)
 
 
@@ -92,12 +114,12 @@ def support(table: pd.DataFrame) -> pd.DataFrame:
     """Does a year of change survive a change of method? For a result of `changes`, by year.
 
     A distance backs a year if it ranks it among the largest tenth, both with all countries and
-    with the common ones. This describes the methods' agreement, and is no test.
+    with the common ones. This describes the methods' agreement.
 
     Returns:
         The years, best supported first: the number of `distances`, how many put the year `first`,
         its `median_rank`, how many are `backing` it and their names in `backed_by`, and whether
-        it `survives`: most of several distances back it, among at least three years.
+        it `survives`: most of several distances back it, and it `stands_out` in `changes`.
 
     Examples:
         >>> import nxtrade as nt
@@ -123,25 +145,57 @@ def support(table: pd.DataFrame) -> pd.DataFrame:
             "median_rank": whole.median(axis=1),
             "backing": backing,
             "backed_by": ["; ".join(backs.columns[row]) for row in backs.to_numpy()],
-            "survives": (backing > max(1, len(names) / 2)) & (len(table) >= 3),
+            "survives": (backing > max(1, len(names) / 2)) & table["stands_out"],
         }
     )
     return found.sort_values(["backing", "median_rank"], ascending=[False, True])
 
 
+def _outliers(distances: pd.DataFrame) -> pd.DataFrame:
+    """The rule for naming a year, on a table of years by distances."""
+    logs = np.log(distances.where(distances > 0))
+    logs = logs.loc[:, (logs.count() >= FEWEST_STEPS) & (distances.median() > 0)]
+    z = logs.apply(_robust_z).dropna(axis=1, how="all").dropna(how="all")
+    if z.empty:
+        return pd.DataFrame(columns=["z", "z_of", "ratio", "stands_out"], dtype=float)
+    ratios = (distances / distances.median()).loc[z.index, z.columns]
+    limits = [_z_limit(steps, z.shape[1]) for steps in z.count()]
+    largest = z.idxmax(axis=1)
+    return pd.DataFrame(
+        {
+            "z": z.max(axis=1),
+            "z_of": largest,
+            "ratio": [ratios.at[cell] for cell in largest.items()],
+            "stands_out": ((z > limits) & is_substantial(ratios, 1)).any(axis=1),
+        }
+    )
+
+
+def _robust_z(values: Array) -> Array:
+    spread = median_abs_deviation(values, scale="normal", nan_policy="omit")
+    return (values - np.nanmedian(values, axis=0)) / np.where(spread > 1e-9, spread, np.nan)
+
+
+def _z_limit(steps: int, n_distances: int) -> float:
+    """What the largest z of normal series exceeds in 5% of tables, by Bonferroni; at least 4."""
+    series = np.random.default_rng(0).normal(size=(steps, 20_000))
+    return max(_LEAST_Z, np.quantile(_robust_z(series).max(axis=0), 1 - LEVEL / n_distances))
+
+
 def _compare(
     measures: FoundDistances, step: tuple[TradeYear, TradeYear]
-) -> tuple[dict[str, Any], pd.DataFrame]:
+) -> tuple[dict[str, Any], dict[str, float], pd.DataFrame]:
+    """A year's row of the table, its distances without tiny flows, and its drivers."""
     before, after = step
     earlier, later = (each.coverage.reporters or each.coverage.countries for each in step)
     began, stopped = later - earlier, earlier - later
     common = (before.coverage.countries & after.coverage.countries) - began - stopped
     networks = [before.network, after.network]
     whole = _distances(measures, networks)
-    if all(common.issuperset(each.nodes) for each in networks):
-        among_common = whole
-    else:
-        among_common = _distances(measures, [among(each, common) for each in networks])
+    steady = [among(each, common) for each in networks]
+    among_common = _distances(measures, steady) if _is_smaller(steady, networks) else whole
+    large = [_without_tiny_flows(each) for each in steady]
+    without_tiny = _distances(measures, large) if _is_smaller(large, steady) else among_common
     drivers = _drivers(*networks)
     row = {
         **whole,
@@ -152,7 +206,19 @@ def _compare(
         "began": "; ".join(sorted(map(str, began))),
         "stopped": "; ".join(sorted(map(str, stopped))),
     }
-    return row, drivers
+    return row, without_tiny, drivers
+
+
+def _is_smaller(parts: list[Network], wholes: list[Network]) -> bool:
+    return sum(each.n_nodes + each.n_links for each in parts) < sum(
+        each.n_nodes + each.n_links for each in wholes
+    )
+
+
+def _without_tiny_flows(network: Network) -> Network:
+    if network.weights is None:
+        return network
+    return network.keeping(network.weights >= _TINY_FLOW * network.total_weight)
 
 
 def _distances(measures: FoundDistances, networks: list[Network]) -> dict[str, float]:

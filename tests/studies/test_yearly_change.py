@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -80,10 +81,33 @@ def test_bad_input(flows, message):
 def test_a_year_survives_if_most_distances_back_it_with_and_without_new_reporters():
     columns = {"a": [9, 1, 2], "b": [9, 1, 2], "c": [1, 9, 2], "flat": [0, 0, 0], "d": [9, 1, 2]}
     table = pd.DataFrame(columns, [2001, 2002, 2003])
-    table = table.join(table.add_suffix("_common"))
+    table = table.join(table.add_suffix("_common")).assign(stands_out=True)
     found = yearly_change.support(table).loc[2001]
     assert (found.backed_by, found.survives, found.distances) == ("a; b; d", True, 5)
     assert not yearly_change.support(table.assign(d_common=[1, 2, 3]))["survives"].any()
+    assert not yearly_change.support(table.assign(stands_out=False))["survives"].any()
+
+
+def test_only_the_simulated_shock_stands_out(table):
+    assert table.index[table["stands_out"]].tolist() == [2008]
+    assert table.loc[2008, "z"] > 4
+
+
+def test_z_is_that_of_the_distance_without_tiny_flows(flows):
+    flows = flows.groupby(["year", "exporter", "importer"], as_index=False)["value"].sum()
+    tiny = flows["value"] < 1e-6 * flows.groupby("year")["value"].transform("sum")
+    logs = np.log(nt.changes(flows[~tiny], ["jaccard"])["jaccard_common"])
+    z = (logs - logs.median()) / (1.4826 * (logs - logs.median()).abs().median())
+    assert nt.changes(flows, ["jaccard"])["z"].tolist() == pytest.approx(z.tolist(), abs=0.05)
+
+
+def test_no_year_is_named_in_a_short_series_or_after_a_gap(flows):
+    short = nt.changes(flows[flows["year"].between(2006, 2010)], ["flow_share"])
+    assert short["z"].isna().all()
+    assert not short["stands_out"].any()
+    gap = nt.changes(flows[~flows["year"].between(2005, 2012)], ["flow_share"])
+    assert gap.index[gap["z"].isna()].tolist() == [2013]
+    assert not gap.loc[2013, "stands_out"]
 
 
 def test_figure_names_the_peaks(table):

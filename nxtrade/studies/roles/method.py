@@ -19,9 +19,9 @@ from nxtrade.kit import Network, Rng
 from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.roles import wiring
 from nxtrade.studies.roles.attributes import in_logarithms
+from nxtrade.studies.roles.positions import between_positions, position_scores
 from nxtrade.studies.roles.prediction import FEWEST_NODES, predict_ahead
 from nxtrade.studies.roles.result import RoleStudy
-from nxtrade.studies.roles.scores import between_positions, position_scores
 
 _ROWS_PER_ORBIT, _RIDGE = 5, 0.1
 _FEWEST_DIFFERENT = 5
