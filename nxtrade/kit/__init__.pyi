@@ -21,7 +21,6 @@ from .contracts import Moment as Moment
 from .contracts import Network as Network
 from .contracts import NullModel as NullModel
 from .contracts import PairLaw as PairLaw
-from .contracts import PartlyObserved as PartlyObserved
 from .contracts import Reversible as Reversible
 from .contracts import Rng as Rng
 from .contracts import Sampler as Sampler

@@ -135,14 +135,6 @@ class TwoPartLaw(Protocol):
 
 
 @runtime_checkable
-class PartlyObserved(PairLaw, Protocol):
-    """A `PairLaw` that leaves out more pairs than the network's `groups` do, and links none."""
-
-    def unobserved(self) -> Array:
-        """An n × n table that is True for those pairs."""
-
-
-@runtime_checkable
 class Reversible(Protocol):
     """A fitted model with a chain that keeps its constraints exactly, for tests given them."""
 

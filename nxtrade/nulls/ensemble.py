@@ -16,7 +16,6 @@ from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import UnsupportedError
 from nxtrade.kit import Array, Entry, Expectation, Moment, PairLaw, Rng, Sampler, Score
 from nxtrade.network import Network
-from nxtrade.nulls.closed_pairs import without_closed_links
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -146,8 +145,10 @@ class Ensemble:
         Its nodes have the attributes of those of `like`, by default of the fitted network.
         """
         drawn = self.sampler.draw(rng)
-        if self.sample_only:  # a few trial draws cannot show that it never links a closed pair
-            drawn = without_closed_links(drawn, self.network.groups)
+        if self.sample_only:  # a few trial draws cannot show that it never links a structural zero
+            groups = self.network.groups
+            if groups is not None and not groups.are_open(*drawn.arcs()).all():
+                raise structural_zero_error(self.model, self.network)
         return labelled_like(like or self.network, drawn)
 
     def expectation(self) -> Expectation:
@@ -229,6 +230,15 @@ class Ensemble:
     def aic_gain(self) -> float:
         """How much the covariates lower the AIC, on the same pairs; 0 without covariates."""
         return float(self.details.get("aic_gain", 0))
+
+
+def structural_zero_error(model: str, network: Network) -> UnsupportedError:
+    """The error for a model that links pairs which cannot be linked."""
+    pairs = "within a side of this two-mode graph" if network.two_mode else "that are unknown"
+    return UnsupportedError(
+        f"The model {model!r} links pairs {pairs}, so its tests would find departures that are "
+        "not there. Choose a model that reads Network.groups, as the default does."
+    )
 
 
 def labelled_like(network: Network, drawn: Network) -> Network:

@@ -8,18 +8,20 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import networkx as nx
+import numpy as np
 
 from nxtrade import registry
-from nxtrade.errors import GraphKindError, InputError
-from nxtrade.kit import Entry, NullModel
+from nxtrade.errors import GraphKindError, InputError, PluginError
+from nxtrade.kit import Entry, NullModel, PairLaw, Sampler, implements
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.closed_pairs import as_the_model_sees, kept_closed
-from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.ensemble import Ensemble, structural_zero_error
 from nxtrade.registry.adapters import PlainModel
 from nxtrade.registry.defaults import Purpose
 from nxtrade.registry.options import declared, options_for
 
 ModelLike: TypeAlias = str | Callable[..., nx.Graph]
+
+_GROUPS_TRIED = 8
 
 
 def fit(
@@ -91,8 +93,30 @@ class FoundModel:
             entry = replace(entry, weighted=method.keeps_weights(network, **given))
             method = replace(method, entry=entry)
         sampler = method.fit(network, **given)
-        network = as_the_model_sees(network, sampler)
-        return Ensemble(entry, network, kept_closed(entry.name, sampler, network))
+        if callable(getattr(sampler, "unobserved", None)):
+            raise PluginError(
+                f"The model {entry.name!r} has a method unobserved(), which is no longer read. "
+                "Remove it, and pass those pairs to fit as unobserved=."
+            )
+        if network.groups is not None and _links_structural_zeros(sampler, network):
+            raise structural_zero_error(entry.name, network)
+        return Ensemble(entry, network, sampler)
+
+
+def _links_structural_zeros(sampler: Sampler, network: Network) -> bool:
+    """Check the largest node of a few groups or, for a model without probabilities, a few draws."""
+    groups = network.pair_groups
+    if not implements(sampler, PairLaw):
+        draws = (sampler.draw(np.random.default_rng(seed)) for seed in range(5))
+        return any(not groups.are_open(*drawn.arcs()).all() for drawn in draws)
+    classes, degrees = sampler.classes(), network.out_degrees
+    for group in np.flatnonzero(~groups.open.all(axis=1) & (groups.sizes > 0))[:_GROUPS_TRIED]:
+        node = np.argmax(np.where(groups.of == group, degrees, -1))
+        zeros = ~groups.open[group, groups.of]
+        zeros[node] = False
+        if sampler.mean("arc", slice(classes[node], classes[node] + 1))[0, classes[zeros]].any():
+            return True
+    return False
 
 
 def find_model(

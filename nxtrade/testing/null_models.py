@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from nxtrade import registry
-from nxtrade.errors import GraphKindError, InputError
+from nxtrade.errors import GraphKindError, InputError, UnsupportedError
 from nxtrade.kit import Array, Network, Rng
-from nxtrade.nulls.closed_pairs import Masked
 from nxtrade.nulls.ensemble import Ensemble, labelled_like
 from nxtrade.nulls.fitting import FoundModel
 from nxtrade.registry.adapters import PlainModel
@@ -65,10 +64,8 @@ def check_null_model(
             ensemble = sent_to_worker(found.fit(network, **keywords))
         except InputError:
             hypothesis.reject()
-        require(
-            not isinstance(ensemble.sampler, Masked),
-            "it must not link closed pairs (Network.groups)",
-        )
+        except UnsupportedError as error:
+            require(False, f"it must not link structural zeros (Network.groups). {error}")
         require(
             entry.sample_only == ensemble.sample_only or isinstance(found.method, PlainModel),
             "it must give a PairLaw, or declare sample_only=True",

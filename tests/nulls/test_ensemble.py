@@ -10,7 +10,6 @@ from nxtrade.errors import (
     GraphKindError,
     InputError,
     LimitError,
-    NxtradeWarning,
     UnknownNameError,
     UnsupportedError,
 )
@@ -88,10 +87,7 @@ def test_mistakes_are_named():
 
 
 class Coins:
-    """A model that has never heard of closed pairs."""
-
-    def __init__(self, hidden=None):
-        self.hidden = hidden
+    """A model that has never heard of structural zeros."""
 
     def fit(self, network):
         self.n = network.n_nodes
@@ -111,31 +107,18 @@ class Coins:
 
 
 @pytest.mark.parametrize("model", [Coins(), lambda G, rng: nx.complete_graph(G)])
-def test_a_model_that_knows_no_closed_pairs_is_kept_off_them(model):
-    B = nx.complete_bipartite_graph(3, 4)
-    with pytest.warns(NxtradeWarning, match="within a side"):
-        ensemble = nt.fit(B, model)
-    assert set() < set(ensemble.sample(1).edges) <= set(B.edges)
-    if not ensemble.sample_only:
-        assert np.array_equal(ensemble.probabilities(), nx.to_numpy_array(B) / 2)
+def test_a_model_that_links_structural_zeros_is_refused(model):
+    with pytest.raises(UnsupportedError, match="within a side"):
+        nt.fit(nx.complete_bipartite_graph(3, 4), model)
 
 
-def test_a_law_may_leave_pairs_out_with_a_table():
+def test_a_model_that_leaves_pairs_out_by_itself_is_refused():
     class Partly(Coins):
-        def classes(self):
-            return np.arange(3)
-
-        def mean(self, of, rows):
-            return np.where(self.hidden, 0, 0.5)[rows]
-
         def unobserved(self):
-            return self.hidden
+            return np.zeros((3, 3), bool)
 
-    hidden = nx.to_numpy_array(nx.Graph([(0, 1), (2, 2)]), dtype=bool) & ~np.eye(3, dtype=bool)
-    ensemble = nt.fit(nx.path_graph(3), Partly(hidden))
-    assert ensemble.unobserved_pairs() == [(0, 1), (1, 0)]
-    assert np.array_equal(ensemble.unobserved, hidden)
-    assert (ensemble.n_pairs, ensemble.network.n_links) == (2, 1)
+    with pytest.raises(nt.errors.PluginError, match="unobserved="):
+        nt.fit(nx.path_graph(3), Partly())
 
 
 def test_expected_weights_sum_to_the_strengths():
