@@ -5,6 +5,7 @@ from .compiler import add_atomically as add_atomically
 from .compiler import count_bits as count_bits
 from .compiler import jit as jit
 from .contracts import Array as Array
+from .contracts import Coefficient as Coefficient
 from .contracts import Distance as Distance
 from .contracts import GraphGenerator as GraphGenerator
 from .contracts import GraphletCounter as GraphletCounter

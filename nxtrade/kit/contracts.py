@@ -4,6 +4,7 @@ All are structural protocols: a plugin has the members, and inherits from nothin
 the one place that tells whether it has an ability.
 """
 
+import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,6 +21,7 @@ from typing import (
 
 import numpy as np
 
+from nxtrade.errors import PluginError
 from nxtrade.network import Array as Array
 from nxtrade.network import Groups as Groups
 from nxtrade.network import Network as Network
@@ -66,6 +68,23 @@ def _members(protocol: Any) -> dict[str, bool]:
 
 
 @dataclass(frozen=True)
+class Coefficient:
+    """The estimated effect of one covariate.
+
+    Attributes:
+        estimate: Infinite under separation, and NaN if the data do not identify it.
+        std_error: Its standard error.
+        df: The degrees of freedom of the Student's t distribution for its p and its interval.
+        columns: Further numbers for `Ensemble.coefficients`, by the name of their column.
+    """
+
+    estimate: float
+    std_error: float
+    df: float = math.inf
+    columns: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Score:
     """How well a model fits.
 
@@ -77,6 +96,9 @@ class Score:
         continuous: Whether the likelihood is a density, which depends on the weights' unit.
         rounded_log_likelihood: For a density, the log-likelihood if its weights were rounded to
             whole numbers from 1 up. It can then be ranked beside a model of whole numbers.
+        coefficients: A `Coefficient` for each covariate, by name.
+        aic_gain: How much the covariates lower the AIC.
+        n_blocks: The number of blocks, if the model keeps the links between blocks.
     """
 
     log_likelihood: float
@@ -85,6 +107,13 @@ class Score:
     details: Mapping[str, Any] = field(default_factory=dict)
     continuous: bool = False
     rounded_log_likelihood: float | None = None
+    coefficients: Mapping[Hashable, Coefficient] = field(default_factory=dict)
+    aic_gain: float = 0.0
+    n_blocks: int | None = None
+
+    def __post_init__(self) -> None:
+        if misplaced := {"coefficients", "aic_gain", "n_blocks"} & set(self.details):
+            raise PluginError(f"Give {min(misplaced)} as a field of Score, and not in its details.")
 
 
 @runtime_checkable

@@ -219,17 +219,17 @@ class Ensemble:
         import pandas as pd
         from scipy.special import ndtr
 
-        columns = {name: self.details.get(f"{name}s", {}) for name in ("coefficient", "std_error")}
-        table = pd.DataFrame(columns, dtype=float).rename_axis("covariate")
+        found = self.score.coefficients
+        rows = [(each.estimate, each.std_error) for each in found.values()]
+        table = pd.DataFrame(rows, list(found), ["coefficient", "std_error"], float)
         z = table["coefficient"] / table["std_error"]
-        own = self.details.get("coefficient_columns", {})
-        extra = {name: pd.Series(values, dtype=float) for name, values in own.items()}
-        return table.assign(z=z, p=2 * ndtr(-z.abs())).assign(**extra)
+        own = pd.DataFrame([each.columns for each in found.values()], table.index, dtype=float)
+        return table.assign(z=z, p=2 * ndtr(-z.abs())).join(own).rename_axis("covariate")
 
     @property
     def aic_gain(self) -> float:
         """How much the covariates lower the AIC, on the same pairs; 0 without covariates."""
-        return float(self.details.get("aic_gain", 0))
+        return float(self.score.aic_gain)
 
 
 def structural_zero_error(model: str, network: Network) -> UnsupportedError:

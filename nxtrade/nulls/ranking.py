@@ -123,8 +123,8 @@ def _named(models: Any, network: Network) -> Chosen:
 
 def _label(ensemble: Ensemble, name: Hashable = None) -> str:
     """Such as "dbcm + blocks + log_distance"."""
-    blocks = ["blocks"] if "n_blocks" in ensemble.details else []
-    covariates = ensemble.details.get("coefficients", ())
+    blocks = ["blocks"] if ensemble.score.n_blocks else []
+    covariates = ensemble.score.coefficients
     return " + ".join(map(str, [ensemble.model if name is None else name, *blocks, *covariates]))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from nxtrade import kit
 from nxtrade.errors import InputError, caution
-from nxtrade.kit import Array, Moment, Network, Rng, Score
+from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
 from nxtrade_nulls.chains import keep_degrees
 from nxtrade_nulls.coefficients import NetOfNodes
 from nxtrade_nulls.degree_law import DegreeLaw, fit_network
@@ -91,8 +91,8 @@ def fit_covariates(
     linked, before = network.to_matrix().toarray() > 0, plain.score()
     full = regress(linked, list(values.values()), plain)
     gain = 2 * (full.log_likelihood - before.log_likelihood - len(values))
-    details = {**before.details, "aic_gain": gain}
-    quality = Score(full.log_likelihood, before.n_parameters + len(values), full.error, details)
+    fit = full.log_likelihood, before.n_parameters + len(values), full.error
+    quality = Score(*fit, aic_gain=gain, n_blocks=before.n_blocks)
     return CovariateLaw(full.p, values, full.theta, plain, quality)
 
 
@@ -117,11 +117,8 @@ def with_coefficients(law: CovariateLaw, network: Network, corrected: bool) -> C
                 "effects or other covariates already say the same. Infinite: it predicts links "
                 "without fail. The probabilities hold either way."
             )
-    details = {
-        "coefficients": dict(zip(law.values, theta.tolist(), strict=True)),
-        "std_errors": dict(zip(law.values, errors.tolist(), strict=True)),
-    }
-    quality = replace(law.quality, details={**details, **law.quality.details})
+    found = dict(zip(law.values, map(Coefficient, theta.tolist(), errors.tolist()), strict=True))
+    quality = replace(law.quality, coefficients=found)
     return replace(law, theta=np.where(unknown, law.theta, theta), quality=quality)
 
 

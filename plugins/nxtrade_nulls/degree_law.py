@@ -59,8 +59,8 @@ class DegreeLaw(Odds):
         # The total of the log-odds includes the pairs that only come close to certain.
         partition = replace(self, certain_from=math.inf).log_partition()
         log_likelihood = min(self.total_log_odds - partition, 0)
-        details = {} if self.blocks is None else {"n_blocks": int(self.blocks.max()) + 1}
-        return Score(log_likelihood, self.n_parameters, self.max_error, details)
+        n_blocks = None if self.blocks is None else int(self.blocks.max()) + 1
+        return Score(log_likelihood, self.n_parameters, self.max_error, n_blocks=n_blocks)
 
 
 def fit_network(network: Network, blocks: Array | None = None) -> DegreeLaw:

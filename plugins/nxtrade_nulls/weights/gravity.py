@@ -132,6 +132,7 @@ class FittedGravityLaw(GravityLaw):
 
     def score(self) -> Score:
         n, directed, details = self.network.n_nodes, self.network.directed, {"shape": self.shape}
+        more = {}
         if self.covariates:
             possible = self.links.p > 0
             pairs = np.nonzero(possible if directed else np.triu(possible))
@@ -139,9 +140,9 @@ class FittedGravityLaw(GravityLaw):
             residuals = self.network.to_matrix(weighted=True).toarray()[pairs] - means
             plain = _fit(self.network, self.links.plain, {}, self.given_shape)
             theta = self.scales.theta
-            details |= self._coefficients(plain, theta, pairs, means, residuals, jackknife=True)
+            more = self._coefficients(plain, theta, pairs, means, residuals, jackknife=True)
         n_parameters = (2 * n if directed else n) + (self.given_shape is None)
-        return self._score(n_parameters, self.scales.error, details)
+        return self._score(n_parameters, self.scales.error, details, **more)
 
     @cached_property
     def _regression(self) -> LogRegression:

@@ -63,11 +63,12 @@ class LognormalLaw(WeightsOnLinks):
     def score(self) -> Score:
         fit = self.regression
         details = {"sigma": float(np.sqrt(fit.variance))}
+        more = {}
         if self.covariates:
             plain, precision = _fit(self.network, self.links.plain, {}), fit.design.precision
             pairs, residuals = (fit.ends.sources, fit.ends.targets), fit.residuals * precision
-            details |= self._coefficients(plain, fit.theta, pairs, precision, residuals)
-        return self._score(2 * fit.ends.n_effects, 0.0, details)
+            more = self._coefficients(plain, fit.theta, pairs, precision, residuals)
+        return self._score(2 * fit.ends.n_effects, 0.0, details, **more)
 
     @cached_property
     def _deck(self) -> Deck:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from nxtrade.kit import Array, Moment, Network, Rng, Score
+from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import NetOfNodes
 from nxtrade_nulls.covariates import CovariateLaw
 from nxtrade_nulls.weights.node_effects import Ends
@@ -84,7 +84,9 @@ class WeightsOnLinks(ABC):
         """The log-likelihood of the weights, given the links."""
         return float(self._log_density(*self._observed).sum())
 
-    def _score(self, n_parameters: int, error: float, details: Mapping[str, Any]) -> Score:
+    def _score(
+        self, n_parameters: int, error: float, details: Mapping[str, Any], **more: Any
+    ) -> Score:
         """That of the links, with the weights' likelihood and their `n_parameters` added."""
         binary, whole = self.links.score(), not np.any(self._observed[2] % 1)
         return Score(
@@ -94,6 +96,7 @@ class WeightsOnLinks(ABC):
             details,
             continuous=True,
             rounded_log_likelihood=binary.log_likelihood + self._of_counts() if whole else None,
+            **more,
         )
 
     def _of_counts(self) -> float:
@@ -130,10 +133,10 @@ class WeightsOnLinks(ABC):
             net.std_errors(residuals),
         )
         gain = 2 * (self._of_weights - plain._of_weights - len(theta))
+        found = map(Coefficient, theta.tolist(), errors.tolist())
         return {
-            "coefficients": dict(zip(self.covariates, theta.tolist(), strict=True)),
-            "std_errors": dict(zip(self.covariates, errors.tolist(), strict=True)),
-            "aic_gain": gain + self.links.score().details["aic_gain"],
+            "coefficients": dict(zip(self.covariates, found, strict=True)),
+            "aic_gain": gain + self.links.score().aic_gain,
         }
 
 
