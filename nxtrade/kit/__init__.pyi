@@ -18,6 +18,7 @@ from .contracts import HasFeatures as HasFeatures
 from .contracts import HasLabels as HasLabels
 from .contracts import HasLinkStep as HasLinkStep
 from .contracts import HasTotals as HasTotals
+from .contracts import HasTypicalWeight as HasTypicalWeight
 from .contracts import Moment as Moment
 from .contracts import Network as Network
 from .contracts import NullModel as NullModel

@@ -148,7 +148,11 @@ class WeightLaw(PairLaw, Protocol):
     """A weighted `PairLaw` that can test single links."""
 
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
-        """The chances of at most and of at least each positive weight, between these nodes."""
+        """The chances of at most and of at least each positive weight, between these nodes.
+
+        If they would not hold their level on these weights, say why with `errors.caution`. They
+        then rank the links, and give no p.
+        """
 
 
 @runtime_checkable
@@ -161,6 +165,13 @@ class TwoPartLaw(Protocol):
 
     def link_mean(self, sources: Array, targets: Array, /) -> Array:
         """The mean weight between these nodes, if they are linked."""
+
+
+class HasTypicalWeight(Protocol):
+    """A `TwoPartLaw` whose `tails` are centred on another weight than the mean."""
+
+    def typical_weight(self, sources: Array, targets: Array, /) -> Array:
+        """The weight at the centre of each link's test, such as the median."""
 
 
 @runtime_checkable

@@ -14,7 +14,7 @@ import numpy as np
 from nxtrade import registry
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import UnsupportedError
-from nxtrade.kit import Array, Entry, Expectation, Moment, PairLaw, Rng, Sampler, Score
+from nxtrade.kit import Array, Entry, Expectation, Moment, PairLaw, Rng, Sampler, Score, ratio
 from nxtrade.network import Network
 
 if TYPE_CHECKING:
@@ -31,11 +31,13 @@ class Ensemble:
         entry: What the model declares.
         network: The network that it was fitted to, with the unobserved pairs closed.
         sampler: What the model's `fit` returned.
+        cautions: What needs care in this fit, as sentences.
     """
 
     entry: Entry
     network: Network
     sampler: Sampler
+    cautions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         size = f"{self.network.n_nodes:,} nodes"
@@ -211,20 +213,29 @@ class Ensemble:
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """Each covariate's `coefficient`, `std_error`, `z` and `p`, and what the model adds.
+        """Each covariate's effect on the log-odds of a link, or on the logarithm of its weight.
 
-        A coefficient is an effect on the log-odds of a link or, in a model of weights, on the
-        logarithm of its weight.
+        Returns:
+            A table by covariate, with `coefficient`, `std_error` and their ratio `z`. `p` and the
+            95% interval from `low` to `high` come from Student's t with `df` degrees of freedom,
+            which are few if a covariate concerns few nodes. For comparison with other programs,
+            the built-in models add `plain`, the estimate without a correction for bias, and
+            `two_way_error`, its error clustered by source and by target.
         """
         import pandas as pd
-        from scipy.special import ndtr
+        from scipy.special import stdtr, stdtrit
 
         found = self.score.coefficients
-        rows = [(each.estimate, each.std_error) for each in found.values()]
-        table = pd.DataFrame(rows, list(found), ["coefficient", "std_error"], float)
-        z = table["coefficient"] / table["std_error"]
+        rows = [(each.estimate, each.std_error, each.df) for each in found.values()]
+        estimate, error, df = np.reshape(rows, (-1, 3)).T
+        z, margin = ratio(estimate, error), stdtrit(df, 0.975) * error
+        columns = {"coefficient": estimate, "std_error": error, "z": z, "p": 2 * stdtr(df, -abs(z))}
+        columns |= {"df": df, "low": estimate - margin, "high": estimate + margin}
+        table = pd.DataFrame(columns, list(found))
         own = pd.DataFrame([each.columns for each in found.values()], table.index, dtype=float)
-        return table.assign(z=z, p=2 * ndtr(-z.abs())).join(own).rename_axis("covariate")
+        table = table.join(own).rename_axis("covariate")
+        table.attrs["cautions"] = self.cautions
+        return table
 
     @property
     def aic_gain(self) -> float:

@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 
 from nxtrade import registry
-from nxtrade.errors import GraphKindError, InputError, PluginError
+from nxtrade.errors import GraphKindError, InputError, PluginError, with_cautions
 from nxtrade.kit import Entry, NullModel, PairLaw, Sampler, implements
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble, structural_zero_error
@@ -24,6 +24,7 @@ ModelLike: TypeAlias = str | Callable[..., nx.Graph]
 _GROUPS_TRIED = 8
 
 
+@with_cautions
 def fit(
     G: GraphLike, model: ModelLike | None = None, *, weight: str | None = "weight", **given: Any
 ) -> Ensemble:

@@ -15,7 +15,7 @@ def nxtrade_null_models() -> list[Entry]:
     configuration = partial(
         _entry,
         target="configuration:ConfigurationModel",
-        options={"degrees": loads, "covariates": str, "blocks": str, "corrected": bool},
+        options={"degrees": loads, "covariates": str, "blocks": str},
     )
     return [
         configuration("ubcm", kept="each node's degree on average", keeps=degree, directed=False),

@@ -1,78 +1,147 @@
-"""Errors and bias of a covariate's coefficient in a regression with an effect for each node.
+"""Standard errors and bias of coefficients in a regression with node fixed effects.
 
-Textbook errors treat pairs as independent, and so are far too small where a node's pairs depart
-from the model together. These allow for any dependence between pairs that share a node.
+Textbook errors treat pairs as independent, and are far too small where a node's pairs depart from
+the model together. Dyadic cluster-robust errors allow for any dependence between pairs that share
+a node (Aronow, Samii and Assenova, Polit. Anal. 23, 564, 2015).
 """
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, sparse
 
-from nxtrade.kit import Array
+from nxtrade.errors import caution
+from nxtrade.kit import Array, Coefficient
 
 _RIDGE = 1e-9  # the effects are defined only up to constants
 _ABSORBED = 1e-12  # of a covariate's weighted sum of squares
 
 
 @dataclass(frozen=True, eq=False)
-class NetOfNodes:
-    """Covariates net of the nodes' effects and of each other, by weighted least squares.
+class Partialled:
+    """Covariates net of the fixed effects and of each other, by weighted least squares.
 
     Attributes:
         sources, targets: The pairs of nodes, an undirected one only once.
-        rest: A table of pairs by covariates.
-        leverage: Of each pair, in the regression on the effects.
-        information: Each covariate's weighted sum of squares in `rest`. NaN if nothing is left.
+        weights: The weight of each pair in the regression.
+        directed: Whether the pairs are ordered.
+        net: What is left of the covariates, as a table of pairs by covariates.
+        leverage: Of each pair, in the regression on the fixed effects.
+        information: Each covariate's weighted sum of squares in `net`. NaN if nothing is left.
     """
 
     sources: Array
     targets: Array
-    rest: Array
+    weights: Array
+    directed: bool
+    net: Array
     leverage: Array
     information: Array
 
     @classmethod
     def of(
         cls,
-        sources: Array,
-        targets: Array,
-        z: Array,
+        pairs: tuple[Array, ...],
+        covariates: Iterable[Array],
         weights: Array,
         directed: bool,
-        cells: Array | None = None,
-    ) -> "NetOfNodes":
-        """`z` is a table of pairs by covariates. `cells` numbers sets of pairs with an effect."""
+        blocks: Array | None = None,
+    ) -> "Partialled":
+        """Each covariate is an n × n table. With `blocks`, each two blocks have an effect too."""
+        sources, targets = pairs
         n = 1 + max(sources.max(initial=0), targets.max(initial=0))
         effects = [sources, targets + n if directed else targets]
-        if cells is not None:
+        if blocks is not None:
+            ends = np.array([blocks[sources], blocks[targets]])
+            ends = ends if directed else np.sort(ends, axis=0)
+            cells = np.unique(ends[0] * len(blocks) + ends[1], return_inverse=True)[1]
             effects.append(2 * n + cells)
+        z = np.column_stack([table[pairs] for table in covariates])
         z = z - weights @ z / (weights.sum() or 1)
-        rest, leverage = _take_out(effects, z, weights)
+        net, leverage = _take_out(effects, z, weights)
         least = _ABSORBED * (weights @ z**2)
-        rest[:, weights @ rest**2 <= least] = 0
-        rest = _net_of_each_other(rest, weights)
-        information = weights @ rest**2
+        net[:, weights @ net**2 <= least] = 0
+        net = _net_of_each_other(net, weights)
+        information = weights @ net**2
         information[information <= least] = np.nan
-        return cls(sources, targets, rest, leverage, information)
+        return cls(sources, targets, weights, directed, net, leverage, information)
+
+    @property
+    def unidentified(self) -> Array:
+        """For each covariate, whether the other terms already say the same."""
+        return np.isnan(self.information)
 
     def logit_bias(self, p: Array) -> Array:
-        """What so many effects add to each coefficient of a logistic regression."""
-        return -(self.leverage * (1 - 2 * p)) @ self.rest / (2 * self.information)
+        """The incidental parameter bias of each coefficient of a logistic regression."""
+        return -(self.leverage * (1 - 2 * p)) @ self.net / (2 * self.information)
 
-    def std_errors(self, residuals: Array) -> Array:
-        """Of each coefficient, which solves Σ z · residual = 0 over the pairs."""
-        # A fit hides the share of a pair's residual that its leverage gives.
+    def coefficients(
+        self,
+        names: Iterable[Hashable],
+        theta: Array,
+        residuals: Array,
+        bias: Array | float = 0.0,
+        jackknife: bool = False,
+    ) -> dict[Hashable, Coefficient]:
+        """The estimates `theta`, which solve Σ z · residual = 0, with their errors.
+
+        A fit shrinks each residual by its leverage, which is undone here. With `jackknife`, a
+        residual becomes that of a fit without its pair; that is needed where a few pairs decide
+        the fit. For an unidentified covariate, `theta` holds NaN or, under separation, ±∞.
+        """
         left = np.where(self.leverage < 1 - 1e-6, 1 - self.leverage, np.inf)
-        scores = self.rest * (residuals / np.sqrt(left))[:, None]
-        return np.sqrt([self._variance(each) for each in scores.T]) / self.information
+        unshrunk = residuals / (left if jackknife else np.sqrt(left))
+        estimates, found = theta - np.nan_to_num(bias), {}
+        for at, name in enumerate(names):
+            z, information = self.net[:, at], self.information[at]
+            if np.isnan(information):
+                caution(_why_not_finite(name, theta[at]))
+                error = df = two_way = np.nan
+            else:
+                error = np.sqrt(self._dyadic_variance(z * unshrunk)) / information
+                two_way = np.sqrt(self._two_way_variance(z * residuals)) / information
+                df = max(self._effective_nodes(z) - 1, 0.5)
+            columns = {"plain": theta[at], "two_way_error": two_way}
+            found[name] = Coefficient(estimates[at], error, df, columns)
+        return found
 
-    def _variance(self, scores: Array) -> float:
+    def _table(self, values: Array) -> sparse.csr_array:
         n = 1 + max(self.sources.max(initial=0), self.targets.max(initial=0))
-        one_way = sparse.csr_array((scores, (self.sources, self.targets)), (n, n))
+        return sparse.csr_array((values, (self.sources, self.targets)), (n, n))
+
+    def _dyadic_variance(self, scores: Array) -> float:
+        one_way = self._table(scores)
         both = one_way + one_way.T
         of_pairs, of_nodes = np.sum(both.data**2) / 2, np.sum(both.sum(axis=1) ** 2)
         return max(of_pairs, of_nodes - of_pairs)
+
+    def _two_way_variance(self, scores: Array) -> float:
+        """Clustered by source and by target (Cameron, Gelbach and Miller 2011)."""
+        if not self.directed:  # the two ends of a pair cannot be told apart
+            return self._dyadic_variance(scores)
+        table = self._table(scores)
+        total = np.sum(table.sum(axis=0) ** 2) + np.sum(table.sum(axis=1) ** 2) - scores @ scores
+        clusters = min(len(np.unique(end)) for end in (self.sources, self.targets))
+        return total * clusters / (clusters - 1) if total >= 0 and clusters > 1 else np.nan
+
+    def _effective_nodes(self, z: Array) -> float:
+        """How many nodes carry the information on a covariate. A small treaty has few."""
+        table = self._table(self.weights * z**2)
+        by_node = table.sum(axis=0) + table.sum(axis=1)
+        return float(1 / np.sum((by_node / by_node.sum()) ** 2))
+
+
+def _why_not_finite(name: Hashable, limit: float) -> str:
+    if np.isnan(limit):
+        return (
+            f"The covariate {name!r} has no coefficient: the nodes' fixed effects or other "
+            "covariates already say the same. The rest of the fit holds."
+        )
+    return (
+        f"The coefficient of {name!r} is {'+' if limit > 0 else '−'}∞ and has no p: the covariate "
+        "tells without fail whether some pairs are linked (separation). The rest of the fit holds."
+    )
 
 
 def _take_out(effects: list[Array], z: Array, weights: Array) -> tuple[Array, Array]:

@@ -22,7 +22,6 @@ class ConfigurationModel:
         degrees: Any = None,
         covariates: Any = None,
         blocks: Any = None,
-        corrected: bool = True,
     ) -> PairLaw:
         """Fit to the open pairs.
 
@@ -33,8 +32,6 @@ class ConfigurationModel:
             covariates: What `per_pair` takes. Each one's sum over the links is kept too.
             blocks: A node attribute's name, or labels by node. The number of links between each
                 two blocks is kept too.
-            corrected: False gives the covariates' plain maximum-likelihood coefficients, with
-                errors that treat pairs as independent.
         """
         if degrees is not None:
             if covariates is not None or blocks is not None:
@@ -46,7 +43,7 @@ class ConfigurationModel:
             blocks = per_node(network, blocks, "block", labels=True)
         if not (values := covariate_values(network, covariates)):
             return fit_network(network, blocks)
-        return with_coefficients(fit_covariates(network, values, blocks), network, corrected)
+        return with_coefficients(fit_covariates(network, values, blocks), network)
 
 
 def fit_links(network: Network, values: Mapping[Hashable, Array] | None = None) -> PairLaw:

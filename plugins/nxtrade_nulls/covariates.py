@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from nxtrade import kit
-from nxtrade.errors import InputError, caution
-from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
+from nxtrade.errors import InputError
+from nxtrade.kit import Array, Moment, Network, Rng, Score
 from nxtrade_nulls.chains import keep_degrees
-from nxtrade_nulls.coefficients import NetOfNodes
+from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.degree_law import DegreeLaw, fit_network
 from nxtrade_nulls.odds import draw_by_coins, refuse_weights
 from nxtrade_nulls.regression import regress
@@ -96,39 +96,31 @@ def fit_covariates(
     return CovariateLaw(full.p, values, full.theta, plain, quality)
 
 
-def with_coefficients(law: CovariateLaw, network: Network, corrected: bool) -> CovariateLaw:
-    """The law with the coefficients and their errors among the details of its score."""
-    variance = law.p * (1 - law.p)
-    net = _net_of_nodes(law, variance)
-    theta, errors = law.theta, net.information**-0.5
-    if corrected:
-        pairs = net.sources, net.targets
-        theta = theta - net.logit_bias(law.p[pairs])
-        errors = net.std_errors((network.to_matrix().toarray() - law.p)[pairs])
-
-    if (unknown := np.isnan(net.information)).any():
-        free = law.plain.free_pairs()
-        absorbed = np.isnan(_net_of_nodes(law, free * 1.0).information)
-        theta = np.where(unknown, np.where(absorbed, np.nan, np.copysign(np.inf, law.theta)), theta)
-        if free.any():
-            names = (repr(name) for name, lost in zip(law.values, unknown, strict=True) if lost)
-            caution(
-                f"No finite coefficient for {', '.join(names)}. NaN: the nodes' own "
-                "effects or other covariates already say the same. Infinite: it predicts links "
-                "without fail. The probabilities hold either way."
-            )
-    found = dict(zip(law.values, map(Coefficient, theta.tolist(), errors.tolist()), strict=True))
+def with_coefficients(law: CovariateLaw, network: Network) -> CovariateLaw:
+    """The fit with its coefficients, less their bias, in its score and in its chain."""
+    terms = _partialled(law, law.p * (1 - law.p))
+    pairs = terms.sources, terms.targets
+    bias = terms.logit_bias(law.p[pairs])
+    theta = np.where(terms.unidentified, limits(law), law.theta)
+    residuals = (network.to_matrix().toarray() - law.p)[pairs]
+    found = terms.coefficients(law.values, theta, residuals, bias)
     quality = replace(law.quality, coefficients=found)
-    return replace(law, theta=np.where(unknown, law.theta, theta), quality=quality)
+    return replace(law, theta=law.theta - np.nan_to_num(bias), quality=quality)
 
 
-def _net_of_nodes(law: CovariateLaw, weights: Array) -> NetOfNodes:
-    directed, blocks = law.plain.directed, law.plain.blocks
-    sources, targets = pairs = np.nonzero(weights if directed else np.triu(weights))
-    cells = None
-    if blocks is not None:
-        ends = np.array([blocks[sources], blocks[targets]])
-        ends = ends if directed else np.sort(ends, axis=0)
-        cells = np.unique(ends[0] * len(blocks) + ends[1], return_inverse=True)[1]
-    z = np.column_stack([table[pairs] for table in law.values.values()])
-    return NetOfNodes.of(sources, targets, z, weights[pairs], directed, cells)
+def limits(law: CovariateLaw) -> Array:
+    """For each covariate, ±∞ if it separates links from pairs without one, and else NaN."""
+    if not np.any(law.plain.free_pairs() & (law.p % 1 == 0)):
+        return np.full(len(law.theta), np.nan)
+    # Separation makes some pairs certain. The covariate varies with them, and not without.
+    without, with_them = (
+        _partialled(law, weights).unidentified
+        for weights in (law.p * (1 - law.p), law.plain.free_pairs() * 1.0)
+    )
+    return np.where(without & ~with_them, np.copysign(np.inf, law.theta), np.nan)
+
+
+def _partialled(law: CovariateLaw, weights: Array) -> Partialled:
+    directed = law.plain.directed
+    pairs = np.nonzero(weights if directed else np.triu(weights))
+    return Partialled.of(pairs, law.values.values(), weights[pairs], directed, law.plain.blocks)

@@ -6,7 +6,7 @@ covariates is CReM-B (Parisi, Squartini and Garlaschelli, New J. Phys. 22, 05305
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -132,17 +132,19 @@ class FittedGravityLaw(GravityLaw):
 
     def score(self) -> Score:
         n, directed, details = self.network.n_nodes, self.network.directed, {"shape": self.shape}
-        more = {}
+        plain = None
         if self.covariates:
-            possible = self.links.p > 0
-            pairs = np.nonzero(possible if directed else np.triu(possible))
-            means = self._pair_mean(*pairs)
-            residuals = self.network.to_matrix(weighted=True).toarray()[pairs] - means
             plain = _fit(self.network, self.links.plain, {}, self.given_shape)
-            theta = self.scales.theta
-            more = self._coefficients(plain, theta, pairs, means, residuals, jackknife=True)
         n_parameters = (2 * n if directed else n) + (self.given_shape is None)
-        return self._score(n_parameters, self.scales.error, details, **more)
+        return self._score(n_parameters, self.scales.error, details, plain)
+
+    def with_coefficients(self) -> "FittedGravityLaw":
+        possible = self.links.p > 0
+        pairs = np.nonzero(possible if self.network.directed else np.triu(possible))
+        means = self._pair_mean(*pairs)
+        residuals = self.network.to_matrix(weighted=True).toarray()[pairs] - means
+        found = self._estimate(self.scales.theta, pairs, means, residuals, jackknife=True)
+        return replace(self, coefficients=found)
 
     @cached_property
     def _regression(self) -> LogRegression:
@@ -198,7 +200,8 @@ class GravityModel:
             return GravityLaw(network, law, {}, scales, shape or 1.0)
 
         values = covariate_values(network, covariates)
-        return _fit(network, fit_links(network, values), centred(values, network), shape)
+        law = _fit(network, fit_links(network, values), centred(values, network), shape)
+        return law.with_coefficients() if values else law
 
 
 def _fit(

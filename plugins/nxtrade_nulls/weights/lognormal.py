@@ -1,7 +1,7 @@
 """Links follow the degrees, and the logarithm of a link's weight is a sum of node effects."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -63,12 +63,14 @@ class LognormalLaw(WeightsOnLinks):
     def score(self) -> Score:
         fit = self.regression
         details = {"sigma": float(np.sqrt(fit.variance))}
-        more = {}
-        if self.covariates:
-            plain, precision = _fit(self.network, self.links.plain, {}), fit.design.precision
-            pairs, residuals = (fit.ends.sources, fit.ends.targets), fit.residuals * precision
-            more = self._coefficients(plain, fit.theta, pairs, precision, residuals)
-        return self._score(2 * fit.ends.n_effects, 0.0, details, **more)
+        plain = _fit(self.network, self.links.plain, {}) if self.covariates else None
+        return self._score(2 * fit.ends.n_effects, 0.0, details, plain)
+
+    def with_coefficients(self) -> "LognormalLaw":
+        fit, precision = self.regression, self.regression.design.precision
+        pairs = fit.ends.sources, fit.ends.targets
+        found = self._estimate(fit.theta, pairs, precision, fit.residuals * precision)
+        return replace(self, coefficients=found)
 
     @cached_property
     def _deck(self) -> Deck:
@@ -115,7 +117,8 @@ class LognormalModel:
     def fit(self, network: Network, /, covariates: Any = None) -> LognormalLaw:
         """`covariates` are what `per_pair` takes. They bear on the links and on the weights."""
         values = covariate_values(network, covariates)
-        return _fit(network, fit_links(network, values), centred(values, network))
+        law = _fit(network, fit_links(network, values), centred(values, network))
+        return law.with_coefficients() if values else law
 
 
 def _fit(network: Network, links: PairLaw, covariates: Mapping[Hashable, Array]) -> LognormalLaw:

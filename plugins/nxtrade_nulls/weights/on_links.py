@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import expit
 
 from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
-from nxtrade_nulls.coefficients import NetOfNodes
-from nxtrade_nulls.covariates import CovariateLaw
+from nxtrade_nulls.coefficients import Partialled
+from nxtrade_nulls.covariates import CovariateLaw, limits
 from nxtrade_nulls.weights.node_effects import Ends
 
 _DENSITY_SUFFICES = 1e4  # from this weight up, the density is flat across one unit
@@ -25,11 +25,13 @@ class WeightsOnLinks(ABC):
         network: The fitted network.
         links: The law of the links: `Odds`, or a `CovariateLaw`.
         covariates: An n × n table for each, by name.
+        coefficients: Their effects on the weights.
     """
 
     network: Network
     links: Any
     covariates: Mapping[Hashable, Array]
+    coefficients: Mapping[Hashable, Coefficient] = field(default_factory=dict, kw_only=True)
 
     @abstractmethod
     def link_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
@@ -85,10 +87,15 @@ class WeightsOnLinks(ABC):
         return float(self._log_density(*self._observed).sum())
 
     def _score(
-        self, n_parameters: int, error: float, details: Mapping[str, Any], **more: Any
+        self,
+        n_parameters: int,
+        error: float,
+        details: Mapping[str, Any],
+        plain: "WeightsOnLinks | None",
     ) -> Score:
-        """That of the links, with the weights' likelihood and their `n_parameters` added."""
+        """The links' score, with the weights' likelihood added. `plain` has no covariates."""
         binary, whole = self.links.score(), not np.any(self._observed[2] % 1)
+        gain = 2 * (self._of_weights - (plain or self)._of_weights - len(self.covariates))
         return Score(
             binary.log_likelihood + self._of_weights,
             binary.n_parameters + n_parameters + len(self.covariates),
@@ -96,7 +103,8 @@ class WeightsOnLinks(ABC):
             details,
             continuous=True,
             rounded_log_likelihood=binary.log_likelihood + self._of_counts() if whole else None,
-            **more,
+            coefficients=self.coefficients,
+            aic_gain=binary.aic_gain + gain,
         )
 
     def _of_counts(self) -> float:
@@ -110,34 +118,18 @@ class WeightsOnLinks(ABC):
         logs[small[chance > 0]] = np.log(chance[chance > 0])
         return float(logs.sum())
 
-    def _coefficients(
+    def _estimate(
         self,
-        plain: "WeightsOnLinks",
         theta: Array,
         pairs: tuple[Array, ...],
         precision: Array,
         residuals: Array,
         jackknife: bool = False,
-    ) -> dict[str, Any]:
-        """The details of θ, which makes Σ z · residual over the `pairs` 0. `plain` has no θ.
-
-        With `jackknife`, a residual is that of a fit without its pair. Where a few pairs decide
-        the fit, errors are too small otherwise.
-        """
-        z = np.column_stack([table[pairs] for table in self.covariates.values()])
-        net = NetOfNodes.of(pairs[0], pairs[1], z, precision, self.network.directed)
-        if jackknife:
-            residuals = residuals / np.sqrt(np.maximum(1 - net.leverage, 1e-6))
-        theta, errors = (
-            np.where(np.isnan(net.information), np.nan, theta),
-            net.std_errors(residuals),
-        )
-        gain = 2 * (self._of_weights - plain._of_weights - len(theta))
-        found = map(Coefficient, theta.tolist(), errors.tolist())
-        return {
-            "coefficients": dict(zip(self.covariates, found, strict=True)),
-            "aic_gain": gain + self.links.score().aic_gain,
-        }
+    ) -> dict[Hashable, Coefficient]:
+        """The coefficients θ, which make Σ z · residual over the `pairs` 0, with their errors."""
+        terms = Partialled.of(pairs, self.covariates.values(), precision, self.network.directed)
+        theta = np.where(terms.unidentified, limits(self.links), theta)
+        return terms.coefficients(self.covariates, theta, residuals, jackknife=jackknife)
 
 
 def centred(covariates: Mapping[Hashable, Array], network: Network) -> dict[Hashable, Array]:

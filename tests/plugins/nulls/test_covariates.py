@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 from scipy.special import expit
 
 import nxtrade as nt
@@ -34,15 +34,12 @@ def test_the_gravity_data_equal_a_regression_with_exporter_and_importer_effects(
     table["near"] = table.distance_km < 1000
     trade = nx.from_pandas_edgelist(table, "exporter", "importer", "value", nx.DiGraph)
     pairs = table[["exporter", "importer", "log_distance", "near"]]
-    ensemble = nt.fit(
-        trade, covariates=pairs, unobserved="missing", weight="value", corrected=False
-    )
+    ensemble = nt.fit(trade, covariates=pairs, unobserved="missing", weight="value")
 
     effects = [pd.get_dummies(table[end]).to_numpy(float) for end in ("exporter", "importer")]
     y = (table.value > 0).to_numpy()
-    beta, errors, full = logistic_regression([pairs.iloc[:, 2:].to_numpy(float), *effects], y)
-    assert np.allclose(ensemble.coefficients.coefficient, beta[:2], rtol=1e-6)
-    assert np.allclose(ensemble.coefficients.std_error, errors[:2], rtol=1e-6)
+    beta, _, full = logistic_regression([pairs.iloc[:, 2:].to_numpy(float), *effects], y)
+    assert np.allclose(ensemble.coefficients.plain, beta[:2], rtol=1e-6)
     assert ensemble.log_likelihood == pytest.approx(full, abs=1e-4)
     gain = 2 * (full - logistic_regression(effects, y)[2] - 2)
     assert ensemble.aic_gain == pytest.approx(gain, abs=1e-3)
@@ -52,9 +49,9 @@ def test_the_gravity_data_equal_a_regression_with_exporter_and_importer_effects(
 def test_an_undirected_fit_counts_each_pair_once():
     i, j = np.triu_indices(N, 1)
     columns = Z[i, j, None], np.eye(N)[i] + np.eye(N)[j]
-    beta, errors, log_likelihood = logistic_regression(columns, LINKED[i, j])
-    ensemble = nt.fit(nx.Graph(np.triu(LINKED)), covariates=Z, corrected=False)
-    assert np.allclose(ensemble.coefficients.iloc[0, :2], [beta[0], errors[0]])
+    beta, _, log_likelihood = logistic_regression(columns, LINKED[i, j])
+    ensemble = nt.fit(nx.Graph(np.triu(LINKED)), covariates=Z)
+    assert ensemble.coefficients.plain.item() == pytest.approx(beta[0])
     assert ensemble.log_likelihood == pytest.approx(log_likelihood)
 
 
@@ -80,15 +77,20 @@ def test_corrected_coefficients_equal_the_formulas_on_a_design_matrix(directed):
     assert np.allclose(table.coefficient, beta[:2] + (h * (1 - 2 * p)) @ influence / 2)
     assert np.allclose(table.std_error, np.sqrt(variance))
 
+    by_node = (np.eye(N)[i] + np.eye(N)[j]).T @ (w[:, None] * influence**2)
+    student = stats.t(by_node.sum(axis=0) ** 2 / np.sum(by_node**2, axis=0) - 1)
+    assert np.allclose(table.p, 2 * student.sf(table.z.abs()))
+    assert np.allclose(table.high, table.coefficient + student.isf(0.025) * table.std_error)
+
 
 @pytest.mark.slow
 def test_distance_on_coffee(shared):
     flows = nt.read_flows(shared / "data/downloads/comtrade_express_2003_hs09.csv")
     coffee = nt.trade_network(flows, as_reported=True)
     distances = nt.io.read_covariates(shared / "data/trade/gravity_2006.csv.gz", coffee)
-    for corrected, expected in (True, [-1.424, 0.106]), (False, [-1.460, 0.037]):
-        fitted = nt.fit(coffee, covariates=distances, unobserved="missing", corrected=corrected)
-        assert np.allclose(fitted.coefficients.iloc[0, :2], expected, rtol=0, atol=0.0006)
+    row = nt.fit(coffee, covariates=distances, unobserved="missing").coefficients.iloc[0]
+    found = row.coefficient, row.std_error, row.plain
+    assert np.allclose(found, [-1.424, 0.106, -1.460], rtol=0, atol=0.0006)
 
 
 def test_degrees_and_the_covariates_sum_are_kept_in_any_unit():

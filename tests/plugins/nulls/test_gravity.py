@@ -1,4 +1,5 @@
 import warnings
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import stats
 from sklearn.linear_model import PoissonRegressor
 
 import nxtrade as nt
+from nxtrade.errors import NxtradeWarning
 
 
 def world(directed, n=16):
@@ -61,9 +63,26 @@ def test_the_likelihood_of_counts_is_that_of_their_intervals():
 @pytest.mark.parametrize("model", ["gravity", "lognormal"])
 def test_a_covariate_that_the_nodes_already_explain_has_no_coefficient(model):
     (w, z), size = world(directed=True), np.arange(16.0)
-    both = nt.fit(w, model, covariates={"z": z[0], "sizes": size[:, None] + size}).coefficients
+    with pytest.warns(NxtradeWarning, match="'sizes' has no coefficient"):
+        both = nt.fit(w, model, covariates={"z": z[0], "sizes": size[:, None] + size}).coefficients
     assert np.isnan(both.coefficient["sizes"])
     assert np.allclose(both.loc["z"], nt.fit(w, model, covariates=z[0]).coefficients.iloc[0])
+
+
+@pytest.mark.parametrize("model", ["gravity", "lognormal", "dbcm"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_embargo_has_an_infinite_coefficient(model, sign):
+    table = pd.read_csv(Path(__file__).with_name("embargo.csv"))
+    G = nx.from_pandas_edgelist(table, edge_attr="weight", create_using=nx.DiGraph)
+    covariates = table.drop(columns="weight").assign(shut=sign * table.shut)
+    with pytest.warns(NxtradeWarning, match="'shut' is .∞"):
+        found = nt.fit(G, model, covariates=covariates).coefficients
+    assert found.coefficient["shut"] == -sign * np.inf
+    assert np.isnan(found.p["shut"])
+    assert "separation" in found.attrs["cautions"][0]
+    shut = table.loc[table.shut == 1, ["source", "target"]].to_numpy().tolist()
+    without = nt.fit(G, model, covariates=covariates.drop(columns="shut"), unobserved=shut)
+    assert np.allclose(found.loc["log_km"], without.coefficients.iloc[0])
 
 
 @pytest.mark.parametrize("directed", [True, False])
@@ -103,5 +122,6 @@ def test_pyfixest_agrees(trade_2006):
         peer = pyfixest.fepois(formula, table, vcov={"CRV1": errors})
     ours = ensemble.coefficients.iloc[0]
     assert ours.coefficient == pytest.approx(peer.coef().item(), abs=1e-6)
+    assert ours.two_way_error == pytest.approx(peer.se().item(), rel=0.01)
     # Ours also allow for leverage, and for dependence between a country's exports and imports.
     assert 1 < ours.std_error / peer.se().item() < 2
