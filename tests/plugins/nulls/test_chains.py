@@ -13,9 +13,9 @@ from scipy import stats
 import nxtrade as nt
 from nxtrade.kit import Groups, Network
 from nxtrade.testing import networks
-from nxtrade_nulls import chains
-from nxtrade_nulls.chains.bitsets import BitTable
-from nxtrade_nulls.chains.dice import new_dice
+from nxtrade_nulls import mcmc
+from nxtrade_nulls.mcmc.bitsets import BitTable
+from nxtrade_nulls.mcmc.dice import new_dice
 
 
 @cache
@@ -78,7 +78,7 @@ def on_bits(move):
 
 
 def on_lists(network, rng):
-    return chains.keep_degrees(network, rng, np.zeros(network.n_nodes, int))
+    return mcmc.keep_degrees(network, rng, np.zeros(network.n_nodes, int))
 
 
 CLOSED = Groups(np.array([0, 0, 0, 0, 1, 1]), np.array([[True, True], [True, False]]))
@@ -112,7 +112,7 @@ def test_each_kernel_is_uniform_given_the_degrees(network, step):
     ],
 )
 def test_uniform_given_reciprocal_degrees(network):
-    require_law(network, chains.keep_reciprocal_degrees, reciprocal_degrees)
+    require_law(network, mcmc.keep_reciprocal_degrees, reciprocal_degrees)
 
 
 @pytest.mark.slow
@@ -121,15 +121,15 @@ def test_pairs_known_one_way_stay_as_they_are_where_mutual_pairs_are_kept():
         return np.hstack([reciprocal_degrees(a), a[:, 4, :2]])
 
     network = network_of("01 12 23 30 34 41", groups=ONE_WAY_CLOSED)
-    require_law(network, chains.keep_reciprocal_degrees, kept)
+    require_law(network, mcmc.keep_reciprocal_degrees, kept)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "kept"),
     [
-        (chains.keep_reciprocal_degrees, reciprocal_degrees),
-        (chains.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
+        (mcmc.keep_reciprocal_degrees, reciprocal_degrees),
+        (mcmc.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
     ],
 )
 def test_a_chain_with_mutual_pairs_nearly_always_reaches_every_graph(step, kept):
@@ -158,7 +158,7 @@ def test_a_chain_with_mutual_pairs_nearly_always_reaches_every_graph(step, kept)
 @pytest.mark.slow
 @pytest.mark.parametrize("links", ["01 10 12 23 34 40", "01 10 02 20 03 13 34 41 24"])
 def test_uniform_given_degrees_and_mutual_pairs(links):
-    step = chains.keep_degrees_and_mutual_pairs
+    step = mcmc.keep_degrees_and_mutual_pairs
     require_law(network_of(links), step, degrees_and_mutual_pairs, least=10)
 
 
@@ -172,7 +172,7 @@ def test_uniform_given_degrees_and_blocks(network):
         return np.hstack([degrees(a), (member.T @ a @ member).reshape(len(a), -1)])
 
     blocks = np.arange(network.n_nodes) // 2
-    require_law(network, partial(chains.keep_degrees, blocks=blocks), kept, least=4)
+    require_law(network, partial(mcmc.keep_degrees, blocks=blocks), kept, least=4)
 
 
 @pytest.mark.slow
@@ -183,14 +183,14 @@ def test_uniform_given_degrees_and_blocks(network):
 def test_graphs_weigh_the_product_of_their_odds(network):
     z = np.random.default_rng(0).normal(0, 0.4, (network.n_nodes,) * 2)
     z = z if network.directed else np.triu(z) + np.triu(z).T
-    require_law(network, partial(chains.keep_degrees, log_odds=z), log_odds=z)
+    require_law(network, partial(mcmc.keep_degrees, log_odds=z), log_odds=z)
 
 
 @pytest.mark.slow
 def test_graphs_with_as_many_links_weigh_the_product_of_their_odds():
     network, fitness = network_of("01 23", False), np.array([1, 1.5, 2, 3])
     law = nt.fit(network, "fitness", fitness=fitness.tolist()).sampler
-    step = partial(chains.keep_link_count, draw=law.draw)
+    step = partial(mcmc.keep_link_count, draw=law.draw)
     require_law(network, step, lambda a: a[:, 0, :1], np.log(np.outer(fitness, fitness)))
 
 
@@ -198,7 +198,7 @@ def test_graphs_with_as_many_links_weigh_the_product_of_their_odds():
 @pytest.mark.parametrize("density", [0.01, 0.4])
 @pytest.mark.parametrize(
     "step",
-    [chains.keep_degrees, chains.keep_reciprocal_degrees, chains.keep_degrees_and_mutual_pairs],
+    [mcmc.keep_degrees, mcmc.keep_reciprocal_degrees, mcmc.keep_degrees_and_mutual_pairs],
 )
 def test_one_step_forgets_the_links_of_a_lone_hub_and_of_the_rest(step, density):
     rng, n = np.random.default_rng(1), 300
@@ -220,10 +220,10 @@ def test_one_step_forgets_the_links_of_a_lone_hub_and_of_the_rest(step, density)
 @given(networks(True, max_nodes=12))
 def test_each_chain_keeps_what_it_says(network):
     for step, kept in (
-        (chains.keep_degrees, degrees),
+        (mcmc.keep_degrees, degrees),
         (on_lists, degrees),
-        (chains.keep_reciprocal_degrees, reciprocal_degrees),
-        (chains.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
+        (mcmc.keep_reciprocal_degrees, reciprocal_degrees),
+        (mcmc.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
     ):
         drawn = step(network, np.random.default_rng(0))
         assert np.array_equal(Network.from_matrix(table(drawn)).indices, drawn.indices)

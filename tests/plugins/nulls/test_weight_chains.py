@@ -9,7 +9,7 @@ import pytest
 from scipy import linalg, stats
 
 from nxtrade.kit import Groups, Network
-from nxtrade_nulls import chains
+from nxtrade_nulls import mcmc
 
 pytestmark = pytest.mark.slow
 
@@ -48,7 +48,7 @@ def test_whole_weights_are_uniform_given_the_strengths(sources, targets, weights
     alike = {each.tobytes() for each in tables_like(network)}
     assert len(alike) >= 6
     for _ in range(40 * len(alike)):
-        network = replace(chains.keep_strengths(network, rng), groups=groups)
+        network = replace(mcmc.keep_strengths(network, rng), groups=groups)
         seen[table(network).tobytes()] += 1
     assert set(seen) == alike
     assert stats.chisquare(list(seen.values())).pvalue > 1e-3
@@ -72,7 +72,7 @@ def test_real_weights_are_uniform_given_links_and_strengths(links, directed):
 
     network, walked = Network.from_arcs(sources, targets, n, weights, directed), []
     for _ in range(600):
-        network = chains.keep_links_and_strengths(network, rng)
+        network = mcmc.keep_links_and_strengths(network, rng)
         walked.append(table(network)[sources, targets])
     walked = np.array(walked)
     assert np.allclose(walked @ ends, weights @ ends)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nxtrade.kit import Array, count_bits
-from nxtrade_nulls.chains.dice import below, inlined, kernel, pair_up, prefetch, uniform
+from nxtrade_nulls.mcmc.dice import below, inlined, kernel, pair_up, prefetch, uniform
 
 _FITS_THE_CACHE = 500_000  # entries
 

@@ -7,7 +7,7 @@ and two targets are then drawn anew, among all that have their sums. Links come 
 import numpy as np
 
 from nxtrade.kit import Array, Network, Rng, jit
-from nxtrade_nulls.chains.dice import Ranking, below, new_dice, pair_up, uniform
+from nxtrade_nulls.mcmc.dice import Ranking, below, new_dice, pair_up, uniform
 
 _ROUNDS = 48
 

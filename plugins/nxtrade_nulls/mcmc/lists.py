@@ -18,8 +18,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from nxtrade.kit import Array, Network, Rng
-from nxtrade_nulls.chains.dice import Ranking, kernel
-from nxtrade_nulls.chains.trades import trade
+from nxtrade_nulls.mcmc.dice import Ranking, kernel
+from nxtrade_nulls.mcmc.trades import trade
 
 Mutual: TypeAlias = Literal["by node", "in all"] | None
 

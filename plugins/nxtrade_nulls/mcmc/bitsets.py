@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nxtrade.kit import Array, Network, count_bits
-from nxtrade_nulls.chains.dice import Ranking, below, inlined, kernel, pair_up, roll, scaled
+from nxtrade_nulls.mcmc.dice import Ranking, below, inlined, kernel, pair_up, roll, scaled
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from nxtrade.kit import Array, Network, Rng
-from nxtrade_nulls.chains.bitsets import BitTable
-from nxtrade_nulls.chains.dice import new_dice
-from nxtrade_nulls.chains.lists import LinkLists, Mutual
-from nxtrade_nulls.chains.triangles import reverse_triangles
+from nxtrade_nulls.mcmc.bitsets import BitTable
+from nxtrade_nulls.mcmc.dice import new_dice
+from nxtrade_nulls.mcmc.lists import LinkLists, Mutual
+from nxtrade_nulls.mcmc.triangles import reverse_triangles
 
 # The lengths of a step. docs/significance.md says how well they mix.
 SWAPS_A_LINK = 4

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nxtrade.kit import Array
-from nxtrade_nulls.chains.dice import below, kernel, uniform
+from nxtrade_nulls.mcmc.dice import below, kernel, uniform
 
 
 @kernel

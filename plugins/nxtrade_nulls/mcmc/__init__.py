@@ -1,0 +1,89 @@
+"""Reversible chains that keep a model's constraints exactly.
+
+Each function makes one step: from a network to one that has all but forgotten it. The length of a
+step, and the moves that it tries, depend only on what the chain keeps. So going there is as likely
+as coming back, and a test on such steps is valid however well they mix.
+
+Closed pairs stay empty. The kernels are imported on first use, so that a fit does not load numba.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from nxtrade.kit import Array, Network, Rng
+
+_HALVINGS = 7  # each forgets half of the links
+
+
+def keep_degrees(
+    network: Network,
+    rng: Rng,
+    blocks: Array | None = None,
+    log_odds: Array | None = None,
+    classes: Array | None = None,
+) -> Network:
+    """A network with the same degrees, all being equally likely.
+
+    With `blocks`, a number for each node, it also has as many links between each two blocks. With
+    `log_odds`, a table of nodes by nodes or of their `classes`, a network weighs the product of its
+    links' odds, and a pair with NaN stays as it is.
+    """
+    from nxtrade_nulls.mcmc.steps import step
+
+    return step(network, rng, blocks=blocks, log_odds=log_odds, classes=classes)
+
+
+def keep_reciprocal_degrees(network: Network, rng: Rng) -> Network:
+    """A network with the same one-way and mutual degrees."""
+    from nxtrade_nulls.mcmc.steps import step
+
+    return step(network, rng, mutual="by node")
+
+
+def keep_degrees_and_mutual_pairs(network: Network, rng: Rng) -> Network:
+    """A network with the same out- and in-degrees, and as many mutual pairs in all."""
+    from nxtrade_nulls.mcmc.steps import step
+
+    return step(network, rng, mutual="in all")
+
+
+def keep_strengths(network: Network, rng: Rng) -> Network:
+    """A network of whole-number weights with the same strengths, all being equally likely."""
+    from nxtrade_nulls.mcmc.whole_weights import trade_weights
+
+    return trade_weights(network, rng)
+
+
+def keep_links_and_strengths(network: Network, rng: Rng) -> Network:
+    """A network with the same links and strengths, all real weights being equally likely."""
+    from nxtrade_nulls.mcmc.cycles import Cycles
+
+    return network.remember(Cycles.of).shifted(network, rng)
+
+
+def keep_link_count(network: Network, rng: Rng, draw: Callable[[Rng], Network]) -> Network:
+    """A network with as many links, under a model whose `draw` links each pair independently.
+
+    Of two draws from such a model, either is as likely to hold a link that only one of them has.
+    So the network pools those links with a fresh draw, and takes back as many as it gave.
+    """
+    links = _numbered_links(network)
+    for _ in range(_HALVINGS):
+        pooled = np.sort(np.concatenate([links, _numbered_links(draw(rng))]))
+        shared = pooled[1:] == pooled[:-1]
+        alone = np.ones(len(pooled), bool)
+        alone[1:] &= ~shared
+        alone[:-1] &= ~shared
+        taken = rng.choice(pooled[alone], len(links) - shared.sum(), replace=False, shuffle=False)
+        links = np.concatenate([pooled[1:][shared], taken])
+    n = network.n_nodes
+    drawn = Network.from_arcs(links // n, links % n, n, None, network.directed)
+    return replace(network, indptr=drawn.indptr, indices=drawn.indices, weights=None)
+
+
+def _numbered_links(network: Network) -> Array:
+    sources, targets = network.arcs()
+    numbers = sources.astype(np.int64) * network.n_nodes + targets
+    return numbers if network.directed else numbers[sources < targets]
