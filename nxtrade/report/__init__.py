@@ -1,4 +1,4 @@
-"""Draws and words what the studies found. It computes nothing."""
+"""Reports and figures."""
 
 import lazy_loader
 

@@ -16,7 +16,7 @@ import pandas as pd
 import nxtrade
 from nxtrade._utils.checks import check_choice
 from nxtrade.io.output import check_free, protecting, to_csv, to_latex, write_page
-from nxtrade.report import cells
+from nxtrade.report import words
 from nxtrade.report.images import Image, Panel, draw_all
 
 PAGE_NAME = "report.html"
@@ -58,9 +58,9 @@ class Table:
         """What the page shows."""
         return self.data.head(_ROWS_SHOWN) if self.shown is None else self.shown
 
-    def columns(self) -> list[cells.Column]:
+    def columns(self) -> list[words.Column]:
         """The excerpt as text."""
-        return [] if self.excerpt.empty else cells.columns(self.excerpt)
+        return [] if self.excerpt.empty else words.columns(self.excerpt)
 
     def saved(self, all_rows: bool) -> pd.DataFrame:
         """What the CSV file holds."""
@@ -194,12 +194,12 @@ class Page:
         ]
         found: dict[Figure, list[str]] = {}
         for title, blocks in places:
-            words = "-".join(re.findall("[a-z0-9]+", title.lower()))[:40]
+            slug = "-".join(re.findall("[a-z0-9]+", title.lower()))[:40]
             for figure in blocks:
                 if isinstance(figure, Figure):
                     n = len(figure.panels)
                     letters = [chr(ord("a") + at) for at in range(n)] if n > 1 else [""]
-                    found[figure] = [f"figures/{len(found) + 1}{at}-{words}" for at in letters]
+                    found[figure] = [f"figures/{len(found) + 1}{at}-{slug}" for at in letters]
         return found
 
     def _images(self, figures: Format) -> dict[str, Image]:

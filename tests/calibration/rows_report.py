@@ -1,6 +1,5 @@
 """How often the first screen of a report claims any departure from chance."""
 
-import warnings
 from dataclasses import replace
 
 import networkx as nx
@@ -8,13 +7,14 @@ import numpy as np
 import pandas as pd
 from harness import Row
 
-from nxtrade.studies.overview import contents, headlines
-from nxtrade.studies.overview.subject import subject_of
+from nxtrade.errors import collect_cautions
+from nxtrade.report import overview
+from nxtrade.report.data import load
+from nxtrade.report.sections import SECTIONS
 from nxtrade.trade.loading import Loader
 from nxtrade.trade.model_inputs import ModelInputs
 
 N = 36
-TESTED = [each for each in contents.SECTIONS if contents.name_of(each) in headlines.TESTED]
 
 
 def links(rng, rows, columns, planted, shift):
@@ -27,10 +27,11 @@ def links(rng, rows, columns, planted, shift):
 
 def claims(data, rng, samples=299, **extras):
     """The sections that only describe are not run. They can withdraw a claim, and add none."""
-    with warnings.catch_warnings(action="ignore"):
-        subject = subject_of(data, Loader.of(), ModelInputs(**extras))
-        subject = replace(subject, seed=int(rng.integers(2**32)), samples=samples)
-        return bool(contents.analyse(subject, TESTED).headlines.firm)
+    with collect_cautions():
+        data = load(data, Loader.of(), ModelInputs(**extras))
+        data = replace(data, seed=int(rng.integers(2**32)), samples=samples)
+        results, _ = overview.analyse(data, [r for r in SECTIONS if r.tested and r.applies(data)])
+    return bool(overview.confirmed(results))
 
 
 def trade(rng, planted):

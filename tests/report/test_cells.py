@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nxtrade.report.cells import columns
+from nxtrade.report.words import columns
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 import pandas as pd
 import pytest
 
-from nxtrade.report.names import Names
+from nxtrade.report.names import HS_CHAPTERS, SITC_SECTIONS, Names, ProductNames
 from nxtrade.report.page import MOST_ROWS, Page, Section, Table
-from nxtrade.report.plot.network import places_of_countries
-from nxtrade.report.product_names import HS_CHAPTERS, SITC_SECTIONS, ProductNames
+from nxtrade.report.plot.networks import places_of_countries
 
 
 def test_every_chapter_and_section_has_a_short_name_of_its_own():

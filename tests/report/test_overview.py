@@ -138,7 +138,7 @@ def test_it_finds_what_was_built_into_the_world(demo):
 @pytest.mark.slow
 def test_what_leads_depends_on_the_kind_of_network(graph, two_mode):
     assert first_tables(graph)[0] == ["motifs", "motifs_4"]
-    assert first_tables(two_mode)[0] == ["nestedness"]
+    assert first_tables(two_mode)[1] == ["nestedness"]  # after the focus
     assert two_mode.evidence[:3] == [0, 1, 2]
     assert drawn(two_mode.picture)[0].images
 

@@ -3,11 +3,9 @@
 Save one for a paper with `ax.figure.savefig("figure.pdf")`.
 """
 
-from nxtrade.report.plot.changes import *
 from nxtrade.report.plot.distances import *
 from nxtrade.report.plot.graphlets import *
 from nxtrade.report.plot.metabolism import *
-from nxtrade.report.plot.motifs import *
+from nxtrade.report.plot.networks import *
 from nxtrade.report.plot.null_models import *
 from nxtrade.report.plot.roles import *
-from nxtrade.report.plot.two_mode import *

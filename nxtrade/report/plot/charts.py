@@ -1,21 +1,21 @@
-"""The plain charts of which pages are made. Their data come with labels in words."""
+"""Basic charts, which the report and the public plot functions share."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from nxtrade.report import style
-from nxtrade.report.plot.marks import FOCUS_COLOUR, Points, name_points
+from nxtrade.report.style import FOCUS_COLOUR, name_points
 from nxtrade.report.words import number
 
 _MANY_POINTS = 1500  # more would make a vector file slow to open
 _WIDE_RANGE = 30
-_PERCENT = FuncFormatter(lambda share, _: f"{100 * share:.4g}%")
+PERCENT = FuncFormatter(lambda share, _: f"{100 * share:.4g}%")
 _SCALES = (1e12, " tn"), (1e9, " bn"), (1e6, " m"), (1, "")
 
 
@@ -23,7 +23,7 @@ def bars(
     values: pd.Series,
     label: str,
     *,
-    ax: Axes,
+    ax: Axes | None,
     text: Callable[[float], str] = number,
     notes: Sequence[str] | None = None,
     focus: Collection[Hashable] = (),
@@ -48,73 +48,90 @@ def bars(
 
 
 def lines(
-    shares: pd.DataFrame, label: str, x_label: str = "Year", *, ax: Axes, focus: Collection = ()
+    table: pd.DataFrame,
+    label: str,
+    x_label: str = "Year",
+    *,
+    ax: Axes | None,
+    focus: Collection[Hashable] = (),
+    shares: bool = True,
 ) -> Axes:
-    """A line for each column of shares, against the index."""
+    """A line for each column, against the index. `shares` are shown in percent, from 0."""
     ax = style.axes(ax)
-    colours = cycle([each for each in style.COLOURS if each != style.PURPLE])
-    for (name, column), marker in zip(shares.items(), cycle(style.MARKERS)):
+    unlike_focus = [each for each in style.COLOURS if each != style.PURPLE]
+    colours = cycle(unlike_focus if focus else style.COLOURS)
+    for (name, column), marker in zip(table.items(), cycle(style.MARKERS[:7])):
         look: dict[str, Any] = {"color": FOCUS_COLOUR, "lw": 2.4, "gid": "focus"}
         if name not in focus:
             look = {"color": next(colours), "lw": 1.4}
         ax.plot(column, marker=marker, ms=3, label=style.literal(name), **look)
-    if shares.index.dtype.kind in "iu":
-        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    ax.yaxis.set_major_formatter(_PERCENT)
+    if table.index.dtype.kind in "iu":
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    if shares:
+        ax.yaxis.set_major_formatter(PERCENT)
+        ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
     ax.set(xlabel=style.literal(x_label), ylabel=style.literal(label))
-    ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
-    style.legend(ax, ncols=3 if sum(len(str(name)) for name in shares.columns[:3]) < 44 else 2)
+    style.legend(ax, ncols=3 if sum(len(str(name)) for name in table.columns[:3]) < 44 else 2)
     return ax
 
 
 def against_size(
-    nodes: pd.DataFrame, x_label: str, label: str, *, ax: Axes, focus: Collection[Hashable] = ()
+    nodes: pd.DataFrame, x_label: str, label: str, *, ax: Axes | None, focus: Collection = ()
 ) -> Axes:
     """The columns `observed` and `expected` against `degree`, with the nodes in `focus` marked."""
     ax = style.axes(ax)
-    nodes = nodes.dropna()
+    nodes = nodes.dropna(subset=["observed", "expected"])
     many = len(nodes) > _MANY_POINTS
-    look: dict[str, Any] = {"rasterized": many, "ls": "", "mew": 0, "marker": "o"}
-    ax.plot("degree", "observed", data=nodes, ms=2 if many else 4.5, alpha=0.7, **look)
-    ax.plot("degree", "expected", data=nodes, ms=1.5 if many else 2.4, **look)
+    x, size = nodes["degree"], 4 if many else 20
+    ax.scatter(x, nodes["observed"], size, style.BLUE, alpha=0.7, lw=0, rasterized=many)
+    ax.scatter(x, nodes["expected"], size / 3, style.ORANGE, lw=0, rasterized=many)
     for values, set_scale, axis in (
-        (nodes["degree"], ax.set_xscale, ax.xaxis),
+        (x, ax.set_xscale, ax.xaxis),
         (nodes[["observed", "expected"]].stack(), ax.set_yscale, ax.yaxis),
     ):
         if values.min() > 0 and values.max() > _WIDE_RANGE * values.quantile(0.25):
             set_scale("log")
-            axis.set_minor_formatter(NullFormatter())
         axis.set_major_formatter(_short)
-    ax.set(xlabel=x_label, ylabel=label)
-    style.legend(ax, ax.lines, ["observed", "expected"], markerscale=3 if many else 1.3)
+    ax.minorticks_off()  # they are slow to draw, and their labels collide
+    ax.set(xlabel=style.literal(x_label), ylabel=style.literal(label))
+    style.legend(ax, ["observed", "expected"], markerscale=3 if many else 1.3)
     marked = nodes[nodes.index.isin(focus)]
     name_points(ax, (), zip(marked.index, marked[["degree", "observed"]].to_numpy(), strict=True))
     return ax
 
 
 def against_expected(
-    links: pd.DataFrame, noun: str, named: Points, *, ax: Axes, focus: dict[str, pd.DataFrame]
+    table: pd.DataFrame,
+    x_label: str,
+    label: str,
+    named: pd.DataFrame,
+    *,
+    ax: Axes | None,
+    focus: Mapping[str, pd.DataFrame] | None = None,
 ) -> Axes:
-    """Each link's `observed` weight against its `expected` one. `focus` holds links by name."""
-    ax = style.axes(ax)
-    many = len(links) > _MANY_POINTS
+    """The column `observed` against `expected`, on logarithmic axes.
+
+    The rows `named` are labelled with their index. `focus` maps a name to the rows to mark with it.
+    """
+    ax, columns = style.axes(ax), ["expected", "observed"]
+    values, points = table[columns].to_numpy(float), named[columns].to_numpy(float)
+    many = len(table) > _MANY_POINTS
     dots: dict[str, Any] = {"ls": "", "marker": "o", "mew": 0}
-    size, alpha = (1.5, 0.35) if many else (3.5, 0.7)
-    ax.loglog(links["expected"], links["observed"], ms=size, alpha=alpha, rasterized=many, **dots)
-    for (name, own), marker in zip(focus.items(), cycle(style.MARKERS)):
+    ax.plot(*values.T, ms=1.5 if many else 3.5, alpha=0.5, rasterized=many, **dots)
+    for (name, own), marker in zip((focus or {}).items(), cycle(style.MARKERS)):
         look: dict[str, Any] = {**dots, "marker": marker, "label": style.literal(name)}
         ax.plot(own["expected"], own["observed"], color=FOCUS_COLOUR, gid="focus", ms=3, **look)
-    ends = [links["expected"].min(), links["expected"].max()]
+    ends = [table["expected"].min(), table["expected"].max()]
     ax.plot(ends, ends, color=style.BLACK, lw=0.7)
-    named = list(named)
-    ax.plot(*np.transpose([place for _, place in named]), color=style.ORANGE, ms=4.5, **dots)
+    ax.plot(*points.T, color=style.ORANGE, ms=4.5, **dots)
+    scale = "symlog" if (values <= 0).any() else "log"
+    ax.set(xscale=scale, yscale=scale, xlabel=style.literal(x_label), ylabel=label)
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_formatter(_short)
     ax.minorticks_off()
-    ax.set(xlabel=f"Expected {noun}", ylabel=f"Observed {noun}")
     if focus:
         style.legend(ax)
-    name_points(ax, named)
+    name_points(ax, zip(named.index, points, strict=True))
     return ax
 
 

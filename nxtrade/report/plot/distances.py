@@ -1,4 +1,4 @@
-"""Figures of distances between networks, and of their evaluation."""
+"""Figures of distances between networks and years, and of their evaluation."""
 
 from __future__ import annotations
 
@@ -10,14 +10,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
-from matplotlib.transforms import Bbox
 
 from nxtrade.errors import UnknownNameError
 from nxtrade.report import style
+from nxtrade.report.plot import charts
 
 if TYPE_CHECKING:
     from nxtrade.distances.collection import Labels
     from nxtrade.studies.evaluation import Evaluation
+
+
+from nxtrade._utils.checks import check_choice
+from nxtrade.registry.defaults import FLOW_DISTANCE
+from nxtrade.studies.yearly_change import COMMON, distances_in
 
 __all__ = [
     "distance_embedding",
@@ -25,15 +30,14 @@ __all__ = [
     "model_resemblance",
     "precision_recall",
     "robustness_bands",
+    "yearly_changes",
 ]
 
 _MOST_TICKS, _MOST_NAMES = 64, 200
-_SIDES = (
-    ((0, 3), "center", "bottom"),
-    ((0, -4), "center", "top"),
-    ((4, 0), "left", "center"),
-    ((-4, 0), "right", "center"),
-)
+
+
+_MANY_REPORTERS = 10
+_PEAKS_NAMED = 3
 
 
 def distance_heatmap(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -98,24 +102,8 @@ def distance_embedding(
     ax.set_aspect("equal", "datalim")
     ax.margins(0.08)
     if labels is None and len(points) <= _MOST_NAMES:
-        _name_points(points, ax)
+        style.name_points(ax, zip(points.index, points.to_numpy(), strict=True))
     return ax
-
-
-def _name_points(points: pd.DataFrame, ax: Axes) -> None:
-    """Each name goes on a side of its point where it covers no other name or point, if any."""
-    figure = ax.figure.canvas.figure
-    figure.draw_without_rendering()  # fixes the layout, on which overlaps depend
-    centres = ax.transData.transform(points.to_numpy())
-    taken = [Bbox([centre, centre]).padded(figure.dpi / 40) for centre in centres]
-    for name, x, y in points.itertuples():
-        for offset, ha, va in _SIDES:
-            text = ax.annotate(style.literal(name), (x, y), offset, textcoords="offset points")
-            text.set(ha=ha, va=va, size="x-small")
-            if not (box := text.get_window_extent()).count_overlaps(taken):
-                taken.append(box)
-                break
-            text.remove()
 
 
 def model_resemblance(ranking: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -180,3 +168,33 @@ def _lines(known: Sequence[str], chosen: Iterable[str] | None) -> Iterator[tuple
 
 def _name(table: pd.DataFrame) -> str:
     return style.literal(table.attrs.get("distance", "distance"))
+
+
+def yearly_changes(
+    changes: pd.DataFrame, distance: str = FLOW_DISTANCE, ax: Axes | None = None
+) -> Axes:
+    """Each year's distance from the year before, with the largest named.
+
+    Years in which ten or more countries began or stopped reporting are shaded.
+
+    Args:
+        changes: The result of `changes`.
+        distance: One of the distances in it.
+        ax: The axes to draw on; by default new ones.
+    """
+    check_choice(distance, "computed distance", distances_in(changes))
+    ax = style.axes(ax, (6.4, 3.6))
+    whole = changes[distance]
+    lines = pd.DataFrame({"all countries": whole, "common countries": changes[distance + COMMON]})
+    charts.lines(lines, f"{distance} from the year before", "year", ax=ax, shares=False)
+    turnover = changes.index[changes["n_began"] + changes["n_stopped"] >= _MANY_REPORTERS]
+    for number, year in enumerate(turnover):
+        label = None if number else f"{_MANY_REPORTERS}+ reporters change"
+        ax.axvspan(year - 0.5, year + 0.5, color=style.GREY, alpha=0.25, linewidth=0, label=label)
+
+    peaks = whole[(whole > whole.shift(fill_value=0)) & (whole >= whole.shift(-1, fill_value=0))]
+    for year, value in peaks.nlargest(_PEAKS_NAMED).items():  # neighbours' names would collide
+        ax.annotate(str(year), (year, value), (0, 4), textcoords="offset points", ha="center")
+    ax.set_ylim(0, 1.15 * ax.get_ylim()[1])
+    style.legend(ax)
+    return ax

@@ -1,21 +1,142 @@
-"""Figures of graphlets: the atlas, and the correlations between orbits."""
+"""Figures of motifs and graphlets."""
 
 import math
+import textwrap
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import cycle, permutations
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
+from matplotlib.patches import Circle, FancyArrow, Patch
 
-from nxtrade.catalogue import Family, motif_id
+from nxtrade._utils.checks import check_count
+from nxtrade._utils.significance import LEVEL
+from nxtrade.catalogue import LETTERS, Family, Graphlet, motif_id, named_motifs
+from nxtrade.errors import InputError
 from nxtrade.graphlets import positions
 from nxtrade.graphlets.counts import orbit_index
 from nxtrade.report import style
-from nxtrade.report.plot.drawing import draw_graphlet
 
-__all__ = ["graphlet_atlas", "orbit_correlations"]
+__all__ = ["graphlet_atlas", "leading_motifs", "motif_profiles", "orbit_correlations"]
+
+_MOST_DRAWN = 21
+
 
 _POSITION_COLOURS = {"core": style.SKY, "broker": style.YELLOW, "peripher": style.GREY}
 _CELL = 1.85, 2.15
+
+_CORNERS: dict[int, list[tuple[float, float]]] = {
+    2: [(0, 0.5), (1, 0.5)],
+    3: [(0.5, 0.95), (0, 0.05), (1, 0.05)],
+    4: [(0, 1), (1, 1), (1, 0), (0, 0)],
+    5: [(0.5, 1.1), (1.1, 0.66), (0.87, -0.04), (0.13, -0.04), (-0.1, 0.66)],
+}
+
+
+def leading_motifs(
+    motifs: pd.DataFrame, ax: Axes | None = None, *, top: int = 8, ids: bool = True
+) -> Axes:
+    """The motifs that depart most from the null model, each drawn under a bar of its z.
+
+    Those with q below 0.05 are chosen first. The letters are the columns of `find_motif`.
+
+    Args:
+        motifs: The result of `motifs`, or some of its rows.
+        ax: The axes to draw on; by default new ones.
+        top: How many to show.
+        ids: Whether to give each motif's id above its count and name.
+    """
+    check_count(top, "top", least=1)
+    tested = motifs[motifs["z"].notna()]
+    if tested.empty:
+        raise InputError("No motif has a z to draw: every sample has the same counts.")
+    ranked = tested.assign(clear=tested["q"] < LEVEL, far=tested["z"].abs())
+    shown = ranked.sort_values(["clear", "far"], ascending=False).head(top)
+    shown = shown.sort_values("z", ascending=False).reset_index()
+
+    ax = style.axes(ax, (max(4.0, 0.9 + 0.95 * len(shown)), 4.4))
+    for rows, colour, label in (
+        (shown["clear"] & (shown["z"] > 0), style.ORANGE, f"more than chance, q < {LEVEL}"),
+        (shown["clear"] & (shown["z"] < 0), style.BLUE, f"fewer than chance, q < {LEVEL}"),
+        (~shown["clear"], style.GREY, "no clear departure"),
+    ):
+        if rows.any():
+            bars = ax.bar(shown.index[rows], shown["z"][rows], 0.6, color=colour, label=label)
+            ax.bar_label(bars, fmt=lambda z: f"{z:.1f}".replace("-", "−"), padding=2, size="small")
+    ax.axhline(0, color=style.BLACK, linewidth=0.8)
+    ax.use_sticky_edges = False
+    ax.margins(y=0.1)
+    ax.set_ylabel("z")
+    style.legend(ax)
+    captions = [
+        f"{row.observed:,} found\n{textwrap.fill(row.name, 14)}" for row in shown.itertuples()
+    ]
+    if ids:
+        captions = [f"id {id_}\n{each}" for id_, each in zip(shown["motif"], captions, strict=True)]
+    _draw_below(ax, list(shown["name"]), captions)
+    return ax
+
+
+def motif_profiles(tables: Mapping[Hashable, pd.DataFrame], ax: Axes | None = None) -> Axes:
+    """The significance profiles of several networks, a line for each.
+
+    Motifs are in order of their linked pairs and arcs, and are drawn if there are up to 21. A line
+    has a gap where all of a network's samples have the same count.
+
+    Args:
+        tables: The results of `motifs` at one size, by the names of the networks.
+        ax: The axes to draw on; by default new ones.
+    """
+    if len({frozenset(table["name"]) for table in tables.values()}) != 1:
+        raise InputError(
+            "Give the tables of one or more networks, all with the same motifs: one size, and "
+            "all directed or none."
+        )
+    names = next(iter(tables.values()))["name"]
+    names = names.sort_values(key=lambda column: column.map(_density), kind="stable")
+    few = len(names) <= _MOST_DRAWN
+    ax = style.axes(ax, (max(6.0, 2.4 + 0.52 * len(names)) if few else 10.0, 4.0))
+    weight = 1.3 if few else 0.6
+    for (label, table), marker in zip(tables.items(), cycle(style.MARKERS)):
+        profile = table["profile"][names.index].to_numpy()
+        ax.plot(profile, label=style.literal(label), marker=marker, ms=4 * weight, lw=weight)
+    ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
+    ax.set_ylabel("z, scaled to length 1")
+    style.legend(ax)
+    if few:
+        _draw_below(ax, list(names), [str(each) for each in names.index], letters=False)
+    else:
+        ticks = range(0, len(names), 10)
+        ax.set_xticks(ticks, [str(names.index[tick]) for tick in ticks], rotation=90)
+        ax.set_xlabel("motif, from the sparsest to the densest")
+    return ax
+
+
+def _shape(name: str) -> tuple[Graphlet, bool]:
+    """The motif of this name, and whether it is directed."""
+    directed = name in named_motifs(True)
+    return named_motifs(directed)[name], directed
+
+
+def _density(name: str) -> tuple[int, int]:
+    arcs = _shape(name)[0].arcs
+    return len(set(map(frozenset, arcs))), len(arcs)
+
+
+def _draw_below(
+    ax: Axes, names: Sequence[str], captions: Sequence[str], letters: bool = True
+) -> None:
+    """The motifs in place of the ticks at 0, 1, ..."""
+    ax.set(xticks=[], xlim=(-0.5, len(names) - 0.5))
+    ax.spines["bottom"].set_visible(False)
+    for place, (name, caption) in enumerate(zip(names, captions, strict=True)):
+        graphlet, directed = _shape(name)
+        below = ax.inset_axes(((place + 0.08) / len(names), -0.3, 0.84 / len(names), 0.28))
+        draw_graphlet(below, graphlet, directed, on_nodes=LETTERS if letters else ())
+        below.set(xlim=(-0.25, 1.25), ylim=(-0.25, 1.25), aspect="equal", anchor="N")
+        below.set(xticks=[], yticks=[], frame_on=False)
+        below.set_xlabel(caption, size="x-small")
 
 
 def orbit_correlations(
@@ -124,3 +245,54 @@ def graphlet_atlas(
 
 def _colour(position: str) -> str:
     return next(colour for word, colour in _POSITION_COLOURS.items() if word in position)
+
+
+def draw_graphlet(
+    ax: Axes,
+    graphlet: Graphlet,
+    directed: bool,
+    corner: tuple[float, float] = (0, 0),
+    *,
+    on_nodes: Sequence[object] = (),
+    on_arcs: Sequence[object] = (),
+    fills: Sequence[str] = ("white",) * 5,
+) -> None:
+    """Draw it in the unit square at `corner`, with labels on its nodes or on its arcs."""
+    places = corner + _layout(graphlet)
+    radius = (0.2 if graphlet.size < 5 else 0.17) if on_nodes else 0.1
+    for tail, head in graphlet.arcs:
+        ax.add_patch(_arc(places[tail], places[head], radius, directed))
+    for (x, y), fill in zip(places, fills, strict=False):
+        ax.add_patch(Circle((x, y), radius, facecolor=fill, edgecolor=style.BLACK, lw=0.8))
+    for (x, y), label in zip(places, on_nodes, strict=False):
+        ax.text(x, y - 0.01, str(label), ha="center", va="center", size=7.5)
+    for (tail, head), label in zip(graphlet.arcs, on_arcs, strict=False):
+        diagonal = math.dist(places[tail], places[head]) > 1.2  # two may cross in the middle
+        x, y = places[tail] + (0.32 if diagonal else 0.45) * (places[head] - places[tail])
+        blank = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
+        ax.text(x, y, str(label), ha="center", va="center", size=6.5, color=style.BLUE, bbox=blank)
+
+
+def _layout(graphlet: Graphlet) -> np.ndarray:
+    """The nodes on the corners of a shape, so that arcs are shortest and cross least."""
+    layouts = (np.array(order) for order in permutations(_CORNERS[graphlet.size]))
+    links = {(min(arc), max(arc)) for arc in graphlet.arcs}
+    return min(layouts, key=lambda at: round(sum(math.dist(at[a], at[b]) for a, b in links), 1))
+
+
+def _arc(tail: np.ndarray, head: np.ndarray, radius: float, directed: bool) -> FancyArrow:
+    margin = radius * (head - tail) / math.dist(tail, head)
+    (x, y), (dx, dy) = tail + margin, head - tail - 2 * margin
+    return FancyArrow(
+        x,
+        y,
+        dx,
+        dy,
+        width=0.022,
+        head_width=0.15 if directed else 0,
+        head_length=0.18 if directed else 0,
+        length_includes_head=True,
+        color=style.BLACK,
+        linewidth=0,
+        snap=False,
+    )

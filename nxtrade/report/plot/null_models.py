@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from nxtrade._utils.checks import check_choice
 from nxtrade.errors import InputError
 from nxtrade.report import style
+from nxtrade.report.plot import charts
 
 __all__ = [
     "against_degree",
@@ -32,8 +33,6 @@ _MEASURES = {
     "explained": {"explained": "observed"},
 }
 _AXES = {"rank": "rank correlation", "std": "standard deviation", "explained": "share explained"}
-_WIDE_RANGE = 30  # a largest value this many times the median calls for a logarithmic axis
-_MANY_POINTS = 2000
 
 
 def against_degree(
@@ -51,20 +50,7 @@ def against_degree(
     if nodes.index.nlevels > 2:
         level = nodes.index.names[0]
         nodes, title = _part(nodes, of, level), f"{level} {of}"
-    values = _part(nodes, statistic, "statistic").dropna(subset=["observed", "expected"])
-    ax = style.axes(ax)
-    many = len(values) > _MANY_POINTS
-    x, size = values["degree"], 3 if many else 12
-    ax.scatter(x, values["observed"], size, style.BLUE, alpha=0.65, lw=0, rasterized=many)
-    ax.scatter(x, values["expected"], size / 2, style.YELLOW, marker="D", lw=0, rasterized=many)
-    if _spans_widely(x):
-        ax.set_xscale("log")
-    if _spans_widely(values["observed"]) and (values[["observed", "expected"]] > 0).all(axis=None):
-        ax.set_yscale("log")
-    for axis in ax.xaxis, ax.yaxis:
-        axis.set_minor_locator(NullLocator())  # they are slow to draw, and their labels collide
-    ax.set(xlabel=style.literal(against), ylabel=style.literal(statistic))
-    style.legend(ax, ["observed", "expected"], markerscale=3 if many else 1.5)
+    ax = charts.against_size(_part(nodes, statistic, "statistic"), against, statistic, ax=ax)
     ax.set_title(style.literal(title), size="medium", pad=20 if title else 0)
     return ax
 
@@ -79,27 +65,10 @@ def observed_against_expected(
         named: If there is a column `z`, how many rows to name: those with the largest.
         ax: The axes to draw on; by default new ones.
     """
-    ax = style.axes(ax)
-    many = len(table) > _MANY_POINTS
-    ax.scatter(table["expected"], table["observed"], 3 if many else 14, lw=0, rasterized=many)
-    top = 2 * np.nanmax(table[["observed", "expected"]].to_numpy(), initial=1)
-    ax.plot([0, top], [0, top], color=style.GREY, linewidth=0.8, zorder=0)
-    if "z" in table:
-        chosen = table[table["z"] > 0].nlargest(named, "z").sort_values("observed", ascending=False)
-        for rank, (label, row) in enumerate(chosen.iterrows()):  # in a column, so none collide
-            ax.annotate(
-                style.literal(label)[:20],
-                (row["expected"], row["observed"]),
-                (0.04, 0.94 - 0.08 * rank),
-                textcoords="axes fraction",
-                size="small",
-                bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
-                arrowprops={"arrowstyle": "-", "color": style.GREY, "linewidth": 0.4},
-            )
-    ax.set(xscale="symlog", yscale="symlog", xlim=(-0.5, top), ylim=(-0.5, top))
+    top = table[table["z"] > 0].nlargest(named, "z") if "z" in table else table.head(0)
     model = table.attrs.get("model")
-    ax.set(xlabel=f"expected under {model}" if model else "expected", ylabel="observed")
-    return ax
+    x_label = f"expected under {model}" if model else "expected"
+    return charts.against_expected(table, x_label, "observed", top, ax=ax)
 
 
 def study_summary(
@@ -186,25 +155,17 @@ def study_z_scores(
 
 def density_by_year(sizes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The share of pairs that are linked, from a study's `by_year.sizes`."""
-    ax = style.axes(ax)
-    ax.plot(sizes["undirected_density"], "o-", ms=3, label="undirected")
-    ax.plot(sizes["density"], "s--", ms=3, label="directed")
-    _label_x(ax, sizes.index)
-    ax.set_ylabel("density")
-    style.legend(ax)
-    return ax
+    lines = sizes[["undirected_density", "density"]].set_axis(["undirected", "directed"], axis=1)
+    return charts.lines(lines, "density", "year", ax=ax)
 
 
 def growth_by_year(sizes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The yearly growth of mean ANND beside that of density, from a study's `by_year.sizes`."""
-    ax = style.axes(ax)
-    ax.plot(sizes["undirected_density_growth"], "o-", ms=3, label="density")
-    ax.plot(sizes["mean_annd_growth"], "s--", ms=3, label="mean annd")
+    names = {"undirected_density_growth": "density", "mean_annd_growth": "mean annd"}
+    lines = sizes[list(names)].rename(columns=names)
+    ax = charts.lines(lines, "growth a year", "year", ax=ax, shares=False)
     ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
-    _label_x(ax, sizes.index)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_ylabel("growth a year")
-    style.legend(ax)
+    ax.yaxis.set_major_formatter(charts.PERCENT)
     return ax
 
 
@@ -246,10 +207,6 @@ def _part(table: pd.DataFrame, key: Hashable, level: str) -> pd.DataFrame:
         raise InputError(f"This figure needs a table that is indexed by {level}.")
     check_choice(key, level, table.index.unique(level))
     return table[table.index.get_level_values(level) == key].droplevel(level)
-
-
-def _spans_widely(values: pd.Series) -> bool:
-    return bool(values.min() > 0 and values.max() > _WIDE_RANGE * values.median())
 
 
 def _label_x(ax: Axes, index: pd.Index) -> None:

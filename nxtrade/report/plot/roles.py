@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable
-from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from nxtrade import catalogue
 from nxtrade._utils.checks import check_choice
 from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import UnsupportedError
-from nxtrade.graphlets.positions import positions_among
 from nxtrade.report import style
 from nxtrade.report.names import Names
+from nxtrade.report.plot import charts
+from nxtrade.report.plot.graphlets import orbit_correlations
 
 if TYPE_CHECKING:
     from nxtrade.studies.roles import RoleStudy
@@ -73,13 +72,7 @@ def names_in(study: RoleStudy) -> Names:
 
 def ranking(scores: pd.Series, ax: Axes | None = None) -> Axes:
     """A bar for each of a few named nodes."""
-    ax = style.axes(ax)
-    places = -np.arange(len(scores))
-    ax.barh(places, scores, color=style.BLUE)
-    ax.set_yticks(places, [style.literal(name) for name in scores.index])
-    ax.set_xlabel(in_words(scores.name))
-    ax.locator_params(axis="x", nbins=5)
-    return ax
+    return charts.bars(scores, in_words(scores.name), ax=ax)
 
 
 def canonical_correlations(variates: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -140,7 +133,7 @@ def prediction_ahead(study: RoleStudy, attribute: Hashable = None, ax: Axes | No
     """How well directed orbits and each baseline predict an attribute, years ahead."""
     attribute = _attribute(study, attribute)
     table = _predictors(study).xs(attribute, level="attribute")
-    ax = _lines(table, f"{_label(attribute)}, years ahead", _held_out(study), ax)
+    ax = _lines(table, f"{in_words(attribute)}, years ahead", _held_out(study), ax)
     ax.set_ylim(min(0, ax.get_ylim()[0]), 1.02)
     return _legend_above(ax, 2)
 
@@ -159,23 +152,7 @@ def position_matrix(
     years = study.correlations
     year = list(years)[-1] if year is None else _among(years, year, "year")
     matrix = years[year][_among(years[year], network, "network")]
-    groups = positions_among(matrix.columns, study.trade)
-    order = [orbit for orbits in groups.values() for orbit in orbits]
-    ax = style.axes(ax)
-    image = ax.imshow(
-        matrix.loc[order, order], cmap=style.DIVERGING, vmin=-1, vmax=1, aspect="auto"
-    )
-    bar = ax.figure.colorbar(image, ax=ax, ticks=[-1, 0, 1])
-    bar.ax.tick_params(labelsize="small")
-    sizes = np.array([len(orbits) for orbits in groups.values()])
-    ends = np.cumsum(sizes) - 0.5
-    for end in ends[:-1]:
-        ax.axhline(end, color=style.BLACK, linewidth=0.6)
-        ax.axvline(end, color=style.BLACK, linewidth=0.6)
-    ax.set_yticks(ends - sizes / 2, list(groups))
-    ax.set_xticks([7.5, 19.5, 27.5], list(_POSITIONS), size="small")
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
+    ax = orbit_correlations(matrix, ax, trade=study.trade, directed=True)
     ax.set_title(f"{network}, {year}" if study.trade else network, size="medium")
     return ax
 
@@ -235,14 +212,7 @@ def _dots_by_attribute(table: pd.DataFrame, rank: pd.Series, label: str, ax: Axe
 
 
 def _lines(table: pd.DataFrame, x: str, y: str, ax: Axes | None) -> Axes:
-    ax = style.axes(ax)
-    size = 4 if len(table) < 25 else 2
-    looks = zip(table.items(), cycle(style.COLOURS), cycle(style.MARKERS[:7]))
-    for (name, values), colour, marker in looks:
-        ax.plot(values, color=colour, marker=marker, ms=size, lw=1.2, label=style.literal(name))
-    ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
-    ax.set(xlabel=x, ylabel=y)
-    return ax
+    return charts.lines(table, y, x, ax=ax, shares=False)
 
 
 def _legend_above(ax: Axes, columns: int = 5) -> Axes:

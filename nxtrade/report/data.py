@@ -1,0 +1,286 @@
+"""The data that a report is about, and the fitted models that its sections share."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import nxtrade as nt
+from nxtrade import registry
+from nxtrade._utils.significance import samples_needed
+from nxtrade.errors import InputError, LimitError
+from nxtrade.kit import Entry
+from nxtrade.kit.pair_values import COORDINATES, find_columns
+from nxtrade.network import Network
+from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.sampling import backbone
+from nxtrade.registry import defaults
+from nxtrade.registry.lookup import Registry
+from nxtrade.registry.options import has_needs, refuse_unused
+from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, SAMPLES_FOR_A_TEST
+from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.focus import find_nodes
+from nxtrade.trade.loading import Data, Loaded, Loader
+from nxtrade.trade.model_inputs import ModelInputs
+from nxtrade.trade.networks import TradeYear
+from nxtrade.trade.tables import of_year
+from nxtrade.trade.yearly import notes_on, trade_years
+
+BACKBONE_SHARE = 0.9
+MOST_FOR_COVARIATES_UNASKED = 1000  # nodes, when places come with the graph
+
+# Samples are reckoned from the number of nodes and links, and never from a clock, so that a report
+# is the same on every machine.
+_ALL_SAMPLES = 20_000_000
+_MOST_TO_SAMPLE = 1_000_000
+
+
+@dataclass(frozen=True)
+class ReportData:
+    """One network and, if it is trade, the flows of all the chosen years.
+
+    Attributes:
+        network: The network; for trade, that of the last year.
+        notes: What was read, folded and left out.
+        flows: The flow table, or None for a graph or a table of exports.
+        yearly: For flows, each year's network.
+        exports: Whether the network links countries to products.
+        classification: That of the products, if the data or the user state it.
+        share: The share of trade in a backbone.
+        options: Keywords for the models, such as covariates, and the options of plugins.
+        focus: The nodes that the user asked about.
+        samples: The user's number of samples for each test.
+    """
+
+    network: Network
+    notes: Sequence[str] = ()
+    year: Any = None
+    name: str = ""
+    simulated: bool = False
+    flows: pd.DataFrame | None = None
+    yearly: Mapping[Any, TradeYear] = field(default_factory=dict)
+    exports: bool = False
+    classification: str = ""
+    share: float = BACKBONE_SHARE
+    options: Mapping[str, Any] = field(default_factory=dict)
+    focus: Sequence[Hashable] = ()
+    seed: int = 0
+    samples: int | None = None
+
+    @property
+    def trade(self) -> bool:
+        """Whether it is a network of flows between countries."""
+        return self.flows is not None
+
+    @property
+    def years(self) -> list[Any]:
+        """All the chosen years."""
+        return list(self.yearly) or [self.year]
+
+    @property
+    def choices(self) -> TradeChoices:
+        """How the networks were made of the flows."""
+        return self.yearly[self.year].choices
+
+    @cached_property
+    def last_flows(self) -> pd.DataFrame:
+        """The flows behind `network`."""
+        return of_year(self.flows, self.year)[0]
+
+    @property
+    def size(self) -> int:
+        """Nodes and links together, which most work follows."""
+        return self.network.n_nodes + self.network.n_links
+
+    @property
+    def too_small(self) -> bool:
+        """Whether it has no room for a triangle, or no link."""
+        return self.network.n_nodes < 3 or not self.network.n_links
+
+    @property
+    def testable(self) -> bool:
+        """Whether another network has these degrees."""
+        return self.ensemble.log_likelihood < -1e-6
+
+    @property
+    def n_samples(self) -> int:
+        """The number of random networks for a test."""
+        if self.samples is not None:
+            return self.samples
+        if self.size > _MOST_TO_SAMPLE:
+            raise LimitError(
+                f"Sampling a network of {self.network.n_links:,} links would take long. "
+                "To do it all the same, pass --samples N (samples= in Python)."
+            )
+        return max(SAMPLES_FOR_A_RANGE, min(SAMPLES_FOR_A_TEST, _ALL_SAMPLES // self.size))
+
+    @property
+    def enough_samples(self) -> bool:
+        """Whether a single test could find anything, so that finding nothing means something."""
+        return self.n_samples >= samples_needed(1)
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        """The model that keeps degrees."""
+        return nt.fit(self.network, weight=None)
+
+    @cached_property
+    def weighted_ensemble(self) -> Ensemble:
+        """The model in which weights follow the sizes of their two ends."""
+        return nt.fit(self.network, defaults.method("weights", self.network))
+
+    @cached_property
+    def covariate_ensemble(self) -> Ensemble:
+        """The model that keeps degrees, and lets covariates change the odds of a link."""
+        covariates, unobserved = self.options["covariates"], self.options.get("unobserved")
+        return nt.fit(self.network, covariates=covariates, unobserved=unobserved)
+
+    @cached_property
+    def backbone(self) -> Network:
+        """Where roles are counted: the largest flows of trade, or the whole of a graph."""
+        return self.backbone_of(self.network) if self.trade else self.network
+
+    def backbone_of(self, network: Network) -> Network:
+        """The largest flows, among the countries that they link."""
+        cut = backbone(network, self.share)
+        return cut.among(np.flatnonzero(cut.out_degrees + cut.in_degrees)).remembering()
+
+    def plugins(self, methods: Registry[Any]) -> list[Entry]:
+        """The methods from other packages than ours that take the network and have their needs."""
+        external = {
+            each.entry.name for each in methods.offers() if each.origin.package != "nxtrade"
+        }
+        entries = methods.entries(None if methods is registry.generators else self.network)
+        return [each for each in entries if each.name in external and has_needs(each, self.options)]
+
+    @property
+    def ranked_models(self) -> list[Entry]:
+        """The binary null models that have a likelihood, each once."""
+        usual = self.ensemble.entry
+        return [
+            entry
+            for entry in registry.null_models.entries(self.network)
+            if has_needs(entry, self.options)
+            and not (entry.weighted or entry.sample_only)
+            and (entry.target != usual.target or entry.name == usual.name)
+        ]
+
+
+def edge_table(network: Network) -> pd.DataFrame:
+    """Each link once: `source`, `target` and `weight`, which is 1 if there are no weights."""
+    sources, targets = network.arcs()
+    weights = 1.0 if network.weights is None else network.weights
+    ends = {"source": network.index[sources], "target": network.index[targets]}
+    return pd.DataFrame(ends | {"weight": weights})[network.directed | (sources < targets)]
+
+
+def node_sizes(network: Network) -> pd.DataFrame:
+    """Each node's `degree` and `strength`, over both directions."""
+    degree, matrix = network.out_degrees, network.to_matrix(network.weighted)
+    strength = matrix.sum(axis=1)
+    if network.directed:
+        degree, strength = degree + network.in_degrees, strength + matrix.sum(axis=0)
+    return pd.DataFrame({"degree": degree, "strength": strength}, network.index.rename("node"))
+
+
+def incident_links(node: Hashable, network: Network) -> Network:
+    """The network with only the links to and from one node."""
+    sources, targets = network.arcs()
+    is_node = network.index.isin([node])
+    return network.keeping(is_node[sources] | is_node[targets])
+
+
+def load(
+    source: Data | None,
+    loader: Loader,
+    extras: ModelInputs,
+    focus: Hashable | Iterable[Hashable] | None = None,
+) -> ReportData:
+    """Read the data and build its network. None stands for the simulated world."""
+    indicators = None
+    if source is None:
+        if isinstance(extras.fitness, str) and not extras.indicators:
+            raise InputError("The simulated world has its own places and GDP. Name your FILES.")
+        source, indicators = nt.simulated_world()
+    kind = loader.kind(source)
+    data = _of_flows(source, loader) if kind == "flows" else _of_graph(source, loader)
+    options = dict(data.options)
+    if indicators is not None and data.trade:
+        last = indicators.xs(data.year, level="year")
+        options |= {"covariates": last[["latitude", "longitude"]], "fitness": last["gdp"]}
+    data = replace(
+        data,
+        simulated=data.simulated or indicators is not None,
+        exports=kind == "exports",
+        classification=loader.given.get("classification") or data.classification,
+        options=options | _model_options(data, loader, extras),
+        focus=() if focus is None else find_nodes(focus, data.network),
+    )
+    if extras.given and not data.too_small:
+        distances = data.plugins(registry.distances) if len(data.years) > 1 else []
+        statistics = data.plugins(registry.statistics)
+        refuse_unused(extras.given, [*data.ranked_models, *statistics, *distances])
+    if extras.covariates is not None:
+        _ = data.covariate_ensemble  # a mistake in them is told at once, before the long work
+    if extras.blocks is not None:
+        nt.fit(data.network, blocks=data.options["blocks"])
+    return data
+
+
+def _of_flows(source: Data, loader: Loader) -> ReportData:
+    flows = loader.flows(source)
+    yearly = trade_years(flows, replace(loader.choices, share=None))
+    *_, last = yearly.values()
+    loader.tell(notes := notes_on(yearly))
+    if not last.network.n_links:
+        raise InputError("No flow is left with these choices. Loosen them.")
+    stated = flows["classification"].dropna().unique() if "classification" in flows else []
+    return ReportData(
+        Network.from_graph(last.network, loader.weight).remembering(),
+        notes,
+        last.year,
+        simulated=bool(flows.attrs.get("simulated")),
+        flows=flows,
+        yearly=yearly,
+        classification=stated[0] if len(stated) == 1 else "",
+        share=loader.choices.share or BACKBONE_SHARE,
+    )
+
+
+def _of_graph(source: Data, loader: Loader) -> ReportData:
+    *_, (network, year, notes) = loader.each_year(source).values()
+    attributes = network.node_data or ()
+    names = find_columns({name for each in attributes for name in each}, COORDINATES)
+    placed = names and all(pd.notna(each.get(name)) for each in attributes for name in names)
+    small = network.n_nodes <= MOST_FOR_COVARIATES_UNASKED
+    facts = source.graph if isinstance(source, nx.Graph) else {}
+    return ReportData(
+        network.remembering(),
+        notes,
+        facts.get("year", year),
+        str(facts.get("name", "")),
+        options={"covariates": "distance"} if placed and small else {},
+    )
+
+
+def _model_options(data: ReportData, loader: Loader, extras: ModelInputs) -> dict[str, Any]:
+    """The fitness goes by node, so that a node without one drops out of the ranking alone."""
+    loaded = Loaded(data.network, data.year, [])
+    _, options = replace(extras, indicators=()).join(loaded, loader)
+    if "fitness" not in options:
+        return options
+    network, _ = ModelInputs(options["fitness"], extras.indicators).join(loaded, loader)
+    fitness = options["fitness"]
+    if isinstance(fitness, str):
+        rows = zip(network.nodes, network.node_data or (), strict=False)
+        fitness = {node: attributes.get(options["fitness"]) for node, attributes in rows}
+    if not hasattr(fitness, "get"):
+        raise InputError("fitness is the name of a node attribute, or a mapping by node.")
+    known = {node: fitness[node] for node in network.nodes if pd.notna(fitness.get(node))}
+    if not known:
+        raise InputError("No node has the fitness. Check its name, or add --indicators FILE.")
+    return options | {"fitness": known}

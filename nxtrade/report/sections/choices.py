@@ -1,0 +1,111 @@
+"""How the headline figures move with the choices that make a network of flows."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from nxtrade.errors import InputError, UnsupportedError
+from nxtrade.network import Network
+from nxtrade.report.data import ReportData, edge_table
+from nxtrade.report.page import Block, Section, Table
+from nxtrade.report.sections.degrees import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
+from nxtrade.report.sections.roles import positions_in
+from nxtrade.report.wording import Part, Wording, with_headings
+from nxtrade.report.words import percent, spread
+from nxtrade.trade.networks import trade_year
+
+LEADING = 5
+
+TITLE = "How much the data choices matter"
+_CHOICES = {
+    ("none", None): "As in this report",
+    ("mirror", None): "Both sides' reports",
+    ("mirror", "importer"): "Importers' reports alone",
+    ("mirror", "exporter"): "Exporters' reports alone",
+    ("min_value", 0): "No minimum value",
+    ("reporters_only", True): "Reporters alone",
+    ("reporters_only", False): "All countries",
+    ("as_reported", True): "As reported",
+    ("as_reported", False): "States folded, unknown pairs out",
+}
+
+
+class Choices(NamedTuple):
+    """The figures under other choices.
+
+    Attributes:
+        changed: Each choice that was changed, with its new value. The first is the report's own.
+        table: For each, the `countries`, the `links` and the figures of `key_figures`.
+        brokers: For each, the five main brokers.
+    """
+
+    changed: list[tuple[str, Any]]
+    table: pd.DataFrame
+    brokers: list[list[Any]]
+
+
+def applies(data: ReportData) -> bool:
+    return data.trade and data.testable
+
+
+def compute(data: ReportData) -> Choices:
+    """A choice that the table cannot serve, or that changes nothing, is left out."""
+    networks: dict[tuple[str, Any], Network] = {("none", None): data.network}
+    for choice, value in _alternatives(data):
+        with suppress(InputError):  # the table has no such reports
+            other = trade_year(data.last_flows, replace(data.choices, **{choice: value}))
+            if other.network.n_links and _size(other.network) not in map(_size, networks.values()):
+                networks[choice, value] = other.network
+    if len(networks) == 1:
+        raise UnsupportedError("No other report or minimum value changes the network.")
+    rows, brokers = [], []
+    for (choice, value), network in networks.items():
+        sizes = {"countries": network.n_nodes, "links": network.n_links}
+        rows.append({"choice": choice, "value": value, **sizes, **key_figures(network)})
+        counts = positions_in(data.backbone_of(network))["broker"]
+        brokers.append(list(counts.index[counts > 0][:LEADING]))
+    return Choices(list(networks), pd.DataFrame(rows), brokers)
+
+
+def _size(network: Network) -> tuple[int, int]:
+    return network.n_links, network.n_pairs
+
+
+def _alternatives(data: ReportData) -> list[tuple[str, Any]]:
+    choices = data.choices
+    # Round figures that drop about a tenth and a half of the links, whatever the unit.
+    values = np.quantile(edge_table(data.yearly[data.year].network)["weight"], [0.1, 0.5])
+    return [
+        *(("mirror", side) for side in (None, "importer", "exporter")),
+        *(("min_value", least) for least in (0, *(10.0 ** round(math.log10(v)) for v in values))),
+        ("reporters_only", not choices.reporters_only),
+        ("as_reported", not choices.as_reported),
+    ]
+
+
+def describe(result: Choices, wording: Wording) -> list[Part]:
+    table = result.table
+    rows = pd.Index([_in_words(*choice) for choice in result.changed], name="Choice")
+    shown = with_headings(table, {"countries": "Countries", **KEY_FIGURES}, SHARES).set_axis(rows)
+    shown["Main broker"] = [wording.names(each[0]) if each else None for each in result.brokers]
+    caption = f"Each row changes one choice, and fits the model again. {RANK_NOTE}"
+    blocks: list[Block] = [
+        Table("data_choices", caption, table, shown),
+        "Whether a link exists depends on whose report is used, and on how small a flow still "
+        "counts. A figure that moves much from row to row says as much about reporting as about "
+        "trade. “As reported” folds no state, and counts unknown pairs as not trading.",
+    ]
+    low, high = percent(table["density"].min()), percent(table["density"].max())
+    lead = f"{len(table)} ways of building the network link {low} to {high} of the pairs."
+    if table["rank_correlation"].notna().any():
+        ranks = spread(table["rank_correlation"])
+        lead += f" Degrees predict clustering with a rank correlation of {ranks}."
+    return [Part(Section(TITLE, blocks, [wording.dated(lead)], "Details"))]
+
+
+def _in_words(choice: str, value: Any) -> str:
+    return _CHOICES.get((choice, value)) or f"Flows of at least {value:,.12g}"

@@ -1,0 +1,253 @@
+"""Single nodes: their partners, surprising links, role and likes, now and through the years."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import nxtrade as nt
+from nxtrade.kit import ratio
+from nxtrade.network import Network
+from nxtrade.report.data import ReportData, node_sizes
+from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.plot import charts
+from nxtrade.report.sections.links import BINARY, WEIGHTED, given_the_link
+from nxtrade.report.sections.roles import positions_in
+from nxtrade.report.wording import ROWS_SHOWN, Part, Wording, with_headings
+from nxtrade.report.words import capital, count, ordinal, percent
+
+MOST_ALIKE = 10
+
+TITLE = "In focus"
+_ROLES = {"core": "in the core", "broker": "a broker", "periphery": "in the periphery"}
+_LINES = 5
+_MOST_ON_FIRST_SCREEN = 2
+_YEARS = {
+    "rank": "Rank",
+    "share": "Share of trade",
+    "main_partner": "Main partner",
+    "role": "Role",
+    "most_alike": "Most alike",
+    "most_surprising": "Most surprising link, with",
+}
+
+
+class Profile(NamedTuple):
+    """One node in one network.
+
+    Attributes:
+        rank: Its place by strength, from 1.
+        share: Its share of all weight, at either end of a link.
+        partners: By partner, the main first: the shares `out` and `in` of the node's weight, of
+            `both` together, and the partner's `degree`.
+        links: Its rows of `compare_links`, the most surprising first.
+        role: Its role in the backbone, or None.
+        alike: The similarity of other nodes' wiring to its own, the highest first.
+    """
+
+    rank: int
+    share: float
+    partners: pd.DataFrame
+    links: pd.DataFrame
+    role: str | None
+    alike: pd.Series
+
+
+Focus = dict[Hashable, dict[Any, Profile]]
+
+
+def applies(data: ReportData) -> bool:
+    return bool(data.focus)
+
+
+def compute(data: ReportData) -> Focus:
+    """By node, its profile in each year in which it is present."""
+    networks = {year: each.network for year, each in data.yearly.items()}
+    result: Focus = {node: {} for node in data.focus}
+    for year, network in (networks | {data.year: data.network}).items():
+        if not (present := [node for node in data.focus if node in network.index]):
+            continue
+        backbone = data.backbone_of(network) if data.trade else network
+        roles = {} if network.two_mode else positions_in(backbone)["role"].dropna()
+        strength = node_sizes(network)["strength"]
+        links = given_the_link(nt.compare_links(network, missing=0))
+        for node in present:
+            at = network.nodes.index(node)
+            own = np.any([links.index.isin([node], level) for level in (0, 1)], axis=0)
+            result[node][year] = Profile(
+                int((strength > strength.iloc[at]).sum()) + 1,
+                strength.iloc[at] / strength.sum(),
+                _partners(network, at),
+                links[own],
+                roles.get(node),
+                _alike(backbone if node in backbone.index else network, node),
+            )
+    return result
+
+
+def _partners(network: Network, at: int) -> pd.DataFrame:
+    matrix = network.to_matrix(network.weighted)
+    out, into = matrix[[at]].toarray()[0], matrix[:, [at]].toarray()[:, 0]
+    weights = {"out": out, "in": into, "both": out + into}
+    shares = {name: ratio(each, each.sum()) for name, each in weights.items()}
+    table = pd.DataFrame(shares, network.index.rename("partner"))
+    table = table.assign(degree=node_sizes(network)["degree"].to_numpy())[out + into > 0]
+    return table.sort_values(["both", "degree"], ascending=False, kind="stable")
+
+
+def _alike(network: Network, node: Hashable) -> pd.Series:
+    """By orbit counts or, in a two-mode network, by the share of neighbours in common."""
+    at = network.nodes.index(node)
+    if network.two_mode:
+        matrix = network.to_undirected().to_matrix().astype(float)
+        shared, degrees = matrix @ matrix[[at]].toarray()[0], matrix.sum(axis=1)
+        similarity = ratio(shared, degrees + degrees[at] - shared)
+    else:
+        both_ways = network if network.directed else replace(network, directed=True)
+        similarity = nt.dgdvs(both_ways, nodes=[node]).to_numpy()[0]
+    others = (similarity > 0) & (np.arange(network.n_nodes) != at)
+    alike = pd.Series(similarity, network.index.rename("node"), name="similarity")[others]
+    return alike.nlargest(MOST_ALIKE)
+
+
+def describe(result: Focus, wording: Wording) -> list[Part]:
+    methods = (
+        "Nodes are alike by the similarity of their orbit counts (Sarajlić et al. 2016) or, in a "
+        "two-mode network, by the share of neighbours that they have in common."
+    )
+    sections = []
+    for number, (node, years) in enumerate(result.items(), 1):
+        prefix = "focus" if len(result) == 1 else f"focus{number}"
+        now = years[wording.data.year]
+        blocks = _of_the_year(prefix, node, now, wording) if len(now.partners) else []
+        if len(years) > 1:
+            blocks += _through_the_years(prefix, node, years, wording)
+        lead = _in_words(node, years, wording)
+        section = Section(f"{TITLE}: {wording.names(node)}", blocks, [lead])
+        findings = [lead] if number <= _MOST_ON_FIRST_SCREEN else []
+        sections.append(Part(section, findings, methods if number == 1 else "", ["sarajlic"]))
+    return sections
+
+
+def _in_words(node: Hashable, years: Mapping[Any, Profile], wording: Wording) -> str:
+    data, name = wording.data, wording.names.the(node)
+    now, (first, then) = years[data.year], next(iter(years.items()))
+    if now.partners.empty:
+        return wording.dated(f"{name} has no link.")
+    if data.network.weighted:
+        said = f"{name} ranks {ordinal(now.rank)} in {'trade' if data.trade else 'strength'}"
+        if len(years) > 1:
+            said += f" ({ordinal(then.rank)} in {first})"
+        partner, share = now.partners.index[0], now.partners["both"].iloc[0]
+        said += (
+            f", with {wording.names.the(partner)} as its main {wording.partner} ({percent(share)})."
+        )
+    elif data.exports and node not in wording.products.digits:
+        said = f"{name} has a comparative advantage in {count(len(now.partners), 'product')}."
+    else:
+        said = f"{name} has {count(len(now.partners), _partner_noun(node, wording))}."
+    alike = wording.names.listing(now.alike.index[:2]) if len(now.alike) else ""
+    if now.role and alike:
+        said += f" It is {_ROLES[now.role]}, and wired most like {alike}."
+    elif alike and data.network.two_mode:
+        said += f" Its {_partner_noun(node, wording)}s overlap most with those of {alike}."
+    elif alike:
+        said += f" It is wired most like {alike}."
+    return wording.dated(said)
+
+
+def _partner_noun(node: Hashable, wording: Wording) -> str:
+    if not wording.data.exports:
+        return wording.partner
+    return "specialised exporter" if node in wording.products.digits else "product"
+
+
+def _of_the_year(prefix: str, node: Hashable, now: Profile, wording: Wording) -> list[Block]:
+    network, name = wording.data.network, wording.names.the(node)
+    out, into = ("exports", "imports") if wording.data.trade else ("outgoing", "incoming")
+    headings = {"both": "Share of its weight"} if network.weighted else {}
+    if network.weighted and network.directed:
+        headings = {"out": f"Share of its {out}", "in": f"Share of its {into}"}
+    if headings:
+        tops = {label: now.partners[side].nlargest(ROWS_SHOWN) for side, label in headings.items()}
+        panels = [
+            partial(
+                charts.bars, wording.by_name(top[top > 0]), label, text=percent, focus=wording.focus
+            )
+            for label, top in tops.items()
+            if top.any()
+        ]
+    elif groups := Counter(filter(None, map(wording.products.group, now.partners.index))):
+        top = pd.Series({capital(group): n for group, n in groups.most_common(ROWS_SHOWN)})
+        panels = [partial(charts.bars, top, "Products with a comparative advantage")]
+    else:
+        top = wording.by_name(now.partners["degree"].head(ROWS_SHOWN))
+        panels = [partial(charts.bars, top, "Their own links", focus=wording.focus)]
+
+    partners = wording.by_name(now.partners.head(ROWS_SHOWN))
+    tested = now.links.dropna(subset="p").head(ROWS_SHOWN)
+    links = with_headings(
+        wording.by_link(tested), WEIGHTED if network.weighted else BINARY, ["probability"]
+    )
+    alike = now.alike.to_frame()
+    return [
+        Figure(f"The main {_partner_noun(node, wording)}s of {name}.", panels, (4.6, 3)),
+        Table(
+            f"{prefix}_partners",
+            f"The main {_partner_noun(node, wording)}s of {name}.",
+            now.partners,
+            with_headings(partners, headings | {"degree": "Their own links"}, headings),
+        ),
+        Table(f"{prefix}_links", "Its most surprising links.", now.links, links),
+        Table(
+            f"{prefix}_alike",
+            "Those that are wired most like it, on a scale from 0 to 1.",
+            alike,
+            with_headings(wording.by_name(alike), {"similarity": "Similarity"}),
+        ),
+    ]
+
+
+def _through_the_years(
+    prefix: str, node: Hashable, years: Mapping[Any, Profile], wording: Wording
+) -> list[Block]:
+    shares = pd.DataFrame({year: each.partners["both"] for year, each in years.items()}).fillna(0)
+    main = shares.loc[shares.mean(axis=1).nlargest(_LINES).index]
+    draw = partial(charts.lines, wording.by_name(main).T, "Share of its trade", focus=wording.focus)
+    rows = {year: _year_row(node, each) for year, each in years.items()}
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("year")
+    named = ["main_partner", "most_alike", "most_surprising"]
+    shown = table.assign(
+        **{each: table[each].map(wording.names, na_action="ignore") for each in named}
+    )
+    name = wording.names.the(node)
+    return [
+        Figure(
+            f"The main partners of {name} through the years, each by its last name.",
+            [draw],
+            (6.4, 3.6),
+        ),
+        Table(
+            f"{prefix}_years",
+            f"{capital(name)} through the years. Outside the backbone, a country has no role. "
+            "A dissolved state goes by its heir's name.",
+            table,
+            with_headings(shown, _YEARS, ["share"]).rename_axis("Year"),
+        ),
+    ]
+
+
+def _year_row(node: Hashable, profile: Profile) -> dict[str, Any]:
+    others = (end for pair in profile.links.index for end in pair if end != node)
+    return {
+        "rank": profile.rank,
+        "share": profile.share,
+        "main_partner": next(iter(profile.partners.index), None),
+        "role": profile.role,
+        "most_alike": next(iter(profile.alike.index), None),
+        "most_surprising": next(others, None),
+    }

@@ -1,0 +1,85 @@
+"""Is a two-mode network more nested than its degrees make it?"""
+
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+import nxtrade as nt
+from nxtrade._utils.significance import LEVEL
+from nxtrade.network import Network
+from nxtrade.nulls.comparison import compare_found
+from nxtrade.nulls.sampling import measure_samples
+from nxtrade.nulls.statistics import find_statistic
+from nxtrade.registry import defaults
+from nxtrade.report.data import ReportData
+from nxtrade.report.images import Panel
+from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.plot.networks import sorted_matrix
+from nxtrade.report.wording import TEST_HEADINGS, Part, Wording, with_headings
+from nxtrade.report.words import capital, number
+
+TITLE = "Nestedness"
+_MOST_PRODUCTS_NAMED = 20
+
+
+class Nestedness(NamedTuple):
+    """The one row of `compare`, its p, and one of the random networks."""
+
+    test: pd.DataFrame
+    p: float
+    example: Network
+
+
+def applies(data: ReportData) -> bool:
+    return data.network.two_mode and data.testable
+
+
+def compute(data: ReportData) -> Nestedness:
+    ensemble = nt.fit(data.network.to_undirected(), weight=None)
+    nodf = find_statistic(nt.registry.statistics.built_in(defaults.NESTEDNESS), ensemble.network)
+    test, _ = compare_found(
+        ensemble.network, ensemble, [nodf], data.n_samples, data.seed, formulas=False
+    )
+    [example] = measure_samples(ensemble, lambda sample: sample, 1, data.seed)
+    return Nestedness(test.droplevel("node"), test["p"].iloc[0], example)
+
+
+def describe(result: Nestedness, wording: Wording) -> list[Part]:
+    observed, mean = result.test.iloc[0][["observed", "mean"]]
+    if wording.data.exports:
+        meaning = "the tendency of countries to export what more diversified ones do"
+    else:
+        meaning = "the tendency of small neighbourhoods to lie within larger ones"
+    if result.p < LEVEL:
+        verdict = f"That is {'more' if observed > mean else 'less'} than degrees alone give"
+    elif wording.data.enough_samples:
+        verdict = "Degrees alone give about as much"
+    else:
+        verdict = "The samples are too few for a test"
+    lead = wording.dated(
+        f"nestedness, or {meaning}, is {number(observed, 3)} on a scale from 0 to 1. {verdict}: "
+        f"random networks with the same degrees have {number(mean, 3)}."
+    )
+    caption = "A random network with exactly the same degrees, sorted as in the first figure."
+    shown = with_headings(result.test, TEST_HEADINGS).rename_axis(None)
+    blocks: list[Block] = [
+        Figure(caption, [matrix(result.example, wording)], (7, 4.4)),
+        Table("nestedness", "Nestedness against random networks.", result.test, shown),
+    ]
+    holds = "nestedness" in wording.confirmed or result.p >= LEVEL
+    methods = (
+        f"Nestedness is NODF (Almeida-Neto et al. 2008), tested against "
+        f"{wording.data.n_samples:,} random networks with exactly the observed degrees."
+    )
+    return [Part(Section(TITLE, blocks, [lead]), [lead] if holds else [], methods, ["almeida"])]
+
+
+def matrix(network: Network, wording: Wording) -> Panel:
+    """The sorted matrix, with names and the focus."""
+    sides = [capital(side) for side in wording.sides]
+    labels = {node: wording.names(node) for node in network.nodes}
+    if wording.data.exports and network.sides.sum() > _MOST_PRODUCTS_NAMED:
+        labels = {node: labels[node] for node in network.index[network.sides == 0]}
+        labels |= {node: wording.names(node) for node in wording.data.focus}
+    return partial(sorted_matrix, network, names=sides, labels=labels, focus=wording.data.focus)
