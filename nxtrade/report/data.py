@@ -252,7 +252,8 @@ def _of_flows(source: Data, loader: Loader) -> ReportData:
 
 
 def _of_graph(source: Data, loader: Loader) -> ReportData:
-    *_, (network, year, notes) = loader.each_year(source).values()
+    *_, loaded = loader.each_year(source).values()
+    network, year, notes = loaded.network, loaded.year, loaded.notes
     attributes = network.node_data or ()
     names = find_columns({name for each in attributes for name in each}, COORDINATES)
     placed = names and all(pd.notna(each.get(name)) for each in attributes for name in names)
