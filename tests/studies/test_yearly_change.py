@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import nxtrade as nt
 from nxtrade.cli import main
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.report.plot.changes import yearly_changes
+from nxtrade.report.plot.distances import yearly_changes
 from nxtrade.studies import yearly_change
 
 SMALL = pd.DataFrame(
