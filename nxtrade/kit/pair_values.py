@@ -10,7 +10,6 @@ from scipy import sparse
 from nxtrade.errors import InputError, LimitError
 from nxtrade.kit.node_values import per_node
 from nxtrade.network import Array, Groups, Network
-from nxtrade.network.arrays import codes_of
 
 PAIR_COLUMNS = (
     ("exporter", "importer"),
@@ -66,7 +65,9 @@ def without_unobserved(network: Network, unobserved: Any, covariates: Any = None
     if not hidden.any():
         return network
     return network.closing(
-        _as_groups(network.n_nodes, named, hidden if network.directed else hidden | hidden.T)
+        Groups.without_pairs(
+            network.n_nodes, named, hidden if network.directed else hidden | hidden.T
+        )
     )
 
 
@@ -92,26 +93,6 @@ def _listed(network: Network, pairs: Any) -> tuple[Array, Array]:
     hidden = np.zeros((_refuse_large(len(named)),) * 2, bool)
     hidden[rows[::2], rows[1::2]] = True
     return named, hidden
-
-
-def _as_groups(n_nodes: int, named: Array, hidden: Array) -> Groups:
-    """Nodes that are hidden from the same others make a group, as do those that are not named."""
-    of = np.full(n_nodes, len(named))
-    of[named] = np.arange(len(named))
-    hidden = np.pad(hidden, (0, int(len(named) < n_nodes)))
-    # Two such nodes may also be hidden from each other. They then look alike once each is hidden
-    # from itself.
-    with_itself = hidden | np.eye(len(hidden), dtype=bool)
-    apart, together = (_row_numbers(np.hstack([each, each.T])) for each in (hidden, with_itself))
-    closed_within = np.bincount(together)[together] > 1
-    np.fill_diagonal(hidden, closed_within)
-    keys = np.where(closed_within, -1 - together, apart)
-    _, first, merged = np.unique(keys, return_index=True, return_inverse=True)
-    return Groups(merged[of], ~hidden[np.ix_(first, first)])
-
-
-def _row_numbers(table: Array) -> Array:
-    return codes_of(map(bytes, np.packbits(table, axis=1)))[0]
 
 
 def _refuse_large(n_nodes: int) -> int:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Rows: TypeAlias = tuple[Array, Array, Array | None]  # indptr, indices and weights
 
+DISPUTED = "disputed"  # of a link; the graph's attribute counts them, so that most need no search
 _FOR_TWO_MODES = "For two kinds of node, use networkx.bipartite.from_biadjacency_matrix."
 
 
@@ -31,6 +32,7 @@ class Parts(NamedTuple):
     directed: bool
     node_data: Sequence[Mapping[Any, Any]] = ()
     graph_data: Mapping[Any, Any] | None = None
+    disputed: Mapping[tuple[Hashable, Hashable], float] | None = None
 
 
 def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
@@ -57,7 +59,9 @@ def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
             weights = [data.get(weight, 1) for data in edges]
 
     links = compress(nodes, sources, targets, weights)
-    return Parts(nodes, links, G.is_directed(), [data for _, data in G.nodes(data=True)], G.graph)
+    node_data = [data for _, data in G.nodes(data=True)]
+    disputed = nx.get_edge_attributes(G, DISPUTED) if G.graph.get(DISPUTED) else None
+    return Parts(nodes, links, G.is_directed(), node_data, G.graph, disputed)
 
 
 def is_igraph(G: object) -> bool:
@@ -189,6 +193,9 @@ def as_networkx(network: Network) -> nx.Graph:
         G.add_edges_from(zip(*ends, strict=True))
     else:
         G.add_weighted_edges_from(zip(*ends, network.weights[once].tolist(), strict=True))
+    if disputed := {ends: x for ends, x in (network.disputed or {}).items() if G.has_edge(*ends)}:
+        nx.set_edge_attributes(G, disputed, DISPUTED)
+        G.graph[DISPUTED] = len(disputed)
     return G
 
 

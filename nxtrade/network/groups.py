@@ -47,6 +47,27 @@ class Groups:
         return cls(np.fromiter(sides, np.intp), ~np.eye(2, dtype=bool), np.arange(2))
 
     @classmethod
+    def without_pairs(cls, n_nodes: int, named: Array, hidden: Array) -> Groups:
+        """All pairs but those that `hidden` marks, in a table of the `named` nodes.
+
+        Nodes that are hidden from the same others make a group, as do those that are not named.
+        """
+        of = np.full(n_nodes, len(named))
+        of[named] = np.arange(len(named))
+        hidden = np.pad(hidden, (0, int(len(named) < n_nodes)))
+        # Two such nodes may also be hidden from each other. They then look alike once each is
+        # hidden from itself.
+        with_itself = hidden | np.eye(len(hidden), dtype=bool)
+        apart, together = (
+            _row_numbers(np.hstack([each, each.T])) for each in (hidden, with_itself)
+        )
+        closed_within = np.bincount(together)[together] > 1
+        np.fill_diagonal(hidden, closed_within)
+        keys = np.where(closed_within, -1 - together, apart)
+        _, first, merged = np.unique(keys, return_index=True, return_inverse=True)
+        return cls(merged[of], ~hidden[np.ix_(first, first)])
+
+    @classmethod
     def of_attributes(
         cls,
         node_data: Sequence[Mapping[Any, Any]] | None,
@@ -124,6 +145,10 @@ class Groups:
             return by_node, {}
         pairs = [tuple(pair) for pair in np.argwhere(self.unknown).tolist()]
         return by_node | {GROUP: self.of.tolist()}, {UNKNOWN: pairs}
+
+
+def _row_numbers(table: Array) -> Array:
+    return codes_of(map(bytes, np.packbits(table, axis=1)))[0]
 
 
 def _sides(node_data: Sequence[Mapping[Any, Any]]) -> Array | None:

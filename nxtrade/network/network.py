@@ -39,6 +39,8 @@ class Network:
         node_data: Each node's attributes, or None if no node has any.
         groups: Which pairs can be linked, in a two-mode network or one with unknown pairs. None
             if all can.
+        disputed: For each link whose two reports disagree widely, the report that is not its
+            weight, under the labels of the link's ends. See `trade_network`.
 
     Examples:
         >>> Network.from_graph(nx.DiGraph([("a", "b"), ("b", "c"), ("c", "c")]))
@@ -52,6 +54,7 @@ class Network:
     directed: bool = True
     node_data: Sequence[Mapping[Any, Any]] | None = None
     groups: Groups | None = None
+    disputed: Mapping[tuple[Hashable, Hashable], float] | None = None
     _memory: dict[Hashable, Any] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -137,7 +140,7 @@ class Network:
 
     @classmethod
     def _of(cls, parts: foreign.Parts) -> Network:
-        network = cls(parts.nodes, *parts.rows, parts.directed)
+        network = cls(parts.nodes, *parts.rows, parts.directed, disputed=parts.disputed)
         return network.with_attributes(parts.node_data, parts.graph_data)
 
     @property
@@ -227,7 +230,14 @@ class Network:
         weights = both.data / 2 if self.weighted else None
         groups = self.groups and self.groups.undirected()
         return Network(
-            self.nodes, both.indptr, both.indices, weights, False, self.node_data, groups
+            self.nodes,
+            both.indptr,
+            both.indices,
+            weights,
+            False,
+            self.node_data,
+            groups,
+            self.disputed,
         )
 
     def reordered(self, nodes: Sequence[Hashable]) -> Network:
@@ -249,7 +259,14 @@ class Network:
         node_data = self.node_data and tuple(self.node_data[old] for old in order)
         groups = self.groups and self.groups.among(order)
         return Network(
-            nodes, matrix.indptr, matrix.indices, weights, self.directed, node_data, groups
+            nodes,
+            matrix.indptr,
+            matrix.indices,
+            weights,
+            self.directed,
+            node_data,
+            groups,
+            self.disputed,
         )
 
     def keeping(self, keep: Array) -> Network:

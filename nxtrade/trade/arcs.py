@@ -24,9 +24,14 @@ class Arcs:
     @classmethod
     def of(cls, rows: pd.DataFrame, values: Array) -> Arcs:
         """The rows added up by pair."""
+        return cls.unsummed(rows, values).renamed({})
+
+    @classmethod
+    def unsummed(cls, rows: pd.DataFrame, values: Array) -> Arcs:
+        """An arc for each row. A country is among the nodes once for each of its two roles."""
         (sources, exporters), (targets, importers) = (pd.factorize(rows[end]) for end in ENDS)
         labels = [*exporters.tolist(), *importers.tolist()]
-        return cls(labels, sources, targets + len(exporters), values).renamed({})
+        return cls(labels, sources, targets + len(exporters), values)
 
     def renamed(self, names: Mapping[Hashable, Hashable], combine: np.ufunc = np.add) -> Arcs:
         """Countries that get one name are one, and their flows with a partner are combined."""

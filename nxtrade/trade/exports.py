@@ -9,6 +9,9 @@ from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
 from nxtrade.network.groups import SIDE
 from nxtrade.trade import states, tables
+from nxtrade.trade.coverage import Coverage
+
+_FEWEST_MARKETS = 0.1  # the share of countries whose imports can stand for the world's
 
 
 def export_network(
@@ -28,6 +31,12 @@ def export_network(
     Returns:
         A two-mode graph of all that export or are exported. The node attribute `bipartite` is 0
         for countries and 1 for products. Links have no weight, and carry their advantage as `rca`.
+
+    Raises:
+        InputError: If the flows are one reporter's, who sees only a part of the others' exports.
+
+    See Also:
+        `validated_projection`, `trade_network`.
 
     Examples:
         >>> rows = [("A", "tea", 9), ("A", "ore", 1), ("B", "tea", 1), ("B", "ore", 9)]
@@ -75,7 +84,7 @@ def _rows(table: pd.DataFrame, year: int | None) -> tuple[pd.DataFrame, int | No
         rows, year = tables.of_year(table, year)
         rows = tables.without_totals(rows)
         rows = rows[rows["exporter"].astype(object) != rows["importer"].astype(object)]
-        return rows.assign(country=rows["exporter"]), year
+        return _with_known_exports(rows.assign(country=rows["exporter"])), year
     if not isinstance(table, pd.DataFrame) or set(tables.ENDS) <= columns:
         raise InputError(
             "Exports are a DataFrame with the columns country, product and value, or flows with "
@@ -85,6 +94,34 @@ def _rows(table: pd.DataFrame, year: int | None) -> tuple[pd.DataFrame, int | No
     if not {"country", "product", "value"} <= columns or tables.has_totals(rows, ["country"]):
         return tables.rows_of_year(nt.io.read_exports(rows), None)[0], year
     return rows, year
+
+
+def _with_known_exports(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of those countries whose exports to the whole world the table can show."""
+    coverage = Coverage.of(rows)
+    exporters, importers = (rows[end].astype(object) for end in tables.ENDS)
+    # Without columns of reports, an extract shows as one country at an end of every flow.
+    ends = (*exporters[:1], *importers[:1]) if len(coverage.countries) > 3 else ()
+    reporters = coverage.reporters or {
+        country for country in ends if (exporters.eq(country) | importers.eq(country)).all()
+    }
+    markets = len(coverage.imports)
+    if not reporters or (markets > 1 and markets >= _FEWEST_MARKETS * len(coverage.countries)):
+        return rows
+    if len(coverage.exports) < 2:
+        raise InputError(
+            f"These are the reports of {some(tables.in_order(reporters))} alone, so they show "
+            "only what other countries sell there. Comparative advantage needs each country's "
+            "exports to the whole world. Download the exports of all reporters."
+        )
+    known = rows[exporters.isin(coverage.exports)]
+    if len(known) < len(rows):
+        known.attrs["notes"] = [
+            *rows.attrs.get("notes", []),
+            f"Kept the {len(coverage.exports):,} countries that report their exports. Too few "
+            "report their imports to show the exports of the others.",
+        ]
+    return known
 
 
 def _exports(rows: pd.DataFrame, year: object, as_reported: bool, notes: list[str]) -> pd.Series:

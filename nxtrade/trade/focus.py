@@ -1,6 +1,6 @@
 """Finds the nodes that a user names, by code or by name."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError, UnknownNameError
@@ -12,11 +12,16 @@ from nxtrade.network import Network
 _NAME_ATTRIBUTES = "name", "label"
 
 
-def find_nodes(wanted: Hashable | Iterable[Hashable], *networks: Network) -> list[Hashable]:
+def find_nodes(
+    wanted: Hashable | Iterable[Hashable],
+    *networks: Network,
+    left_out: Mapping[Hashable, str] | None = None,
+) -> list[Hashable]:
     """The nodes that are meant, in the order asked for. Each must be in one of the networks.
 
     A node is known by its label in any case, by its attribute `name` or `label` and, if it is a
     country, by its codes and names. Text that is no node's name may list several with commas.
+    `left_out` gives the reason for each country that is in the data, but in no network.
 
     Examples:
         >>> network = Network.from_arcs([0, 1], [1, 2], ["VNM", "KOR", "USA"])
@@ -25,6 +30,9 @@ def find_nodes(wanted: Hashable | Iterable[Hashable], *networks: Network) -> lis
     """
     nodes = list(dict.fromkeys(node for network in networks for node in network.nodes))
     aliases = [pair for network in networks for pair in _aliases(network)]
+    absent = [country for country in left_out or () if country not in nodes]
+    nodes += absent
+    aliases += [(name, country) for country in absent if (name := country_name(country))]
     found = []
     for name in as_list(wanted):
         parts = [name]
@@ -36,6 +44,8 @@ def find_nodes(wanted: Hashable | Iterable[Hashable], *networks: Network) -> lis
                 raise UnknownNameError.among([*nodes, *dict(aliases)], part, "node")
             if len(meant) > 1:
                 raise InputError(f"{part!r} names the nodes {some(meant)}. Give one of these.")
+            if left_out and meant[0] in absent:
+                raise InputError(f"{part} is in the data, but was left out. {left_out[meant[0]]}")
             found += meant
     return list(dict.fromkeys(found))
 

@@ -43,10 +43,14 @@ def notes_on(years: Mapping[Any, TradeYear]) -> list[str]:
 
 def _renamed(year: TradeYear, names: Mapping[Hashable, Hashable]) -> TradeYear:
     nodes = [names.get(node, node) for node in year.network.nodes]
+    disputed = {
+        (names.get(source, source), names.get(target, target)): other
+        for (source, target), other in (year.network.disputed or {}).items()
+    }
     said = ", ".join(f"{old} as {new}" for old, new in names.items())
     return replace(
         year,
-        network=replace(year.network, nodes=nodes),
+        network=replace(year.network, nodes=nodes, disputed=disputed or None),
         coverage=year.coverage.renamed(names),
         notes=[*year.notes, f"Each state has its last name in every year: {said}."],
     )

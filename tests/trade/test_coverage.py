@@ -7,8 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nxtrade as nt
+from nxtrade.errors import InputError
 from nxtrade.network import Network
 from nxtrade.studies.null_study import balanced_panel
+from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.focus import find_nodes
+from nxtrade.trade.networks import trade_year
 
 COUNTRIES = list("ABCDEF")
 SOME = st.sets(st.sampled_from(COUNTRIES), min_size=1)
@@ -88,3 +92,58 @@ def test_a_panel_has_the_countries_of_its_years_alone(reporters):
     year = download(reporters, reporters)
     both = balanced_panel(pd.concat([year, year.assign(year=2001)]))
     assert both.countries == balanced_panel(year).countries == list(nt.trade_network(year))
+
+
+def with_zeros(zeros, products=("tea",)):
+    """All pairs of ten countries but 0 → 1 and 2 → 3, of which the last few have a flow of 0."""
+    pairs = [(a, b) for a in range(10) for b in range(10) if a != b and (a, b) not in UNLISTED]
+    rows = [
+        (a, b, product, float(at < len(pairs) - zeros or product == "ore"))
+        for at, (a, b) in enumerate(pairs)
+        for product in products
+    ]
+    return pd.DataFrame(rows, columns=["exporter", "importer", "product", "value"])
+
+
+UNLISTED = {(0, 1), (2, 3)}
+
+
+def test_beside_many_zeros_a_pair_without_a_row_is_unknown():
+    assert set(nt.fit(nt.trade_network(with_zeros(8))).unobserved_pairs()) == UNLISTED
+
+
+@pytest.mark.parametrize(
+    ("flows", "choices"),
+    [
+        (with_zeros(8), {"as_reported": True}),
+        (with_zeros(2), {}),
+        (with_zeros(8, ("tea", "ore")), {}),
+    ],
+)
+def test_otherwise_it_does_not_trade(flows, choices):
+    assert nt.Network.from_graph(nt.trade_network(flows, **choices)).n_pairs == 90
+
+
+def test_reports_that_differ_a_hundredfold_are_marked():
+    rows = [
+        ("A", "B", 1, 1, 100),
+        ("B", "A", 99, 99, 1),
+        ("A", "C", 500, 500, 5),
+        ("C", "A", 7, 7, 0),
+    ]
+    columns = ["exporter", "importer", "value", "importer_reported", "exporter_reported"]
+    flows = pd.DataFrame(rows, columns=columns)
+    G = nt.trade_network(flows)
+    assert nt.Network.from_graph(G).disputed == {("A", "B"): 100, ("A", "C"): 5}
+    assert "2 flows differ 100 times" in G.graph["notes"][-1]
+    assert nt.trade_network(flows, mirror="exporter")["A"]["B"]["disputed"] == 1
+
+
+def test_a_focus_that_was_left_out_is_told_why():
+    pairs = [("FRA", other) for other in ("DEU", "PRK", "CUB", "SYR")] + [("DEU", "FRA")]
+    flows = pd.DataFrame(pairs, columns=["exporter", "importer"]).assign(
+        value=1, exporter_reported=1
+    )
+    year = trade_year(flows, TradeChoices().resolved(flows))
+    with pytest.raises(InputError, match=r"does not report.*--all-countries"):
+        find_nodes("North Korea", year.network, left_out=year.left_out)

@@ -62,3 +62,29 @@ def test_world_exports(shared):
     path = shared / "data/trade/exports_sitc4_1998_2000.csv.gz"
     B = nt.export_network(pd.read_csv(path, dtype={"product": str}))
     assert [*np.bincount(Network.from_graph(B).sides), B.size()] == [226, 785, 31_951]
+
+
+def flows_among(pairs, **reports):
+    rows = [(*pair, product, 1 + at) for at, pair in enumerate(pairs) for product in ("tea", "ore")]
+    return pd.DataFrame(rows, columns=["exporter", "importer", "product", "value"]).assign(
+        **reports
+    )
+
+
+@pytest.mark.parametrize("reports", [{}, {"importer_reported": 1.0}])
+def test_what_one_country_buys_shows_no_advantage(reports):
+    with pytest.raises(InputError, match="reports of A alone"):
+        nt.export_network(flows_among(["BA", "CA", "DA"], **reports))
+
+
+def test_few_reporters_are_compared_among_themselves():
+    partners = [f"P{number}" for number in range(30)]
+    sold = flows_among([(a, b) for a in "AB" for b in partners], exporter_reported=1.0)
+    bought = flows_among([(b, a) for a in "AB" for b in partners], importer_reported=1.0)
+    assert set(nt.export_network(pd.concat([sold, bought]))) == {"A", "B", "tea", "ore"}
+
+
+def test_the_extract_of_singapore_is_refused(shared):
+    flows = nt.read_flows(shared / "data/downloads/wits_sgp_hs2.csv", years=2022)
+    with pytest.raises(InputError, match="SGP alone"):
+        nt.export_network(flows)
