@@ -1,16 +1,19 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test quick lint docs bench calibration
+.PHONY: demo test quick versions lint docs bench calibration
 
 demo: .venv/base
 	$(BIN)/nxtrade report -o demo --overwrite
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto
 
 quick: .venv/dev
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest -n auto -m "not slow"
+
+versions: .venv/dev
+	bash .ci/versions
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -32,6 +35,8 @@ calibration: .venv/dev
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/dev: .venv/base
-	$(BIN)/pip install --quiet --editable ".[dev]"
-	touch $@
+.venv/dev: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[dev]"
+	touch .venv/base $@
