@@ -38,7 +38,7 @@ from .nulls.statistics import statistic as statistic
 from .nulls.undirected import symmetrize as symmetrize
 from .parallel.batch import batches as batches
 from .parallel.batch import run_batch as run_batch
-from .registry.inventory import plugins as plugins
+from .registry.lookup import plugins as plugins
 from .report import plot as plot
 from .studies.evaluation import evaluate as evaluate
 from .studies.resemblance import resemblance as resemblance

@@ -23,27 +23,31 @@ class Expectation:
     It alone knows the sizes of the classes and the corrections for i = j. See `Sums`.
 
     Attributes:
-        network: The network that the law was fitted to.
+        network: The network that the model was fitted to.
         classes: Each node's class.
         sizes: The number of nodes in each class.
     """
 
-    def __init__(self, law: PairLaw, network: Network) -> None:
-        self._law = law
+    def __init__(self, model: PairLaw, network: Network) -> None:
+        self._model = model
         self._known: dict[Hashable, Any] = {}
-        self.classes = np.asarray(law.classes(), np.intp)
+        self.classes = np.asarray(model.classes(), np.intp)
         self.sizes = np.bincount(self.classes)
         self.network = network
         self.directed = network.directed
         self.groups = network.groups
-        self.total_weight = network.total_weight
         # Sums that read no weights go by the classes of the links, which may be far fewer.
-        self._links = Expectation(law.links, network) if implements(law, TwoPartLaw) else None
+        self._links = Expectation(model.links, network) if implements(model, TwoPartLaw) else None
+
+    @property
+    def total_weight(self) -> float:
+        """The observed network's total weight."""
+        return self.network.total_weight
 
     def blocks(self, of: Moment = "arc") -> Iterator[tuple[slice, Array]]:
         """The table of means between classes, a few rows at a time."""
         for rows in self._row_slices():
-            block = np.array(self._law.mean(of, rows), float)
+            block = np.array(self._model.mean(of, rows), float)
             alone = np.flatnonzero(self.sizes[rows] == 1)
             block[alone, alone + rows.start] = 0  # no such pair exists
             yield rows, block

@@ -1,16 +1,28 @@
-"""Orbit counts and what follows from them, as arrays."""
+"""Graphlets as arrays: the counts of orbits and motifs, and their exact expected values."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from nxtrade import registry
-from nxtrade.catalogue import FAMILIES, Family
+from nxtrade.catalogue import FAMILIES, Family, Graphlet, automorphisms, symmetries
 from nxtrade.errors import InputError, LimitError, UnsupportedError
-from nxtrade.kit.contracts import Array, GraphletCounter, Network
-from nxtrade.kit.entry import Entry
+from nxtrade.hookspecs import Entry
+from nxtrade.kit.contracts import (
+    Array,
+    GraphletCounter,
+    HasFamilies,
+    HasTotals,
+    Network,
+    implements,
+)
+from nxtrade.kit.expectation import Expectation
+from nxtrade.kit.threads import in_chunks
 from nxtrade.registry.options import options_for, refuse_unused
 
 _UNDECLARED = [each for each in FAMILIES if each.size <= 4 and not each.keywords]
@@ -66,7 +78,7 @@ def count_graphlets(orbits: Array, directed: bool = True, *, family: Family | No
     family = family or Family(directed)
     if orbits.shape[1] > family.n_orbits:
         raise InputError(f"The table has more than the {family}. Name its family=.")
-    columns, copies = _telling_orbits(family)
+    columns, copies = _smallest_orbits(family)
     columns, copies = columns[columns < orbits.shape[1]], copies[columns < orbits.shape[1]]
     totals = orbits.sum(axis=0, dtype=float)[columns]
     if orbits.dtype.kind == "f":
@@ -78,7 +90,7 @@ def count_graphlets(orbits: Array, directed: bool = True, *, family: Family | No
 
 def families_of(counter: GraphletCounter) -> Collection[Family]:
     """What a counter declares in `families`, or else the node orbits of up to four nodes."""
-    return getattr(counter, "families", _UNDECLARED)
+    return counter.families if implements(counter, HasFamilies) else _UNDECLARED
 
 
 def _counter_for(network: Network, family: Family, name: str | None) -> tuple[Entry, Any]:
@@ -108,7 +120,7 @@ def _count(
     entry, method = _counter_for(network, family, name)
     refuse_unused(options, [entry])
     keywords = family.keywords | options_for(entry, options)
-    if totals and not hasattr(method, "totals"):
+    if totals and not implements(method, HasTotals):
         return count_graphlets(_count(network, family, name, False, options), family=family)
     count = method.totals if totals else method.count
     if options:  # they need not be hashable
@@ -121,7 +133,7 @@ def _call(network: Network, count: Callable[..., Array], family: Family) -> Arra
 
 
 @cache
-def _telling_orbits(family: Family) -> Array:
+def _smallest_orbits(family: Family) -> Array:
     """For each graphlet, its orbit with the fewest members, and their number."""
     members = [orbits for orbits in map(family.orbits_of, family.graphlets) if orbits]
     fewest = [min(orbits, key=orbits.count) for orbits in members]
@@ -160,3 +172,111 @@ def _centred_ranks(rows: Array) -> Array:
     ranks = np.empty(rows.size)
     ranks[order] = np.repeat(starts % n + (ties - n) / 2, ties)
     return ranks.reshape(rows.shape)
+
+
+MOST_NODES = {2: 5000, 3: 5000, 4: 500}  # by size; the time grows as n to that power
+MOST_CLASSES = 5000  # for motifs of three nodes
+
+_EMPTY = 0  # the kind of an unlinked pair, before those of `Graphlet.kinds`
+_SAMPLE = "Sample instead: count in ensemble.sample(), or pass samples=1000 to compare."
+
+
+def expect_orbits(pairs: Expectation, size: int = 4, *, mutual: bool = False) -> Array:
+    """The table of nodes by orbits."""
+    family, n = Family(pairs.directed, size, mutual), len(pairs.classes)
+    if size not in MOST_NODES:
+        raise LimitError(f"Exact expected counts stop at graphlets of four nodes. {_SAMPLE}")
+    if n > MOST_NODES[size]:
+        raise LimitError(
+            f"Exact expected counts of size {size} are limited to {MOST_NODES[size]:,} nodes, and "
+            f"this network has {n:,}. {_SAMPLE}"
+        )
+    tables, others = _by_class(pairs, family)
+    counts = np.zeros((len(pairs.sizes), family.n_orbits))
+    for orbit, graphlet in enumerate(family.rooted):
+        if graphlet.size < 4:
+            counts[:, orbit] = _placements(graphlet, tables, others, family)
+    if size == 4:
+        by_node = tables.take(pairs.classes, axis=1).take(pairs.classes, axis=2)
+        by_node[:, range(n), range(n)] = 0
+        anchors = np.unique(pairs.classes, return_index=True)[1]  # one node speaks for its class
+
+        def task(first: int, stop: int) -> None:
+            for anchor in anchors[first:stop]:
+                _add_four_nodes(anchor, by_node, family, counts[pairs.classes[anchor]])
+
+        with threadpool_limits(1):
+            in_chunks(task, np.full(len(anchors), n**3 // 4), "Expected graphlets")
+    counts /= [symmetries(graphlet, pairs.directed) for graphlet in family.rooted]
+    return counts[pairs.classes]
+
+
+def expect_motifs(pairs: Expectation, size: int = 3) -> Array:
+    """The expected values of `count_motifs`."""
+    family = Family(pairs.directed, size, mutual=True)
+    if size != 3:
+        totals = count_graphlets(expect_orbits(pairs, size, mutual=True), family=family)
+        return totals[[graphlet.number for graphlet in family.motifs.values()]]
+    if len(pairs.sizes) > MOST_CLASSES:
+        raise LimitError(
+            f"Exact expected triads are limited to {MOST_CLASSES:,} classes of nodes, and this "
+            f"model has {len(pairs.sizes):,}. {_SAMPLE}"
+        )
+    tables, others = _by_class(pairs, family)
+    shapes = family.motifs.values()
+    totals = np.array([pairs.sizes @ _placements(each, tables, others, family) for each in shapes])
+    return totals / [len(automorphisms(each, pairs.directed)) for each in shapes]
+
+
+def _by_class(pairs: Expectation, family: Family) -> tuple[Array, Array]:
+    """The chances of each kind of pair that the family knows, and the numbers of partners."""
+    arc, mutual = pairs.by_class("arc"), pairs.by_class("mutual")
+    empty, others = (1 - arc - arc.T + mutual).clip(0, 1), pairs.partners(slice(0, len(arc)))
+    if not family.mutual:
+        return np.stack([empty, arc, arc.T]), others
+    one_way = (arc - mutual).clip(0, 1)
+    return np.stack([empty, one_way, one_way.T, mutual]), others
+
+
+def _placements(graphlet: Graphlet, tables: Array, others: Array, family: Family) -> Array:
+    """For a node i of each class: Σ x_ij, or Σ x_ij y_ik z_jk, over other, distinct nodes."""
+    x, y, z = (tables[kind] for kind in _kinds(graphlet, (0, 1, 2), family))
+    if graphlet.size == 2:
+        return np.vecdot(x, others)
+    walks = (x * others) @ z - x * z.diagonal()  # less those whose j is k
+    return np.vecdot(walks, y * others).clip(min=0)
+
+
+def _add_four_nodes(anchor: int, tables: Array, family: Family, counts: Array) -> None:
+    """Sum over node 3 by a matrix product, then over nodes 1 and 2."""
+    spokes = tables[:, anchor]
+    for (k03, k13, k23), by_k12 in _plan(family).items():
+        via_third = (tables[k13] * spokes[k03]) @ tables[k23].T
+        for k12, orbits in by_k12.items():
+            totals = spokes @ (via_third * tables[k12]) @ spokes.T
+            for orbit, k01, k02 in orbits:
+                counts[orbit] = totals[k01, k02]
+
+
+@cache
+def _plan(family: Family) -> dict[tuple[int, int, int], dict[int, list[tuple[int, int, int]]]]:
+    """The four-node orbits, grouped so that they share matrix products.
+
+    Among nodes 1, 2 and 3, one is always linked to both others or to neither. With that one as
+    node 3, twelve products serve all 116 directed orbits.
+    """
+    plan: dict = defaultdict(lambda: defaultdict(list))
+    for orbit, graphlet in enumerate(family.rooted):
+        if graphlet.size == 4:
+            for order in permutations((1, 2, 3)):
+                k01, k02, k03, k12, k13, k23 = _kinds(graphlet, (0, *order), family)
+                if k13 <= k23 and (k13 == _EMPTY) == (k23 == _EMPTY):
+                    plan[k03, k13, k23][k12].append((orbit, k01, k02))
+                    break
+    return plan
+
+
+def _kinds(graphlet: Graphlet, order: tuple[int, ...], family: Family) -> list[int]:
+    """What lies between each two of the nodes in `order`."""
+    kinds = graphlet.kinds(family.directed)
+    return [kinds.get(pair, _EMPTY) for pair in combinations(order, 2)]

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from nxtrade.registry.discovery import discover
+from nxtrade.registry.lookup import discover
 
 Stamp = tuple[int, int] | None
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from nxtrade import catalogue, kit
+import nxtrade
+from nxtrade import catalogue
 from nxtrade.errors import InputError
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ class _Shuffler:
     weight: str | None
 
     def draw(self, rng: Rng, /) -> Network:
-        drawn = kit.Network.from_graph(self.graph(rng), self.weight)
+        drawn = nxtrade.Network.from_graph(self.graph(rng), self.weight)
         return drawn.reordered(self.network.nodes)
 
     def graph(self, rng: Rng) -> Any:
@@ -141,4 +142,4 @@ class PlainGenerator(Plain):
     n_arguments = 3
 
     def generate(self, n: int, m: int, rng: Rng, /, **options: Any) -> Network:
-        return kit.Network.from_graph(self.function(n, m, rng, **options))
+        return nxtrade.Network.from_graph(self.function(n, m, rng, **options))

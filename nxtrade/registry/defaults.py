@@ -1,11 +1,12 @@
 """The one table of default methods. No other part of the core names a plugin.
 
-A plugin may take the name of an entry that `gives_way`, so look those up with `Registry.built_in`.
+A default is always a built-in method. If a plugin has taken its name, `method` and the names in
+capitals give "nxtrade.name", so read them when they are needed, as in `defaults.COUNTER`.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from nxtrade import registry
 
@@ -28,26 +29,38 @@ _TABLE: dict[Purpose, _ByKind] = {
     "distance": _ByKind("blend", "gcd11", "gcd11"),
 }
 
-COUNTER = "equations"
-RECONSTRUCTION = "gravity"  # takes totals=, links= and shape=
-FITNESS_MODEL = "fitness"
-RANDOM_GRAPHS = "er"
-
-# Between two years: who trades how much with whom, and who trades with whom at all.
-FLOW_DISTANCE, LINK_DISTANCE = "flow_share", "jaccard"
-
-# Between species: the default, and those of Sarajlić and others (2016).
-SPECIES_DISTANCES = "blend", "dgcd13", "dgcd129", "drgf", "dgdda", "gcd11"
-
-# The report's statistics. Of single nodes, by (directed, weighted): partners' size, and clustering.
-NODE_STATISTICS = {
-    (False, False): ("annd", "clustering"),
-    (True, False): ("annd_tot_tot", "clustering_tot"),
-    (False, True): ("anns", "weighted_clustering"),
-    (True, True): ("anns_tot_tot", "weighted_clustering_tot"),
+# By registry. Each is read as an attribute of this module.
+NAMES: dict[str, dict[str, Any]] = {
+    "graphlet_counters": {"COUNTER": "equations"},
+    "generators": {"RANDOM_GRAPHS": "er"},
+    "null_models": {
+        "RECONSTRUCTION": "gravity",  # takes totals=, links= and shape=
+        "FITNESS_MODEL": "fitness",
+    },
+    "distances": {
+        # Between two years: who trades how much with whom, and who trades with whom at all.
+        "FLOW_DISTANCE": "flow_share",
+        "LINK_DISTANCE": "jaccard",
+        # Between species: the default, and those of Sarajlić and others (2016).
+        "SPECIES_DISTANCES": ("blend", "dgcd13", "dgcd129", "drgf", "dgdda", "gcd11"),
+    },
+    "statistics": {
+        # The report's statistics of nodes, by (directed, weighted): partners' size, and clustering.
+        "NODE_STATISTICS": {
+            (False, False): ("annd", "clustering"),
+            (True, False): ("annd_tot_tot", "clustering_tot"),
+            (False, True): ("anns", "weighted_clustering"),
+            (True, True): ("anns_tot_tot", "weighted_clustering_tot"),
+        },
+        "RECIPROCITY": "reciprocity",
+        "ASSORTATIVITY": "assortativity",
+        "TRANSITIVITY": "transitivity",
+        "NESTEDNESS": "nestedness",
+        # By `directed`: the x axis of a statistic that names none.
+        "DEGREE": {False: "degree", True: "total_degree"},
+        "TOTAL_STRENGTH": "total_strength",  # a size that no study explains
+    },
 }
-RECIPROCITY, ASSORTATIVITY, TRANSITIVITY = "reciprocity", "assortativity", "transitivity"
-NESTEDNESS = "nestedness"
 
 # How a page names the built-in methods. Any other goes by its own name.
 IN_WORDS = {
@@ -55,7 +68,7 @@ IN_WORDS = {
     **dict.fromkeys(["anns", "anns_tot_tot"], "neighbours' mean strength"),
     **dict.fromkeys(["clustering", "clustering_tot"], "clustering"),
     **dict.fromkeys(["weighted_clustering", "weighted_clustering_tot"], "weighted clustering"),
-    **{name: name for name in (RECIPROCITY, ASSORTATIVITY, TRANSITIVITY, "fitness")},
+    **{name: name for name in ("reciprocity", "assortativity", "transitivity", "fitness")},
     "log_distance": "distance",
     **dict.fromkeys(["ubcm", "dbcm", "bicm"], "degrees"),
     "p1": "degrees and overall reciprocity",
@@ -73,9 +86,20 @@ IN_WORDS = {
     **dict.fromkeys(["blend", "gcd11"], "change in local wiring"),
 }
 
-# By `directed`: the x axis of a statistic that names none. And a size that no study explains.
-DEGREE = {False: "degree", True: "total_degree"}
-TOTAL_STRENGTH = "total_strength"
+
+def __getattr__(name: str) -> Any:
+    for kind, names in NAMES.items():
+        if name in names:
+            return _built_in(getattr(registry, kind), names[name])
+    raise AttributeError(f"There is no default {name!r}.")
+
+
+def _built_in(methods: registry.Registry[Any], names: Any) -> Any:
+    if isinstance(names, dict):
+        return {key: _built_in(methods, each) for key, each in names.items()}
+    return (
+        methods.built_in(names) if isinstance(names, str) else tuple(map(methods.built_in, names))
+    )
 
 
 def method(purpose: Purpose, graph: Network | bool) -> str:

@@ -1,22 +1,104 @@
-"""Looking a method up by its name."""
+"""Finding the installed plugins, and looking a method up by its name."""
 
 from __future__ import annotations
 
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.metadata import entry_points
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast, overload
 
-from nxtrade.errors import GraphKindError, PluginError, UnknownNameError
-from nxtrade.kit import Entry
+import pluggy
+
+from nxtrade import hookspecs
+from nxtrade.errors import GraphKindError, PluginError, UnknownNameError, caution
+from nxtrade.hookspecs import Entry
 from nxtrade.registry import adapters
-from nxtrade.registry.discovery import Offer, Origin, discover
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from nxtrade.kit import Distance, GraphGenerator, GraphletCounter, Network, NullModel, Statistic
 
 T = TypeVar("T")
 Target = TypeVar("Target")
+
+
+class Origin(NamedTuple):
+    """Where a method comes from."""
+
+    module: str
+    package: str = ""
+    version: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.module} ({self.package} {self.version})" if self.package else self.module
+
+
+class Offer(NamedTuple):
+    """One plugin's claim to a name."""
+
+    entry: Entry
+    origin: Origin
+
+    @property
+    def built_in(self) -> bool:
+        """Whether the method comes with nxtrade."""
+        return self.origin.package == "nxtrade"
+
+    @property
+    def priority(self) -> int:
+        """Of the offers of one name, those of the highest priority keep it."""
+        if self.built_in:
+            return 1
+        return 0 if self.entry.gives_way else 2
+
+    def qualified(self) -> Offer:
+        """The offer under the name "package.name"."""
+        name = f"{self.origin.package or self.origin.module}.{self.entry.name}"
+        return Offer(replace(self.entry, name=name), self.origin)
+
+
+@dataclass
+class Installed:
+    """The offers by hook name, and the reason for each plugin that failed."""
+
+    offers: dict[str, list[Offer]] = field(default_factory=dict)
+    failures: list[tuple[Origin, str]] = field(default_factory=list)
+
+
+@cache
+def discover() -> Installed:
+    """Load every plugin in the `nxtrade` entry-point group, each on its own and only once."""
+    installed = Installed()
+    for point in entry_points(group="nxtrade"):
+        release = (point.dist.name, point.dist.version) if point.dist else ()
+        origin = Origin(point.value, *release)
+        try:
+            hooks = _call_hooks(point.load())
+        except Exception as error:
+            installed.failures.append((origin, f"{type(error).__name__}: {error}"))
+            continue
+        for hook, entries in hooks.items():
+            installed.offers.setdefault(hook, []).extend(Offer(each, origin) for each in entries)
+    for origin, reason in installed.failures:
+        caution(f"The plugin {origin} was left out. {reason}")
+    return installed
+
+
+def _call_hooks(plugin: object) -> dict[str, list[Entry]]:
+    manager = pluggy.PluginManager("nxtrade")
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    manager.check_pending()  # a misspelt hook would otherwise do nothing, silently
+    hooks = {}
+    for hook in manager.get_hookcallers(plugin) or ():
+        hooks[hook.name] = [entry for entries in hook() for entry in entries]
+        if not all(isinstance(entry, Entry) for entry in hooks[hook.name]):
+            raise TypeError(f"{hook.name} must return nxtrade.kit.Entry objects")
+    return hooks
 
 
 class Registry(Mapping[str, T], Generic[T]):
@@ -54,9 +136,10 @@ class Registry(Mapping[str, T], Generic[T]):
         """Every entry with its origin, rival claims to one name included."""
         hook = f"nxtrade_{self.kind.replace(' ', '_')}s"
         offers = [*discover().offers.get(hook, ()), *self._registered.values()]
-        firm = {offer.entry.name for offer in offers if not offer.entry.gives_way}
+        ranked = sorted(offers, key=lambda offer: offer.priority)
+        highest = {offer.entry.name: offer.priority for offer in ranked}
         return [
-            each.set_aside() if each.entry.gives_way and each.entry.name in firm else each
+            each if each.priority == highest[each.entry.name] else each.qualified()
             for each in offers
         ]
 
@@ -95,6 +178,8 @@ class Registry(Mapping[str, T], Generic[T]):
             entry = self.entry(method)
         if graph is not None:
             self.check_takes(entry, graph)
+        if isinstance(method, str) and self._offer(method).built_in:
+            entry = _with_built_in_statistics(entry)
         return entry, self[method] if isinstance(method, str) else self.load(entry)
 
     @overload
@@ -114,7 +199,7 @@ class Registry(Mapping[str, T], Generic[T]):
             summary = (target.__doc__ or "").strip().partition("\n")[0]
             entry = Entry(name or target.__name__, target, **{"summary": summary, **facts})
             installed = entry.name in self and entry.name not in self._registered
-            if installed and not self.entry(entry.name).gives_way:
+            if installed and self._offer(entry.name).priority == 2:
                 raise PluginError(
                     f"The {self.kind} {entry.name!r} already comes from "
                     f"{self._offer(entry.name).origin}. Choose another name."
@@ -182,6 +267,12 @@ class Registry(Mapping[str, T], Generic[T]):
         return claims[0]
 
 
+def _with_built_in_statistics(entry: Entry) -> Entry:
+    """A built-in entry refers to built-in statistics, even if a plugin has taken their names."""
+    keeps = tuple(map(statistics.built_in, entry.keeps))
+    return replace(entry, keeps=keeps, against=tuple(map(statistics.built_in, entry.against)))
+
+
 null_models: Registry[NullModel] = Registry("null model", adapters.PlainModel, "fit")
 statistics: Registry[Statistic] = Registry("statistic", adapters.PlainStatistic, "observed")
 graphlet_counters: Registry[GraphletCounter] = Registry(
@@ -191,3 +282,42 @@ distances: Registry[Distance] = Registry("distance", adapters.PlainDistance, "si
 generators: Registry[GraphGenerator] = Registry("generator", adapters.PlainGenerator, "generate")
 
 ALL: tuple[Registry[Any], ...] = null_models, statistics, graphlet_counters, distances, generators
+
+
+_GRAPHS = {True: "directed", False: "undirected", None: "both"}
+
+
+def plugins() -> pd.DataFrame:
+    """List the installed methods: their kind, name, package, version, summary and options.
+
+    Returns:
+        A table with a row for each method. Every method is loaded, and the column `error` gives
+        the reason for any that failed. A package that cannot be imported has a row of its own.
+
+    See Also:
+        `nxtrade.registry`: look a method up, or register one.
+
+    Examples:
+        >>> plugins().query("name == 'dbcm'")[["kind", "graphs", "package"]]
+                 kind    graphs  package
+        ...  null model  directed  nxtrade
+    """
+    import pandas as pd
+
+    rows = []
+    for methods in ALL:
+        for entry, origin in methods.offers():
+            try:
+                methods[entry.name]
+                reason = ""
+            except PluginError as error:
+                reason = str(error)
+            facts = methods.kind, entry.name, _GRAPHS[entry.directed]
+            source = origin.package or origin.module, origin.version
+            rows.append((*facts, *source, entry.summary, reason, ", ".join(entry.option_names)))
+    for origin, reason in discover().failures:
+        rows.append(
+            ("broken plugin", origin.module, "", origin.package, origin.version, "", reason, "")
+        )
+    columns = ["kind", "name", "graphs", "package", "version", "summary", "error", "options"]
+    return pd.DataFrame(rows, columns=columns)

@@ -7,13 +7,13 @@ from json import loads
 from typing import Any
 
 from nxtrade.errors import InputError
-from nxtrade.kit import Entry
+from nxtrade.hookspecs import Entry
 from nxtrade.registry.lookup import ALL
 
 
 def declared(entry: Entry) -> list[str]:
     """The names of the entry's options."""
-    return list(dict.fromkeys([*entry.options, *entry.needs]))
+    return entry.option_names
 
 
 def has_needs(entry: Entry, given: Mapping[str, Any]) -> bool:

@@ -21,7 +21,7 @@ from nxtrade.errors import NxtradeError, caution, collect_cautions, with_caution
 from nxtrade.io.flows.products import as_list
 from nxtrade.io.output import check_free
 from nxtrade.kit.threads import thread_limit
-from nxtrade.registry.discovery import discover
+from nxtrade.registry.lookup import discover
 from nxtrade.report import picture
 from nxtrade.report.data import ReportData, load
 from nxtrade.report.page import (

@@ -10,7 +10,7 @@ _AGREEMENT = "One minus the agreement of the orbits' distributions"
 @hookimpl
 def nxtrade_distances() -> list[Entry]:
     return [
-        _directed("blend", "blend:Blend", "profile and dgcd13 together", gives_way=True),
+        _directed("blend", "blend:Blend", "profile and dgcd13 together"),
         _directed(
             "profile",
             "profile:profile",
@@ -31,12 +31,11 @@ def nxtrade_distances() -> list[Entry]:
             "spectra:directed_spectral",
             "Singular values of the forward and backward random walks",
         ),
-        _entry("netemd", "netemd:NetEmd", "Shapes of the orbits' distributions", gives_way=True),
+        _entry("netemd", "netemd:NetEmd", "Shapes of the orbits' distributions"),
         _entry(
             "portrait",
             "portrait:PortraitDivergence",
             "How many nodes lie how many steps away",
-            gives_way=True,
         ),
         _undirected(
             "gcd4", "correlations:gcd4", "Correlations between the 4 orbits of two and three nodes"
@@ -51,7 +50,6 @@ def nxtrade_distances() -> list[Entry]:
             "gcd73",
             "correlations:gcd73",
             "Correlations between the 73 orbits of up to five nodes",
-            gives_way=True,
         ),
         _undirected("rgf", "frequencies:rgf", "Relative frequencies of the graphlets"),
         _undirected("gdda", "distributions:gdda", _AGREEMENT),

@@ -18,13 +18,11 @@ def nxtrade_graphlet_counters() -> list[Entry]:
             "nxtrade_graphlets.five.counter:Five",
             summary="The 73 orbits of up to five nodes, from the pieces of each pattern",
             directed=False,
-            gives_way=True,
         ),
         Entry(
             "edges",
             "nxtrade_graphlets.edges.counter:Edges",
             summary="The orbits of links, from sums over triangles and squares",
-            gives_way=True,
         ),
         Entry(
             "enumeration",
@@ -42,7 +40,6 @@ def nxtrade_statistics() -> list[Entry]:
         summary="Number of each motif of `size` nodes, by mfinder's id",
         options={"size": int},
         labels=_motif_ids,
-        gives_way=True,
     )
     return [motifs]
 

@@ -30,21 +30,18 @@ _WHOLE_NETWORK = (
         "nxtrade_statistics.neighbours:assortativity",
         summary="Correlation between the degrees at the two ends of a link",
         labels=("assortativity",),
-        gives_way=True,
     ),
     Entry(
         "transitivity",
         "nxtrade_statistics.clustering:transitivity",
         summary="Share of all possible links between a node's neighbours, or targets",
         labels=("transitivity",),
-        gives_way=True,
     ),
     Entry(
         "rich_club",
         "nxtrade_statistics.rich_club:RichClub",
         summary="Density among the nodes of a degree above each k",
         labels=(),  # they depend on the network
-        gives_way=True,
     ),
     Entry(
         "nestedness",
@@ -53,7 +50,6 @@ _WHOLE_NETWORK = (
         summary="NODF of a two-mode graph: how far smaller neighbourhoods lie within larger ones",
         accepts=attrgetter("two_mode"),
         labels=("nestedness",),
-        gives_way=True,
     ),
     Entry(
         "reciprocity",

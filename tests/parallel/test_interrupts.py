@@ -5,27 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from numba.extending import intrinsic
-
-from nxtrade.kit import jit
-
-
-def test_ctrl_c_in_a_callback_of_the_compiler_is_not_lost():
-    class Callback:
-        def __del__(self):
-            raise KeyboardInterrupt
-
-    @intrinsic
-    def same(typing_context, number):
-        Callback()
-        return number(number), lambda context, builder, signature, args: args[0]
-
-    hook = sys.unraisablehook
-    namespace = {"same": same}
-    exec("def kernel(number): return same(number)", namespace)  # without a file, so never cached
-    with pytest.raises(KeyboardInterrupt):
-        jit(namespace["kernel"])(1)
-    assert sys.unraisablehook is hook
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import nxtrade as nt
-from nxtrade.errors import PluginError, UnknownNameError
+from nxtrade.errors import UnknownNameError
 
 G = nx.gnp_random_graph(12, 0.3, seed=1, directed=True)
 
@@ -48,12 +48,13 @@ def test_broken_plugins_are_named_and_the_others_work(install, run_python):
 
 
 def test_a_contested_name_is_an_error_only_when_asked_for(install, run_python):
-    install("rival", offering("Entry('annd', len)"))
+    install("rival", offering("Entry('order', len)"))
+    install("other", offering("Entry('order', len)"))
     run_python("""
         import networkx as nx, pytest, nxtrade as nt
         assert nt.statistic(nx.path_graph(2), "degree") == {0: 1, 1: 1}
-        with pytest.raises(nt.errors.PluginError, match="(?=.*rival)(?=.*nxtrade_statistics)"):
-            nt.statistic(nx.path_graph(2), "annd")
+        with pytest.raises(nt.errors.PluginError, match="(?=.*rival)(?=.*other)"):
+            nt.statistic(nx.path_graph(2), "order")
     """)
 
 
@@ -62,8 +63,27 @@ def test_registries_are_mappings():
     assert nt.registry.null_models.get("nothing") is None
     with pytest.raises(UnknownNameError, match="Did you mean dbcm"):
         nt.registry.null_models["DBCM"]
-    with pytest.raises(PluginError, match="nxtrade_statistics"):
-        nt.registry.statistics.register("annd")(len)
+
+
+def test_every_built_in_gives_way_and_stays_the_default():
+    models, statistics = nt.registry.null_models, nt.registry.statistics
+    before = nt.fit(G).log_likelihood
+    models.register("dbcm")(lambda G, rng: G)
+    statistics.register("out_degree")(len)
+    statistics.register("reciprocity")(len)
+    try:
+        assert nt.fit(G, "dbcm").sample_only
+        assert nt.statistic(G, "reciprocity") == {"reciprocity": len(G)}
+        default = nt.fit(G)
+        assert (default.model, default.log_likelihood) == ("nxtrade.dbcm", before)
+        assert "nxtrade.out_degree" in default.entry.keeps
+        [value] = nt.statistic(G, nt.registry.defaults.RECIPROCITY).values()
+        assert value == pytest.approx(nx.reciprocity(G))
+    finally:
+        models.unregister("dbcm")
+        statistics.unregister("out_degree")
+        statistics.unregister("reciprocity")
+    assert nt.fit(G).model == "dbcm"
 
 
 def test_a_registered_function_joins_the_defaults_and_can_be_replaced():

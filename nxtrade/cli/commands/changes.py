@@ -14,7 +14,8 @@ from nxtrade.registry import defaults
 if TYPE_CHECKING:
     from nxtrade.trade.loading import Loader
 
-_DEFAULTS = defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, defaults.usual_name("distance", True)
+_NAMES = defaults.NAMES["distances"]  # the help text must load no plugin
+_DEFAULTS = _NAMES["FLOW_DISTANCE"], _NAMES["LINK_DISTANCE"], defaults.usual_name("distance", True)
 
 
 @click.command("changes")
