@@ -149,6 +149,27 @@ def reason(error: BaseException) -> str:
     return str(error) if isinstance(error, NxtradeError) else f"{type(error).__name__}: {error}"
 
 
+def each_that_works(kind: str, names: Iterable[str], attempt: Callable[[str], R]) -> dict[str, R]:
+    """`attempt(name)` for each method of this kind. One that fails is left out, with a caution."""
+    results = {}
+    for name in names:
+        try:
+            results[name] = attempt(name)
+        except Exception as error:
+            caution(f"The {kind} {name!r} was left out. {reason(error)}")
+    return results
+
+
+def all_that_work(kind: str, names: list[str], attempt: Callable[[list[str]], R]) -> R:
+    """`attempt(names)`, for methods that share their work, without those that make it fail."""
+    try:
+        return attempt(names)
+    except Exception as error:
+        if not (working := each_that_works(kind, names, lambda name: attempt([name]))):
+            raise UnsupportedError(f"No {kind} works on these data. {reason(error)}") from error
+    return attempt(list(working))
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or raise an error that gives its install command."""
     try:

@@ -1,7 +1,6 @@
 """Which motifs occur more often than the degrees explain?"""
 
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,16 @@ import pandas as pd
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed
 from nxtrade.catalogue import Family, motif_name
-from nxtrade.errors import caution
-from nxtrade.kit import Entry, count_motifs, ratio
+from nxtrade.errors import with_cautions
+from nxtrade.kit import count_motifs, ratio
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.comparison import compare_found
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble
-from nxtrade.nulls.statistics import FoundStatistic
+from nxtrade.nulls.monte_carlo import monte_carlo_test
+from nxtrade.nulls.sampling import NullSamples
 
 
+@with_cautions
 def motifs(
     G: GraphLike,
     size: int = 3,
@@ -29,12 +29,12 @@ def motifs(
     exact: bool = True,
     weight: str | None = "weight",
     n_jobs: int | None = None,
-    **given: Any,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Each motif's count, beside its counts in random graphs with the same degrees.
+    """Test each motif's count against random graphs with the same degrees.
 
     By default every sample keeps each node's numbers of one-way outgoing, one-way incoming and
-    mutual links exactly, and links no pair that is closed.
+    mutual links exactly, and leaves structural zeros empty.
 
     Args:
         G: The graph.
@@ -45,13 +45,15 @@ def motifs(
         exact: False takes the model's own draws, which keep the degrees on average only.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
-        **given: The options of the model, as in `fit`.
+        **options: The options of the model, as in `fit`.
 
     Returns:
-        A table by mfinder's id, with `name`, `observed`, the samples' `mean` and `std`, `z`, the
-        two-sided `p`, Benjamini–Hochberg's `q`, `profile`, which is `z` scaled to length 1, and
-        `fitted`, which is True where `p` comes from a fitted tail. `z` and `profile` are NaN where
-        all samples have the same count.
+        A table by mfinder's id. It has each motif's `name`, its `observed` count, and the columns
+        of `compare`: `mean`, `std`, `ratio`, `z`, `p`, `q`, `fitted` and `ess`. `profile` is the
+        significance profile, z / √Σ z². It and `z` are NaN if all samples have the same count.
+
+    See Also:
+        `motif_counts` gives the counts alone, and `find_motif` lists the instances.
 
     Examples:
         >>> import networkx as nx
@@ -66,18 +68,13 @@ def motifs(
     check_count(samples, "samples", least=2)
     network = Network.from_graph(G, weight)
     shapes = Family(network.directed, size, mutual=True).motifs
-    ensemble = as_ensemble(network, model, "motifs", **given)
-    network = ensemble.observed_part(network.reordered(ensemble.nodes))
-    method: Any = SimpleNamespace(observed=partial(count_motifs, size=size))
-    counts = FoundStatistic(Entry("motif", method, labels=list(shapes)), method)
-    tested, cautions = compare_found(
-        network, ensemble, [counts], samples, seed, n_jobs, exact=exact, formulas=False
-    )
-    for text in cautions.values():
-        caution(text)
+    ensemble = as_ensemble(network, model, "motifs", **options)
+    null = NullSamples.of(ensemble, samples, seed, network=network, exact=exact, links_only=True)
+    table = monte_carlo_test(null, {"motif": partial(count_motifs, size=size)}, n_jobs)
 
-    table = tested[["mean", "std", "z", "p", "q"]].set_axis(pd.Index(list(shapes), name="motif"))
+    table = table.set_axis(pd.Index(list(shapes), name="motif"))
+    table["observed"] = count_motifs(null.observed, size)  # as whole numbers
     table.insert(0, "name", [motif_name(each, network.directed) for each in shapes.values()])
-    table.insert(1, "observed", count_motifs(network, size))  # as whole numbers
     z = table["z"].to_numpy()
-    return table.assign(profile=ratio(z, np.sqrt(np.nansum(z**2))), fitted=tested["fitted"].array)
+    table.insert(len(table.columns) - 2, "profile", ratio(z, np.sqrt(np.nansum(z**2))))
+    return table

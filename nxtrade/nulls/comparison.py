@@ -1,43 +1,52 @@
 """Observed statistics beside what a null model expects."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from nxtrade import registry
 from nxtrade._utils.checks import check_count, check_number
-from nxtrade._utils.phrases import some
-from nxtrade._utils.seeds import Seed
-from nxtrade._utils.significance import LEVEL
-from nxtrade.errors import InputError, LimitError, PluginError, UnsupportedError, caution
-from nxtrade.kit import Array, Expectation
+from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade.errors import (
+    InputError,
+    LimitError,
+    NxtradeError,
+    UnsupportedError,
+    caution,
+    each_that_works,
+    reason,
+    with_cautions,
+)
+from nxtrade.kit import Array
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike
+from nxtrade.nulls.monte_carlo import monte_carlo_test, rank_test, slices_of
 from nxtrade.nulls.options import fitter
-from nxtrade.nulls.sampling import backbone
-from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, find_statistic, look_up
-from nxtrade.nulls.users_graph import like_for_like
-from nxtrade.nulls.verdicts import Verdicts, judge, observe
-from nxtrade.registry.adapters import PlainStatistic
+from nxtrade.nulls.sampling import NullSamples, Workers, as_modelled, backbone
+from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, for_graph, look_up
 from nxtrade.registry.options import has_needs
 
+Statistics: TypeAlias = StatisticLike | Iterable[StatisticLike] | Mapping[str, StatisticLike] | None
+Labels: TypeAlias = dict[str, Sequence[Hashable]]
 
-class Compared(NamedTuple):
-    """The table of `compare`, and what its reader must know, by subject."""
-
-    table: pd.DataFrame
-    cautions: dict[str, str]
+MOST_NULL_VALUES = 250_000_000  # 2 GB
 
 
+@with_cautions
 def compare(
     G: GraphLike,
     model: ModelLike | Ensemble | None = None,
-    statistics: StatisticLike | Iterable[StatisticLike] | None = None,
+    statistics: Statistics = None,
     samples: int = 0,
     seed: Seed = None,
     exact: bool = True,
@@ -45,35 +54,45 @@ def compare(
     *,
     weight: str | None = "weight",
     n_jobs: int | None = None,
-    **given: Any,
+    **options: Any,
 ) -> pd.DataFrame:
-    """What does a null model explain? Each statistic as observed and as expected.
+    """Compare statistics of a graph with a null model, and test them on random samples.
+
+    With N samples, the two-sided p-value is 2 (1 + b) / (1 + N), where b samples reach the observed
+    value on its rarer side. Small p-values of a continuous statistic come from a fitted tail.
 
     Args:
         G: The graph.
         model: A null model's name, a function `f(G, rng)` that randomises a graph, or an
-            `Ensemble` on the same nodes. The default keeps degrees; for a weighted statistic or a
-            `share`, it is the default model of weights.
-        statistics: Names, or plain functions from a networkx graph to a dict or a number. By
-            default, every statistic of single nodes that fits `G` and the model.
-        samples: How many random graphs to draw, for the columns from `mean` on. About 500 do.
+            `Ensemble` on the same nodes. The default keeps the degrees. If a statistic reads
+            weights, or with `share`, it is the default model of weights.
+        statistics: Names or functions, in a list or in a dict that names them. A function takes a
+            networkx graph and returns a number, a dict, a Series or a DataFrame. By default, all
+            statistics of single nodes that suit `G` and the model.
+        samples: How many random graphs to draw. About 500 are enough for a test.
         seed: An int or a numpy Generator. Equal seeds give equal results at any `n_jobs`.
-        exact: Whether samples keep the model's constraints exactly, where it was fitted to `G` and
-            has a chain. False takes its own draws, which keep them on average, as the papers do.
+        exact: Keep the model's constraints exactly in every sample, if it was fitted to `G` and has
+            a Markov chain. False takes its own draws, which keep them on average, as the papers do.
         share: Test the backbone of the heaviest links that hold this share of the weight. Each
             sample gets new weights, and is cut in the same way.
         weight: The edge attribute that holds weights, or None to ignore them.
         n_jobs: The number of cores; by default all.
-        **given: The options of the model, as in `fit`, and of the statistics.
+        **options: The options of the model, as in `fit`, and of the statistics.
 
     Returns:
         A table indexed by (statistic, node), with `observed` and `expected`. `expected` is the
-        statistic's formula with probabilities in place of links or, where there is none, the
-        sample mean. Samples add `mean`, `std`, `z`, the two-sided `p`, `q`, which is
-        Benjamini–Hochberg's within a statistic, and `fitted`, which is True where `p` comes from a
-        fitted tail. Where the test would not hold its level, `p` and `q` are NaN, and a warning
-        says why. Another says when the samples are too few for `q` to be trusted, and
-        `attrs["samples_needed"]` how many would do. `attrs["exact"]` says which samples were used.
+        statistic's formula with probabilities in place of links, or else the sample mean.
+
+        Samples add their `mean` and `std`; the effect sizes `ratio` = observed / mean and
+        `z` = (observed − mean) / std; `p`; `q`, the false discovery rate (FDR) within a statistic;
+        `fitted`, which is True where `p` comes from a fitted tail; and `ess`, the effective sample
+        size. Where the test would not hold its level, `p` and `q` are NaN.
+
+        `attrs["cautions"]` repeats any warnings, `attrs["exact"]` says which samples were used, and
+        `attrs["samples_needed"]` how many a lone departure needs to reach q < 0.05.
+
+    See Also:
+        `null_distribution` gives the sampled values, and `statistic` the observed ones alone.
 
     Examples:
         >>> import networkx as nx
@@ -82,204 +101,340 @@ def compare(
         node
         0          0.0       0.5
         1          0.0       0.5
+
+    References:
+        Squartini and Garlaschelli, New J. Phys. 13, 083001 (2011).
+        Besag and Clifford, Biometrika 76, 633 (1989).
     """
     check_count(samples, "samples")
-    network = Network.from_graph(G, weight)
-    named = None if statistics is None else _named(statistics, network, given)
-    ensemble = fitter(network, model, named, given, needs_weights=share is not None)(network)
-    aligned = _as_modelled(ensemble.observed_part(network.reordered(ensemble.nodes)), ensemble)
-    if share is not None:
-        _check_share(share, samples, aligned, ensemble)
-    chosen = list(_defaults(aligned, ensemble, given)) if named is None else named
-    _refuse_weights(chosen, aligned, ensemble)
-    for place, found in enumerate(chosen):
-        if isinstance(found.method, PlainStatistic):
-            method = like_for_like(found.method, G, weight, backbone(aligned, share))
-            chosen[place] = replace(found, method=method)
-
-    table, cautions = compare_found(
-        aligned, ensemble, chosen, samples, seed, n_jobs, exact=exact, share=share
-    )
-    if tuple(network.nodes) != tuple(ensemble.nodes):
-        table = _in_order(table, network.nodes)
-    for text in cautions.values():
-        caution(text)
-    return table
+    if share is not None and not samples:
+        raise InputError("A backbone has no formula for its expected values. Pass samples=500.")
+    comparison = Comparison.of(G, model, statistics, weight, options, share)
+    return comparison.table(samples, seed, exact, n_jobs)
 
 
-def choose_statistics(
-    statistics: StatisticLike | Iterable[StatisticLike] | None,
-    network: Network,
-    ensemble: Ensemble,
-    options: Mapping[str, Any] | None = None,
-) -> list[FoundStatistic]:
-    """Look the statistics up, and give each a name of its own."""
-    network = _as_modelled(network, ensemble)
-    if statistics is None:
-        return list(_defaults(network, ensemble, options or {}))
-    chosen = _named(statistics, network, options or {})
-    _refuse_weights(chosen, network, ensemble)
-    return [found.labelled(network) for found in chosen]
-
-
-def compare_found(
-    network: Network,
-    ensemble: Ensemble,
-    statistics: Sequence[FoundStatistic],
-    samples: int = 0,
+@with_cautions
+def null_distribution(
+    G: GraphLike,
+    model: ModelLike | Ensemble | None = None,
+    statistics: Statistics = None,
+    samples: int = 500,
     seed: Seed = None,
-    n_jobs: int | None = None,
-    *,
     exact: bool = True,
     share: float | None = None,
-    formulas: bool = True,
-) -> Compared:
-    """`compare` for workers: it looks nothing up, and warns of nothing.
+    *,
+    weight: str | None = "weight",
+    n_jobs: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Compute statistics on random samples of a null model.
 
-    Without `formulas`, `expected` is the sample mean throughout.
+    The arguments are those of `compare`. With the same ones, these are the values from which it
+    computes its mean and its p-values. Neighbouring rows come from consecutive steps of a Markov
+    chain, and can be correlated.
+
+    Returns:
+        A table with a row for each sample, and a column for each (statistic, node).
+
+    Raises:
+        LimitError: If the table would hold over 250 million values.
+
+    See Also:
+        `compare` tests the observed values, and `Ensemble.sample` gives one random graph.
+
+    Examples:
+        >>> import networkx as nx
+        >>> null_distribution(nx.karate_club_graph(), None, "clustering", 100, seed=1).shape
+        (100, 34)
     """
-    network = _as_modelled(network, ensemble)
-    use_formulas = formulas and share is None and not (samples and ensemble.sample_only)
-    pairs = ensemble.expectation() if use_formulas else None
-    expected = {found.entry.name: _by_formula(found, pairs, samples) for found in statistics}
-    attrs: dict[str, Any] = {"model": ensemble.model, "samples": samples}
-
-    if samples:
-        results = judge(network, ensemble, statistics, samples, seed, exact, share, n_jobs)
-        attrs["exact"] = exact and ensemble.can_test_exactly(network)
-        attrs["samples_needed"] = max(each.samples_needed for each in results.values()) or samples
-        cautions = _on_samples(results, samples, attrs["samples_needed"])
-        cautions |= _on_chain(network, ensemble) if exact else {}
-    else:
-        results = {found.entry.name: observe(network, found) for found in statistics}
-        cautions = _on_formulas(results, expected)
-
-    parts = [results[name].beside(values) for name, values in expected.items()]
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    table = pd.DataFrame(columns, _index({name: results[name].labels for name in expected}))
-    table.attrs = attrs
-    return Compared(table, cautions)
+    check_count(samples, "samples", least=1)
+    comparison = Comparison.of(G, model, statistics, weight, options, share)
+    return comparison.null_distribution(samples, seed, exact, n_jobs)
 
 
-def no_verdict(doubt: str | None) -> dict[str, str]:
-    """The caution for samples that describe, but make no test."""
-    return {"doubt": f"The samples give no verdict here. {doubt}"} if doubt else {}
+@dataclass(frozen=True)
+class Comparison:
+    """A network, a fitted model and statistics. A worker can run it without any registry.
+
+    Attributes:
+        network: The network as the model sees it.
+        nodes: The user's order of the nodes, if it is not the model's.
+    """
+
+    network: Network
+    ensemble: Ensemble
+    statistics: Sequence[FoundStatistic]
+    share: float | None = None
+    nodes: Sequence[Hashable] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        G: GraphLike,
+        model: ModelLike | Ensemble | None,
+        statistics: Statistics,
+        weight: str | None,
+        options: Mapping[str, Any],
+        share: float | None = None,
+    ) -> Comparison:
+        """Look up the statistics and fit the model, from the arguments of `compare`."""
+        given, named = Network.from_graph(G, weight), None
+        if statistics is not None:
+            named = named_statistics(statistics, G, weight, given, options)
+        ensemble = fitter(given, model, named, options, needs_weights=share is not None)(given)
+        network = as_modelled(given, ensemble)
+        if share is not None:
+            _check_share(share, network)
+        if named is None:
+            chosen = _defaults(G, weight, network, ensemble, options)
+        else:
+            _check_weights(named, network, ensemble)
+            observed = backbone(network, share)
+            chosen = [each.labelled(observed) for each in named]
+        reordered = tuple(given.nodes) != tuple(network.nodes)
+        return cls(network, ensemble, chosen, share, given.nodes if reordered else None)
+
+    def table(
+        self, samples: int = 0, seed: Seed = None, exact: bool = True, n_jobs: int | None = None
+    ) -> pd.DataFrame:
+        """The table of `compare`."""
+        formulas = self._formulas(samples)
+        if samples:
+            tests = [group.test(n_jobs) for group in self._groups(samples, seed, exact)]
+            labels = {name: own for part, _ in tests for name, own in part.items()}
+            table = pd.concat([each for _, each in tests], ignore_index=True)
+            table.attrs = max((each.attrs for _, each in tests), key=itemgetter("samples_needed"))
+            table.insert(1, "expected", table["mean"])
+        else:
+            statistics = [each.labelled(self.network) for each in self.statistics]
+            observed = np.concatenate([each.observed(self.network) for each in statistics])
+            labels = {each.name: each.labels_on(self.network) for each in statistics}
+            table = pd.DataFrame({"observed": observed, "expected": np.nan}, dtype=float)
+            table.attrs = {"model": self.ensemble.model, "samples": 0}
+        has_value, expected = table["observed"].notna().to_numpy(), np.array(table["expected"])
+        for name, rows in slices_of(labels).items():
+            if formulas[name] is not None:
+                expected[rows] = formulas[name]
+            if not samples and has_value[rows].any() and np.isnan(expected[rows]).all():
+                caution(
+                    f"The statistic {name!r} has no formula for its expected value. "
+                    "Pass samples=500."
+                )
+        return self._in_order(table.assign(expected=expected), labels, axis=0)
+
+    def null_distribution(
+        self, samples: int, seed: Seed = None, exact: bool = True, n_jobs: int | None = None
+    ) -> pd.DataFrame:
+        """The table of `null_distribution`."""
+        width = sum(len(each.labels_on(self.network)) for each in self.statistics)
+        if samples * width > MOST_NULL_VALUES:
+            raise LimitError(
+                f"{samples:,} samples of {width:,} values exceed the limit of {MOST_NULL_VALUES:,} "
+                "values. Choose fewer statistics, or use compare, which keeps no sample."
+            )
+        labels, parts = {}, []
+        for group in self._groups(samples, seed, exact):
+            own, runs = group.sampled_values(n_jobs)
+            labels |= own
+            parts.append(np.concatenate(runs))
+        table = pd.DataFrame(np.hstack(parts), copy=False).rename_axis("sample")
+        table = self._in_order(table, labels, axis=1)
+        table.attrs = {"model": self.ensemble.model, "exact": group.samples.exact}
+        return table
+
+    def _formulas(self, samples: int) -> dict[str, Array | None]:
+        """Each statistic's expected values, or None where the sample mean must stand in."""
+        formulas: dict[str, Array | None] = dict.fromkeys(each.name for each in self.statistics)
+        if self.share is not None or (samples and self.ensemble.sample_only):
+            return formulas
+        pairs = self.ensemble.expectation()
+        for each in self.statistics:
+            try:
+                formulas[each.name] = each.expected(pairs)
+            except LimitError:
+                if not samples:
+                    raise
+        return formulas
+
+    def _groups(self, count: int, seed: Seed, exact: bool) -> Iterator[_Group]:
+        """The statistics, split by the samples that they need."""
+        two_chains = self.share is None and self.ensemble.chain(True) != self.ensemble.chain()
+        groups: dict[tuple[bool, bool], list[FoundStatistic]] = {}
+        for each in self.statistics:
+            links_only = two_chains and not each.entry.weighted
+            groups.setdefault((links_only, each.open_ended), []).append(each)
+        # Each group starts alike, so that a statistic's samples do not depend on its company.
+        first = as_rng(seed)
+        rngs = [first, *(deepcopy(first) for _ in range(len(groups) - 1))]
+        lay_out = partial(NullSamples.of, network=self.network, exact=exact, share=self.share)
+        for ((links_only, _), group), rng in zip(groups.items(), rngs, strict=True):
+            samples = lay_out(self.ensemble, count, rng, links_only=links_only)
+            yield _Group([each.pinned_to(samples.observed) for each in group], samples)
+
+    def _in_order(self, table: pd.DataFrame, labels: Labels, axis: Literal[0, 1]) -> pd.DataFrame:
+        """The table under its labels, with the statistics and the nodes in the user's order."""
+        ordered = {each.name: list(labels[each.name]) for each in self.statistics}
+        for each in self.statistics:
+            if each.by_node and self.nodes is not None:
+                ordered[each.name][: len(self.nodes)] = self.nodes
+        table = table.set_axis(_index(labels), axis=axis)
+        in_order = self.nodes is None and list(ordered) == list(labels)
+        return table if in_order else table.reindex(_index(ordered), axis=axis)
 
 
-def _on_samples(results: Mapping[str, Verdicts], samples: int, needed: int) -> dict[str, str]:
-    cautions = no_verdict(next((each.doubt for each in results.values() if each.doubt), None))
-    if short := [name for name, each in results.items() if each.samples_needed > samples]:
-        cautions["samples"] = (
-            f"{samples:,} samples are too few for a lone departure to reach q < {LEVEL} in "
-            f"{some(short, 3)}, where no tail can be fitted. A large q there may not mean that "
-            f"nothing departs. Draw {needed:,}."
-        )
-    return cautions
+class _Group(NamedTuple):
+    """Statistics that share their samples. Either all of them are open-ended, or none is."""
+
+    statistics: list[FoundStatistic]
+    samples: NullSamples
+
+    def test(self, n_jobs: int | None) -> tuple[Labels, pd.DataFrame]:
+        """Each statistic's labels, and the columns of the test."""
+        network = self.samples.observed
+        if not self.statistics[0].open_ended:
+            measures = {
+                each.name: partial(on_sample, each.observed, each) for each in self.statistics
+            }
+            table = monte_carlo_test(self.samples, measures, n_jobs, _workers_for(self.statistics))
+            labels = {each.name: each.labels_on(network) for each in self.statistics}
+        else:
+            labels, runs = self.sampled_values(n_jobs)
+            observed = {
+                each.name: np.array([values.get(label, 0) for label in labels[each.name]], float)
+                for each in self.statistics
+                for values in [each.by_label(network)]
+            }
+            table = rank_test(self.samples, observed, lambda apply: [apply(iter(r)) for r in runs])
+        return labels, table
+
+    def sampled_values(self, n_jobs: int | None) -> tuple[Labels, list[Array]]:
+        """Each statistic's labels, and for each run of samples a table with all the values."""
+        network, workers = self.samples.observed, _workers_for(self.statistics)
+        runs = self.samples.map_runs(partial(_values, self.statistics), list, n_jobs, workers)
+        labels: Labels = {each.name: each.labels_on(network) for each in self.statistics}
+        if not self.statistics[0].open_ended:
+            return labels, [np.array(list(map(np.concatenate, run)), float) for run in runs]
+        for column, name in enumerate(labels):  # a sample may have labels that the network lacks
+            sampled = (row[column] or () for row in chain.from_iterable(runs))
+            labels[name] = list(dict.fromkeys(chain(labels[name], *sampled)))
+        return labels, [np.array([_filled(row, labels) for row in run], float) for run in runs]
 
 
-def _on_formulas(results: Mapping[str, Verdicts], expected: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        name: f"The statistic {name!r} has no formula for its expected value. Pass samples=500."
-        for name, each in results.items()
-        if not np.isnan(each.observed).all()
-        and (expected[name] is None or np.isnan(expected[name]).all())
-    }
+def _workers_for(statistics: Iterable[FoundStatistic]) -> Workers:
+    """Plain functions hold Python's global lock, so they need processes."""
+    return "processes" if any(each.is_plain for each in statistics) else "threads"
 
 
-def _on_chain(network: Network, ensemble: Ensemble) -> dict[str, str]:
-    """The caution for a plugin's law that was fitted to the network under test, without a chain."""
-    chainless = not ensemble.sample_only and not hasattr(ensemble.sampler, "step")
-    if not (chainless and ensemble.was_fitted_to(network)):
-        return {}
-    caution = (
-        f"The model {ensemble.model!r} has no chain (kit.Reversible), so its own draws stand in "
-        "for exact samples. It was fitted to this very network, so p and q are not calibrated: "
-        "read them as scores. Pass exact=False to ask for these draws."
-    )
-    return {"chain": caution}
+def _values(statistics: Sequence[FoundStatistic], sample: Network) -> list[Any]:
+    """Each statistic's array or, if it is open-ended, its dict; None for a lone NaN."""
+    if not statistics[0].open_ended:
+        return [on_sample(each.observed, each, sample) for each in statistics]
+    return [
+        None if each.method.is_undefined(values) else values  # type: ignore[attr-defined]
+        for each in statistics
+        for values in [on_sample(each.by_label, each, sample)]
+    ]
 
 
-def _named(
-    statistics: StatisticLike | Iterable[StatisticLike], network: Network, given: Mapping[str, Any]
-) -> list[FoundStatistic]:
+def _filled(row: Sequence[Mapping[Hashable, Any] | None], labels: Labels) -> list[Any]:
+    """One sample's values in a flat list. A missing label counts as 0."""
+    return [
+        np.nan if values is None else values.get(label, 0)
+        for values, own in zip(row, labels.values(), strict=True)
+        for label in own
+    ]
+
+
+def on_sample(measure: Callable[[Network], Any], found: FoundStatistic, sample: Network) -> Any:
+    """`measure(sample)`, with an error that explains why a user's function may fail there."""
+    try:
+        return measure(sample)
+    except Exception as error:
+        if isinstance(error, NxtradeError) or not found.is_plain:
+            raise
+        raise InputError(
+            f"The statistic {found.name!r} works on the graph, but fails on a random one "
+            f"({reason(error)}). Samples may be disconnected, or lack what the graph happens to "
+            "have. Make the function return NaN there, or measure the largest component."
+        ) from error
+
+
+def with_names(statistics: Statistics) -> list[tuple[str | None, StatisticLike]]:
+    """One or several statistics, each with the name that the user gave it, if any."""
+    if isinstance(statistics, Mapping):
+        return [(str(name), each) for name, each in statistics.items()]
     if isinstance(statistics, str) or not isinstance(statistics, Iterable):
-        statistics = [statistics]
+        statistics = [statistics] if statistics else []
+    return [(None, each) for each in dict.fromkeys(statistics)]
+
+
+def named_statistics(
+    statistics: Statistics,
+    G: GraphLike,
+    weight: str | None,
+    network: Network,
+    options: Mapping[str, Any],
+) -> list[FoundStatistic]:
+    """Look the statistics up, each under a name of its own. `network` is `G`, converted."""
     chosen: dict[str, FoundStatistic] = {}
-    for each in dict.fromkeys(statistics):
-        found = look_up(each, network, given)
-        name = found.entry.name
+    for name, each in with_names(statistics):
+        found = look_up(each, network, options)
+        name = name or found.name
         if name in chosen:  # two lambdas
             name = f"{name} {len(chosen) + 1}"
-        chosen[name] = replace(found, entry=replace(found.entry, name=name))
+        chosen[name] = for_graph(found.renamed(name), G, weight, network)
     if not chosen:
         raise InputError("Name at least one statistic, or pass statistics=None for all.")
     return list(chosen.values())
 
 
 def _defaults(
-    network: Network, ensemble: Ensemble, given: Mapping[str, Any]
-) -> Iterator[FoundStatistic]:
-    """Those of single nodes that fit. Nobody asked for a broken one, so it costs only a warning."""
-    for entry in registry.statistics.entries(network):
-        fits = entry.weighted <= ensemble.entry.weighted and has_needs(entry, given)
-        if entry.labels is None and fits:
-            try:
-                found = find_statistic(entry.name, network, given)
-            except PluginError as error:
-                caution(str(error))
-                continue
-            if found.entry.labels is None:
-                yield found
+    G: GraphLike,
+    weight: str | None,
+    network: Network,
+    ensemble: Ensemble,
+    options: Mapping[str, Any],
+) -> list[FoundStatistic]:
+    """All statistics of single nodes that suit. A broken one is left out, with a caution."""
+
+    def find(name: str) -> FoundStatistic:
+        found = look_up(name, network, options)
+        return for_graph(found, G, weight if network.weighted else None, network).labelled(network)
+
+    names = [
+        entry.name
+        for entry in registry.statistics.entries(network)
+        if entry.labels is None
+        and entry.weighted <= ensemble.entry.weighted
+        and has_needs(entry, options)
+    ]
+    found = each_that_works("statistic", names, find).values()
+    return [each for each in found if each.entry.labels is None]
 
 
-def _as_modelled(network: Network, ensemble: Ensemble) -> Network:
-    """Samples of a binary model have no weights, so the network shows none either."""
-    return Network.from_graph(network, "weight" if ensemble.entry.weighted else None).remembering()
-
-
-def _check_share(share: float, samples: int, network: Network, ensemble: Ensemble) -> None:
+def _check_share(share: float, network: Network) -> None:
     check_number(share, "share", above=0, most=1)
     if not network.weighted:
         raise InputError(
             "share= cuts by weight, so it needs a graph with weights and a model of weights. "
             f"These are such models: {_weighted_models(network)}."
         )
-    if not samples:
-        raise InputError("A backbone has no formula for its expected values. Pass samples=500.")
 
 
-def _refuse_weights(chosen: Iterable[FoundStatistic], network: Network, ensemble: Ensemble) -> None:
+def _check_weights(chosen: Iterable[FoundStatistic], network: Network, ensemble: Ensemble) -> None:
     for found in chosen:
         if found.entry.weighted and not ensemble.entry.weighted:
-            raise UnsupportedError(
-                f"The statistic {found.entry.name!r} reads weights, and the model "
-                f"{ensemble.model!r} has none. These do: {_weighted_models(network)}."
+            problem = (
+                f"The statistic {found.name!r} reads weights, and the model {ensemble.model!r} has "
+                f"none. These do: {_weighted_models(network)}."
             )
+            if found.is_plain:
+                raise InputError(f"{problem} Name one, or pass weight=None to ignore the weights.")
+            raise UnsupportedError(problem)
 
 
 def _weighted_models(network: Network) -> str:
     return ", ".join(each.name for each in registry.null_models.entries(network) if each.weighted)
-
-
-def _by_formula(found: FoundStatistic, pairs: Expectation | None, samples: int) -> Array | None:
-    """The expected values, or None if the sample mean must stand in for them."""
-    try:
-        return found.expected(pairs) if pairs else None
-    except LimitError:
-        if samples:
-            return None
-        raise
-
-
-def _in_order(table: pd.DataFrame, nodes: Sequence[Hashable]) -> pd.DataFrame:
-    """The table with the statistics of single nodes in the order of `nodes`."""
-    labels: dict[str, list[Hashable]] = {}
-    for name, label in table.index:
-        labels.setdefault(name, []).append(label)
-    for own in labels.values():
-        if set(own[: len(nodes)]) == set(nodes):
-            own[: len(nodes)] = nodes
-    return table.reindex(_index(labels))
 
 
 def _index(labels: Mapping[str, Sequence[Hashable]]) -> pd.MultiIndex:

@@ -1,56 +1,195 @@
-"""The sampling loop: any function of a network, applied to the samples that a test calls for."""
+"""The random graphs of a test: independent draws, or the states of a Markov chain (MCMC).
+
+The chain's states lie on several long arms that meet at one centre. The observed graph takes a
+uniformly random position on this tree, and the chain runs outwards from it. The chain is
+reversible, so under the model the observed graph is exchangeable with the samples. Its rank among
+them then gives an exact p-value, however slowly the chain mixes.
+
+References:
+    Besag and Clifford, Biometrika 76, 633 (1989).
+    Howes, Markov chain Monte Carlo significance tests, arXiv:2310.04924 (2023).
+"""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from itertools import islice
-from typing import Literal, TypeVar
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from nxtrade._utils.progress import track
-from nxtrade._utils.seeds import Seed, as_rng
+from nxtrade._utils.seeds import Seed, as_rng, spawn
 from nxtrade._utils.shares import smallest_in_share
-from nxtrade.errors import PluginError
-from nxtrade.kit import Array, Network, Rng
+from nxtrade.errors import PluginError, caution
+from nxtrade.kit import Network, Rng
 from nxtrade.nulls.ensemble import Ensemble, labelled_like
-from nxtrade.nulls.tally import Tally
 from nxtrade.parallel.batch import run_batch
 
 T = TypeVar("T")
-Workers = Literal["threads", "processes"]
+Workers: TypeAlias = Literal["threads", "processes"]
 
-# The work is split by its size alone, so that results do not depend on the number of workers.
-_MOST_PARTS = 32
-_MOST_VALUES_IN_PARTS = 8_000_000
-_BLOCK_VALUES = 100_000
+# The layout depends on the number of samples alone, so results are the same on any number of cores.
+_ARM_LENGTH = 60
+_FEWEST_ARMS, _MOST_ARMS = 8, 32
 
 _MOST_TIED_ARCS = 2  # the two arcs of one undirected link
 
 
-def measure_samples(
-    ensemble: Ensemble,
-    measure: Callable[[Network], T],
-    samples: int,
-    seed: Seed = None,
-    *,
-    exact: bool = True,
-    share: float | None = None,
-    links_only: bool = False,
-    n_jobs: int | None = None,
-    prefer: Workers = "threads",
-) -> list[T]:
-    """`measure` of each sample with which `compare` would test the ensemble's own network.
+class _Run(NamedTuple):
+    """Consecutive samples that one worker makes."""
+
+    start: Network
+    length: int
+    seed: np.random.SeedSequence
+
+
+@dataclass(frozen=True, eq=False)
+class NullSamples:
+    """The samples for one test. They are made on demand, and are the same each time.
+
+    Attributes:
+        observed: The network under test, as the samples show it: cut to its backbone if they are.
+        ensemble: The fitted model.
+        count: The number of samples.
+        caveat: Why these samples can only describe, and give no p-value; or None.
 
     Examples:
         >>> import networkx as nx, nxtrade as nt
-        >>> measure_samples(nt.fit(nx.path_graph(5)), lambda sample: sample.n_links, 3)
+        >>> NullSamples.of(nt.fit(nx.path_graph(5)), 3).map(lambda sample: sample.n_links)
         [4, 4, 4]
     """
-    source = Samples.of(ensemble.network, ensemble, samples, seed, exact, share, links_only)
-    return source.measured(measure, n_jobs, prefer)
+
+    observed: Network
+    ensemble: Ensemble
+    count: int
+    _runs: tuple[_Run, ...] = ()
+    _share: float | None = None
+    _step: Callable[[Network, Rng], Network] | None = None
+    caveat: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        ensemble: Ensemble,
+        count: int,
+        seed: Seed = None,
+        *,
+        network: Network | None = None,
+        exact: bool = True,
+        share: float | None = None,
+        links_only: bool = False,
+    ) -> NullSamples:
+        """Lay out the samples.
+
+        Args:
+            ensemble: The fitted model.
+            count: The number of samples, at least 1.
+            seed: An int or a numpy Generator.
+            network: The network under test. By default it is the one that was fitted.
+            exact: Use the model's chain, if it has one and was fitted to this network.
+            share: Cut each network to the heaviest links that hold this share of its weight.
+            links_only: Nothing will read the weights, so a weighted model may move the links.
+        """
+        network = as_modelled(network or ensemble.network, ensemble)
+        samples = cls(backbone(network, share).remembering(), ensemble, count, _share=share)
+        rng, links_only = as_rng(seed), links_only and share is None
+        n_arms = min(count, int(np.clip(count // _ARM_LENGTH, _FEWEST_ARMS, _MOST_ARMS)))
+        lengths = [len(range(arm, count, n_arms)) for arm in range(n_arms)]
+        if not (exact and ensemble.can_test_exactly(network)):
+            if exact:
+                _caution_without_chain(network, ensemble)
+            runs = map(partial(_Run, network), lengths, spawn(rng, n_arms))
+            return replace(samples, _runs=tuple(runs))
+        step, caveat = ensemble.chain(links_only), ensemble.doubt(links_only)
+        samples = replace(samples, _step=step, caveat=caveat)._after_trial_step(network, rng)
+        return replace(samples, _runs=samples._arms(network, lengths, rng))
+
+    @property
+    def exact(self) -> bool:
+        """Whether the samples come from the chain, and so keep the constraints exactly."""
+        return self._step is not None
+
+    def map(
+        self,
+        measure: Callable[[Network], T],
+        n_jobs: int | None = None,
+        prefer: Workers = "threads",
+    ) -> list[T]:
+        """`measure` of each sample. Prefer "processes" for work in pure Python."""
+        return [each for run in self.map_runs(measure, list, n_jobs, prefer) for each in run]
+
+    def map_runs(
+        self,
+        measure: Callable[[Network], object],
+        summarise: Callable[[Iterator], T],
+        n_jobs: int | None = None,
+        prefer: Workers = "threads",
+    ) -> list[T]:
+        """`summarise` of the measures of each run of consecutive samples, in parallel."""
+        task = partial(replace(self, _runs=())._summarise_run, measure, summarise)
+        runs, title = dict(enumerate(self._runs)), f"Sampling {self.ensemble.model}"
+        done = run_batch(task, runs, title, n_jobs=n_jobs, prefer=prefer, keep_going=False)
+        return list(done.values())
+
+    def _summarise_run(
+        self, measure: Callable[[Network], object], summarise: Callable[[Iterator], T], run: _Run
+    ) -> T:
+        samples = (backbone(state, self._share).remembering() for state in self._states(run))
+        return summarise(map(measure, samples))
+
+    def _states(self, run: _Run) -> Iterator[Network]:
+        state, rng = run.start, np.random.default_rng(run.seed)
+        for _ in track(range(run.length), None):
+            if self._step is None:
+                state = self.ensemble.draw(rng, run.start)
+            else:
+                state = labelled_like(run.start, self._step(state, rng))
+            yield state
+
+    def _arms(self, network: Network, lengths: list[int], rng: Rng) -> tuple[_Run, ...]:
+        """The runs from the network to the centre and to its own arm's end, and the other arms."""
+        positions = [(0, 0)]  # the centre, and then each (arm, distance from the centre)
+        positions += [(arm, i + 1) for arm, length in enumerate(lengths) for i in range(length)]
+        arm, depth = positions[rng.integers(len(positions))]
+        seeds = spawn(rng, len(lengths) + 1)
+        inward = _Run(network, depth, seeds.pop())
+        # Walk to the centre now, so that all runs can start at once. A worker repeats this walk.
+        [centre] = deque(self._states(inward), maxlen=1) or [network]
+        runs = list(map(partial(_Run, centre), lengths, seeds))
+        runs[arm] = _Run(network, lengths[arm] - depth, seeds[arm])
+        return tuple(sorted((run for run in [inward, *runs] if run.length), key=_longest_first))
+
+    def _after_trial_step(self, network: Network, rng: Rng) -> NullSamples:
+        """Check what one step does to structural zeros and to weights that are counts."""
+        if network.groups is None and self._share is None:
+            return self
+        [state] = self._states(_Run(network, 1, *spawn(rng, 1)))
+        if network.groups is not None and not network.groups.are_open(*state.arcs()).all():
+            raise PluginError(
+                f"The chain of the model {self.ensemble.model!r} links closed pairs. Its step must "
+                "read Network.groups. Until it does, pass exact=False."
+            )
+        if self._share is None or _has_counts(state) or not _has_counts(network):
+            return self
+        # The observed backbone has all the links that tie at the cut, so it holds a larger share.
+        kept, caveat = self.observed, self.caveat
+        assert kept.weights is not None
+        if np.sum(kept.weights == kept.weights.min()) > _MOST_TIED_ARCS:
+            caveat = (
+                f"These weights are counts that tie at the cut, and those of {self.ensemble.model} "
+                "never tie, so the backbone would depart for that alone. The default model of "
+                "weights can test it."
+            )
+        return replace(self, _share=min(kept.total_weight / network.total_weight, 1), caveat=caveat)
+
+
+def as_modelled(network: Network, ensemble: Ensemble) -> Network:
+    """The network with the model's node order and structural zeros; if binary, without weights."""
+    network = ensemble.observed_part(network.reordered(ensemble.nodes))
+    return Network.from_graph(network, "weight" if ensemble.entry.weighted else None).remembering()
 
 
 def backbone(network: Network, share: float | None) -> Network:
@@ -60,115 +199,23 @@ def backbone(network: Network, share: float | None) -> Network:
     return network.keeping(network.weights >= smallest_in_share(network.weights, share))
 
 
+def _longest_first(run: _Run) -> int:
+    return -run.length
+
+
 def _has_counts(network: Network) -> bool:
     return network.weights is None or not np.any(network.weights % 1)
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """The samples for a test of `network`: the model's draws, or steps from a hub.
-
-    The hub is one step from the network. The chain is reversible, so under the model the network
-    is one more step from the hub, like each sample (Besag and Clifford, Biometrika 76, 633, 1989).
-    """
-
-    network: Network
-    ensemble: Ensemble
-    count: int
-    rng: Rng
-    share: float | None
-    step: Callable[[Network, Rng], Network] | None = None
-    hub: Network | None = None
-    doubt: str | None = None  # why these samples make no test
-
-    @classmethod
-    def of(
-        cls,
-        network: Network,
-        ensemble: Ensemble,
-        count: int,
-        seed: Seed,
-        exact: bool = True,
-        share: float | None = None,
-        links_only: bool = False,
-    ) -> Samples:
-        """With `links_only`, nothing will read the weights."""
-        source = cls(network, ensemble, count, as_rng(seed), share)
-        links_only &= share is None
-        step = ensemble.chain(links_only)
-        if not exact or step is None or not ensemble.can_test_exactly(network):
-            return source
-        hub = labelled_like(network, step(network, source.rng))
-        if network.groups is not None and not network.groups.are_open(*hub.arcs()).all():
-            raise PluginError(
-                f"The chain of the model {ensemble.model!r} links closed pairs. Its step must "
-                "read Network.groups. Until it does, pass exact=False."
-            )
-        source = replace(source, step=step, hub=hub.remembering(), doubt=ensemble.doubt(links_only))
-        if share is not None and _has_counts(network) and not _has_counts(hub):
-            return source._cut_like_counts()
-        return source
-
-    def _cut_like_counts(self) -> Samples:
-        """The network's backbone has all the links that tie at the cut, and so holds more."""
-        kept = backbone(self.network, self.share)
-        assert kept.weights is not None
-        doubt = self.doubt
-        if np.sum(kept.weights == kept.weights.min()) > _MOST_TIED_ARCS:
-            doubt = (
-                f"These weights are counts that tie at the cut, and those of {self.ensemble.model} "
-                "never tie, so the backbone would depart for that alone. The default model of "
-                "weights can test it."
-            )
-        share = min(kept.total_weight / self.network.total_weight, 1)
-        return replace(self, share=share, doubt=doubt)
-
-    def measured(
-        self, measure: Callable[[Network], T], n_jobs: int | None, prefer: Workers
-    ) -> list[T]:
-        """One result for each sample."""
-        parts = self._in_parts(partial(self._measure, measure), _MOST_PARTS, n_jobs, prefer)
-        return [result for part in parts for result in part]
-
-    def tallied(
-        self,
-        measure: Callable[[Network], Array],
-        observed: Array,
-        n_jobs: int | None,
-        prefer: Workers,
-    ) -> Tally:
-        """The tally of `measure` against `observed`. It holds no sample."""
-        n_parts = np.clip(_MOST_VALUES_IN_PARTS // max(1, len(observed)), 4, _MOST_PARTS)
-        parts = self._in_parts(partial(self._tally, measure, observed), n_parts, n_jobs, prefer)
-        return reduce(Tally.__add__, parts)
-
-    def _in_parts(
-        self, task: Callable[[int, Rng], T], most: int, n_jobs: int | None, prefer: Workers
-    ) -> list[T]:
-        n_parts = min(self.count, most)
-        sizes = {part: len(range(part, self.count, n_parts)) for part in range(n_parts)}
-        description = f"Sampling {self.ensemble.model}"
-        done = run_batch(
-            task, sizes, description, seed=self.rng, n_jobs=n_jobs, prefer=prefer, keep_going=False
+def _caution_without_chain(network: Network, ensemble: Ensemble) -> None:
+    if ensemble.was_fitted_to(network) and not ensemble.sample_only and _lacks_step(ensemble):
+        caution(
+            f"The model {ensemble.model!r} has no chain (kit.Reversible), so its own draws stand "
+            "in for exact samples. It was fitted to this very network, so p and q are not "
+            "calibrated: read them as scores. Pass exact=False to ask for these draws."
         )
-        return list(done.values())
 
-    def _draws(self, count: int, rng: Rng) -> Iterator[Network]:
-        hub = self.hub and self.hub.remembering()  # the chain's tables are built once
-        for _ in track(range(count), None):
-            if self.step is not None and hub is not None:
-                drawn = labelled_like(hub, self.step(hub, rng))
-            else:
-                drawn = self.ensemble.draw(rng, self.network)
-            yield backbone(drawn, self.share).remembering()
 
-    def _measure(self, measure: Callable[[Network], T], count: int, rng: Rng) -> list[T]:
-        return list(map(measure, self._draws(count, rng)))
-
-    def _tally(
-        self, measure: Callable[[Network], Array], observed: Array, count: int, rng: Rng
-    ) -> Tally:
-        rows = map(measure, self._draws(count, rng))
-        at_once = max(1, _BLOCK_VALUES // max(1, len(observed)))
-        blocks = (list(islice(rows, at_once)) for _ in range(0, count, at_once))
-        return reduce(Tally.__add__, (Tally.of(np.array(each, float), observed) for each in blocks))
+def _lacks_step(ensemble: Ensemble) -> bool:
+    """A built-in model that was fitted to given degrees sets `step` to None on purpose."""
+    return not hasattr(ensemble.sampler, "step")

@@ -1,19 +1,20 @@
 """Statistics of a graph, by name or as a plain function."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import networkx as nx
 import numpy as np
 
 from nxtrade import registry
-from nxtrade.errors import PluginError
-from nxtrade.kit import Array, Entry, Expectation, Statistic
+from nxtrade.errors import InputError, PluginError
+from nxtrade.kit import Array, Entry, Expectation, HasExpected, HasLabels, Statistic, implements
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.users_graph import whole_graph
+from nxtrade.network.foreign import is_igraph
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.registry.options import named_by, options_for, refuse_unused
 
@@ -23,11 +24,21 @@ StatisticLike: TypeAlias = str | Callable[[nx.Graph], Any]
 def statistic(
     G: GraphLike, name: StatisticLike, *, weight: str | None = "weight", **options: Any
 ) -> dict[Hashable, float]:
-    """A statistic's observed values, by node. NaN stands for 0/0.
+    """Compute a statistic of a graph, without any null model.
 
-    `name` is one of `registry.statistics`, and `options` are its own. A statistic of the whole
-    network, such as "triads", has its own labels in place of nodes. A plain function gets a copy
-    of `G` with all its attributes.
+    Args:
+        G: The graph.
+        name: A name in `registry.statistics`, or a function of a networkx graph. A function gets a
+            copy of `G` with all its attributes.
+        weight: The edge attribute that holds weights, or None to ignore them.
+        **options: The statistic's own options.
+
+    Returns:
+        The values by node, with NaN for 0/0. A statistic of the whole network, such as "triads",
+        has its own labels in place of nodes.
+
+    See Also:
+        `compare` sets these values beside those of a null model.
 
     Examples:
         >>> statistic(nx.DiGraph([(0, 2), (1, 2), (2, 3)]), "annd_out_in")
@@ -37,7 +48,7 @@ def statistic(
     found = look_up(name, network, options)
     refuse_unused(options, [found.entry])
     if isinstance(found.method, PlainStatistic):
-        found = replace(found, method=replace(found.method, view=partial(whole_graph, G, weight)))
+        found = replace(found, method=replace(found.method, view=partial(_whole_graph, G, weight)))
     found = found.labelled(network)
     return dict(zip(found.labels_on(network), found.observed(network).tolist(), strict=True))
 
@@ -50,6 +61,21 @@ class FoundStatistic:
     method: Statistic
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
     pinned: Sequence[Hashable] | None = None  # the labels of the network that samples stand beside
+
+    @property
+    def name(self) -> str:
+        """The name of its rows."""
+        return self.entry.name
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a plain function of a networkx graph."""
+        return isinstance(self.method, PlainStatistic)
+
+    @property
+    def by_node(self) -> bool:
+        """Whether it has one value for each node."""
+        return self.entry.labels is None and not implements(self.method, HasLabels)
 
     @property
     def open_ended(self) -> bool:
@@ -68,8 +94,16 @@ class FoundStatistic:
         return network.nodes if labels is None else labels
 
     def _own_labels(self, network: Network) -> list[Hashable] | None:
-        labels = getattr(self.method, "labels", None)
-        return list(labels(network, **self.options)) if callable(labels) else None
+        if not implements(self.method, HasLabels):
+            return None
+        return list(self.method.labels(network, **self.options))
+
+    def renamed(self, name: str) -> "FoundStatistic":
+        """The statistic under another name, which also labels a function's single number."""
+        method = self.method
+        if isinstance(method, PlainStatistic):
+            method = replace(method, entry=replace(method.entry, name=name))
+        return replace(self, entry=replace(self.entry, name=name), method=method)
 
     def pinned_to(self, network: Network) -> "FoundStatistic":
         """The statistic with this network's labels, on whatever sample it is computed."""
@@ -108,8 +142,9 @@ class FoundStatistic:
 
     def expected(self, pairs: Expectation) -> Array | None:
         """Its expected values, or None if it has no formula for them."""
-        formula = getattr(self.method, "expected", None)
-        return None if formula is None else formula(pairs, **self.options)
+        if not implements(self.method, HasExpected):
+            return None
+        return self.method.expected(pairs, **self.options)
 
 
 def find_statistic(
@@ -129,3 +164,144 @@ def look_up(
         function = partial(method.function, **own) if own else method.function
         return FoundStatistic(entry, replace(method, function=function))
     return FoundStatistic(entry, method, own)
+
+
+def for_graph(
+    found: FoundStatistic, G: GraphLike, weight: str | None, network: Network
+) -> FoundStatistic:
+    """Make a plain function see the user's graph and its samples alike.
+
+    A trial run shows whether it reads weights, which its entry then declares. It must not depend
+    on anything that samples lack. `network` is `G`, converted with `weight`.
+    """
+    if not isinstance(found.method, PlainStatistic):
+        return found
+    attributes, loops, graph_data = _edge_attributes(G), [], {}
+    names = {weight, "weight"} if network.weighted else set()
+    if weight not in (None, "weight") and "weight" in attributes:
+        names.discard("weight")  # the graph has other numbers under that name
+    if isinstance(G, nx.Graph):
+        loops, graph_data = list(nx.selfloop_edges(G, data=weight or False)), deepcopy(G.graph)
+    method = replace(found.method, view=partial(_as_users_graph, graph_data, loops, names))
+    found = replace(found, method=method)
+
+    others = attributes - names - ({"weight"} if weight is None else set())
+    varied = network.weights is not None and bool(np.any(network.weights != 1))
+    read = _first_read(method, network, others | names if varied else others)
+    if read in names:
+        found = replace(found, entry=replace(found.entry, weighted=True))
+        read = _first_read(method, network, others)
+    if read is not None:
+        raise InputError(
+            f"The statistic {found.name!r} reads the edge attribute {read!r}, which random graphs "
+            f"cannot carry. Pass weight={read!r} and a model of weights, or test the graph of "
+            "the edges that you mean."
+        )
+    if isinstance(G, nx.Graph) and G.number_of_edges() != network.n_links + len(loops):
+        _check_same_value(method, G, weight, network)
+    return found
+
+
+def _whole_graph(G: GraphLike, weight: str | None, network: Network) -> nx.Graph:
+    """A copy of the user's graph, in which "weight" holds the weights that they chose."""
+    if not isinstance(G, nx.Graph):
+        return network.to_graph()
+    H = G.copy()
+    if weight != "weight":
+        for *_, data in H.edges(data=True):
+            data.pop("weight", None)
+            if weight in data:
+                data["weight"] = data[weight]
+    return H
+
+
+def _as_users_graph(
+    graph_data: Mapping[Any, Any], loops: list[tuple], weight_names: set[Any], network: Network
+) -> nx.Graph:
+    """The network with the user's graph attributes, self-loops and names for the weight."""
+    H = network.to_graph()
+    H.graph = {**graph_data, **H.graph}
+    for node, _, *weights in loops:
+        H.add_edge(node, node)
+        if weight_names and weights[0] is not None:
+            H[node][node]["weight"] = weights[0]
+    if weight_names and (weight_names != {"weight"} or not network.weighted):
+        for *_, data in H.edges(data=True):
+            data.update(dict.fromkeys(weight_names, data.pop("weight", 1)))
+    return H
+
+
+def _check_same_value(
+    method: PlainStatistic, G: nx.Graph, weight: str | None, network: Network
+) -> None:
+    """Samples have no parallel edges and none of weight 0, so the function must not see them."""
+    try:
+        own = replace(method, view=partial(_whole_graph, G, weight)).values(network)
+    except nx.NetworkXNotImplemented:  # it has a value only on the simple graph
+        return
+    seen = method.values(network)
+    values = [[each.get(key, 0) for key in {**own, **seen}] for each in (own, seen)]
+    if not np.allclose(*values, atol=0, equal_nan=True):
+        raise InputError(
+            f"The statistic {method.entry.name!r} depends on the graph's parallel edges or its "
+            "edges of weight 0, which random graphs do not have. To merge the first and drop the "
+            "second, pass nxtrade.Network.from_graph(G).to_graph()."
+        )
+
+
+def _edge_attributes(G: Any) -> set[Hashable]:
+    if isinstance(G, nx.Graph):
+        return set().union(*(data for *_, data in G.edges(data=True)))
+    return set(G.es.attributes()) if is_igraph(G) else set()
+
+
+def _first_read(method: PlainStatistic, network: Network, watched: set[Any]) -> Hashable | None:
+    """The first of the watched edge attributes that the function reads, or None."""
+    read: list[Hashable] = []
+
+    def stop(key: Hashable) -> NoReturn:
+        read.append(key)
+        raise LookupError(key)
+
+    class EdgeData(dict):
+        def get(self, key: Any, default: Any = None) -> Any:
+            return self[key] if key in self else default  # noqa: SIM401
+
+        def __contains__(self, key: Any) -> bool:
+            return stop(key) if key in watched else super().__contains__(key)
+
+    def view(network: Network) -> nx.Graph:
+        plain = method.view(network)
+        H = type(plain)()
+        H.edge_attr_dict_factory = EdgeData
+        H.update(plain)
+        sentinels = {key: _Sentinel(partial(stop, key)) for key in watched}
+        for *_, data in H.edges(data=True):
+            data.update(sentinels)
+        return H
+
+    try:
+        if watched:
+            replace(method, view=view).values(network)
+    except Exception:
+        if not read:
+            raise
+    return read[0] if read else None
+
+
+class _Sentinel:
+    """A value that reports any use but copying, so it also guards copies of the graph."""
+
+    def __init__(self, report: Callable[[], NoReturn]) -> None:
+        self._report = report
+
+    def __deepcopy__(self, memo: Any) -> "_Sentinel":
+        return self
+
+    def _use(self, *_: Any) -> NoReturn:
+        self._report()
+
+    __getattr__ = __bool__ = __float__ = __index__ = __str__ = __hash__ = __iter__ = __len__ = _use
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __getitem__ = _use
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __rpow__ = _use
+    __truediv__ = __rtruediv__ = __floordiv__ = __mod__ = __round__ = __format__ = _use

@@ -1,6 +1,6 @@
 """Whether a model's tests reject as often as they say, on data from that very model."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,11 +16,12 @@ from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import GraphKindError, InputError
 from nxtrade.kit import Array, Groups, Network, Rng
 from nxtrade.network import GraphLike
-from nxtrade.nulls.comparison import choose_statistics
+from nxtrade.nulls.comparison import Comparison, named_statistics
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import FoundModel
+from nxtrade.nulls.monte_carlo import excess_over
+from nxtrade.nulls.sampling import as_modelled, backbone
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike
-from nxtrade.nulls.verdicts import judge
 from nxtrade.parallel.batch import run_batch
 from nxtrade.testing.rules import ContractError, numbers_for, resolve
 
@@ -122,7 +123,7 @@ def simulated_network(n: int, density: float, kind: str, rng: Rng) -> Network:
     return replace(network, groups=groups) if kind == "two-mode" else network
 
 
-Case = tuple[Ensemble, dict[str, Any], list[FoundStatistic]]
+Case = tuple[Ensemble, dict[str, Any], Sequence[FoundStatistic]]
 
 
 def _first_that_fits(prepare: Callable[[Network], Case], n: int, density: float) -> Case:
@@ -146,14 +147,16 @@ def _prepare(
         entries = registry.statistics.entries(network)
         fitting = [each for each in entries if each.weighted <= found.entry.weighted]
         statistics = [each.name for each in fitting if set(each.needs) <= set(options)]
-    return truth, keywords, choose_statistics(statistics, truth.network, truth, options)
+    network = as_modelled(truth.network, truth)
+    chosen = named_statistics(statistics, network, "weight", network, options)
+    return truth, keywords, [each.labelled(network) for each in chosen]
 
 
 def _trial(
     found: FoundModel,
     truth: Ensemble,
     keywords: dict[str, Any],
-    statistics: list[FoundStatistic],
+    statistics: Sequence[FoundStatistic],
     samples: int,
     exact: bool,
     share: float | None,
@@ -161,18 +164,25 @@ def _trial(
     rng: Rng,
 ) -> dict[str, dict[Any, Array]]:
     ensemble = found.fit(truth.draw(rng), **keywords)
-    results = judge(ensemble.network, ensemble, statistics, samples, rng, exact, share)
-    return {
-        name: dict(zip(each.labels, _ranks(each.tally, each.observed), strict=True))
-        for name, each in results.items()
-    }
+    network = as_modelled(ensemble.network, ensemble)
+    sampled = Comparison(network, ensemble, statistics, share).null_distribution(
+        samples, rng, exact
+    )
+    tested, ranks = backbone(network, share), {}
+    for each in (each.labelled(tested) for each in statistics):
+        observed = dict(zip(each.labels_on(tested), each.observed(tested), strict=True))
+        table = sampled[each.name]
+        values = np.array([observed.get(label, 0) for label in table], float)
+        ranks[each.name] = dict(zip(table, _ranks(table.to_numpy(), values), strict=True))
+    return ranks
 
 
-def _ranks(tally: Any, observed: Array) -> Array:
+def _ranks(sampled: Array, observed: Array) -> Array:
     """For each value, the range of its rank among the samples, from 0 to 1. NaN if all tie."""
-    low, high = tally.count - tally.at_least, tally.at_most + 1
-    varies = np.isfinite(observed) & (tally.beyond < tally.count)
-    return np.where(varies, np.array([low, high]) / (tally.count + 1), np.nan).T
+    excess = excess_over(observed, sampled)
+    count, below, above = (each.sum(axis=0) for each in (~np.isnan(excess), excess < 0, excess > 0))
+    varies = np.isfinite(observed) & (below + above > 0)
+    return np.where(varies, np.array([below, count - above + 1]) / (count + 1), np.nan).T
 
 
 def _summary(runs: list[dict[Any, Array]], by_node: bool) -> tuple[float, float, float] | None:

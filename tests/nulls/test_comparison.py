@@ -17,7 +17,6 @@ from nxtrade.errors import (
     UnknownNameError,
     UnsupportedError,
 )
-from nxtrade.nulls.tally import Tally
 from nxtrade.testing import graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*samples are too few")
@@ -40,20 +39,6 @@ def test_an_ensemble_is_matched_by_label():
     pd.testing.assert_frame_equal(nt.compare(H, nt.fit(G)), nt.compare(H), atol=1e-7)
     with pytest.raises(InputError, match="same nodes"):
         nt.compare(nx.path_graph(3, nx.DiGraph), nt.fit(G))
-
-
-def test_tallies_in_pieces_equal_the_plain_formulas():
-    rng = np.random.default_rng(1)
-    samples = rng.integers(5, size=(60, 4)) + np.array([0, 0, 1e11, 0])
-    samples[rng.random(samples.shape) < 0.2] = np.nan
-    observed = np.array([0, 4, 1e11 + 1, np.nan])
-    tally = Tally.of(samples[:7], observed) + Tally.of(samples[7:], observed)
-    summary, n = tally.summary(observed), np.isfinite(samples).sum(axis=0)
-    tail = np.minimum((samples >= observed).sum(axis=0), (samples <= observed).sum(axis=0))
-    assert np.allclose(summary["mean"], np.nanmean(samples, axis=0), rtol=1e-14)
-    assert np.allclose(summary["std"], np.nanstd(samples, axis=0, ddof=1))
-    assert np.allclose(summary["p"][:3], np.minimum(1, 2 * (1 + tail) / (1 + n))[:3])
-    assert np.isnan([summary["p"][3], summary["z"][3]]).all()
 
 
 def test_q_values_equal_scipys():
@@ -200,22 +185,6 @@ def test_a_chain_that_hardly_moves_still_gives_valid_tests():
     graphs = (nx.gnp_random_graph(14, 0.4, seed, directed=True) for seed in range(20))
     p = [nt.compare(H, "rewiring", "clustering_tot", 19, rng, swaps=12).p for H in graphs]
     assert 0.04 < np.mean(np.concatenate(p) <= 0.1) < 0.13
-
-
-@pytest.mark.parametrize("law", [stats.norm(), stats.gamma(3)])
-def test_a_fitted_tail_is_near_the_true_one_and_marked(law):
-    samples = law.rvs((500, 3), random_state=1)
-    samples[:, 1] = samples[:, 1].round()  # too few distinct values
-    observed = law.isf([1e-4, 1e-4, 0.3])
-    tally = Tally.of(samples[:99], observed) + Tally.of(samples[99:], observed)
-    summary = tally.summary(observed)
-    assert summary["fitted"].tolist() == [True, False, False]
-    assert 2e-5 < summary["p"][0] < 2e-3
-    assert summary["p"][1] == pytest.approx(2 * (1 + np.sum(samples[:, 1] >= observed[1])) / 501)
-    first = samples[:, 0]
-    z = (observed[0] - first.mean()) / first.std(ddof=1) / np.sqrt(1 + 1 / 500)
-    tails = stats.t.sf(z, 499), stats.pearson3.sf(z, stats.skew(first))
-    assert summary["p"][0] == pytest.approx(2 * max(tails))
 
 
 @pytest.mark.slow

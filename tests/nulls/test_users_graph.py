@@ -20,11 +20,47 @@ def compare(G, function, model=None, **options):
     return nt.compare(G, model, function, 20, 1, n_jobs=1, **options).droplevel("statistic")
 
 
-def test_under_a_binary_model_neither_network_nor_samples_have_weights():
-    row = compare(KARATE, lambda G: G.size("weight")).iloc[0]
-    assert row["observed"] == row["mean"] == 78
-    with pytest.raises(InputError, match="model of weights"):
-        compare(KARATE, lambda G: sum(G[u][v]["weight"] for u, v in G.edges))
+def weighted_clustering(G):
+    return nx.average_clustering(G, weight="weight")
+
+
+def test_a_function_that_reads_weights_sees_them_and_gets_a_model_of_weights():
+    G = nx.les_miserables_graph()
+    table = nt.compare(G, None, [weighted_clustering, nx.transitivity], 20, 1, n_jobs=1)
+    assert table["observed"].tolist() == pytest.approx([weighted_clustering(G), nx.transitivity(G)])
+    assert table.attrs["model"] == "lognormal"
+    assert (table["std"] > 0).all()  # the other function gets samples whose links move
+
+
+@pytest.mark.parametrize(
+    "function", [weighted_clustering, nx.pagerank, lambda G: G[0][1]["weight"], nx.Graph.size]
+)
+def test_with_a_binary_model_named_a_function_that_reads_weights_is_a_question(function):
+    if function is nx.Graph.size:
+        assert compare(KARATE, function, "ubcm")["observed"].item() == 78
+        return
+    with pytest.raises(InputError, match=r"reads weights.*lognormal.*weight=None"):
+        compare(KARATE, function, "ubcm")
+
+
+def test_weights_can_be_ignored_and_weights_of_one_are_none():
+    assert compare(KARATE, lambda G: G.size("weight"), weight=None)["mean"].item() == 78
+    ones = nx.Graph((u, v, {"weight": 1}) for u, v in KARATE.edges)
+    table = compare(ones, lambda G: sum(G[u][v]["weight"] for u, v in G.edges))
+    assert (table.attrs["model"], table["mean"].item()) == ("ubcm", 78)
+
+
+def test_observed_is_the_value_on_the_users_graph_or_an_error():
+    looped = nx.Graph([*KARATE.edges, (0, 0)])
+    assert compare(looped, nx.number_of_edges).loc[:, ["observed", "mean"]].eq(79).all(axis=None)
+    parallel = nx.MultiGraph([*KARATE.edges, (0, 1)])
+    with pytest.raises(InputError, match="parallel edges"):
+        compare(parallel, nx.number_of_edges)
+    assert compare(parallel, nx.diameter, "rewiring", swaps=1)["observed"].item() == 5
+    valued = KARATE.copy()
+    nx.set_edge_attributes(valued, 2, "value")
+    with pytest.raises(InputError, match="edge attribute 'weight'"):
+        compare(valued, lambda G: G.size("weight"), weight="value")
 
 
 @pytest.mark.slow

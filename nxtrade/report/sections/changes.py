@@ -9,6 +9,7 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade import registry
+from nxtrade.errors import all_that_work
 from nxtrade.network import Network
 from nxtrade.registry import defaults
 from nxtrade.registry.defaults import FLOW_DISTANCE, LINK_DISTANCE
@@ -20,7 +21,6 @@ from nxtrade.report.plot import charts
 from nxtrade.report.wording import Part, Wording, download, with_headings
 from nxtrade.report.words import listing, percent
 from nxtrade.studies import yearly_change
-from nxtrade.studies.null_study.left_out import all_that_work
 from nxtrade.studies.yearly_change import COMMON, distances_in
 
 TITLE = "What changed"

@@ -10,11 +10,12 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade import registry
-from nxtrade._utils.seeds import as_rng
 from nxtrade._utils.significance import LEVEL
-from nxtrade.errors import LimitError
+from nxtrade.errors import LimitError, all_that_work, collect_cautions, each_that_works
 from nxtrade.network import Network
+from nxtrade.nulls.comparison import Comparison
 from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.sampling import as_modelled
 from nxtrade.nulls.statistics import FoundStatistic, find_statistic
 from nxtrade.registry import defaults
 from nxtrade.registry.adapters import PlainStatistic
@@ -32,10 +33,8 @@ from nxtrade.report.wording import (
 )
 from nxtrade.report.words import apart, count, fixed
 from nxtrade.studies.null_study import against_degree, summarise
-from nxtrade.studies.null_study.left_out import each_that_works, warn_of
-from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, Plan, Sampling
+from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, Study
 from nxtrade.studies.null_study.summary import FEWEST_SAMPLES
-from nxtrade.studies.null_study.trends import compare_surviving
 
 MOST_FOR_PLAIN_FUNCTIONS = 20_000  # nodes and links; each sample must become a networkx graph
 
@@ -110,14 +109,20 @@ def compute(data: ReportData) -> Degrees:
     statistics = statistics_for(data, weighted=False, more=whole)
     trends = trends_of(data, ensemble, statistics)
 
-    failures: dict[str, str] = {}
     by_node = list(trends.nodes.index.unique("statistic"))
     working = [
         each for each in statistics if each.entry.name in by_node or each.entry.labels is not None
     ]
-    compared = compare_surviving(network, ensemble, working, data.n_samples, data.seed, failures)
-    warn_of("statistic", failures)
-    tests = pd.concat(each.table for each in compared)
+
+    def test(names: list[str]) -> pd.DataFrame:
+        chosen = [each for each in working if each.name in names]
+        comparison = Comparison(as_modelled(network, ensemble), ensemble, chosen)
+        with collect_cautions() as cautions:
+            table = comparison.table(data.n_samples, data.seed)
+        table.attrs["cautions"] = cautions
+        return table
+
+    tests = all_that_work("statistic", [each.name for each in working], test)
     of_nodes = tests.index.get_level_values("statistic").isin(by_node)
     row = tests[tests.index.isin(whole[:1], "statistic")].dropna(subset="p")
     first = row.iloc[0] if len(row) else None
@@ -127,7 +132,7 @@ def compute(data: ReportData) -> Degrees:
         tests[~of_nodes].rename_axis(["statistic", "label"]),
         first,
         math.nan if first is None else first["p"],
-        [caution for each in compared for caution in each.cautions.values()],
+        tests.attrs["cautions"],
     )
 
 
@@ -150,11 +155,8 @@ def trends_of(data: ReportData, ensemble: Ensemble, statistics: list[FoundStatis
     """Those of the statistics that have one value a node, with ranges for their summaries."""
     network = ensemble.network
     samples = int(np.clip(data.n_samples // 4, FEWEST_SAMPLES, SAMPLES_FOR_A_RANGE))
-    plan = Plan.of(statistics, network, Sampling(samples))
-    (nodes, summary, _), warnings = Plan(plan.trends, [], plan.sampling).apply(
-        network, ensemble, as_rng(data.seed)
-    )
-    warnings.warn()
+    study = Study.of([each for each in statistics if each.by_node], network, samples)
+    nodes, summary, _ = study.tables(as_modelled(network, ensemble), ensemble, data.seed)
     assert nodes is not None
     assert summary is not None
     main = main_statistics(network, ensemble.entry.weighted)

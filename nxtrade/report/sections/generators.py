@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.errors import LimitError
+from nxtrade.errors import LimitError, all_that_work
 from nxtrade.registry.options import has_needs
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name, method_title
@@ -13,7 +13,6 @@ from nxtrade.report.page import Block, Figure, Section, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import fixed, number
-from nxtrade.studies.null_study.left_out import all_that_work
 from nxtrade.studies.resemblance import rank_generators
 
 COPIES = 5

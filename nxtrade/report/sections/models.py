@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade.errors import GraphKindError
+from nxtrade.errors import GraphKindError, each_that_works
 from nxtrade.nulls.fitting import find_model
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name
@@ -15,7 +15,6 @@ from nxtrade.report.page import Block, Figure, Section, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import number
-from nxtrade.studies.null_study.left_out import each_that_works
 from nxtrade.trade.panels import among
 
 TITLE = "Which null model fits best"

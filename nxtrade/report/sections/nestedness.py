@@ -8,9 +8,6 @@ import pandas as pd
 import nxtrade as nt
 from nxtrade._utils.significance import LEVEL
 from nxtrade.network import Network
-from nxtrade.nulls.comparison import compare_found
-from nxtrade.nulls.sampling import measure_samples
-from nxtrade.nulls.statistics import find_statistic
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
 from nxtrade.report.images import Panel
@@ -37,11 +34,8 @@ def applies(data: ReportData) -> bool:
 
 def compute(data: ReportData) -> Nestedness:
     ensemble = nt.fit(data.network.to_undirected(), weight=None)
-    nodf = find_statistic(nt.registry.statistics.built_in(defaults.NESTEDNESS), ensemble.network)
-    test, _ = compare_found(
-        ensemble.network, ensemble, [nodf], data.n_samples, data.seed, formulas=False
-    )
-    [example] = measure_samples(ensemble, lambda sample: sample, 1, data.seed)
+    test = nt.compare(ensemble.network, ensemble, defaults.NESTEDNESS, data.n_samples, data.seed)
+    example = Network.from_graph(ensemble.sample(data.seed, exact=True))
     return Nestedness(test.droplevel("node"), test["p"].iloc[0], example)
 
 

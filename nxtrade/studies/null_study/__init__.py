@@ -1,9 +1,8 @@
 """What do degrees explain? The study of Squartini, Fagiolo and Garlaschelli, on any flow table."""
 
-from nxtrade.studies.null_study.one_network import Tables, of_graph
+from nxtrade.studies.null_study.one_network import Tables, against_degree, of_graph
 from nxtrade.studies.null_study.study import NullStudy, Slices, run
 from nxtrade.studies.null_study.summary import summarise
-from nxtrade.studies.null_study.trends import against_degree
 from nxtrade.trade.merging import merge_countries
 from nxtrade.trade.panels import Panel, balanced_panel
 

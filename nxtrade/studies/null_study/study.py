@@ -1,24 +1,26 @@
 """The whole study: every year and every product, undirected and directed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from nxtrade import registry
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import BatchError, InputError, reason
+from nxtrade.errors import BatchError, InputError, caution, collect_cautions, reason, with_cautions
 from nxtrade.io.flows.products import as_list, digits_in
 from nxtrade.kit import Rng, ratio
 from nxtrade.network import Network
+from nxtrade.nulls.comparison import Statistics, with_names
 from nxtrade.nulls.fitting import ModelLike
+from nxtrade.nulls.options import Fit, fitter
+from nxtrade.nulls.sampling import as_modelled
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.null_study.left_out import warn_of
-from nxtrade.studies.null_study.one_network import Plan, Sampling, Tables, Troubles
-from nxtrade.studies.null_study.question import Fit, Question, Statistics
+from nxtrade.studies.null_study.one_network import Study, StudyConfig, Tables
 from nxtrade.studies.null_study.summary import Intervals, stacked
-from nxtrade.studies.null_study.trends import join_kinds
 from nxtrade.trade.choices import NAMES, TradeChoices
 from nxtrade.trade.networks import trade_year
 from nxtrade.trade.panels import Panel, panel_of
@@ -60,14 +62,17 @@ class NullStudy:
         by_product: The study of each product in the last year, or None if there is but one.
         panel: The balanced panel, or None if each year keeps its own countries.
         notes: What was read, folded and left out.
+        cautions: What needs care in these results. They are also given as warnings.
     """
 
     by_year: Slices
     by_product: Slices | None
     panel: Panel | None
     notes: list[str] = field(default_factory=list, repr=False)
+    cautions: tuple[str, ...] = field(default=(), repr=False)
 
 
+@with_cautions
 def run(
     flows: pd.DataFrame,
     *,
@@ -109,6 +114,9 @@ def run(
         Tidy tables. `by_year.sizes` also has the mean ANND, and its yearly growth beside that of
         density. `by_product.sizes` also has each product's value per link and share.
 
+    See Also:
+        `of_graph` studies one graph of any kind, and `compare` tests single countries.
+
     Examples:
         >>> import nxtrade as nt
         >>> study = run(nt.simulated_world().flows, directed=False, samples=0)
@@ -119,21 +127,38 @@ def run(
         Squartini, Fagiolo and Garlaschelli, Phys. Rev. E 84, 046117 (2011).
     """
     options = {name: choices.pop(name) for name in list(choices) if name not in NAMES}
-    questions = Question.of(model, statistics, options).by_kind(directed)
-    sampling = Sampling(samples, exact, intervals)
+    configs = _by_kind(StudyConfig(model, statistics, options, samples, exact, intervals), directed)
     chosen, rng = TradeChoices.of(merge=merge, **choices).resolved(flows), as_rng(seed)
     years = trade_years(flows, chosen)
     panel = panel_of(years) if balanced else None
     networks = panel.networks if panel else {year: each.network for year, each in years.items()}
-    by_year = study_years(networks, questions, sampling, rng)
-    by_product = study_products(flows, chosen, questions, sampling, rng)
+    by_year = _study_years(networks, configs, rng)
+    by_product = _study_products(flows, chosen, configs, rng)
     return NullStudy(by_year, by_product, panel, notes_on(years))
 
 
-def study_years(
+def _by_kind(config: StudyConfig, directed: bool | None) -> dict[bool, StudyConfig]:
+    """For the undirected and the directed network, the statistics that take it."""
+    if directed is not None:
+        return {directed: config}
+    kinds = [kind for kind in (False, True) if _takes(registry.null_models, config.model, kind)]
+    if len(kinds) == 1 or not config.statistics:
+        return dict.fromkeys(kinds, config)
+    configs, named = {}, with_names(config.statistics)
+    for kind in kinds:
+        if part := [pair for pair in named if _takes(registry.statistics, pair[1], kind)]:
+            chosen = dict(part) if part[0][0] else [each for _, each in part]
+            configs[kind] = replace(config, statistics=chosen)  # type: ignore[arg-type]
+    return configs
+
+
+def _takes(methods: Any, method: Any, directed: bool) -> bool:
+    return not isinstance(method, str) or methods.entry(method).takes(directed)
+
+
+def _study_years(
     networks: Mapping[Any, Network],
-    questions: Mapping[bool, Question],
-    sampling: Sampling,
+    configs: Mapping[bool, StudyConfig],
     seed: Seed,
 ) -> Slices:
     """The study by year."""
@@ -142,14 +167,13 @@ def study_years(
     gaps = pd.Series(sizes.index, sizes.index, dtype=float).diff()
     for name in "undirected_density", "mean_annd":
         sizes[f"{name}_growth"] = (sizes[name] / sizes[name].shift()) ** (1 / gaps) - 1
-    return _slices(networks, sizes, questions, sampling, seed)
+    return _slices(networks, sizes, configs, seed)
 
 
-def study_products(
+def _study_products(
     flows: pd.DataFrame,
     choices: TradeChoices,
-    questions: Mapping[bool, Question],
-    sampling: Sampling,
+    configs: Mapping[bool, StudyConfig],
     seed: Seed,
 ) -> Slices | None:
     """The study by product in the last year, from the most valuable down; None for one product."""
@@ -159,7 +183,7 @@ def study_products(
     sizes["value_per_link"] = ratio(sizes["value"], sizes["links"])
     sizes["share"] = ratio(sizes["value"], sizes["value"].sum())
     traded = {code: networks[code] for code in sizes.index[sizes["links"] > 0]}
-    return _slices(traded, sizes, questions, sampling, seed)
+    return _slices(traded, sizes, configs, seed)
 
 
 def product_networks(flows: pd.DataFrame, choices: TradeChoices) -> dict[Any, Network]:
@@ -220,24 +244,29 @@ def _mean_annd(network: Network) -> float:
 def _slices(
     networks: Mapping[Any, Network],
     sizes: pd.DataFrame,
-    questions: Mapping[bool, Question],
-    sampling: Sampling,
+    configs: Mapping[bool, StudyConfig],
     seed: Seed,
 ) -> Slices:
-    level, plans = sizes.index.name, {}
+    level, studies = sizes.index.name, {}
     fullest = max(networks.values(), key=lambda network: network.n_links)
-    for directed, question in questions.items():
-        example = fullest if directed else fullest.to_undirected()
-        fit = question.fitter(example)
-        plans[directed] = fit, Plan.of(question.found(example, fit(example)), example, sampling)
-    try:
-        results = run_batch(partial(_compare, plans), networks, f"Each {level}", seed=seed)
-    except BatchError as error:
-        results = error.results
-        warn_of(level, {name: reason(cause) for name, cause in error.failures.items()})
-    reduce(Troubles.__or__, (troubles for _, troubles in results.values())).warn()
+    with collect_cautions() as cautions:
+        for directed, config in configs.items():
+            example = fullest if directed else fullest.to_undirected()
+            study, *_ = config.prepare(example, "weight")
+            fit = fitter(example, config.model, study.statistics, config.options)
+            studies[directed] = fit, study
+        try:
+            results = run_batch(partial(_compare, studies), networks, f"Each {level}", seed=seed)
+            failures: Mapping[Any, BaseException] = {}
+        except BatchError as error:
+            results, failures = error.results, error.failures
+    for name, cause in failures.items():
+        caution(f"The {level} {name!r} was left out. {reason(cause)}")
+    # Of the cautions that differ only in their figures, the first stands for all.
+    for text in {re.sub(r"[\d,.]+", "", text): text for text in reversed(cautions)}.values():
+        caution(text)
     nodes, summary, whole = (
-        _stack({key: tables[part] for key, (tables, _) in results.items()}, level)
+        _stack({key: tables[part] for key, tables in results.items()}, level)
         for part in range(len(Tables._fields))
     )
     return Slices(nodes, summary, sizes, whole)
@@ -251,14 +280,22 @@ def _stack(tables: Mapping[Any, pd.DataFrame | None], level: str) -> pd.DataFram
     return table
 
 
-def _compare(
-    plans: Mapping[bool, tuple[Fit, Plan]], network: Network, rng: Rng
-) -> tuple[Tables, Troubles]:
-    kinds, troubles = [], Troubles()
-    for directed, (fit, plan) in plans.items():
+def _compare(studies: Mapping[bool, tuple[Fit, Study]], network: Network, rng: Rng) -> Tables:
+    kinds = []
+    for directed, (fit, study) in studies.items():
         ensemble = fit(network if directed else network.to_undirected())
-        tables, more = plan.apply(ensemble.network, ensemble, rng)
-        kinds.append(tables)
-        troubles |= more
+        kinds.append(study.tables(as_modelled(ensemble.network, ensemble), ensemble, rng))
     parts = ([table for table in both if table is not None] for both in zip(*kinds, strict=True))
-    return Tables(*(join_kinds(*both) if both else None for both in parts)), troubles
+    return Tables(*(_join_kinds(*both) if both else None for both in parts))
+
+
+def _join_kinds(first: pd.DataFrame, directed: pd.DataFrame | None = None) -> pd.DataFrame:
+    """One table, indexed first by statistic, from those of the undirected and directed network."""
+    if directed is None:
+        return first
+    names = {name: f"{name} (undirected)" for name in directed.index.unique("statistic")}
+    table = pd.concat([first.rename(names, level="statistic"), directed])
+    if "against" in first.attrs:
+        against = {names.get(name, name): x for name, x in first.attrs["against"].items()}
+        table.attrs = {"against": against | directed.attrs["against"]}
+    return table

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from nxtrade._utils.checks import check_choice
-from nxtrade._utils.significance import LEVEL
+from nxtrade._utils.significance import LEVEL, Scale, is_substantial
 from nxtrade.kit import ratio
 from nxtrade.network import Array
 
@@ -30,7 +30,11 @@ def summarise(nodes: pd.DataFrame, intervals: Intervals = "range") -> pd.DataFra
 
     Returns:
         For each measure, its `value` and the number of `nodes` used: those with both an observed
-        and an expected value.
+        and an expected value. `r_` is Pearson's correlation and `rank_` is Spearman's. `explained`
+        is 1 − Σ(observed − expected)² / Σ(observed − mean)².
+
+    See Also:
+        `against_degree` makes the table of nodes.
     """
     check_choice(intervals, "kind of intervals", ("range", "paper"))
     levels = list(nodes.index.names[:-1])
@@ -44,7 +48,8 @@ def summary_of(
 ) -> pd.DataFrame:
     """One statistic's measures. `samples` holds degrees and values, by sample and node.
 
-    Only `exact` samples make a test, and so say whether a value departs.
+    A value departs if it is outside its range and differs substantially from the median. Only
+    `exact` samples make a test, and can say so.
     """
     degree, observed, expected = rows[_COLUMNS].to_numpy(float).T
     found = _measures(degree[None], observed[None], expected)
@@ -57,12 +62,24 @@ def summary_of(
         drawn |= {name: np.resize(found[name], len(samples[0])) for name in _OF_THE_MODEL}
         median, low, high = np.array([_range(each) for each in drawn.values()]).T
     margin = _NOISE * np.abs(values)
-    departs = pd.array((values < low - margin) | (values > high + margin), "boolean")
+    scales = [_scale(name, observed) for name in found]
+    substantial = np.array(list(map(is_substantial, values, median, scales)))
+    departs = pd.array(
+        ((values < low - margin) | (values > high + margin)) & substantial, "boolean"
+    )
     departs[np.isnan(low + values) | (not exact)] = pd.NA
     if intervals == "paper":
         low, high = np.array([_paper_interval(name, found, n_nodes) for name in found]).T
     columns = {"value": values, "low": low, "high": high, "nodes": n_nodes, "median": median}
     return pd.DataFrame(columns | {"departs": departs}, pd.Index(list(found), name="measure"))
+
+
+def _scale(measure: str, observed: Array) -> Scale:
+    """How the size of a difference in this measure is judged."""
+    kind = measure.partition("_")[0]
+    if kind == "mean" and not (np.abs(observed) > 1).any():
+        return "correlation" if (observed < 0).any() else "share"
+    return "count" if kind in ("mean", "std") else "correlation"
 
 
 def stacked(parts: Mapping, levels: list) -> pd.DataFrame:

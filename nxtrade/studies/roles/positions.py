@@ -15,7 +15,7 @@ from nxtrade.graphlets.positions import broker_counts, position_correlations
 from nxtrade.kit import Array, Network, ratio
 from nxtrade.network import GraphLike
 from nxtrade.nulls.fitting import find_model
-from nxtrade.nulls.sampling import backbone, measure_samples
+from nxtrade.nulls.sampling import NullSamples, backbone
 
 _BROKERS = ["export broker", "import broker"]
 _PERIPHERY = ["peripheral importer", "peripheral exporter"]
@@ -74,7 +74,7 @@ def compare_brokers(
     if not observed.any():
         raise UnsupportedError("No triangle has a tail, so no node is a broker.")
     ensemble = find_model(None, network, "weights" if share else "degrees").fit(network)
-    drawn = np.array(measure_samples(ensemble, _broker_shares, samples, seed, share=share))
+    drawn = np.array(NullSamples.of(ensemble, samples, seed, share=share).map(_broker_shares))
 
     roots = np.sqrt([observed, *drawn])  # the root evens out the variances of large and small nodes
     excess = roots - roots.mean(axis=0)
