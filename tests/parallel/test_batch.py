@@ -1,6 +1,7 @@
 import os
 import signal
 import threading
+import time
 from functools import partial
 
 import joblib
@@ -11,7 +12,7 @@ from threadpoolctl import threadpool_info
 
 import nxtrade as nt
 from nxtrade._utils.progress import track
-from nxtrade.errors import BatchError, InputError, LimitError
+from nxtrade.errors import BatchError, InputError, LimitError, caution, collect_cautions
 from nxtrade.kit.threads import thread_count
 from nxtrade.parallel.batch import run_batch
 
@@ -93,7 +94,7 @@ def test_an_interrupted_batch_resumes_in_a_new_process(run_python, tmp_path):
 
         items = {n: nt.Network.from_graph(nx.path_graph(n)) for n in range(1, 7)}
         try:
-            with nt.batches(cache="cache", n_jobs=1):
+            with nt.batches(cache="cache", key="v1", n_jobs=1):
                 results = run_batch(size, items, "Test", seed=1)
         except KeyboardInterrupt:
             raise SystemExit
@@ -120,7 +121,10 @@ def test_the_cache_tells_content_and_seeds_apart(tmp_path):
     with nt.batches(cache=tmp_path):
         cached = [study(*case) for case in cases]
     assert all(table.equals(study(*case)) for table, case in zip(cached, cases, strict=True))
-    assert len(list(tmp_path.iterdir())) == 3 * 32
+    kept = len(list(tmp_path.iterdir()))
+    with nt.batches(cache=tmp_path):
+        study(G, 3)
+    assert 3 * len(list(tmp_path.iterdir())) == 4 * kept > 0
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +189,33 @@ def test_a_cluster_of_one_thread_runs_the_work():
     ):
         found = run_batch(lambda item: (item, distributed.get_worker().name), ITEMS)
     assert found == {name: (item, 0) for name, item in ITEMS.items()}
+
+
+@pytest.mark.slow
+def test_a_cluster_that_loses_its_last_worker_says_so(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr("nxtrade.parallel.batch._TIMEOUT_SECONDS", 0.5)
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(
+            host="127.0.0.1", processes=False, protocol="tcp", **options
+        ) as cluster,
+        distributed.Client(cluster) as client,
+        nt.batches(scheduler=client),
+    ):
+        threading.Timer(0.5, cluster.scale, [0]).start()
+        with pytest.raises(InputError, match="lost its last worker"):
+            run_batch(time.sleep, dict.fromkeys(range(100), 0.1))
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_processes_hand_back_cautions_and_stop_without_a_warning():
+    with collect_cautions() as cautions:
+        run_batch(caution, {1: "One.", 2: "Two."}, n_jobs=2, prefer="processes")
+    assert cautions == ["One.", "Two."]
+    with pytest.raises(ZeroDivisionError):
+        run_batch(lambda item: 1 / item, ITEMS, n_jobs=2, prefer="processes", keep_going=False)
 
 
 @pytest.mark.slow

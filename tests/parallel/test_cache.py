@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 
 import nxtrade as nt
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import NxtradeWarning, caution, collect_cautions
 from nxtrade.parallel import cache
-from nxtrade.parallel.fingerprints import fingerprint
+from nxtrade.parallel.cache import fingerprint
 
 
 @pytest.fixture(autouse=True)
@@ -26,9 +26,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
 
-def cached(function, *items):
+def cached(function, *items, key="v1"):
     with nt.batches(cache="cache", n_jobs=1):
-        return list(nt.run_batch(function, dict(enumerate(items))).values())
+        return list(nt.run_batch(function, dict(enumerate(items)), key=key).values())
 
 
 def shout(item):
@@ -62,32 +62,55 @@ class Scale:
 """
 
 
-@pytest.mark.filterwarnings("error::nxtrade.errors.NxtradeWarning")
 @pytest.mark.parametrize("source", WORK.values(), ids=WORK)
-def test_an_edit_of_imported_code_is_seen(source):
-    def run(factor):
+def test_your_own_code_is_kept_only_under_a_key(source):
+    def run(factor, key):
         Path("helper.py").write_text(HELPER.format(factor))
         importlib.invalidate_caches()
         try:
-            return cached(importlib.import_module("study").work, 10)
+            with collect_cautions() as cautions:
+                [result] = cached(importlib.import_module("study").work, 10, key=key)
         finally:
-            del sys.modules["helper"], sys.modules["study"]
+            sys.modules.pop("helper", None), sys.modules.pop("study")
+        return result, ["key=" in text for text in cautions]
 
     Path("study.py").write_text(source)
-    assert [run(2), run(3), run(2)] == [[20], [30], [20]]
+    assert [run(2, None), run(3, None)] == [(20, [True]), (30, [True])]
+    assert not list(Path("cache").iterdir())
+    assert [run(2, "a"), run(3, "b"), run(2, "a")] == [(20, []), (30, []), (20, [])]
     assert len(list(Path("cache").iterdir())) == 2
 
 
-def test_a_file_that_was_read_is_part_of_the_key(capsys):
-    def total(year):
-        print("computed")
-        return int(pd.read_csv(f"{year}.csv").value.sum())
+def test_functions_that_share_a_key_and_a_name_are_told_apart():
+    def scaled(factor):
+        return lambda x: x * factor
 
-    Path("2001.csv").write_text("value\n1\n")
-    assert cached(total, 2001) == cached(total, 2001) == [1]
-    assert capsys.readouterr().out.count("computed") == 1
-    Path("2001.csv").write_text("value\n1\n2\n")
-    assert cached(total, 2001) == [3]
+    functions = lambda x: x + 1, lambda x: x - 1, scaled(2), scaled(3)
+    assert [cached(each, 10) for each in functions] == [[11], [9], [20], [30]]
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_file_that_an_item_names_is_part_of_it(kind):
+    def links():
+        return cached(nt.read_graph, kind("links.txt"), key=None)[0].number_of_edges()
+
+    Path("links.txt").write_text("a b\n")
+    assert links() == links() == 1
+    assert len(list(Path("cache").iterdir())) == 1
+    Path("links.txt").write_text("a b\nb c\n")
+    assert links() == 2
+
+
+def test_cautions_come_back_from_the_cache(capsys):
+    def careful(item):
+        print("computed")
+        caution(f"Mind {item}.")
+
+    for _ in range(2):
+        with collect_cautions() as cautions:
+            cached(careful, 1, 2)
+        assert cautions == ["Mind 1.", "Mind 2."]
+    assert capsys.readouterr().out.count("computed") == 2
 
 
 def test_a_damaged_or_misplaced_entry_is_computed_again(capsys):
@@ -113,19 +136,15 @@ def test_an_entry_that_cannot_be_loaded_here_is_computed_again(monkeypatch):
 
 
 def test_other_versions_share_no_entry(monkeypatch, capsys):
-    assert any("pandas-" in name for name, _ in cache.versions())
+    assert any("pandas-" in name for name in cache.versions())
     cached(shout, 1)
     monkeypatch.setattr(cache, "versions", list)
     cached(shout, 1)
     assert capsys.readouterr().out.count("computed") == 2
 
 
-@pytest.mark.parametrize(
-    "function",
-    [partial(lambda lock, x: x, threading.Lock()), lambda x: eval("x")],
-    ids=["lock", "eval"],
-)
-def test_what_cannot_be_known_is_not_kept(function):
+def test_what_cannot_be_hashed_is_not_kept():
+    function = partial(lambda lock, x: x, threading.Lock())
     with pytest.warns(NxtradeWarning, match="not kept"):
         assert cached(function, 1, 2) == [1, 2]
     assert not list(Path("cache").iterdir())
@@ -168,7 +187,7 @@ def test_a_new_process_finds_the_work_unless_a_registered_method_changed(run_pyt
             assert "USA" not in {"a", "b", "c"}
             return nt.distance(G, G, "mine")
 
-        with nt.batches(cache="finished", n_jobs=1):
+        with nt.batches(cache="finished", key="v1", n_jobs=1):
             print(nt.run_batch(study, networks, seed=1)[2010])
     """
     runs = [
