@@ -27,6 +27,7 @@ from .io import read_graph as read_graph
 from .io import read_indicators as read_indicators
 from .network import Network as Network
 from .nulls.comparison import compare as compare
+from .nulls.comparison import null_distribution as null_distribution
 from .nulls.ensemble import Ensemble as Ensemble
 from .nulls.fitting import fit as fit
 from .nulls.links import compare_links as compare_links

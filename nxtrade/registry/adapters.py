@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import nxtrade
@@ -46,16 +47,21 @@ class PlainStatistic(Plain):
     n_arguments = 1
 
     def values(self, network: Network) -> Mapping[Hashable, Any]:
-        """The function's result, with one number filed under the statistic's name."""
+        """The function's result by label: its own name for one number, (row, column) in a table."""
         result = self.function(self.view(network))
-        if hasattr(result, "__float__") and not hasattr(result, "keys"):
-            return {self.entry.name: result}
+        pairs: Iterable[tuple[Hashable, Any]]
         try:
-            return dict(result)
+            if hasattr(result, "columns"):
+                pairs = zip(product(result.index, result.columns), result.values.flat, strict=True)
+            elif hasattr(result, "__float__") and not hasattr(result, "keys"):
+                return {self.entry.name: float(result)}
+            else:
+                pairs = dict(result).items()
+            return {label: math.nan if value is None else float(value) for label, value in pairs}
         except (TypeError, ValueError) as error:
             raise InputError(
                 f"The statistic {self.entry.name!r} gave a {type(result).__name__}. "
-                "It must give a dict or one number."
+                "It must give one number, or a dict, Series or DataFrame of numbers."
             ) from error
 
     def is_undefined(self, values: Mapping[Hashable, Any]) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import nxtrade as nt
@@ -149,3 +150,18 @@ def test_a_function_as_the_model_is_weighted_if_its_graphs_are():
         nt.fit(KARATE, swap, swap=3)
     with pytest.raises(InputError, match="return its graph"):
         nt.fit(KARATE, lambda G, rng: None)
+
+
+def test_a_data_frame_gives_a_value_for_each_row_and_column():
+    def function(G):
+        return pd.DataFrame({"degree": dict(G.degree), "triangles": nx.triangles(G)})
+
+    table = compare(KARATE, function)
+    assert table["observed"].to_dict() == function(KARATE).stack().to_dict()
+    assert table["std"].to_dict()[0, "degree"] == 0 < table["std"].to_dict()[0, "triangles"]
+
+
+@pytest.mark.parametrize("result", [np.ones(3), "text", {0: "text"}, {0: [1, 2]}, None])
+def test_a_result_that_is_not_numbers_is_an_error(result):
+    with pytest.raises(InputError, match="must give"):
+        compare(KARATE, lambda G: result)
