@@ -37,9 +37,16 @@ def label_index(labels: Iterable[Hashable]) -> pd.Index:
 
 
 def compress(
-    nodes: Sequence[Hashable], sources: Array, targets: Array, weights: Any
+    nodes: Sequence[Hashable],
+    sources: Array,
+    targets: Array,
+    weights: Any,
+    missing: Array | None = None,
 ) -> tuple[Array, Array, Array | None]:
-    """Sorted rows without loops, repeats or zero weights."""
+    """Sorted compressed rows without loops, repeats or zero weights.
+
+    `missing` marks the links that lack a weight. They get NaN, whatever `weights` holds for them.
+    """
     keep = sources != targets
     if weights is None:
         values = np.ones(len(sources), bool)
@@ -48,6 +55,8 @@ def compress(
             values = np.asarray(weights, float)
         except (TypeError, ValueError):
             values = np.array([each if isinstance(each, Real) else np.nan for each in weights])
+        if missing is not None:
+            values = np.where(missing, 1, values)
         bad = np.flatnonzero(keep & ~(np.isfinite(values) & (values >= 0)))
         if bad.size:
             edge = nodes[sources[bad[0]]], nodes[targets[bad[0]]]
@@ -56,6 +65,8 @@ def compress(
                 "from 0 up; weight=None ignores them."
             )
         keep &= values > 0
+        if missing is not None:
+            values[missing] = np.nan
     if not keep.all():
         sources, targets, values = sources[keep], targets[keep], values[keep]
     # Compressing by column first sorts each row in linear time.

@@ -1,10 +1,10 @@
-"""From the graphs that users have to the parts of a `Network`, and back."""
+"""Converts graphs of networkx and igraph, matrices and arrays to the parts of a `Network`."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -13,10 +13,7 @@ from scipy import sparse
 
 from nxtrade.errors import InputError
 from nxtrade.network.arrays import Array, compress
-from nxtrade.network.groups import GROUP, SIDE
-
-if TYPE_CHECKING:
-    from nxtrade.network.network import Network
+from nxtrade.network.groups import SIDE
 
 Rows: TypeAlias = tuple[Array, Array, Array | None]  # indptr, indices and weights
 
@@ -45,7 +42,7 @@ def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
     lengths = [len(row) if type(row) is dict else sum(1 for _ in row) for row in rows]
     sources = np.repeat(np.arange(len(nodes), dtype=np.int32), lengths)
 
-    weights = None
+    weights = missing = None
     if weight is not None:
         edges = list(chain.from_iterable(row.values() for row in rows))
         if G.is_multigraph():
@@ -55,10 +52,14 @@ def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
         found = any(weight in data for data in filter(None, edges))
         if edges and not found and weight != "weight":
             raise _no_such_weight(weight)
-        if found or G.is_multigraph():
-            weights = [data.get(weight, 1) for data in edges]
+        if found:
+            weights = [data.get(weight) for data in edges]
+            if None in weights:
+                missing = np.array([weight not in data for data in edges])
+        elif G.is_multigraph():
+            weights = [1] * len(edges)
 
-    links = compress(nodes, sources, targets, weights)
+    links = compress(nodes, sources, targets, weights, missing)
     node_data = [data for _, data in G.nodes(data=True)]
     disputed = nx.get_edge_attributes(G, DISPUTED) if G.graph.get(DISPUTED) else None
     return Parts(nodes, links, G.is_directed(), node_data, G.graph, disputed)
@@ -74,15 +75,16 @@ def read_igraph(G: Any, weight: str | None) -> Parts:
     nodes = columns.pop("name", G.vcount())
     if "type" in columns and set(columns["type"]) == {False, True}:
         columns.setdefault(SIDE, [int(side) for side in columns["type"]])
-    weights = None
+    weights = missing = None
     if weight in G.es.attributes():
-        weights = [1 if each is None else each for each in G.es[weight]]
+        weights = G.es[weight]
+        missing = np.array([each is None for each in weights], bool)
     elif weight not in (None, "weight") and G.ecount():
         raise _no_such_weight(weight)
     elif weight is not None and G.has_multiple():
         weights = [1] * G.ecount()
     ends = np.array(G.get_edgelist(), np.int32).reshape(-1, 2)
-    parts = read_arcs(ends[:, 0], ends[:, 1], nodes, weights, G.is_directed())
+    parts = read_arcs(ends[:, 0], ends[:, 1], nodes, weights, G.is_directed(), missing)
     rows = zip(*columns.values(), strict=True)
     return parts._replace(
         node_data=[dict(zip(columns, row, strict=True)) for row in rows],
@@ -153,6 +155,7 @@ def read_arcs(
     nodes: int | Sequence[Hashable],
     weights: ArrayLike | None,
     directed: bool,
+    missing: Array | None = None,
 ) -> Parts:
     labels = range(nodes) if isinstance(nodes, int | np.integer) else nodes
     if not isinstance(labels, range) and len(set(labels)) < len(labels):
@@ -171,32 +174,8 @@ def read_arcs(
     if not directed:
         tails, heads = np.concatenate([tails, heads]), np.concatenate([heads, tails])
         weights = None if weights is None else np.tile(weights, 2)
-    return Parts(labels, compress(labels, tails, heads, weights), directed)
-
-
-def as_networkx(network: Network) -> nx.Graph:
-    nodes = network.nodes
-    G = nx.DiGraph() if network.directed else nx.Graph()
-    G.add_nodes_from(zip(nodes, network.node_data or [{}] * len(nodes), strict=True))
-    if network.groups is not None:
-        by_node, of_graph = network.groups.as_attributes()
-        G.graph.update(of_graph)
-        for name, values in by_node.items():
-            for data, value in zip(G.nodes.values(), values, strict=True):
-                # The sides keep the user's names; the groups must match `of_graph`.
-                if name == GROUP or name not in data:
-                    data[name] = value
-    sources, targets = network.arcs()
-    once = slice(None) if network.directed else sources < targets
-    ends = [map(nodes.__getitem__, each[once].tolist()) for each in (sources, targets)]
-    if network.weights is None:
-        G.add_edges_from(zip(*ends, strict=True))
-    else:
-        G.add_weighted_edges_from(zip(*ends, network.weights[once].tolist(), strict=True))
-    if disputed := {ends: x for ends, x in (network.disputed or {}).items() if G.has_edge(*ends)}:
-        nx.set_edge_attributes(G, disputed, DISPUTED)
-        G.graph[DISPUTED] = len(disputed)
-    return G
+        missing = None if missing is None else np.tile(missing, 2)
+    return Parts(labels, compress(labels, tails, heads, weights, missing), directed)
 
 
 def _no_such_weight(weight: str | None) -> InputError:

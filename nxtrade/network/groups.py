@@ -1,4 +1,4 @@
-"""Which pairs of nodes can be linked: the one mechanism for two-mode graphs and unknown pairs."""
+"""Structural zeros: the one mechanism for two-mode graphs and for unknown pairs."""
 
 from __future__ import annotations
 
@@ -18,9 +18,10 @@ UNKNOWN = "unknown_pairs"  # of the graph: a list of (group of the source, group
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Nodes fall into groups, and each pair of groups is open or closed.
+    """A network's structural zeros: the pairs of nodes that cannot be linked.
 
-    A closed pair of nodes has no link, in the data or in any model, and is not counted as a pair.
+    Nodes fall into groups, and each pair of groups is open or closed. A closed pair of nodes is a
+    structural zero: it has no link, in the data or in any model, and is not counted as a pair.
 
     Attributes:
         of: Each node's group, numbered from 0.

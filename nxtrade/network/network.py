@@ -1,4 +1,4 @@
-"""The class. Its conversions are in foreign.py."""
+"""The immutable graph that all methods work on."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from scipy import sparse
 from nxtrade.errors import GraphKindError, InputError
 from nxtrade.network import foreign
 from nxtrade.network.arrays import Array, label_index
-from nxtrade.network.groups import Groups
+from nxtrade.network.groups import GROUP, Groups
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,8 @@ class Network:
         indptr: Node `i` sends arcs to `indices[indptr[i]:indptr[i + 1]]`.
         indices: The targets, rising within a row, without loops or repeats. An undirected
             link is stored in both rows.
-        weights: A positive weight for each entry of `indices`, or None.
+        weights: A positive weight for each entry of `indices`, or None. It is NaN for a link
+            that lacks a weight; a method that declares `weighted=True` never sees one.
         directed: Whether links have a direction.
         node_data: Each node's attributes, or None if no node has any.
         groups: Which pairs can be linked, in a two-mode network or one with unknown pairs. None
@@ -86,8 +87,9 @@ class Network:
         DataFrame whose named rows are none of its columns is a two-mode graph, with the rows as
         side 0. An igraph graph's nodes are its vertices' `name`, and its `type` gives the sides.
 
-        Loops and edges of weight 0 are left out, and parallel edges add their weights. An edge
-        without the attribute `weight` weighs 1; `weight=None` ignores all weights.
+        Loops and edges of weight 0 are left out, and parallel edges add their weights. If only some
+        edges have the attribute `weight`, an analysis that reads weights is refused.
+        `weight=None` ignores all weights.
         """
         if isinstance(G, Network):
             return replace(G, weights=None) if weight is None and G.weighted else G
@@ -188,6 +190,7 @@ class Network:
         """The sum of the links' weights; without weights, their number."""
         if self.weights is None:
             return float(self.n_links)
+        self.check_weights()
         return float(self.weights.sum()) / (1 if self.directed else 2)
 
     @property
@@ -211,6 +214,23 @@ class Network:
 
     def to_matrix(self, weighted: bool = False) -> sparse.csr_array:
         """The adjacency matrix, of ones or of weights."""
+        if weighted:
+            self.check_weights()
+        return self._matrix(weighted)
+
+    def check_weights(self) -> None:
+        """Raise an `InputError` if some links have a weight and others lack one."""
+        if self.weights is None or not (missing := np.isnan(self.weights)).any():
+            return
+        edge = tuple(self.nodes[ends[missing.argmax()]] for ends in self.arcs())
+        n_missing = missing.sum() // (1 if self.directed else 2)
+        raise InputError(
+            f"This analysis reads weights, but the weight is missing on {n_missing:,} of "
+            f"{self.n_links:,} links, such as {edge!r}. Give those links a weight or remove them, "
+            "or ignore all weights with weight=None (--unweighted on the command line)."
+        )
+
+    def _matrix(self, weighted: bool = True) -> sparse.csr_array:
         known = weighted and self.weights is not None
         data = self.weights if known else np.ones(len(self.indices))
         # scipy would otherwise widen the indices to match indptr.
@@ -219,13 +239,36 @@ class Network:
 
     def to_graph(self) -> nx.Graph:
         """A new `DiGraph` or `Graph` with these nodes, attributes, links and weights."""
-        return foreign.as_networkx(self)
+        nodes = self.nodes
+        G = nx.DiGraph() if self.directed else nx.Graph()
+        G.add_nodes_from(zip(nodes, self.node_data or [{}] * len(nodes), strict=True))
+        if self.groups is not None:
+            by_node, of_graph = self.groups.as_attributes()
+            G.graph.update(of_graph)
+            for name, values in by_node.items():
+                for data, value in zip(G.nodes.values(), values, strict=True):
+                    # The sides keep the user's names; the groups must match `of_graph`.
+                    if name == GROUP or name not in data:
+                        data[name] = value
+        sources, targets = self.arcs()
+        once = slice(None) if self.directed else sources < targets
+        ends = [map(nodes.__getitem__, each[once].tolist()) for each in (sources, targets)]
+        if self.weights is None:
+            G.add_edges_from(zip(*ends, strict=True))
+        else:
+            G.add_weighted_edges_from(zip(*ends, self.weights[once].tolist(), strict=True))
+            for arc in np.flatnonzero(np.isnan(self.weights)).tolist():
+                G.edges[nodes[sources[arc]], nodes[targets[arc]]].pop("weight", None)
+        if disputed := {ends: x for ends, x in (self.disputed or {}).items() if G.has_edge(*ends)}:
+            nx.set_edge_attributes(G, disputed, foreign.DISPUTED)
+            G.graph[foreign.DISPUTED] = len(disputed)
+        return G
 
     def to_undirected(self) -> Network:
         """The network without direction, with weights (w_ij + w_ji) / 2."""
         if not self.directed:
             return self
-        matrix = self.to_matrix(weighted=True)
+        matrix = self._matrix()
         both = matrix + matrix.T
         weights = both.data / 2 if self.weighted else None
         groups = self.groups and self.groups.undirected()
@@ -254,7 +297,7 @@ class Network:
         """The network among the nodes at these positions, in this order."""
         order = np.asarray(positions, np.intp)
         nodes = [self.nodes[old] for old in order.tolist()]
-        matrix = self.to_matrix(weighted=True)[order][:, order].sorted_indices()
+        matrix = self._matrix()[order][:, order].sorted_indices()
         weights = matrix.data if self.weighted else None
         node_data = self.node_data and tuple(self.node_data[old] for old in order)
         groups = self.groups and self.groups.among(order)
@@ -311,7 +354,7 @@ class Network:
         return self._memory[function, args]
 
     def _is_symmetric(self) -> bool:
-        matrix = self.to_matrix(weighted=True)
+        matrix = self._matrix()
         return not (abs(matrix - matrix.T) > 1e-12 * matrix).nnz
 
 

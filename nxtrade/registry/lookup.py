@@ -244,6 +244,8 @@ class Registry(Mapping[str, T], Generic[T]):
     def check_takes(self, entry: Entry, graph: Network | bool) -> None:
         """Raise an error that lists the methods that take the graph, unless this one does."""
         if entry.takes(graph):
+            if entry.weighted and not isinstance(graph, bool):
+                graph.check_weights()
             return
         directed = graph if isinstance(graph, bool) else bool(graph.directed)
         if entry.takes(directed):

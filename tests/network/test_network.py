@@ -1,5 +1,6 @@
 import pickle
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -49,8 +50,9 @@ def test_loops_and_zero_weights_change_nothing(G):
 
 @pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
 def test_parallel_edges_add(kind):
-    G = kind([("a", "b", {"weight": 2}), ("a", "b", {"weight": 3}), ("a", "b", {}), ("b", "c", {})])
-    assert edges(nt.Network.from_graph(G)) == {("a", "b", 6), ("b", "c", 1)}
+    G = kind([("a", "b", {"weight": 2}), ("a", "b", {"weight": 3}), ("b", "c", {"weight": 1})])
+    assert edges(nt.Network.from_graph(G)) == {("a", "b", 5), ("b", "c", 1)}
+    assert edges(nt.Network.from_graph(kind(list(G.edges())))) == {("a", "b", 2), ("b", "c", 1)}
     assert edges(nt.Network.from_graph(G, None)) == {("a", "b", None), ("b", "c", None)}
 
 
@@ -69,6 +71,21 @@ def test_a_bad_weight_names_the_edge_and_the_way_out(bad):
     with pytest.raises(InputError, match=r"\('b', 'c'\).*weight=None"):
         nt.fit(G)
     assert nt.statistic(G, "out_degree", weight=None) == {"a": 1, "b": 1, "c": 0}
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("form", [lambda G: G, igraph.Graph.from_networkx], ids=["nx", "igraph"])
+def test_a_missing_weight_stops_only_what_reads_weights(kind, form):
+    G = kind([(0, 1, {"weight": 5e6}), (1, 2, {}), (2, 3, {"weight": 2e6})])
+    assert edges(nt.Network.from_graph(form(G))) == {(0, 1, 5e6), (1, 2, None), (2, 3, 2e6)}
+    assert nt.fit(form(G)).log_likelihood == nt.fit(G, weight=None).log_likelihood
+    for analysis in (
+        lambda G: nt.fit(G, "lognormal"),
+        lambda G: nt.statistic(G, "total_strength" if G.is_directed() else "strength"),
+        lambda G: nt.distance(G, G, "flow_share"),
+    ):
+        with pytest.raises(InputError, match=r"1 of 3 links.*\(1, 2\).*weight=None"):
+            analysis(form(G))
 
 
 def test_a_misspelt_weight_is_an_error():
