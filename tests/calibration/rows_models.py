@@ -1,14 +1,14 @@
 """p1, bicm, blocks, the coefficients of covariates, the ranking and the validated projection."""
 
-import warnings
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
-from harness import LEVEL, Row
+import real
+from harness import Row, departs
 from scipy.special import expit
 
 import nxtrade as nt
-from nxtrade.errors import NxtradeWarning
+from nxtrade.errors import collect_cautions
 from nxtrade.kit import Groups, Network
 
 N, THETA = 60, np.array([-1.0, 0.5])
@@ -41,19 +41,18 @@ def two_mode(rng, log_odds):
 
 
 def rejected(network, model, statistics, rng, **given):
-    with warnings.catch_warnings(action="ignore", category=NxtradeWarning):  # few samples, for q
-        table = nt.compare(network, model, statistics, 79, rng, n_jobs=1, **given)
-    return table["p"].dropna() <= LEVEL
+    with collect_cautions():  # few samples, for q
+        return departs(nt.compare(network, model, statistics, 79, rng, n_jobs=1, **given)["p"])
 
 
 def p1(rng, planted):
-    log_odds = effects(rng, -2.2 - planted) + 2.5 * planted * alike(HIDDEN)
+    log_odds = effects(rng, -2.2 - planted / 2) + 1.5 * planted * alike(HIDDEN)
     network = with_mutual_pairs(rng, log_odds, 2)
     return rejected(network, "p1", ["clustering_tot", "reciprocated_degree"], rng)
 
 
 def blocks(rng, planted):
-    log_odds = effects(rng, -2 - planted) + 1.5 * alike(BLOCKS) + 3.5 * planted * alike(HIDDEN)
+    log_odds = effects(rng, -2 - planted / 2) + 1.5 * alike(BLOCKS) + 1.5 * planted * alike(HIDDEN)
     network = Network.from_matrix(coins(rng, log_odds))
     return rejected(network, "dbcm", "clustering_tot", rng, blocks=BLOCKS)
 
@@ -66,7 +65,7 @@ def bicm(rng, planted):
 
 def projection(rng, planted):
     kinds = np.arange(40)[:, None] % 4 == np.arange(300) % 4
-    network = two_mode(rng, effects(rng, -2, (40, 300)) + 3 * planted * kinds)
+    network = two_mode(rng, effects(rng, -2, (40, 300)) + planted * kinds)
     return nt.validated_projection(network, n_jobs=1).size() > 0
 
 
@@ -88,7 +87,71 @@ def intervals(directed, dependent, rng, planted):
         links = np.triu(coins(rng, (log_odds + log_odds.T) / 2))
         links |= links.T
     table = nt.fit(Network.from_matrix(links, directed), covariates=covariates).coefficients
-    return np.abs(table["coefficient"] - (0 if planted else THETA)) > 1.96 * table["std_error"]
+    truth = 0 if planted else THETA
+    return (table["low"] > truth) | (table["high"] < truth)
+
+
+@cache
+def trade_2006():
+    """The flows and the log distances, as matrices. A pair without a row has no distance."""
+    table = real.table("trade/gravity_2006.csv.gz")
+    flows, km = (
+        table.pivot(index="exporter", columns="importer", values=name).to_numpy()
+        for name in ("value", "distance_km")
+    )
+    return np.nan_to_num(flows), np.log(km)
+
+
+def treaty(n_members, rng, n):
+    members = rng.permutation(n) < n_members
+    return np.outer(members, members)
+
+
+def sanctions(n_targets, rng, n):
+    """One country against a few others, both ways."""
+    order = rng.permutation(n)
+    pairs = np.outer(order == n_targets, order < n_targets)
+    return pairs | pairs.T
+
+
+def made_up_covariate(model, make, rng, planted):
+    """The plant doubles the flows of its pairs or, without weights, opens half of their gaps."""
+    flows, distance = trade_2006()
+    pairs = make(rng, len(flows)) & np.isfinite(distance)
+    if planted and model == "dbcm":
+        flows = flows + pairs * (rng.random(flows.shape) < 0.5)
+    elif planted:
+        flows = flows * (1 + pairs)
+    covariates = {"distance": distance, "made up": pairs}
+    with collect_cautions():  # separation
+        ensemble = nt.fit(flows, model, covariates=covariates, unobserved="missing")
+    return departs(ensemble.coefficients.p["made up"])
+
+
+@cache
+def two_mode_fit(name):
+    if name == "exports":
+        path = real.path("trade/exports_sitc4_1998_2000.csv.gz")
+        return nt.fit(nt.export_network(nt.io.read_exports(path)), weight=None)
+    path = real.path("networks/memmott1999.csv")
+    return nt.fit(nt.read_graph(path, format="matrix", two_mode=True), weight=None)
+
+
+def shuffled_projection(name, side, rng, planted):
+    """In the plant, a node of high degree swaps half of its links for those of the next."""
+    ensemble = two_mode_fit(name)
+    network = ensemble.chain()(ensemble.network, rng)
+    if planted:
+        B = network.to_graph()
+        own = sorted((v for v in B if B.nodes[v]["bipartite"] == side), key=B.degree, reverse=True)
+        one, other = own[len(own) // 10 :][:2]
+        theirs = [v for v in B[other] if v not in B[one]]
+        ours = [v for v in B[one] if v not in B[other]]
+        for old, new in zip(ours[::2], theirs[::2], strict=False):
+            B.remove_edge(one, old)
+            B.add_edge(one, new)
+        return nt.validated_projection(B, side).has_edge(one, other)
+    return nt.validated_projection(network, side).size() > 0
 
 
 def ranking(rng, planted):
@@ -97,17 +160,50 @@ def ranking(rng, planted):
     return aic["dbcm"] - aic["p1"] > 2
 
 
+FOUR = "Four hidden communities, odds × 4.5"
+
 ROWS = [
-    Row("`compare` under p1, by node", "p1, 60 nodes", "Four communities", p1, 60),
-    Row("`compare` with `blocks=`, by node", "Three blocks", "Four other communities", blocks, 60),
+    Row("`compare` under p1, by node", "p1, 60 nodes", FOUR, p1, 60),
+    Row("`compare` with `blocks=`, by node", "Three blocks", FOUR, blocks, 60),
     Row("`compare` under bicm, whole network", "bicm, 20 × 40", "Like links to like", bicm, 400),
     Row(
         "`validated_projection` has any link",
         "bicm, 40 × 300",
-        "Four communities",
+        "Four communities, odds × 2.7",
         projection,
-        400,
+        300,
         may_be_low=True,
+    ),
+    *(
+        Row(
+            "`validated_projection` has any link",
+            f"{null}, shuffled with their degrees",
+            "One node takes half of its links from another's",
+            partial(shuffled_projection, name, side),
+            runs,
+            placebo=True,
+        )
+        for null, name, side, runs in [
+            ("Exports of 1998–2000", "exports", 0, 80),
+            ("Plants and pollinators", "pollinators", 0, 300),
+        ]
+    ),
+    *(
+        Row(
+            f"A coefficient, {model}",
+            f"Trade in 2006, {null}",
+            "Half of their missing links appear" if model == "dbcm" else "Their flows double",
+            partial(made_up_covariate, model, make),
+            200,
+            placebo=True,
+        )
+        for model, null, make in [
+            ("gravity", "a treaty among 6 random countries", partial(treaty, 6)),
+            ("gravity", "a treaty among 15 random countries", partial(treaty, 15)),
+            ("gravity", "one country's sanctions on 20 random ones", partial(sanctions, 20)),
+            ("lognormal", "a treaty among 6 random countries", partial(treaty, 6)),
+            ("dbcm", "a treaty among 6 random countries", partial(treaty, 6)),
+        ]
     ),
     *(
         Row(

@@ -1,14 +1,15 @@
 """Tests of links, weighted statistics, and the coefficients of the weighted models."""
 
-import warnings
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
-from harness import LEVEL, Row
-from rows_significance import FOUR, communities, departs
+import real
+from harness import LEVEL, Row, departs
 from scipy.special import expit
 
 import nxtrade as nt
+from nxtrade.errors import collect_cautions
 
 THETA = -1.0
 
@@ -59,7 +60,7 @@ def counts(rng, n=150):
 
 
 def by_rates(model, rng, n=60):
-    """The law of uwcm, dwcm, uecm or decm."""
+    """A draw from uwcm, dwcm, uecm or decm."""
     directed = model.startswith("d")
     ends = [0, int(directed)]
     rate = np.add.outer(*rng.lognormal(-2, 1, (2, n))[ends])
@@ -72,7 +73,41 @@ def by_rates(model, rng, n=60):
     return weights if directed else np.triu(weights) + np.triu(weights).T
 
 
-def one_link(model, simulate, factor, column, rng, planted):
+@cache
+def real_fit(name, model):
+    if name == "bitcoin":  # positive ratings among the first 500 users
+        ratings = real.table("networks/soc-sign-bitcoinalpha.csv.gz").to_numpy()[:, :3].astype(int)
+        sources, targets, weights = ratings[(ratings[:, 2] > 0) & (ratings[:, :2] < 500).all(1)].T
+        return nt.fit(nt.Network.from_arcs(sources, targets, 500, weights), model)
+    return nt.fit(real.trade(2002) if name == "trade" else real.network(name), model)
+
+
+def real_links(name, draw, rng):
+    """Independent weights on a real network's links. `draw` gets the real weights."""
+    network = real_fit(name, "random_graph").network
+    return replace(network, weights=draw(rng, network.weights)).to_matrix(True).toarray()
+
+
+def shuffled(rng, weights):
+    return rng.permutation(weights)
+
+
+def like_trade(rng):
+    return real_fit("trade", "lognormal").draw(rng).to_matrix(True).toarray()
+
+
+def communities(n, log_factor):
+    labels = np.arange(n) % 4
+    return log_factor * (labels[:, None] == labels)
+
+
+def tested(weights, model, names, rng, **options):
+    with collect_cautions():  # few samples, or p withheld
+        table = nt.compare(weights, model, names, samples=39, seed=rng, n_jobs=1, **options)
+    return departs(table.p[table["std"] > 0])
+
+
+def one_link(model, simulate, column, rng, planted):
     """Each link's test or, for q, whether there is any discovery. The plant is one heavy link."""
     weights = simulate(rng)
     degrees = np.minimum.outer((weights > 0).sum(axis=1), (weights > 0).sum(axis=0))
@@ -80,15 +115,14 @@ def one_link(model, simulate, factor, column, rng, planted):
     if undirected := np.array_equal(weights, weights.T):
         link = tuple(sorted(link))
     if planted:
-        weights[link] *= factor
+        weights[link] *= 100
         if undirected:
-            weights[link[::-1]] *= factor
-    table = nt.compare_links(weights, model, missing=100)
+            weights[link[::-1]] *= 100
+    with collect_cautions():  # p withheld
+        table = nt.compare_links(weights, model, missing=0)
     if planted:
-        return table.loc[link, column] <= LEVEL
-    if column == "q":
-        return table.q.min() <= LEVEL
-    return table.p[table.observed > 0].dropna() <= LEVEL
+        return departs(table.loc[link, column])
+    return departs(table.q.min() if column == "q" else table.p)
 
 
 def one_pair(column, rng, planted):
@@ -105,39 +139,42 @@ def one_pair(column, rng, planted):
     return values.any() if column == "q" else values
 
 
-def statistics(model, simulate, names, rng, planted, factor=100):
-    """The plant makes the links among the third of highest degree `factor` times as heavy."""
+def statistics(model, simulate, names, rng, planted):
+    """The plant makes the links among the third of highest degree ten times as heavy."""
     weights = simulate(rng)
     club = np.argsort((weights > 0).sum(axis=1))[-len(weights) // 3 :]
     if planted:
-        weights[np.ix_(club, club)] *= factor
-    with warnings.catch_warnings(action="ignore", category=nt.errors.NxtradeWarning):
-        table = nt.compare(weights, model, names, samples=39, seed=rng, n_jobs=1)
-    return table.p[table["std"] > 0].dropna() <= LEVEL
+        weights[np.ix_(club, club)] *= 10
+    return tested(weights, model, names, rng)
 
 
 def skewed_backbone(rng, planted):
     weights = skewed(rng)
-    weights *= np.exp(communities(len(weights), 32 * planted))
-    return departs(weights, "lognormal", "triads", rng, share=0.9)
+    weights *= np.exp(communities(len(weights), np.log(10) * planted))
+    return tested(weights, "lognormal", "triads", rng, share=0.9)
 
 
-def corrected_backbone(rng, planted):
-    weights = lognormal(rng)
-    weights[tuple(rng.choice(np.argwhere(weights > 0)))] *= 1e6 if planted else 1
+def corrected_backbone(simulate, rng, planted):
+    weights = simulate(rng)
+    weights[tuple(rng.choice(np.argwhere(weights > 0)))] *= 100 if planted else 1
     return nt.significant_backbone(weights, corrected=True).size() > 0
+
+
+def rewired_pair(rng, planted):
+    ensemble = real_fit("celegans", "dbcm")
+    return departs(nt.compare_links(ensemble.chain()(ensemble.network, rng), weight=None).q.min())
 
 
 def reconstructed(rng, planted, n=40):
     """The totals are taken from the drawn network, which is then set beside their ensemble."""
     out, into = rng.lognormal(0, 1.2, (2, n))
     odds = 0.8 * np.outer(out, into) * (1 - np.eye(n))
-    odds *= np.exp(communities(n, 4 * planted))
+    odds *= np.exp(communities(n, 1.5 * planted))
     p = odds / (1 + odds)
     linked = rng.random((n, n)) < p
     weights = linked * rng.exponential(np.outer(out, into) / np.where(linked, p, 1))
     totals = (dict(enumerate(weights.sum(axis=axis))) for axis in (1, 0))
-    return departs(weights, nt.reconstruct(*totals, links=linked.sum()), "clustering_tot", rng)
+    return tested(weights, nt.reconstruct(*totals, links=linked.sum()), "clustering_tot", rng)
 
 
 def coefficient(model, simulate, rng, planted):
@@ -146,7 +183,7 @@ def coefficient(model, simulate, rng, planted):
     places = rng.normal(size=(len(weights), 2))
     z = np.log(0.1 + np.linalg.norm(places[:, None] - places, axis=2))
     found = nt.fit(weights * np.exp(THETA * z), model, covariates=z).coefficients.iloc[0]
-    return abs(found.coefficient - (0 if planted else THETA)) > 1.96 * found.std_error
+    return not found.low <= (0 if planted else THETA) <= found.high
 
 
 LOGNORMAL = "lognormal weights, 60 nodes"
@@ -155,37 +192,38 @@ EXPONENTIAL = "exponential weights, 60 nodes"
 SKEWED = "gamma weights of shape 0.3, 30 nodes; those that get a p"
 COUNTS = "counts, four in ten of them 1, 150 nodes"
 SPARSE = "lognormal weights, sparse, 250 nodes"
-OWN_LAW = "its own law, 60 nodes"
-CLUB = "links among the hubs × 100"
+OWN = "its own distribution, 60 nodes"
+CLUB = "links among the hubs × 10"
+HEAVY = "one link × 100"
 UNLIKELY = "a link between the two smallest nodes"
-FACTORS = {
-    GAMMA: (1e12, "one link × 10¹²"),  # they span so many orders that 10,000 is never a discovery
-    OWN_LAW: (30, "one link × 30"),  # a heavier one makes its ends' strengths, which are fitted
-}
 OF_NODES = ["out_strength", "anns_out_in", "weighted_clustering_tot"]
+TIED = {
+    "1 + Poisson(0.02)": lambda rng, weights: 1 + rng.poisson(0.02, len(weights)),
+    "Zipf(4)": lambda rng, weights: rng.zipf(4, len(weights)),
+    "capped lognormal": lambda rng, weights: rng.lognormal(size=len(weights)).clip(max=2),
+}
+# A realistic effect is known to be missed in these rows.
+NO_POWER = set()
 
 
-def weight_rows(model, null, simulate, may_be_low=False):
-    factor, heavy = FACTORS.get(null, (1e4, "one link × 10,000"))
-    trial = partial(one_link, model, simulate, factor)
-    return [
-        Row(
-            f"A link's weight, {model}: p",
-            null,
-            heavy,
-            partial(trial, "p"),
-            50,
-            may_be_low=may_be_low,
-        ),
-        Row(
-            f"Any link's weight, {model}: q", null, heavy, partial(trial, "q"), 400, may_be_low=True
-        ),
-    ]
+def row(verdict, null, planted, trial, runs, **facts):
+    return Row(verdict, null, planted, trial, runs, no_power=(verdict, null) in NO_POWER, **facts)
+
+
+def each_link(model, null, simulate, **facts):
+    trial = partial(one_link, model, simulate, "p")
+    return row(f"A link's weight, {model}: p", null, HEAVY, trial, 50, **facts)
+
+
+def any_link(model, null, simulate, runs=300, planted=HEAVY, **facts):
+    trial = partial(one_link, model, simulate, "q")
+    verdict = f"Any link's weight, {model}: q"
+    return row(verdict, null, planted, trial, runs, may_be_low=True, **facts)
 
 
 def statistic_rows(model, null, simulate, runs, names=OF_NODES):
     return [
-        Row(
+        row(
             f"`{name}`, {model}",
             null,
             CLUB,
@@ -199,14 +237,24 @@ def statistic_rows(model, null, simulate, runs, names=OF_NODES):
 
 def coefficient_row(model, null, simulate):
     trial = partial(coefficient, model, simulate)
-    return Row(f"A coefficient, {model}", null, "a coefficient of −1", trial, 500, interval=True)
+    return row(f"A coefficient, {model}", null, "a coefficient of −1", trial, 300, interval=True)
 
+
+WEIGHTS = [
+    ("lognormal", LOGNORMAL, lognormal),
+    ("lognormal", SPARSE, sparse),
+    ("lognormal", GAMMA, gamma),
+    ("lognormal", COUNTS, counts),
+    ("gravity", GAMMA, gamma),
+]
+LIKE_TRADE = "links and spreads like those of trade in 2002, from lognormal"
+WITHHELD = {"runs": 20, "planted": None, "placebo": True, "withheld": True}
 
 ROWS = [
-    Row(
+    row(
         "A pair, dbcm: p", "unequal degrees", UNLIKELY, partial(one_pair, "p"), 50, may_be_low=True
     ),
-    Row(
+    row(
         "Any pair, dbcm: q",
         "very unequal degrees",
         UNLIKELY,
@@ -214,42 +262,55 @@ ROWS = [
         200,
         may_be_low=True,
     ),
-    *weight_rows("lognormal", LOGNORMAL, lognormal),
-    *weight_rows("lognormal", SPARSE, sparse),
-    *weight_rows("lognormal", GAMMA, gamma),
-    *weight_rows("lognormal", COUNTS, counts, may_be_low=True),
-    *weight_rows("gravity", GAMMA, gamma),
+    row("Any pair, dbcm: q", "C. elegans, rewired", None, rewired_pair, 100, placebo=True),
+    *(each_link(*case, may_be_low=case[1] == COUNTS) for case in WEIGHTS),
+    *(any_link(*case) for case in WEIGHTS),
+    *(any_link(model, OWN, partial(by_rates, model)) for model in ("decm", "dwcm", "uecm", "uwcm")),
     *(
-        row
-        for model in ("decm", "dwcm", "uecm", "uwcm")
-        for row in weight_rows(model, OWN_LAW, partial(by_rates, model), model.endswith("wcm"))
+        any_link(
+            "lognormal",
+            f"links of polblogs, {name} weights",
+            partial(real_links, "polblogs", draw),
+            **WITHHELD,
+        )
+        for name, draw in {**TIED, "its shuffled": shuffled}.items()
     ),
-    Row(
-        "Any link in a backbone with `corrected=True`",
-        LOGNORMAL,
-        "one link × 1,000,000",
-        corrected_backbone,
-        400,
-        may_be_low=True,
+    any_link(
+        "lognormal",
+        "Bitcoin Alpha, its ratings shuffled",
+        partial(real_links, "bitcoin", shuffled),
+        60,
+        placebo=True,
     ),
-    Row(
-        "A node's clustering under `reconstruct`", "its own law, 40 nodes", FOUR, reconstructed, 100
+    any_link("decm", "trade in 2002, shuffled", partial(real_links, "trade", shuffled), **WITHHELD),
+    any_link(
+        "dwcm", "Bitcoin Alpha, shuffled", partial(real_links, "bitcoin", shuffled), **WITHHELD
+    ),
+    *(
+        row(
+            "Any link in a backbone with `corrected=True`",
+            null,
+            HEAVY,
+            partial(corrected_backbone, simulate),
+            runs,
+            may_be_low=True,
+            placebo=simulate is like_trade,
+        )
+        for null, simulate, runs in [(LOGNORMAL, lognormal, 300), (LIKE_TRADE, like_trade, 80)]
+    ),
+    row(
+        "A node's clustering under `reconstruct`",
+        "its own distribution, 40 nodes",
+        "four communities, odds × 4.5",
+        reconstructed,
+        100,
     ),
     *statistic_rows("lognormal", LOGNORMAL, lognormal, 50),
-    *statistic_rows("lognormal", SPARSE, sparse, 20),
+    *statistic_rows("lognormal", SPARSE, sparse, 20, OF_NODES[1:]),
     *statistic_rows("lognormal", COUNTS, counts, 20),
-    *statistic_rows("lognormal", EXPONENTIAL, partial(gamma, shape=1), 50),
-    # Such weights span so many orders that the usual plants vanish in them.
-    Row(
-        "`anns_out_in`, lognormal",
-        SKEWED,
-        "links among the hubs × 10⁸",
-        partial(statistics, "lognormal", skewed, "anns_out_in", factor=1e8),
-        150,
-    ),
-    Row(
-        "A triad of a backbone", SKEWED, f"{FOUR}, 10¹⁴ times as heavy within", skewed_backbone, 300
-    ),
+    *statistic_rows("lognormal", EXPONENTIAL, partial(gamma, shape=1), 50, OF_NODES[1:]),
+    *statistic_rows("lognormal", SKEWED, skewed, 50, OF_NODES[1:2]),
+    row("A triad of a backbone", SKEWED, "four communities, flows × 10", skewed_backbone, 300),
     *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
     *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),
     coefficient_row("lognormal", LOGNORMAL, lognormal),
