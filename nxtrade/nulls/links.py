@@ -1,6 +1,6 @@
 """Which links are surprising? Tests of single pairs, and the backbone that they leave."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -10,8 +10,16 @@ from nxtrade import registry
 from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.phrases import count
 from nxtrade._utils.significance import LEVEL, q_values
-from nxtrade.errors import LimitError, UnsupportedError
-from nxtrade.kit import Array, Expectation, TwoPartLaw, WeightLaw
+from nxtrade.errors import LimitError, UnsupportedError, caution, collect_cautions, with_cautions
+from nxtrade.kit import (
+    Array,
+    Expectation,
+    HasTypicalWeight,
+    TwoPartLaw,
+    WeightLaw,
+    implements,
+    ratio,
+)
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
@@ -21,80 +29,115 @@ from nxtrade.registry import defaults
 MOST_NODES_FOR_ALL_PAIRS = 1500
 DEFAULT_MISSING = 10_000
 MOST_MISSING = 10_000_000
+_LARGEST_SMALL_COUNT = 20
 
 
+@with_cautions
 def compare_links(
     G: GraphLike,
     model: ModelLike | Ensemble | None = None,
     *,
     missing: int | None = None,
     weight: str | None = "weight",
-    **given: Any,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Each pair as observed and as a null model expects it, the most surprising first.
+    """Test each pair of nodes against a null model, and list the most surprising first.
+
+    Under a binary model, p is the probability of an outcome that is no likelier than the observed
+    one. Under a weighted model, it is twice the smaller tail probability of the weight; lognormal
+    and gravity take the tails given that there is a link. q is the false discovery rate (FDR) over
+    all pairs that can be linked, listed or not, or under those two models over the tested links.
+
+    Where the test of weights cannot hold its level, p and q are NaN, a caution says why, and the
+    order of the rows still ranks the links. That is so if most weights tie, or if they vary more
+    than the model allows. A link with the attribute `disputed`, which `trade_network` sets where
+    the two reports of a flow differ a hundredfold, is neither tested nor ranked.
 
     Args:
         G: The graph.
         model: A null model's name, or an `Ensemble` on the same nodes. By default "lognormal" if
             `G` has weights, and else the model that keeps degrees.
         missing: How many pairs without a link to list, the most probable first. By default all,
-            or 10,000 in a graph of more than 1,500 nodes. Closed pairs are never listed.
+            or 10,000 in a graph of more than 1,500 nodes. Structural zeros are never listed.
         weight: The edge attribute that holds weights, or None to ignore them.
-        **given: The model's own keywords, as in `fit`.
+        **options: The model's own keywords, as in `fit`.
 
     Returns:
         A table indexed by (source, target). `observed` is the weight, `probability` that of a
-        link, and `expected` the mean weight, which under a binary model is the probability. `p`
-        is two-sided, and `q` is Benjamini–Hochberg's over all open pairs, listed or not.
-        `direction` is "present" or "missing"; a weighted model calls a link "heavier" or
-        "lighter", by the tail in which it lies. lognormal and gravity test a weight given that
-        there is a link, so its `q` is over the links. Where no other link says anything about a
-        weight, it is "present" and has no `p`.
+        link, and `expected` the mean weight, zeros included; under a binary model it is the
+        probability. lognormal and gravity add `typical`, the median weight that the other links
+        predict for a link. `ratio`, the effect size, is `observed` over `typical`, or else over
+        `expected`. `direction` is "missing" without a link. Under a weighted model it is "heavier"
+        in the upper tail and above both figures, and "lighter" in the lower tail with a ratio
+        below 1. Any other link is "present". If a link is disputed, the column `disputed` has the
+        other report.
+
+    See Also:
+        `significant_backbone`: the heavy links, as a graph.
+        `compare`: tests of statistics.
+
+    References:
+        Benjamini and Hochberg, J. R. Stat. Soc. B 57, 289 (1995).
 
     Examples:
         >>> compare_links(nx.karate_club_graph(), weight=None).head(2).round(3)
-                       observed  probability  expected      p    q direction
+                       observed  probability  expected      p    q direction   ratio
         source target
-        5      16           1.0        0.039     0.039  0.039  1.0   present
-        6      16           1.0        0.039     0.039  0.039  1.0   present
+        5      16           1.0        0.039     0.039  0.039  1.0   present  25.665
+        6      16           1.0        0.039     0.039  0.039  1.0   present  25.665
     """
-    network, ensemble = _prepare(Network.from_graph(G, weight), model, given)
+    network, ensemble = _prepare(Network.from_graph(G, weight), model, options)
     law = ensemble.law
-    pairs = Expectation(law.links if isinstance(law, TwoPartLaw) else law, ensemble.network)
+    two_part = law if implements(law, TwoPartLaw) else None
+    pairs = Expectation(two_part.links if two_part else law, ensemble.network)
     sources, targets, weights = _links(network)
     wanted = _how_many(missing, network)
     ends = np.hstack([[sources, targets], likeliest_missing(network, pairs, wanted)])
     observed = np.pad(weights, (0, ends.shape[1] - len(weights)))
     linked = observed > 0
 
-    probability = expected = pairs.at(ends[0], ends[1])
+    probability = expected = pairs.at(*ends)
     tail = np.where(linked, probability, 1 - probability)
     direction, kinds = linked.astype(int), ["missing", "present"]
-    if ensemble.entry.weighted:
-        at_most, at_least = _tails(ensemble, sources, targets, weights)
-        tail[linked] = np.minimum(at_most, at_least)
-        p = np.minimum(2 * tail, 1)
-        direction[linked] = np.select([at_least <= at_most, at_most < at_least], [2, 3], 1)
-        kinds += ["heavier", "lighter"]
-    else:
+    if not ensemble.entry.weighted:
         p = np.where(tail < 0.5 - 1e-8, tail, 1)  # the chance of an outcome that is no likelier
+        more = {"ratio": ratio(linked, expected)}
+    else:
+        test = _test_weights(network, ensemble)
+        if two_part:
+            typical = two_part.link_mean(*ends)
+            expected = probability * typical
+            if implements(law, HasTypicalWeight):
+                typical = law.typical_weight(*ends)
+            more = {"typical": typical, "ratio": ratio(observed, typical)}
+        else:
+            expected = pairs.at(*ends, "weight")
+            more = {"ratio": ratio(observed, expected)}
+        tail[linked] = np.minimum(test.at_most, test.at_least)
+        p = np.minimum(2 * tail, 1)
+        if not test.valid:  # in a model of one part, a missing link is a weight of 0
+            p[linked if two_part else slice(None)] = np.nan
+        times, above_mean = more["ratio"][linked], weights > expected[linked]
+        heavier = (test.at_least <= test.at_most) & (times > 1) & above_mean
+        lighter = (test.at_most < test.at_least) & (times < 1)
+        direction[linked] = np.select([heavier, lighter], [2, 3], 1)
+        kinds += ["heavier", "lighter"]
+        if not np.isnan(test.other_report).all():
+            more["disputed"] = np.pad(test.other_report, (0, wanted), constant_values=np.nan)
 
     q = q_values(p, ensemble.n_pairs)
-    if isinstance(law, TwoPartLaw):
-        expected = probability * law.link_mean(ends[0], ends[1])
+    if two_part:
         q[linked], q[~linked] = q_values(p[linked]), q_values(p[~linked], ensemble.n_pairs)
-    elif ensemble.entry.weighted:
-        expected = pairs.at(ends[0], ends[1], "weight")
-
     columns = {"observed": observed, "probability": probability, "expected": expected, "p": p}
     table = pd.DataFrame(columns, _by_pair(network, ends)).assign(
-        q=q, direction=pd.Categorical.from_codes(direction, kinds)
+        q=q, direction=pd.Categorical.from_codes(direction, kinds), **more
     )
     table = table.iloc[np.argsort(tail, kind="stable")]
     table.attrs = {"model": ensemble.model, "pairs": ensemble.n_pairs}
     return table
 
 
+@with_cautions
 def significant_backbone(
     G: GraphLike,
     model: ModelLike | Ensemble | None = None,
@@ -102,26 +145,33 @@ def significant_backbone(
     *,
     corrected: bool = False,
     weight: str | None = "weight",
-    **given: Any,
+    **options: Any,
 ) -> nx.Graph:
-    """The links that are heaviest for their two ends, on all the nodes.
+    """Keep the links that are heaviest for their two ends.
 
-    Unlike a cut by value, it judges each link by the size of its own ends, so small nodes keep
-    links too. By default it is a filter, and no verdict on any one link: chance alone lets about
-    the share `level` of the links through.
+    A link stays if the model's probability of at least its weight is within `level`. Unlike a cut
+    by value, this leaves links to small nodes too. By default it is a filter, and no verdict on
+    any one link: chance alone lets about the share `level` of the links through.
+
+    Where `compare_links` gives no p, the filter keeps the same links, with NaN for p and q. No
+    link is then a discovery.
 
     Args:
         G: The graph.
         model: As in `compare_links`. Under a binary model, the improbable links remain.
-        level: A link stays if the chance of at least its weight is no more than this.
-        corrected: Apply `level` to q in place of p. That is a verdict, and often no link stays.
+        level: The largest one-sided p of a link that stays.
+        corrected: Apply `level` to the false discovery rate q in place of p. That is a verdict,
+            and often no link stays.
         weight: The edge attribute that holds weights, or None to ignore them.
-        **given: The model's own keywords, as in `fit`.
+        **options: The model's own keywords, as in `fit`.
 
     Returns:
-        A graph whose edges have their `weight` and the one-sided `p` and `q`. Its attribute
-        `by_chance` is the number of links with so small a p that the model itself would give, and
-        `discoveries` is the number whose q is within `level`.
+        A graph on all the nodes. Its edges have their `weight`, the one-sided `p` and `q`, and the
+        `ratio` of `compare_links`. Its attribute `by_chance` is the number of links with so small
+        a p that the model itself would give, and `discoveries` is the number with q within `level`.
+
+    See Also:
+        `compare_links`: the two-sided test of every pair.
 
     Examples:
         >>> backbone = significant_backbone(nx.les_miserables_graph())
@@ -129,7 +179,7 @@ def significant_backbone(
         (77, 0)
     """
     network = Network.from_graph(G, weight)
-    table = backbone_table(network, model, level, corrected=corrected, **given)
+    table = backbone_table(network, model, level, corrected=corrected, **options)
     backbone = network.keeping(np.zeros(len(network.indices), bool)).to_graph()
     backbone.graph.update({name: each for name, each in table.attrs.items() if name != "notes"})
     facts = table.rename(columns={"weight": weight or "weight"}).to_dict("records")
@@ -138,36 +188,101 @@ def significant_backbone(
 
 
 def backbone_table(
-    G: GraphLike, model: ModelLike | Ensemble | None, level: float, *, corrected: bool, **given: Any
+    network: Network,
+    model: ModelLike | Ensemble | None,
+    level: float,
+    *,
+    corrected: bool,
+    **options: Any,
 ) -> pd.DataFrame:
-    """The links of `significant_backbone` by rising `p`, with `weight` and `q`."""
+    """The links of `significant_backbone` as a table, the most surprising first."""
     check_number(level, "level", above=0, most=1)
-    network, ensemble = _prepare(Network.from_graph(G), model, given)
-    sources, targets, weights = _links(network)
-    if ensemble.entry.weighted:
-        p = _tails(ensemble, sources, targets, weights)[1]
+    network, ensemble = _prepare(network, model, options)
+    (sources, targets, weights), law, valid = _links(network), ensemble.law, True
+    if not ensemble.entry.weighted:
+        tail = ensemble.expectation().at(sources, targets)
+        times = ratio(1, tail)
     else:
-        p = ensemble.expectation().at(sources, targets)
-    if isinstance(ensemble.law, TwoPartLaw):
+        _, tail, valid, _ = _test_weights(network, ensemble)
+        if implements(law, HasTypicalWeight):
+            times = ratio(weights, law.typical_weight(sources, targets))
+        elif implements(law, TwoPartLaw):
+            times = ratio(weights, law.link_mean(sources, targets))
+        else:
+            times = ratio(weights, ensemble.expectation().at(sources, targets, "weight"))
+    p = tail if valid else np.full(len(tail), np.nan)
+    if implements(law, TwoPartLaw):
         q, by_chance = q_values(p), level * np.isfinite(p).sum()
     else:
         q, by_chance = q_values(p, ensemble.n_pairs), _by_chance(ensemble, level)
 
     index = _by_pair(network, np.array([sources, targets]))
-    table = pd.DataFrame({"weight": weights, "p": p, "q": q}, index)
-    stays = np.nan_to_num(q if corrected else p, nan=1) <= level  # level 1 keeps the untested too
-    table = table[stays].sort_values("p", kind="stable")
+    table = pd.DataFrame({"weight": weights, "p": p, "q": q, "ratio": times}, index)
+    stays = np.nan_to_num(q if corrected else tail, nan=1) <= level  # 1 keeps the untested too
+    table = table[stays].iloc[np.argsort(tail[stays], kind="stable")]
     discoveries = int(np.sum(q <= level))
     note = (
         f"Of {count(np.isfinite(p).sum(), 'tested link')}, {np.sum(p <= level):,} pass "
         f"p ≤ {level:g}, where chance alone would let up to {by_chance:,.0f} through; "
         f"{discoveries:,} pass q ≤ {level:g}."
     )
-    if untested := np.isnan(p).sum():
-        note += f" No other link bears on the weight of {untested:,} more, so they have no p."
+    if not valid:
+        note, by_chance = f"Kept {count(len(table), 'link')}, without a test.", np.nan
+    elif untested := np.isnan(p).sum():
+        note += f" {untested:,} more have no p: no other link bears on them, or they are disputed."
     table.attrs = {"model": ensemble.model, "level": level, "corrected": corrected}
     table.attrs |= {"by_chance": float(by_chance), "discoveries": discoveries, "notes": [note]}
     return table
+
+
+class _WeightTest(NamedTuple):
+    """Each link's tail probabilities. Unless they are `valid` as p-values, they only rank."""
+
+    at_most: Array
+    at_least: Array
+    valid: bool
+    other_report: Array  # NaN unless the weight is disputed
+
+
+def _test_weights(network: Network, ensemble: Ensemble) -> _WeightTest:
+    if not implements(law := ensemble.law, WeightLaw):
+        raise UnsupportedError(f"The model {ensemble.model!r} has no `tails` to test weights with.")
+    sources, targets, weights = _links(network)
+    with collect_cautions() as reasons:
+        tails = law.tails(sources, targets, weights)
+        _check_ties(weights)
+    for reason in reasons:
+        caution(f"{reason} The links are ranked, but get no p or q.")
+
+    other = np.full(len(weights), np.nan)
+    if disputed := network.disputed:
+        reports = {} if network.directed else {(v, u): each for (u, v), each in disputed.items()}
+        reports |= disputed
+        pairs = _by_pair(network, np.array([sources, targets]))
+        other[:] = [reports.get(pair, np.nan) for pair in pairs]
+    agreed = np.isnan(other)
+    if n_disputed := np.sum(~agreed):
+        caution(
+            f"For {count(n_disputed, 'link')}, the two reports of the flow differ at least a "
+            "hundredfold. Such a weight is more likely an error than a surprise, and gets no p."
+        )
+    at_most, at_least = np.where(agreed, tails, np.nan)
+    return _WeightTest(at_most, at_least, not reasons, other)
+
+
+def _check_ties(weights: Array) -> None:
+    """Tied weights shrink the fitted spread, so that any other value looks like an outlier."""
+    if len(weights) < 2:
+        return
+    values, counts = np.unique(weights, return_counts=True)
+    # The tests allow for rounding, so small counts may tie more than capped or default values.
+    steps = values / np.diff(values, prepend=0).min()
+    rounded = steps[counts.argmax()] <= _LARGEST_SMALL_COUNT and np.allclose(steps, steps.round())
+    if counts.max() > max(len(weights) * (0.5 if rounded else 0.1), 1):
+        caution(
+            f"{counts.max() / len(weights):.0%} of the links have the same weight, "
+            f"{values[counts.argmax()]:g}, and with so many ties a test finds false discoveries."
+        )
 
 
 def _by_chance(ensemble: Ensemble, level: float) -> float:
@@ -184,19 +299,19 @@ def _by_pair(network: Network, ends: Array) -> pd.MultiIndex:
     return pd.MultiIndex([network.index] * 2, ends, names=["source", "target"])
 
 
-def _default_model(network: Network, given: dict[str, Any]) -> str:
+def _default_model(network: Network, options: dict[str, Any]) -> str:
     """That for weights, unless there are none or a keyword such as `degrees` asks for another."""
     name = defaults.method("weights", network)
-    if network.weighted and set(given) <= set(find_model(name, network).keywords):
+    if network.weighted and set(options) <= set(find_model(name, network).keywords):
         return name
     return defaults.method("degrees", network)
 
 
 def _prepare(
-    network: Network, model: ModelLike | Ensemble | None, given: dict[str, Any]
+    network: Network, model: ModelLike | Ensemble | None, options: dict[str, Any]
 ) -> tuple[Network, Ensemble]:
-    model = _default_model(network, given) if model is None else model
-    ensemble = as_ensemble(network, model, **given)
+    model = _default_model(network, options) if model is None else model
+    ensemble = as_ensemble(network, model, **options)
     if ensemble.sample_only:
         entries = registry.null_models.entries(network)
         others = ", ".join(entry.name for entry in entries if not entry.sample_only)
@@ -222,9 +337,3 @@ def _how_many(missing: int | None, network: Network) -> int:
     if wanted > MOST_MISSING:
         raise LimitError(f"At most {MOST_MISSING:,} missing links can be listed. Ask for fewer.")
     return wanted
-
-
-def _tails(ensemble: Ensemble, sources: Array, targets: Array, weights: Array) -> tuple[Array, ...]:
-    if not isinstance(law := ensemble.law, WeightLaw):
-        raise UnsupportedError(f"The model {ensemble.model!r} has no `tails` to test weights with.")
-    return law.tails(sources, targets, weights)

@@ -27,7 +27,6 @@ def nxtrade_null_models() -> list[Entry]:
             kept="each node's degree on average, in a two-mode graph",
             keeps=degree + degrees,
             accepts=attrgetter("two_mode"),
-            gives_way=True,
         ),
         _entry(
             "p1",
@@ -35,7 +34,6 @@ def nxtrade_null_models() -> list[Entry]:
             "each node's out- and in-degree and the number of mutual pairs on average",
             degrees,
             directed=True,
-            gives_way=True,
         ),
         _entry(
             "rcm",
@@ -69,7 +67,7 @@ def nxtrade_null_models() -> list[Entry]:
         ),
         _entry(
             "rewiring",
-            "chains.rewiring:Rewiring",
+            "mcmc.rewiring:Rewiring",
             "each node's degrees exactly",
             degree + degrees,
             options={"swaps": int},

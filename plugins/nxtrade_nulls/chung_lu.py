@@ -12,8 +12,8 @@ from scipy import sparse
 from scipy.special import xlog1py, xlogy
 
 from nxtrade.kit import Array, Expectation, Network, Rng, Score
-from nxtrade_nulls.chains import keep_degrees
 from nxtrade_nulls.configuration import given_degrees
+from nxtrade_nulls.mcmc import keep_degrees
 from nxtrade_nulls.odds import Odds, Step, closing_shift
 from nxtrade_nulls.pairs import group, refuse_over, table_of
 

@@ -13,9 +13,9 @@ import numpy as np
 from nxtrade import kit
 from nxtrade.errors import InputError
 from nxtrade.kit import Array, Moment, Network, Rng, Score
-from nxtrade_nulls.chains import keep_degrees
 from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.degree_law import DegreeLaw, fit_network
+from nxtrade_nulls.mcmc import keep_degrees
 from nxtrade_nulls.odds import draw_by_coins, refuse_weights
 from nxtrade_nulls.regression import regress
 

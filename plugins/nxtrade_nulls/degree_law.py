@@ -12,8 +12,8 @@ import numpy as np
 
 from nxtrade.kit import Array, Groups, Network, Score
 from nxtrade_nulls.boundary import find_levels, find_levels_by_cycles
-from nxtrade_nulls.chains import keep_degrees
 from nxtrade_nulls.degree_equations import DegreeEquations, Pairs
+from nxtrade_nulls.mcmc import keep_degrees
 from nxtrade_nulls.newton import NEGLIGIBLE, USUAL_AIM, close_aim
 from nxtrade_nulls.odds import Odds, Step, closing_shift
 from nxtrade_nulls.pairs import by_class, count_pairs, group, refuse_over

@@ -13,8 +13,8 @@ import numpy as np
 
 from nxtrade.errors import InputError
 from nxtrade.kit import Array, Network, Score, per_node
-from nxtrade_nulls.chains import keep_link_count
 from nxtrade_nulls.degree_equations import Pairs
+from nxtrade_nulls.mcmc import keep_link_count
 from nxtrade_nulls.newton import Slope, minimize
 from nxtrade_nulls.odds import Odds, Step, closing_shift
 from nxtrade_nulls.pairs import group, refuse_over

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from nxtrade.kit import Array, Moment, Network, Rng, Score
-from nxtrade_nulls.chains import keep_degrees_and_mutual_pairs, keep_reciprocal_degrees
 from nxtrade_nulls.dyad_equations import Dyads
+from nxtrade_nulls.mcmc import keep_degrees_and_mutual_pairs, keep_reciprocal_degrees
 from nxtrade_nulls.newton import NEGLIGIBLE
 from nxtrade_nulls.odds import Odds, Step, closing_shift, from_table, is_dense, refuse_weights
 from nxtrade_nulls.pairs import sum_over_pairs

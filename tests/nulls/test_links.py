@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import nxtrade as nt
-from nxtrade.errors import InputError, UnsupportedError
+from nxtrade.errors import InputError, NxtradeWarning, UnsupportedError
 from nxtrade.testing import graphs
 
 
@@ -51,7 +51,9 @@ def test_weights_are_tested_against_their_exponential_tails():
     links, gaps = table[table.observed > 0], table[table.observed == 0]
     at_least = links.probability * np.exp(-links.observed * links.probability / links.expected)
     assert np.allclose(links.p, 2 * np.minimum(at_least, 1 - at_least))
-    assert np.array_equal(links.direction, np.where(at_least < 0.5, "heavier", "lighter"))
+    assert np.array_equal(links.direction == "lighter", at_least > 0.5)
+    assert np.array_equal(links.direction == "heavier", links.observed > links.expected)
+    assert np.allclose(table.ratio, table.observed / table.expected)
     assert np.allclose(gaps.p, np.minimum(2 * (1 - gaps.probability), 1))
 
 
@@ -127,7 +129,7 @@ def test_the_default_follows_the_weights_the_sides_and_the_keywords():
     assert nt.significant_backbone(G).graph["model"] == "lognormal"
     assert nt.compare_links(G, weight=None).attrs["model"] == "dbcm"
     assert nt.compare_links(G, degrees=degrees).attrs["model"] == "dbcm"
-    assert nt.compare_links(B).attrs == {"model": "bicm", "pairs": 18 * 14}
+    assert nt.compare_links(B).attrs == {"model": "bicm", "pairs": 18 * 14, "cautions": ()}
 
 
 @pytest.mark.parametrize("model", ["bicm", "random_graph", "lognormal", "gravity", "uecm"])
@@ -156,6 +158,57 @@ def test_the_backbone_says_how_many_links_chance_gives(model):
     found = [nt.significant_backbone(ensemble.draw(rng), ensemble, 0.1) for _ in range(30)]
     by_chance = np.mean([backbone.graph["by_chance"] for backbone in found])
     assert 0.4 < np.mean([backbone.size() for backbone in found]) / by_chance < 1.15
+
+
+@pytest.mark.parametrize("model", ["lognormal", "gravity"])
+def test_the_direction_agrees_with_the_figures_beside_it(model):
+    table = nt.compare_links(trade(), model)
+    heavier, lighter = (table[table.direction == kind] for kind in ("heavier", "lighter"))
+    assert min(len(heavier), len(lighter)) > 50
+    assert (heavier.observed > heavier[["expected", "typical"]].max(axis=1)).all()
+    assert (lighter.observed < lighter.typical).all()
+    assert np.allclose(heavier.ratio, heavier.observed / heavier.typical)
+    assert 0.4 < (table.ratio[table.observed > 0].dropna() > 1).mean() < 0.6
+
+
+@pytest.mark.parametrize("model", ["lognormal", "gravity"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: 1 + rng.poisson(0.02),
+        lambda rng: min(rng.lognormal(), 2.5),
+        lambda rng: min(round(rng.lognormal(10)), 50_000),
+    ],
+)
+def test_weights_that_tie_are_ranked_without_a_p(model, draw):
+    G, rng = nx.gnp_random_graph(40, 0.5, 1, directed=True), np.random.default_rng(0)
+    nx.set_edge_attributes(G, {link: draw(rng) for link in G.edges}, "weight")
+    heavy = next(iter(G.edges))
+    G.edges[heavy]["weight"] *= 1e6
+    with pytest.warns(NxtradeWarning, match="same weight"):
+        table = nt.compare_links(G, model, missing=0)
+    assert table[["p", "q"]].isna().all(axis=None)
+    assert table.index[0] == heavy
+    assert "no p" in table.attrs["cautions"][0]
+    with pytest.warns(NxtradeWarning, match="same weight"):
+        ranked, tested = (nt.significant_backbone(G, model, corrected=x) for x in (False, True))
+    assert np.isnan(ranked.edges[heavy]["p"])
+    assert tested.size() == ranked.graph["discoveries"] == 0
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_disputed_weight_is_no_surprise(directed):
+    G = trade(directed=directed)
+    u, v = max(G.edges, key=lambda link: min(G.degree[end] for end in link))
+    G[u][v]["weight"] *= 1e9
+    assert nt.compare_links(G).index[0] == (u, v)
+    G[u][v]["disputed"], G.graph["disputed"] = 5.0, 1
+    with pytest.warns(NxtradeWarning, match="hundredfold"):
+        table, backbone = nt.compare_links(G), nt.significant_backbone(G)
+    row = table.loc[u, v]
+    assert (row.direction, row.disputed, np.isnan(row.p)) == ("present", 5, True)
+    assert table.disputed.count() == 1
+    assert not backbone.has_edge(u, v)
 
 
 def test_mistakes_are_named():

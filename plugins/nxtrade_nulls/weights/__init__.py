@@ -11,10 +11,9 @@ ENTRIES = [
         "lognormal",
         "nxtrade_nulls.weights.lognormal:LognormalModel",
         weighted=True,
-        summary="Keeps each node's degrees on average, and its typical weight and spread",
+        summary="Keeps each node's degrees and strengths on average, and its spread of weights",
         options={"covariates": str},
         keeps=_DEGREES,
-        gives_way=True,
     ),
     Entry(
         "gravity",
@@ -23,7 +22,6 @@ ENTRIES = [
         summary="Keeps each node's degrees and strengths on average; multiplicative weights",
         options={"covariates": str, "shape": float},
         keeps=(*_DEGREES, "strength", "out_strength", "in_strength"),
-        gives_way=True,
     ),
     Entry(
         "uwcm",

@@ -14,16 +14,16 @@ import numpy as np
 from scipy import special
 
 from nxtrade.errors import ConvergenceError, InputError
-from nxtrade.kit import Array, Network, PairLaw, Rng, Score, check_number
+from nxtrade.kit import Array, Network, PairLaw, Rng, Score, check_number, ratio
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.odds import Step
-from nxtrade_nulls.weights.deck import Deck
 from nxtrade_nulls.weights.gravity_means import solve_means, symmetric
 from nxtrade_nulls.weights.link_test import LinkTest, grain_of
 from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
 from nxtrade_nulls.weights.node_effects import Ends
 from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links, strengths_of
+from nxtrade_nulls.weights.residual_permutation import ResidualPermutation
 from nxtrade_nulls.weights.scaling import Scales, Scaling
 from nxtrade_nulls.weights.totals import links_from_totals
 
@@ -103,12 +103,18 @@ class FittedGravityLaw(GravityLaw):
 
         A few large flows decide the means μ, whose errors would pass for departures.
         """
-        fit, p = self._regression, np.maximum(self._probability(sources, targets), _LIGHTEST)
-        test, tilt = (
-            LinkTest(fit, grain_of(self._observed[2])),
-            self._tilt(fit.theta, sources, targets),
-        )
-        return test.tails(sources, targets, weights, tilt, np.log(p))
+        p = np.maximum(self._probability(sources, targets), _LIGHTEST)
+        tilt = self._tilt(self._regression.theta, sources, targets)
+        return self._link_test.tails(sources, targets, weights, tilt, np.log(p))
+
+    def typical_weight(self, sources: Array, targets: Array, /) -> Array:
+        tilt = self._tilt(self._regression.theta, sources, targets)
+        typical = self._link_test.typical(sources, targets, tilt)
+        return ratio(typical, self._probability(sources, targets))
+
+    @cached_property
+    def _link_test(self) -> LinkTest:
+        return LinkTest(self._regression, grain_of(self._observed[2]))
 
     @property
     def step(self) -> Step:
@@ -120,8 +126,8 @@ class FittedGravityLaw(GravityLaw):
         Scaling bends the law of the weights, so the observed ones go through it a second time.
         """
         try:
-            weights = self._scaled_to_strengths(self._deck.deal(rng))
-            weights = self._scaled_to_strengths(self._deck.ranked_as(weights))
+            weights = self._scaled_to_strengths(self._permutation.permute(rng))
+            weights = self._scaled_to_strengths(self._permutation.ranked_as(weights))
         except ConvergenceError:  # a refused move, which errs on the safe side
             return network
         return self._regression.ends.weighing(network, weights)
@@ -154,8 +160,8 @@ class FittedGravityLaw(GravityLaw):
         return regress_logs(ends, logs, on_links(self.covariates, ends))
 
     @cached_property
-    def _deck(self) -> Deck:
-        return Deck(self._regression, self._observed[2])
+    def _permutation(self) -> ResidualPermutation:
+        return ResidualPermutation(self._regression, self._observed[2])
 
     def _scaled_to_strengths(self, weights: Array) -> Array:
         """The strengths alone fix the weights of the links that have no test."""

@@ -31,13 +31,7 @@ class LinkTest:
         """
         fit, ends = self.fit, self.fit.ends
         effects = np.array([sources, targets + ends.n_effects - ends.n_nodes])
-        centre, variance = fit.normal(sources, targets)
-        n_links = ends.sums(np.ones(1))
-        # A pair that was not fitted bears the errors of its two effects too.
-        variance *= 1 + (1 / np.where(n_links > 0, n_links, np.nan))[effects].sum(axis=0)
-        centre += tilt
-        at = ends.find(sources, targets)
-        centre[at >= 0], variance[at >= 0] = self._left_out[:, at[at >= 0]]
+        centre, variance = self._predict(sources, targets, tilt)
         dof = 1 / ((1 / self._counts[effects]).sum(axis=0) + 1 / max(fit.freedom.sum(), 1))
 
         def scores(bound: Array) -> Array:
@@ -47,6 +41,23 @@ class LinkTest:
         low = np.where(weights > 1.5 * self.grain, weights - self.grain / 2, 1e-300)
         at_most = _lower_tail(scores(weights + self.grain / 2), dof, self._skewness)
         return at_most, _lower_tail(-scores(low), dof, -self._skewness)
+
+    def typical(self, sources: Array, targets: Array, tilt: Array | float) -> Array:
+        """The value at the centre of each test, before any offset is taken off."""
+        return np.exp(np.minimum(self._predict(sources, targets, tilt)[0], 700))
+
+    def _predict(self, sources: Array, targets: Array, tilt: Array | float) -> tuple[Array, Array]:
+        """What the other links predict for each pair, and the variance of their error."""
+        fit, ends = self.fit, self.fit.ends
+        effects = np.array([sources, targets + ends.n_effects - ends.n_nodes])
+        centre, variance = fit.normal(sources, targets)
+        n_links = ends.sums(np.ones(1))
+        # A pair that was not fitted bears the errors of its two effects too.
+        variance *= 1 + (1 / np.where(n_links > 0, n_links, np.nan))[effects].sum(axis=0)
+        centre = np.where(np.isnan(variance), np.nan, centre + tilt)
+        at = ends.find(sources, targets)
+        centre[at >= 0], variance[at >= 0] = self._left_out[:, at[at >= 0]]
+        return centre, variance
 
     @cached_property
     def _counts(self) -> Array:

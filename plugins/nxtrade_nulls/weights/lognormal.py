@@ -12,12 +12,16 @@ from nxtrade.kit import Array, Network, PairLaw, Rng, Score
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.odds import Step
-from nxtrade_nulls.weights.deck import Deck
+from nxtrade_nulls.pairs import table_of
+from nxtrade_nulls.weights.gravity_means import symmetric
 from nxtrade_nulls.weights.link_test import LinkTest, grain_of
 from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
 from nxtrade_nulls.weights.node_effects import Ends
-from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links
+from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links, strengths_of
+from nxtrade_nulls.weights.residual_permutation import ResidualPermutation
+from nxtrade_nulls.weights.scaling import Scaling
 
+MOST_NODES_FOR_EXACT_STRENGTHS = 5000
 _LEAST_SKEWNESS = -0.9  # tests fail from about −1, and a fit hides some of the skewness
 _WIDEST = 300.0  # sums of exp() of this stay finite
 
@@ -29,22 +33,20 @@ class LognormalLaw(WeightsOnLinks):
     regression: LogRegression
 
     def link_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
-        centre, variance = self._normal(sources, targets)
-        ceiling, deviation = self._ceiling(sources, targets, centre), np.sqrt(variance)
-        room = (ceiling - centre) / deviation
-        below = power * centre + power**2 / 2 * variance + log_ndtr(room - power * deviation)
-        return _exp(below) + _exp(power * ceiling) * ndtr(-room)
+        return self._raw_mean(sources, targets, power) * self._factor(sources, targets) ** power
 
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
         """Given that there is a link."""
-        test = LinkTest(self.regression, grain_of(self._observed[2]))
-        return test.tails(
-            sources, targets, weights, self._tilt(self.regression.theta, sources, targets)
-        )
+        tilt = self._tilt(self.regression.theta, sources, targets)
+        return self._link_test.tails(sources, targets, weights, tilt)
+
+    def typical_weight(self, sources: Array, targets: Array, /) -> Array:
+        tilt = self._tilt(self.regression.theta, sources, targets)
+        return self._link_test.typical(sources, targets, tilt)
 
     def step(self, network: Network, rng: Rng, /) -> Network:
         """The same links, with their weights dealt out anew around the fitted effects."""
-        return self.regression.ends.weighing(network, self._deck.deal(rng))
+        return self.regression.ends.weighing(network, self._permutation.permute(rng))
 
     @property
     def step_links(self) -> Step:
@@ -52,11 +54,11 @@ class LognormalLaw(WeightsOnLinks):
 
     @property
     def doubt(self) -> str | None:
-        if self._deck.skewness >= _LEAST_SKEWNESS:
+        if self._permutation.skewness >= _LEAST_SKEWNESS:
             return None
         return (
             "These weights are far from lognormal: their log residuals have skewness "
-            f"{self._deck.skewness:.1f}, and tests may reject up to four times too often. "
+            f"{self._permutation.skewness:.1f}, and tests may reject up to four times too often. "
             "The model 'gravity' has a law for such weights."
         )
 
@@ -73,8 +75,42 @@ class LognormalLaw(WeightsOnLinks):
         return replace(self, coefficients=found)
 
     @cached_property
-    def _deck(self) -> Deck:
-        return Deck(self.regression, self._observed[2])
+    def _permutation(self) -> ResidualPermutation:
+        return ResidualPermutation(self.regression, self._observed[2])
+
+    @cached_property
+    def _link_test(self) -> LinkTest:
+        return LinkTest(self.regression, grain_of(self._observed[2]))
+
+    def _raw_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
+        """The mean of this power of the weight, cut off at its ceiling but not yet scaled."""
+        centre, variance = self._normal(sources, targets)
+        ceiling, deviation = self._ceiling(sources, targets, centre), np.sqrt(variance)
+        room = (ceiling - centre) / deviation
+        below = power * centre + power**2 / 2 * variance + log_ndtr(room - power * deviation)
+        return _exp(below) + _exp(power * ceiling) * ndtr(-room)
+
+    def _factor(self, sources: Array, targets: Array) -> Array:
+        x, y = self._factors
+        return x[sources] * y[targets]
+
+    @cached_property
+    def _factors(self) -> tuple[Array, Array]:
+        """A factor for each source and each target, with which the means keep the strengths.
+
+        The mean of a lognormal lies in a tail that the data hardly fix, so it misses them widely.
+        In a large network, the observed links stand in for the sum over all pairs.
+        """
+        network, nodes = self.network, self.classes()
+        strengths = strengths_of(network)
+        if network.n_nodes > MOST_NODES_FOR_EXACT_STRENGTHS:
+            means = replace(network, weights=self._raw_mean(*network.arcs()))
+            x, y = Scaling(means.to_matrix(weighted=True), nodes).proportional(strengths)
+        else:
+            table = table_of(nodes, lambda i, j: self._probability(i, j) * self._raw_mean(i, j))
+            np.fill_diagonal(table, 0)
+            x, y, *_ = Scaling(table, nodes).solve(strengths)
+        return symmetric(x, y, network.directed)
 
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""
@@ -84,7 +120,8 @@ class LognormalLaw(WeightsOnLinks):
     def _draw_weights(self, sources: Array, targets: Array, rng: Rng) -> Array:
         centre, variance = self._normal(sources, targets)
         logs = rng.normal(centre, np.sqrt(variance))
-        return _exp(np.minimum(logs, self._ceiling(sources, targets, centre)))
+        logs = np.minimum(logs, self._ceiling(sources, targets, centre))
+        return _exp(logs) * self._factor(sources, targets)
 
     def _ceiling(self, sources: Array, targets: Array, centre: Array) -> Array:
         """Of ln w in draws and means: the smaller strength of the two ends.

@@ -70,12 +70,12 @@ class Scaling:
             error = np.abs(miss / sizes).max()
             return Slope(gradient, error, np.where(diagonal > 0, diagonal, 1), curvature)
 
-        start = np.log(np.where(able, self._proportional(strengths), 1))
+        start = np.log(np.where(able, self.proportional(strengths), 1))
         point, error = minimize(slope_at, np.append(start, np.zeros(len(sums))), aim)
         x, y = able * np.exp(point[: 2 * n].reshape(2, n)) * np.sqrt(unit)
         return Scales(x, y, point[2 * n :], error)
 
-    def _proportional(self, strengths: Array) -> Array:
+    def proportional(self, strengths: Array) -> Array:
         x, y = np.sqrt(strengths)
         table, flipped = self.table, self.table.T
         for _ in range(_SWEEPS):

@@ -7,15 +7,16 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import expit, factorial, zeta
+from scipy.special import bdtrc, expit, factorial, zeta
 
 from nxtrade.errors import caution
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
-from nxtrade_nulls.chains import keep_degrees, keep_links_and_strengths, keep_strengths
+from nxtrade_nulls.mcmc import keep_degrees, keep_links_and_strengths, keep_strengths
 from nxtrade_nulls.pairs import sum_over_pairs, table_of
 from nxtrade_nulls.weights.strength_equations import PairStates, Rates
 
 _MOST_NODES_FOR_COINS = 2000
+_TAIL = 0.01
 _WIDEST_SPREAD = 1.25  # times that of the law, and beyond what chance gives
 
 
@@ -52,10 +53,11 @@ class _WeightLaw(ABC):
 
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
         log_odds, rate = self._pairs(self.node_class[sources], self.node_class[targets])
-        _warn_if_wider(rate * weights)
         p, least = expit(log_odds), 0 if self.continuous else 1
         at_most = expit(-log_odds) - p * np.expm1(-rate * weights)
-        return at_most, p * np.exp(-rate * np.maximum(weights - least, 0))
+        given_link = np.exp(-rate * np.maximum(weights - least, 0))
+        _check_spread(rate * weights, given_link)
+        return at_most, p * given_link
 
     def score(self) -> Score:
         def empty(rows: slice) -> Array:
@@ -173,14 +175,19 @@ class GeometricLaw(_WeightLaw):
         return -np.expm1(-rate) * np.where(rate > 1, far, near * np.exp(small))
 
 
-def _warn_if_wider(scaled: Array) -> None:
-    """Under the model, the logarithm of weight times rate has a variance of at most π² / 6."""
-    if len(scaled) < 2:
+def _check_spread(scaled: Array, upper_tails: Array) -> None:
+    """Withhold the tests of links if the weights vary more than the model allows.
+
+    `scaled` is weight times rate, whose logarithm has a variance of at most π² / 6 under the model.
+    `upper_tails` are the chances of at least each weight, given the link.
+    """
+    if (n := len(scaled)) < 2:
         return
     spread = np.log(scaled).std() / math.sqrt(math.pi**2 / 6)
-    if spread > _WIDEST_SPREAD + 3 / math.sqrt(len(scaled)):
+    heavy = np.sum(upper_tails < _TAIL)
+    too_many = bdtrc(heavy - 1, n, _TAIL) < 0.01
+    if too_many or spread > _WIDEST_SPREAD + 3 / math.sqrt(n):
         caution(
-            f"On a log scale, these weights spread {spread:.1f} times as widely as this model "
-            "allows, so many links depart for that alone. Read p and q as scores, or test under "
-            "'lognormal'."
+            "These weights vary more than this model allows, so many links would depart for that "
+            "alone; the model 'lognormal' can test them."
         )

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import nxtrade as nt
-from nxtrade_nulls.weights import node_effects
+from nxtrade_nulls.weights import lognormal, node_effects
 from nxtrade_nulls.weights.node_effects import Ends, NodeEffects
 
 
@@ -87,6 +87,19 @@ def test_means_equal_sample_means(model, directed):
         assert np.all(np.abs(by_node.mean(axis=0) - mean) <= 5 * stats.sem(by_node) + 1e-6), of
 
 
+@pytest.mark.parametrize("directed", [True, False])
+def test_expected_weights_keep_the_strengths(directed, monkeypatch):
+    network = example(directed, n=60)
+    observed = network.to_matrix(weighted=True).toarray()
+    for covariates in None, np.add.outer(np.arange(60), np.arange(60)) % 3:
+        means = nt.fit(network, "lognormal", covariates=covariates).expected_weights()
+        for axis in 0, 1:
+            assert np.allclose(means.sum(axis=axis), observed.sum(axis=axis))
+    monkeypatch.setattr(lognormal, "MOST_NODES_FOR_EXACT_STRENGTHS", 10)
+    means = nt.fit(network, "lognormal").expected_weights().to_numpy()
+    assert means.sum() == pytest.approx(observed.sum(), rel=0.1)
+
+
 @pytest.mark.parametrize("model", ["lognormal", "gravity"])
 def test_tests_are_the_same_in_any_unit(model):
     network = example()
@@ -150,7 +163,7 @@ def test_world_trade(dots_2002):
     heaviest = nt.compare_links(dots_2002, ensemble).query("direction == 'heavier'").head(3)
     assert list(heaviest.index) == [("DNK", "FRO"), ("DNK", "GRL"), ("ISR", "PSE")]
     assert nt.fit(dots_2002, "decm").aic - ensemble.aic == pytest.approx(91_425, rel=0.005)
-    assert 1 / 1.5 < ensemble.expected_weights().sum().sum() / dots_2002.size("weight") < 1.5
+    assert ensemble.expected_weights().sum().sum() == pytest.approx(dots_2002.size("weight"))
 
 
 @pytest.mark.slow

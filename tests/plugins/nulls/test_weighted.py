@@ -183,10 +183,12 @@ def test_too_many_classes_are_refused():
         nt.fit(ring, "decm")
 
 
-def test_link_tests_warn_of_weights_that_are_too_wide_for_the_law():
+def test_weights_too_wide_for_the_model_get_no_p():
     rng = np.random.default_rng(1)
     linked = rng.random((40, 40)) < 0.6
-    with pytest.warns(nt.errors.NxtradeWarning, match="times as widely"):
-        nt.compare_links(linked * rng.lognormal(0, 3, (40, 40)), "decm")
+    for weights in rng.lognormal(0, 3, (40, 40)), 1 + rng.pareto(1.2, (40, 40)):
+        with pytest.warns(nt.errors.NxtradeWarning, match="vary more than this model allows"):
+            table = nt.compare_links(linked * weights, "decm")
+        assert table[["p", "q"]].isna().all(axis=None)
     with warnings.catch_warnings(action="error"):
-        nt.compare_links(linked * rng.exponential(size=(40, 40)), "decm")
+        assert nt.compare_links(linked * rng.exponential(size=(40, 40)), "decm").p.notna().all()

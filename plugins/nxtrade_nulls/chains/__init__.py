@@ -1,1 +1,0 @@
-from nxtrade_nulls.mcmc import *  # noqa: F403

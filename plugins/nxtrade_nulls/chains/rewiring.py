@@ -1,1 +1,0 @@
-from nxtrade_nulls.mcmc.rewiring import Rewiring  # noqa: F401
