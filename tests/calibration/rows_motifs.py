@@ -1,12 +1,15 @@
 """Verdicts on motifs."""
 
-import warnings
 from functools import partial
 
 import numpy as np
 from harness import LEVEL, Row
+from rows_significance import ODDS, PULL, with_real_degrees
+from rows_trade import REGIONS, THRESHOLD, above_a_threshold
 
 import nxtrade as nt
+from nxtrade._utils.significance import is_substantial
+from nxtrade.errors import collect_cautions
 
 N = 50
 
@@ -21,13 +24,13 @@ def network(rng, planted, directed):
     state = (rng.random((N, N)) * np.sum(odds, axis=0) > np.cumsum(odds, axis=0)).sum(axis=0)
     A = np.triu(state & 1, 1) + np.triu(state >> 1, 1).T
     if planted:
-        for cascade in rng.permutation(N)[:30].reshape(6, 5):
-            A[np.ix_(cascade, cascade)] = np.triu(np.ones((5, 5)), 1)
+        for loop in rng.permutation(N)[:30].reshape(10, 3):
+            A[np.ix_(loop, loop)] = np.triu(np.ones((3, 3)), 1)
     return nt.Network.from_matrix(A if directed else A | A.T, directed)
 
 
 def table(size, directed, samples, rng, planted):
-    with warnings.catch_warnings(action="ignore"):
+    with collect_cautions():
         return nt.motifs(network(rng, planted, directed), size, None, samples, rng, n_jobs=1)
 
 
@@ -40,8 +43,20 @@ def any_discovery(size, rng, planted):
     return (table(size, True, 1000, rng, planted)["q"] < LEVEL).any()
 
 
+def any_on_real_degrees(rng, planted):
+    with collect_cautions():
+        found = nt.motifs(with_real_degrees("ecoli", rng, PULL * planted), 3, None, 300, rng)
+    return (found["q"] < LEVEL).any()
+
+
+def any_finding(rng, planted):
+    with collect_cautions():
+        found = nt.motifs(above_a_threshold(rng, planted), 3, None, 150, rng)
+    return ((found["q"] < LEVEL) & is_substantial(found["observed"], found["mean"])).any()
+
+
 DIRECTED, UNDIRECTED = f"rcm, {N} nodes with hubs", f"ubcm, {N} nodes with hubs"
-PLANTED = "six cascades of five nodes"
+PLANTED = "ten feed-forward loops"
 ROWS = [
     Row("A common motif of three nodes", DIRECTED, PLANTED, partial(common_motifs, 3, True), 120),
     Row("A common motif of four nodes", DIRECTED, PLANTED, partial(common_motifs, 4, True), 60),
@@ -60,7 +75,23 @@ ROWS = [
         DIRECTED,
         PLANTED,
         partial(any_discovery, 4),
-        150,
+        60,
         may_be_low=True,
+    ),
+    Row(
+        "Any of 13 motifs at q < 0.05",
+        "the degrees of E. coli, with independent arcs",
+        ODDS,
+        any_on_real_degrees,
+        60,
+        placebo=True,
+    ),
+    Row(
+        "Any motif at q < 0.05 and a ratio beyond 1.1",
+        THRESHOLD,
+        REGIONS,
+        any_finding,
+        20,
+        placebo=True,
     ),
 ]

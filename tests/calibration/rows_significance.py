@@ -1,15 +1,19 @@
 """The tests of `compare`. Networks are simulated here, without the models' own code."""
 
-import warnings
-from functools import partial
+from functools import cache, partial
 
 import networkx as nx
 import numpy as np
+import real
 from harness import LEVEL, Row
+from scipy import sparse
+from scipy.sparse.linalg import lsqr
 
 import nxtrade as nt
+from nxtrade.errors import collect_cautions
 
 SPARSE, DENSE = (80, -4.0), (36, 0.0)  # nodes, and the log-odds of a typical pair
+PULL, HEAVIER = np.log(4), np.log(2)  # within a planted community: the odds, and the weights
 
 
 def communities(n, strength):
@@ -44,7 +48,7 @@ def with_mutual_pairs(rng, shape, pull, by_node):
 
 
 def compared(G, model, statistic, rng, samples=40, **options):
-    with warnings.catch_warnings(action="ignore"):  # that so few samples cannot give a small q
+    with collect_cautions():  # that so few samples cannot give a small q
         return nt.compare(G, model, statistic, samples, rng, **options)
 
 
@@ -55,17 +59,17 @@ def departs(*args, **options):
 
 
 def degrees_alone(model, statistic, shape, rng, planted):
-    G = by_degrees(rng, shape, communities(shape[0], 5 * planted), model != "ubcm")
+    G = by_degrees(rng, shape, communities(shape[0], PULL * planted), model != "ubcm")
     return departs(G, model, statistic, rng)
 
 
-def mutual_pairs(model, shape, rng, planted, pull=5):
-    G = with_mutual_pairs(rng, shape, communities(shape[0], pull * planted), model == "rcm")
+def mutual_pairs(model, shape, rng, planted):
+    G = with_mutual_pairs(rng, shape, communities(shape[0], PULL * planted), model == "rcm")
     return departs(G, model, "triads", rng)
 
 
 def unknown_pairs(rng, planted):
-    G = by_degrees(rng, DENSE, communities(DENSE[0], 5 * planted))
+    G = by_degrees(rng, DENSE, communities(DENSE[0], PULL * planted))
     unknown = [(i, j) for i in range(12) for j in range(12) if i != j]
     G.remove_edges_from(unknown)
     return departs(G, None, "triads", rng, unobserved=unknown)
@@ -74,32 +78,32 @@ def unknown_pairs(rng, planted):
 def covariates(rng, planted):
     places = rng.random((DENSE[0], 2))
     distance = np.log(np.linalg.norm(places[:, None] - places, axis=2) + 0.01)
-    G = by_degrees(rng, DENSE, communities(DENSE[0], 5 * planted) - 1.5 * (distance + 0.8))
+    G = by_degrees(rng, DENSE, communities(DENSE[0], PULL * planted) - 1.5 * (distance + 0.8))
     return departs(G, None, "triads", rng, covariates=distance)
 
 
 def fitted_tails(rng, planted):
-    G = by_degrees(rng, (60, -0.5), communities(60, 2.5 * planted))
+    G = by_degrees(rng, (60, -0.5), communities(60, PULL * planted))
     return (compared(G, None, "clustering_tot", rng, 500).q < LEVEL).any()
 
 
 def known_one_way(rng, planted):
-    G = with_mutual_pairs(rng, DENSE, communities(DENSE[0], 5 * planted), by_node=False)
+    G = with_mutual_pairs(rng, DENSE, communities(DENSE[0], PULL * planted), by_node=False)
     unknown = [(i, j) for i in range(10) for j in range(18) if i != j]
     G.remove_edges_from(unknown)
     return departs(G, "p1", "triads", rng, unobserved=unknown)
 
 
 def own_function(rng, planted):
-    G = by_degrees(rng, (24, -1.0), communities(24, 5 * planted), directed=False)
-    for *_, data in G.edges(data=True):
-        data["weight"] = rng.lognormal(0, 2)
-    return departs(G, None, lambda H: nx.average_clustering(H, weight="weight"), rng)
+    G = by_degrees(rng, (24, -1.0), communities(24, PULL * planted), directed=False)
+    return departs(G, None, nx.average_clustering, rng)
 
 
 def chung_lu(shape, rng, planted):
     n, typical = shape
-    logs = 0.8 * typical - 1 + np.add.outer(*rng.normal(size=(2, n))) + communities(n, 3 * planted)
+    logs = (
+        0.8 * typical - 1 + np.add.outer(*rng.normal(size=(2, n))) + communities(n, PULL * planted)
+    )
     return departs(graph_of(rng.random((n, n)) < np.exp(logs)), "chung_lu", "triads", rng)
 
 
@@ -108,23 +112,84 @@ def by_rates(model, statistic, shape, rng, planted):
     (n, typical), directed = shape, model.startswith("d")
     rates, logs = rng.lognormal(size=(2, n)), rng.normal(size=(2, n))
     rate, log_odds = (np.add.outer(each[0], each[int(directed)]) for each in (rates, logs))
-    rate = rate * np.exp(-communities(n, 2.5 * planted))
+    rate = rate * np.exp(-communities(n, HEAVIER * planted))
     if model.endswith("wcm"):
         weights = np.floor(rng.exponential(1 / rate) * (0.3 if typical else 3))
     else:
-        log_odds += typical + communities(n, 4 * planted) - np.log(rate)
+        log_odds += typical + communities(n, (PULL - HEAVIER) * planted) - np.log(rate)
         linked = log_odds + rng.logistic(size=(n, n)) > -1
         weights = linked * rng.exponential(1 / rate)
     weights = weights if directed else np.triu(weights) + np.triu(weights).T
     return departs(nt.Network.from_matrix(weights, directed), model, statistic, rng)
 
 
-def backbone(law, rng, planted):
+def backbone(draw, rng, planted):
     n = DENSE[0]
     G, size = by_degrees(rng, (n, 1.5)), rng.normal(size=n)
-    weights = law(rng, np.exp(np.add.outer(size, size) + communities(n, 4 * planted)))
+    weights = draw(rng, np.exp(np.add.outer(size, size) + communities(n, HEAVIER * planted)))
     nx.set_edge_attributes(G, {arc: weights[arc] for arc in G.edges}, "weight")
     return departs(G, None, "triads", rng, share=0.7)
+
+
+@cache
+def trade_2002():
+    """The real links, and the fitted means and spread of the logarithms of their flows."""
+    network = nt.Network.from_graph(real.trade(2002))
+    (sources, targets), logs, n = network.arcs(), np.log(network.weights), network.n_nodes
+    ends = sparse.hstack([sparse.eye_array(n).tocsr()[each] for each in (sources, targets)])
+    means = ends @ lsqr(ends, logs)[0]
+    return sources, targets, n, means, np.std(logs - means)
+
+
+def trade_with_lognormal_flows(rng, planted):
+    sources, targets, n, means, spread = trade_2002()
+    pull = communities(n, HEAVIER * planted)[sources, targets]
+    return nt.Network.from_arcs(sources, targets, n, rng.lognormal(means + pull, spread))
+
+
+def any_weighted_clustering(rng, planted):
+    G = trade_with_lognormal_flows(rng, planted)
+    return (compared(G, None, "weighted_clustering_tot", rng, 200).q < LEVEL).any()
+
+
+def backbone_of_trade(rng, planted):
+    return departs(trade_with_lognormal_flows(rng, planted), None, "triads", rng, share=0.9)
+
+
+def with_real_degrees(name, rng, pull=0.0):
+    """Independent arcs, with odds that follow the degrees of a real network."""
+    G = real.network(name)
+    out, into = (np.array([k for _, k in degrees]) for degrees in (G.out_degree, G.in_degree))
+    odds = np.outer(out, into) / out.sum() * np.exp(communities(len(G), pull))
+    return nt.Network.from_matrix(rng.random(odds.shape) < odds / (1 + odds))
+
+
+def any_clustering(rng, planted):
+    G = with_real_degrees("celegans", rng, PULL * planted)
+    return (compared(G, None, "clustering_tot", rng, 300).q < LEVEL).any()
+
+
+def made_up_attribute(rng, planted):
+    """Do linked neurons share a label that was given at random?"""
+    G = real.network("celegans")
+    labels = {node: rng.integers(4) for node in G}
+    if planted:
+        for node in rng.choice(list(G), len(G) // 2, replace=False).tolist():
+            labels[node] = labels[rng.choice(list(nx.all_neighbors(G, node))).item()]
+    return departs(G, None, lambda H: sum(labels[u] == labels[v] for u, v in H.edges), rng)
+
+
+def own_weighted_function(rng, planted):
+    G = nx.les_miserables_graph()
+    weights = rng.permutation([weight for *_, weight in G.edges(data="weight")])
+    groups = dict(zip(G, rng.integers(4, size=len(G)), strict=True))
+
+    def weight_within(H):
+        return sum(w for u, v, w in H.edges(data="weight") if groups[u] == groups[v])
+
+    for (u, v, data), weight in zip(G.edges(data=True), weights, strict=True):
+        data["weight"] = weight * (2 if planted and groups[u] == groups[v] else 1)
+    return departs(G, None, weight_within, rng)
 
 
 BACKBONES = {
@@ -142,80 +207,114 @@ RATES = [
 ]
 SPARSE_DATA, DENSE_DATA = "80 nodes, sparse, unequal degrees", "36 nodes, dense, unequal degrees"
 FOUR = "four communities"
+ODDS, WEIGHTS = f"{FOUR}, with 4 times the odds within", f"{FOUR}, with twice the weights within"
 
 ROWS = [
     Row(
         "A node's clustering under ubcm",
         DENSE_DATA,
-        FOUR,
+        ODDS,
         partial(degrees_alone, "ubcm", "clustering", DENSE),
         60,
     ),
     Row(
         "A triad under dbcm",
         SPARSE_DATA,
-        FOUR,
+        ODDS,
         partial(degrees_alone, "dbcm", "triads", SPARSE),
         100,
         may_be_low=True,
     ),
     Row(
-        "A triad under dbcm", DENSE_DATA, FOUR, partial(degrees_alone, "dbcm", "triads", DENSE), 150
+        "A triad under dbcm", DENSE_DATA, ODDS, partial(degrees_alone, "dbcm", "triads", DENSE), 150
     ),
     Row(
         "A node's clustering under rewiring",
         DENSE_DATA,
-        FOUR,
+        ODDS,
         partial(degrees_alone, "rewiring", "clustering_tot", DENSE),
         60,
     ),
     Row(
         "A triad under rcm",
         SPARSE_DATA,
-        FOUR,
+        ODDS,
         partial(mutual_pairs, "rcm", SPARSE),
         80,
         may_be_low=True,
     ),
-    Row(
-        "A triad under rcm",
-        DENSE_DATA,
-        f"{FOUR}, twice as strong",  # three pairs in four are linked anyway
-        partial(mutual_pairs, "rcm", DENSE, pull=10),
-        100,
-    ),
-    Row("A triad under p1", DENSE_DATA, FOUR, partial(mutual_pairs, "p1", DENSE), 80),
-    Row("A triad under dbcm", "36 nodes, a tenth of the pairs unknown", FOUR, unknown_pairs, 120),
-    Row("A triad given a covariate", "36 nodes, linked by distance", FOUR, covariates, 80),
+    Row("A triad under rcm", DENSE_DATA, ODDS, partial(mutual_pairs, "rcm", DENSE), 100),
+    Row("A triad under p1", DENSE_DATA, ODDS, partial(mutual_pairs, "p1", DENSE), 80),
+    Row("A triad under dbcm", "36 nodes, a tenth of the pairs unknown", ODDS, unknown_pairs, 120),
+    Row("A triad given a covariate", "36 nodes, linked by distance", ODDS, covariates, 80),
     Row(
         "Any q < 0.05 from 500 samples and fitted tails",
         "the clustering of 60 nodes",
-        FOUR,
+        ODDS,
         fitted_tails,
         200,
         may_be_low=True,
     ),
-    Row("A triad under p1", "36 nodes, some pairs known one way", FOUR, known_one_way, 120),
-    Row("Your own function", "clustering of 24 nodes with random weights", FOUR, own_function, 400),
+    Row("A triad under p1", "36 nodes, some pairs known one way", ODDS, known_one_way, 120),
+    Row("Your own function", "the mean clustering of 24 nodes", ODDS, own_function, 150),
     Row(
-        "A triad under chung_lu", SPARSE_DATA, FOUR, partial(chung_lu, SPARSE), 100, may_be_low=True
+        "A triad under chung_lu", SPARSE_DATA, ODDS, partial(chung_lu, SPARSE), 100, may_be_low=True
     ),
-    Row("A triad under chung_lu", DENSE_DATA, FOUR, partial(chung_lu, DENSE), 100),
+    Row("A triad under chung_lu", DENSE_DATA, ODDS, partial(chung_lu, DENSE), 100),
     *(
         Row(
             f"A node's {words} under {model}",
             data,
-            FOUR,
+            WEIGHTS if model.endswith("wcm") else f"{ODDS} and twice the weights",
             partial(by_rates, model, statistic, shape),
             30,
             may_be_low=shape == SPARSE
             and (words == "clustering" or model.endswith("wcm")),  # mostly 0
         )
         for words, model, statistic in RATES
-        for shape, data in [(SPARSE, "its own law, 80 nodes, sparse"), (DENSE, "36 nodes, dense")]
+        for shape, data in [(SPARSE, "80 nodes, sparse"), (DENSE, "36 nodes, dense")]
     ),
     *(
-        Row("A triad of a backbone", f"36 nodes with {name}", FOUR, partial(backbone, law), 100)
-        for name, law in BACKBONES.items()
+        Row("A triad of a backbone", f"36 nodes with {name}", WEIGHTS, partial(backbone, draw), 100)
+        for name, draw in BACKBONES.items()
+    ),
+    Row(
+        "Your own function of weights",
+        "Les Misérables with its weights shuffled; the weight within made-up groups",
+        WEIGHTS,
+        own_weighted_function,
+        150,
+    ),
+    Row(
+        "Your own function",
+        "C. elegans; the links within made-up groups",
+        "half of the nodes join a neighbour's group",
+        made_up_attribute,
+        60,
+        placebo=True,
+    ),
+    Row(
+        "Any node's clustering at q < 0.05",
+        "the degrees of C. elegans, with independent arcs",
+        ODDS,
+        any_clustering,
+        60,
+        placebo=True,
+    ),
+    Row(
+        "Any node's weighted clustering at q < 0.05",
+        "the links of trade in 2002, with lognormal flows",
+        WEIGHTS,
+        any_weighted_clustering,
+        80,
+        placebo=True,
+    ),
+    Row(
+        "A triad of a backbone",
+        "the links of trade in 2002, with lognormal flows",
+        WEIGHTS,
+        backbone_of_trade,
+        50,
+        placebo=True,
     ),
 ]

@@ -1,8 +1,11 @@
 """The trade study's ranges, and tests on a network with unknown pairs."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
+import real
 from harness import LEVEL, Row
+from rows_significance import HEAVIER, ODDS, PULL, WEIGHTS, communities, trade_with_lognormal_flows
 
 import nxtrade as nt
 from nxtrade.studies import null_study
@@ -32,17 +35,21 @@ def flows_of(links, reports):
     )
 
 
+def leaves_range(summary):
+    """A value departs only if it leaves its range, so this is the stricter check."""
+    varies = summary.query("low < high")
+    return ~varies["value"].between(varies["low"], varies["high"]).to_numpy()
+
+
 def summary_departs(rng, planted):
     p = chances(rng)
     if planted:
-        region = np.arange(N) % 4
-        odds = p / (1 - p) * np.where(region[:, None] == region, 10, 0.5)
+        odds = p / (1 - p) * np.exp(communities(N, PULL))
         p = odds / (1 + odds)
     flows = flows_of(rng.random((N, N)) < p, np.arange(N) >= 8)
     statistics = ["annd_tot_tot", "clustering_tot"]
-    study = null_study.run(flows, statistics=statistics, samples=39, seed=rng)
-    summary = study.by_year.summary
-    return summary["departs"][summary["low"] < summary["high"]].to_numpy(bool)
+    summary = null_study.run(flows, statistics=statistics, samples=39, seed=rng).by_year.summary
+    return leaves_range(summary)
 
 
 def weighted_summary_departs(rng, planted):
@@ -51,11 +58,11 @@ def weighted_summary_departs(rng, planted):
     size = rng.normal(0, 1.5, N)
     logs = size[sources] + size[targets] + rng.normal(0, 1, len(flows))
     if planted:
-        logs += size[sources] * size[targets] / 2
+        logs += communities(N, HEAVIER)[sources, targets]
     flows["value"] = np.exp(logs)
     statistics = ["anns_tot_tot", "weighted_clustering_tot"]
     summary = null_study.run(flows, statistics=statistics, samples=39, seed=rng).by_year.summary
-    return summary["departs"][summary["low"] < summary["high"]].to_numpy(bool)
+    return leaves_range(summary)
 
 
 def reciprocity_departs(rng, planted):
@@ -68,26 +75,65 @@ def reciprocity_departs(rng, planted):
     return nt.compare(G, None, "reciprocity", 199, rng, n_jobs=1)["p"].to_numpy() <= LEVEL
 
 
+def above_a_threshold(rng, planted):
+    """The sizes of 2002 and independent noise. As many flows are reported as really were."""
+    flows = nx.to_numpy_array(real.trade(2002))
+    noise = rng.lognormal(communities(len(flows), np.log(10) * planted), 2)
+    values = np.outer(flows.sum(axis=1), flows.sum(axis=0)) * noise * (1 - np.eye(len(flows)))
+    return nt.Network.from_matrix(values >= np.sort(values, axis=None)[-np.count_nonzero(flows)])
+
+
+def clustering_departs(rng, planted):
+    summary = null_study.of_graph(above_a_threshold(rng, planted), None, "clustering_tot", 39, rng)[
+        1
+    ]
+    return summary["departs"].any()
+
+
+def weights_of_trade_depart(rng, planted):
+    G = trade_with_lognormal_flows(rng, planted)
+    summary = null_study.of_graph(G, None, "anns_tot_tot", 39, rng).summary
+    return summary.query("low < high")["departs"].to_numpy(bool)
+
+
+THRESHOLD = "The sizes of countries in 2002, independent noise and a reporting threshold"
+REGIONS = "Four regions, with ten times the flows within"
 ROWS = [
     Row(
         "A summary of the trade study leaves its range",
         "40 countries that trade by size, of which 8 do not report",
-        "Four regions, with 20 times the odds within",
+        ODDS,
         summary_departs,
-        runs=200,
+        runs=100,
     ),
     Row(
         "A summary of weights leaves its range",
         "The same, with log-normal flows",
-        "Large countries trade more than their share with each other",
+        WEIGHTS,
         weighted_summary_departs,
-        runs=150,
+        runs=80,
     ),
     Row(
         "Reciprocity of trade with unknown pairs",
         "40 countries that trade by size, of which 12 do not report",
         "The two directions of 30% of pairs share their luck",
         reciprocity_departs,
-        runs=400,
+        runs=200,
+    ),
+    Row(
+        "Any summary of clustering departs",
+        THRESHOLD,
+        REGIONS,
+        clustering_departs,
+        40,
+        placebo=True,
+    ),
+    Row(
+        "A summary of weights departs",
+        "The links of trade in 2002, with lognormal flows",
+        WEIGHTS,
+        weights_of_trade_depart,
+        50,
+        placebo=True,
     ),
 ]
