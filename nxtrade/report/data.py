@@ -46,6 +46,7 @@ class ReportData:
     Attributes:
         network: The network; for trade, that of the last year.
         notes: What was read, folded and left out.
+        reading: How the columns of the file were understood, unless a known layout proves it.
         flows: The flow table, or None for a graph or a table of exports.
         yearly: For flows, each year's network.
         exports: Whether the network links countries to products.
@@ -60,6 +61,7 @@ class ReportData:
     notes: Sequence[str] = ()
     year: Any = None
     name: str = ""
+    reading: str | None = None
     simulated: bool = False
     flows: pd.DataFrame | None = None
     yearly: Mapping[Any, TradeYear] = field(default_factory=dict)
@@ -212,13 +214,14 @@ def load(
     if indicators is not None and data.trade:
         last = indicators.xs(data.year, level="year")
         options |= {"covariates": last[["latitude", "longitude"]], "fitness": last["gdp"]}
+    left_out = data.yearly[data.year].left_out if data.trade else None
     data = replace(
         data,
         simulated=data.simulated or indicators is not None,
         exports=kind == "exports",
         classification=loader.given.get("classification") or data.classification,
         options=options | _model_options(data, loader, extras),
-        focus=() if focus is None else find_nodes(focus, data.network),
+        focus=() if focus is None else find_nodes(focus, data.network, left_out=left_out),
     )
     if extras.given and not data.too_small:
         distances = data.plugins(registry.distances) if len(data.years) > 1 else []
@@ -243,6 +246,7 @@ def _of_flows(source: Data, loader: Loader) -> ReportData:
         Network.from_graph(last.network, loader.weight).remembering(),
         notes,
         last.year,
+        reading=None if flows.attrs.get("layout") else flows.attrs.get("reading"),
         simulated=bool(flows.attrs.get("simulated")),
         flows=flows,
         yearly=yearly,
@@ -253,7 +257,7 @@ def _of_flows(source: Data, loader: Loader) -> ReportData:
 
 def _of_graph(source: Data, loader: Loader) -> ReportData:
     *_, loaded = loader.each_year(source).values()
-    network, year, notes = loaded.network, loaded.year, loaded.notes
+    network = loaded.network
     attributes = network.node_data or ()
     names = find_columns({name for each in attributes for name in each}, COORDINATES)
     placed = names and all(pd.notna(each.get(name)) for each in attributes for name in names)
@@ -261,9 +265,10 @@ def _of_graph(source: Data, loader: Loader) -> ReportData:
     facts = source.graph if isinstance(source, nx.Graph) else {}
     return ReportData(
         network.remembering(),
-        notes,
-        facts.get("year", year),
+        loaded.notes,
+        facts.get("year", loaded.year),
         str(facts.get("name", "")),
+        loaded.reading,
         options={"covariates": "distance"} if placed and small else {},
     )
 

@@ -1,27 +1,36 @@
-"""Drawing a page's panels as files."""
+"""Drawing a page's panels as SVG or PDF files.
+
+matplotlib keeps its settings in global state, and is not safe in threads. So the panels are drawn
+in new processes, which have our settings. The user's own style cannot change the page, and the
+page cannot change the user's style.
+"""
 
 import io
-import warnings
+import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Callable, Mapping
-from functools import partial
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, TypeAlias
 
+import cloudpickle
 import matplotlib.figure
-import matplotlib.style
 from matplotlib.axes import Axes
 
-from nxtrade._utils.progress import track
-from nxtrade.parallel.batch import run_batch
+from nxtrade.kit.threads import thread_count
 
 Panel: TypeAlias = Callable[..., Axes]
 Sized: TypeAlias = tuple[Panel, tuple[float, float]]
 
-# matplotlib needs a process for each core, and starting one takes as long as a dozen panels.
-_FEWEST_FOR_PROCESSES = 30
-# Equal figures give equal files, and journals refuse Type 3 fonts.
-_SETTINGS = {"svg.hashsalt": "nxtrade", "pdf.fonttype": 42}
+_PANELS_PER_PROCESS = 8  # starting a process takes about as long as drawing these
+# A fixed salt makes equal figures give equal files. Journals refuse Type 3 fonts.
+_MATPLOTLIBRC = "svg.hashsalt: nxtrade\npdf.fonttype: 42\n"
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 _DPI = 200  # of the parts that are too dense for vectors
+_WORKER = "import sys; from nxtrade.report.images import draw_job; draw_job(sys.argv[1])"
 
 
 class Image(NamedTuple):
@@ -33,28 +42,47 @@ class Image(NamedTuple):
 
 
 def draw_all(panels: Mapping[str, Sized], file_format: str) -> dict[str, Image]:
-    """Each panel, which comes with its size in inches."""
-    draw = partial(_draw, file_format)
-    if len(panels) < _FEWEST_FOR_PROCESSES:
-        return {name: draw(panels[name]) for name in track(list(panels), "Drawing")}
-    return run_batch(draw, panels, "Drawing", prefer="processes", keep_going=False)
+    """Draw each panel, which comes with its size in inches."""
+    n_processes = min(thread_count(), -(-len(panels) // _PANELS_PER_PROCESS))
+    imports = os.pathsep.join(map(os.path.abspath, sys.path))
+    images, running = {}, {}
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        Path(folder, "matplotlibrc").write_text(_MATPLOTLIBRC)  # read from the working directory
+        for number in range(n_processes):
+            job = Path(folder, f"job{number}")
+            job.write_bytes(
+                cloudpickle.dumps((file_format, [*panels.items()][number::n_processes]))
+            )
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _WORKER, job],
+                cwd=folder,
+                env=os.environ
+                | {"PYTHONPATH": imports, "PYTHONWARNINGS": "ignore", "MPLBACKEND": ""},
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+            )
+            running[job] = stack.enter_context(process)
+            stack.callback(process.kill)
+        for job, process in running.items():
+            _, errors = process.communicate()
+            if process.returncode:
+                raise RuntimeError(f"Drawing a figure failed.\n{errors.decode(errors='replace')}")
+            images |= pickle.loads(job.read_bytes())
+    return {name: images[name] for name in panels}
 
 
-def _draw(file_format: str, sized: Sized) -> Image:
-    panel, size = sized
-    files = {}
-    # The user's style may be white on black.
-    with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the tables have the name
-        figure = matplotlib.figure.Figure(size, layout="constrained")
-        panel(ax=(ax := figure.add_subplot()))
-        for kind in dict.fromkeys(["svg", file_format]):
-            figure.savefig(buffer := io.BytesIO(), format=kind, dpi=_DPI, metadata=_UNDATED[kind])
-            files[kind] = buffer.getvalue()
-    return Image(files["svg"], files[file_format], _describe(ax))
+def draw_job(path: str) -> None:
+    """In a new process: replace the panels in a file with their images."""
+    file_format, panels = pickle.loads(Path(path).read_bytes())
+    Path(path).write_bytes(pickle.dumps({name: _draw(*each, file_format) for name, each in panels}))
 
 
-def _describe(ax: Axes) -> str:
+def _draw(panel: Panel, size: tuple[float, float], file_format: str) -> Image:
+    figure, files = matplotlib.figure.Figure(size, layout="constrained"), {}
+    panel(ax=(ax := figure.add_subplot()))
+    for kind in dict.fromkeys(["svg", file_format]):
+        figure.savefig(buffer := io.BytesIO(), format=kind, dpi=_DPI, metadata=_UNDATED[kind])
+        files[kind] = buffer.getvalue()
     x, y = ax.get_xlabel(), ax.get_ylabel()
     words = filter(None, [ax.get_title(), ax.get_title("left"), x and y and f"{y} against {x}"])
-    return ". ".join(words).replace(r"\$", "$")
+    return Image(files["svg"], files[file_format], ". ".join(words).replace(r"\$", "$"))

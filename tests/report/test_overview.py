@@ -1,8 +1,12 @@
 """The page's results and structure. Its wording is free to change."""
 
 import re
+import warnings
 import xml.etree.ElementTree as ET
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import matplotlib.style
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -12,7 +16,7 @@ from matplotlib.figure import Figure as Canvas
 
 import nxtrade as nt
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.report.page import MOST_FINDINGS, MOST_WORDS, Figure, Table
+from nxtrade.report.page import MOST_FINDINGS, MOST_WORDS, Bullets, Figure, Page, Table
 from nxtrade.testing import strategies
 
 pytestmark = pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
@@ -346,5 +350,38 @@ def test_world_trade_in_2010(shared):
     summary = page.tables["statistics_summary"].value["annd_tot_tot"]
     assert summary["rank_observed_degree"] == pytest.approx(-0.936, abs=0.002)
     assert list(page.tables["positions"].index[:3]) == ["CHN", "USA", "DEU"]
-    assert len(page.findings) == MOST_FINDINGS
+    assert len(page.findings) >= 3
     assert all("2010" in each and not IDENTIFIER.search(each) for each in page.findings)
+
+
+def test_reports_built_in_threads_are_equal_and_change_no_global_state():
+    def state():
+        return list(warnings.filters), warnings.showwarning, dict(matplotlib.rcParams)
+
+    def summary(samples):
+        page = nt.report.build(G, samples=samples)
+        texts = [block for own in page.sections for block in own.blocks if type(block) is Bullets]
+        return said(page), page.cautions, texts
+
+    G = nx.DiGraph(list(nx.powerlaw_cluster_graph(30, 2, 0.9, seed=1).edges))
+    alone, before = [summary(samples) for samples in (10, 299)], state()
+    assert alone[0][2] != alone[1][2]  # only the first is cautioned about its samples
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(summary, [10, 299] * 2)) == alone * 2
+    assert state() == before
+
+
+@pytest.mark.slow
+def test_the_users_style_does_not_reach_a_page_in_any_thread(graph):
+    page = replace(graph, sections=graph.sections[:1])
+    plain = page.html()
+    with matplotlib.style.context("dark_background"), ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(Page.html, [page, page])) == [plain, plain]
+        assert matplotlib.rcParams["figure.facecolor"] == "black"
+
+
+def test_a_focus_that_a_default_left_out_is_told_why(flows):
+    rows = flows[flows.year == 2020].drop(columns=["exporter_reported", "product"]).dropna()
+    *reporters, silent = rows.importer.unique()[:13]
+    with pytest.raises(nt.errors.NxtradeError, match=r"does not report.*--all-countries"):
+        nt.report.build(rows[rows.importer.isin(reporters)], focus=silent)

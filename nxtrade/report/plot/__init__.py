@@ -3,9 +3,6 @@
 Save one for a paper with `ax.figure.savefig("figure.pdf")`.
 """
 
-from nxtrade.report.plot.distances import *
-from nxtrade.report.plot.graphlets import *
-from nxtrade.report.plot.metabolism import *
-from nxtrade.report.plot.networks import *
-from nxtrade.report.plot.null_models import *
-from nxtrade.report.plot.roles import *
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

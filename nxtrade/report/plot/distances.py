@@ -24,15 +24,6 @@ from nxtrade._utils.checks import check_choice
 from nxtrade.registry.defaults import FLOW_DISTANCE
 from nxtrade.studies.yearly_change import COMMON, distances_in
 
-__all__ = [
-    "distance_embedding",
-    "distance_heatmap",
-    "model_resemblance",
-    "precision_recall",
-    "robustness_bands",
-    "yearly_changes",
-]
-
 _MOST_TICKS, _MOST_NAMES = 64, 200
 
 

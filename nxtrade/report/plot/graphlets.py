@@ -18,8 +18,6 @@ from nxtrade.graphlets import positions
 from nxtrade.graphlets.counts import orbit_index
 from nxtrade.report import style
 
-__all__ = ["graphlet_atlas", "leading_motifs", "motif_profiles", "orbit_correlations"]
-
 _MOST_DRAWN = 21
 
 

@@ -17,8 +17,6 @@ from nxtrade.report.style import BLACK, BLUE, COLOURS, GREY, MARKERS, ORANGE, ax
 if TYPE_CHECKING:
     from nxtrade.studies.metabolism import Enrichment, NodeTree, Orthology
 
-__all__ = ["enriched_terms", "node_tree", "taxonomy_scores", "term_profiles", "tree_cuts"]
-
 
 def taxonomy_scores(scores: pd.DataFrame, measure: str = "auc", ax: Axes | None = None) -> Axes:
     """The "auc" or "aupr" of `score_taxonomy`, with a line through each rank's baseline."""

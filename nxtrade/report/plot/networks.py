@@ -21,8 +21,6 @@ from nxtrade.network import Array, GraphLike, Network
 from nxtrade.report import style
 from nxtrade.report.style import FOCUS_COLOUR, name_points
 
-__all__ = ["projection", "sorted_matrix"]
-
 MOST_DRAWN_NODES = 3000
 _MOST_CELLS, _MOST_TICKS = 1000, 30  # along one side
 

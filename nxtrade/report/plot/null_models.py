@@ -14,17 +14,6 @@ from nxtrade.errors import InputError
 from nxtrade.report import style
 from nxtrade.report.plot import charts
 
-__all__ = [
-    "against_degree",
-    "density_by_year",
-    "growth_by_year",
-    "observed_against_expected",
-    "product_values",
-    "study_summary",
-    "study_z_scores",
-    "z_scores",
-]
-
 _MEASURES = {
     "mean": {"mean_observed": "observed", "mean_expected": "expected"},
     "std": {"std_observed": "observed", "std_expected": "expected"},

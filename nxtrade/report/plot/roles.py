@@ -22,18 +22,6 @@ from nxtrade.report.plot.graphlets import orbit_correlations
 if TYPE_CHECKING:
     from nxtrade.studies.roles import RoleStudy
 
-__all__ = [
-    "attribute_loadings",
-    "canonical_correlations",
-    "orbit_loadings",
-    "orbit_scatter",
-    "position_matrix",
-    "position_trends",
-    "prediction_ahead",
-    "prediction_baselines",
-    "score_curves",
-    "single_orbits",
-]
 
 _POSITIONS = {
     "core": (catalogue.CORE, style.SKY),
@@ -152,7 +140,8 @@ def position_matrix(
     years = study.correlations
     year = list(years)[-1] if year is None else _among(years, year, "year")
     matrix = years[year][_among(years[year], network, "network")]
-    ax = orbit_correlations(matrix, ax, trade=study.trade, directed=True)
+    orbits = [*catalogue.CORE, *catalogue.BROKER, *catalogue.PERIPHERY]
+    ax = orbit_correlations(matrix.loc[orbits, orbits], ax, trade=study.trade, directed=True)
     ax.set_title(f"{network}, {year}" if study.trade else network, size="medium")
     return ax
 

@@ -119,6 +119,8 @@ def notices(result: Summary, wording: Wording) -> list[str]:
     data, said = wording.data, []
     if data.simulated:
         said.append("These data are simulated, and all countries invented.")
+    if data.reading:
+        said.append(data.reading)
     if data.trade and data.choices.reporters_only:
         said.append("Only the countries that report trade are here. The whole may look different.")
     elif result.centres:
@@ -214,7 +216,7 @@ def _how_built(wording: Wording) -> str:
     if any(each.folded for each in data.yearly.values()):
         said.append("A dissolved state that is listed beside its heir is one country with it.")
     if data.network.groups is not None:
-        said.append("Pairs that no report covers are left out of the models and tests.")
+        said.append("Pairs whose trade is unknown are left out of the models and tests.")
     merge = choices.merge or {}
     for new in dict.fromkeys(merge.values()):
         olds = [old for old, into in merge.items() if into == new]
