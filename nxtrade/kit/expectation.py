@@ -12,6 +12,7 @@ from nxtrade.kit.sums import Products, Triangles
 
 MOST_CLASSES_FOR_TRIANGLES = 20_000  # their table takes 3.2 GB
 MOST_NODES_FOR_A_TABLE = 20_000
+MOST_CLASSES_FOR_WEIGHTS = 10_000  # every pair of them is visited, which takes seconds
 
 _BLOCK_ENTRIES = 1_000_000
 _BINARY = "arc", "mutual"
@@ -143,6 +144,12 @@ class Expectation:
     def _neighbour_sums(self, of: Moment, values: Array | None) -> tuple[Array, Array]:
         if self._links and of in _BINARY:
             return self._links._neighbour_sums(of, values)
+        if self._links and len(self.sizes) > MOST_CLASSES_FOR_WEIGHTS:
+            raise LimitError(
+                f"The formulas for weights are limited to {MOST_CLASSES_FOR_WEIGHTS:,} nodes under "
+                f"this model, and here there are {len(self.sizes):,}. Pass samples=100, and the "
+                "sample mean stands in for them."
+            )
         weights = self._weights(values)
 
         def compute() -> tuple[Array, Array]:

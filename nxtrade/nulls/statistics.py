@@ -13,8 +13,7 @@ import numpy as np
 from nxtrade import registry
 from nxtrade.errors import InputError, PluginError
 from nxtrade.kit import Array, Entry, Expectation, HasExpected, HasLabels, Statistic, implements
-from nxtrade.network import GraphLike, Network
-from nxtrade.network.foreign import is_igraph
+from nxtrade.network import GraphLike, Network, is_igraph
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.registry.options import named_by, options_for, refuse_unused
 

@@ -263,3 +263,13 @@ def test_labels_that_depend_on_the_network_are_matched_on_samples():
 
     table = nt.compare(G, None, NodesByDegree(), 30, 1, exact=False).loc["NodesByDegree"]
     assert table.index.tolist() == table["observed"].tolist() == table["mean"].tolist()
+
+
+def test_past_the_limit_of_the_formulas_for_weights_the_sample_mean_stands_in(monkeypatch):
+    monkeypatch.setattr("nxtrade.kit.expectation.MOST_CLASSES_FOR_WEIGHTS", 10)
+    with pytest.raises(nt.errors.LimitError, match="samples="):
+        nt.compare(weighted(G), None, "out_strength")
+    table = nt.compare(weighted(G), None, "out_strength", 5, 1)
+    assert table["expected"].equals(table["mean"])
+    nodes = nt.studies.null_study.against_degree(weighted(G), None, "anns_tot_tot", 1)
+    assert nodes["expected"].notna().all()

@@ -15,6 +15,7 @@ from nxtrade import registry
 from nxtrade._utils.checks import check_choice, check_count
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import (
+    LimitError,
     UnsupportedError,
     all_that_work,
     caution,
@@ -225,8 +226,11 @@ class Study:
         for each in comparison.statistics:
             has_formula = implements(each.method, HasExpected) and not ensemble.sample_only
             (by_formula if has_formula else sampled).append(each)
-        if by_formula:
-            parts.append(replace(comparison, statistics=by_formula).table())
+        try:
+            if by_formula:
+                parts.append(replace(comparison, statistics=by_formula).table())
+        except LimitError:  # too large for a formula, so the sample mean stands in
+            sampled = list(comparison.statistics)
         if sampled:
             with collect_cautions():  # they are about tests, and only the mean is used
                 parts.append(
