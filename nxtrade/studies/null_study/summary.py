@@ -14,6 +14,9 @@ from nxtrade.network import Array
 
 Intervals = Literal["range", "paper"]
 FEWEST_SAMPLES = round(2 / LEVEL) - 1  # fewer have no 95% range
+# The model is fitted to the network and not to its samples, so the network may agree with it more
+# closely than they do. These measures depart only below their range.
+AGREEMENT = "r_observed_expected", "rank_observed_expected", "explained"
 
 # A fit leaves noise of 1e-8 in values that are equal, and noise has a correlation too.
 _NOISE = 1e-7
@@ -62,11 +65,9 @@ def summary_of(
         drawn |= {name: np.resize(found[name], len(samples[0])) for name in _OF_THE_MODEL}
         median, low, high = np.array([_range(each) for each in drawn.values()]).T
     margin = _NOISE * np.abs(values)
-    scales = [_scale(name, observed) for name in found]
-    substantial = np.array(list(map(is_substantial, values, median, scales)))
-    departs = pd.array(
-        ((values < low - margin) | (values > high + margin)) & substantial, "boolean"
-    )
+    above = (values > high + margin) & ~np.isin(list(found), AGREEMENT)
+    substantial = list(map(is_substantial, values, median, (_scale(m, observed) for m in found)))
+    departs = pd.array(((values < low - margin) | above) & substantial, "boolean")
     departs[np.isnan(low + values) | (not exact)] = pd.NA
     if intervals == "paper":
         low, high = np.array([_paper_interval(name, found, n_nodes) for name in found]).T
