@@ -19,24 +19,23 @@ from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import (
     InputError,
     LimitError,
-    NxtradeError,
     UnsupportedError,
     caution,
     each_that_works,
-    reason,
     with_cautions,
 )
 from nxtrade.kit import Array
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
-from nxtrade.nulls.fitting import ModelLike
+from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
 from nxtrade.nulls.monte_carlo import monte_carlo_test, rank_test, slices_of
-from nxtrade.nulls.options import fitter
 from nxtrade.nulls.sampling import NullSamples, Workers, as_modelled, backbone
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, for_graph, look_up
-from nxtrade.registry.options import has_needs
+from nxtrade.registry.defaults import Purpose
+from nxtrade.registry.options import declared, has_needs
 
 Statistics: TypeAlias = StatisticLike | Iterable[StatisticLike] | Mapping[str, StatisticLike] | None
+Fit: TypeAlias = Callable[[Network], Ensemble]
 Labels: TypeAlias = dict[str, Sequence[Hashable]]
 
 MOST_NULL_VALUES = 250_000_000  # 2 GB
@@ -159,6 +158,7 @@ class Comparison:
     Attributes:
         network: The network as the model sees it.
         nodes: The user's order of the nodes, if it is not the model's.
+        fit: Fits the same model, with the same options, to another network of this kind.
     """
 
     network: Network
@@ -166,6 +166,7 @@ class Comparison:
     statistics: Sequence[FoundStatistic]
     share: float | None = None
     nodes: Sequence[Hashable] | None = None
+    fit: Fit | None = None
 
     @classmethod
     def of(
@@ -181,7 +182,8 @@ class Comparison:
         given, named = Network.from_graph(G, weight), None
         if statistics is not None:
             named = named_statistics(statistics, G, weight, given, options)
-        ensemble = fitter(given, model, named, options, needs_weights=share is not None)(given)
+        fit = _fitter(given, model, named, options, needs_weights=share is not None)
+        ensemble = fit(given)
         network = as_modelled(given, ensemble)
         if share is not None:
             _check_share(share, network)
@@ -192,7 +194,7 @@ class Comparison:
             observed = backbone(network, share)
             chosen = [each.labelled(observed) for each in named]
         reordered = tuple(given.nodes) != tuple(network.nodes)
-        return cls(network, ensemble, chosen, share, given.nodes if reordered else None)
+        return cls(network, ensemble, chosen, share, given.nodes if reordered else None, fit)
 
     def table(
         self, samples: int = 0, seed: Seed = None, exact: bool = True, n_jobs: int | None = None
@@ -292,9 +294,7 @@ class _Group(NamedTuple):
         """Each statistic's labels, and the columns of the test."""
         network = self.samples.observed
         if not self.statistics[0].open_ended:
-            measures = {
-                each.name: partial(on_sample, each.observed, each) for each in self.statistics
-            }
+            measures = {each.name: each.on_sample for each in self.statistics}
             table = monte_carlo_test(self.samples, measures, n_jobs, _workers_for(self.statistics))
             labels = {each.name: each.labels_on(network) for each in self.statistics}
         else:
@@ -326,14 +326,7 @@ def _workers_for(statistics: Iterable[FoundStatistic]) -> Workers:
 
 
 def _values(statistics: Sequence[FoundStatistic], sample: Network) -> list[Any]:
-    """Each statistic's array or, if it is open-ended, its dict; None for a lone NaN."""
-    if not statistics[0].open_ended:
-        return [on_sample(each.observed, each, sample) for each in statistics]
-    return [
-        None if each.method.is_undefined(values) else values  # type: ignore[attr-defined]
-        for each in statistics
-        for values in [on_sample(each.by_label, each, sample)]
-    ]
+    return [each.on_sample(sample, by_label=each.open_ended) for each in statistics]
 
 
 def _filled(row: Sequence[Mapping[Hashable, Any] | None], labels: Labels) -> list[Any]:
@@ -343,20 +336,6 @@ def _filled(row: Sequence[Mapping[Hashable, Any] | None], labels: Labels) -> lis
         for values, own in zip(row, labels.values(), strict=True)
         for label in own
     ]
-
-
-def on_sample(measure: Callable[[Network], Any], found: FoundStatistic, sample: Network) -> Any:
-    """`measure(sample)`, with an error that explains why a user's function may fail there."""
-    try:
-        return measure(sample)
-    except Exception as error:
-        if isinstance(error, NxtradeError) or not found.is_plain:
-            raise
-        raise InputError(
-            f"The statistic {found.name!r} works on the graph, but fails on a random one "
-            f"({reason(error)}). Samples may be disconnected, or lack what the graph happens to "
-            "have. Make the function return NaN there, or measure the largest component."
-        ) from error
 
 
 def with_names(statistics: Statistics) -> list[tuple[str | None, StatisticLike]]:
@@ -410,6 +389,33 @@ def _defaults(
     ]
     found = each_that_works("statistic", names, find).values()
     return [each for each in found if each.entry.labels is None]
+
+
+def _fitter(
+    example: Network,
+    model: ModelLike | Ensemble | None,
+    named: Sequence[FoundStatistic] | None,
+    options: Mapping[str, Any],
+    needs_weights: bool,
+) -> Fit:
+    """The fit for networks of the example's kind, which a worker can run without a registry.
+
+    The model gets the options that it names, and those that no statistic takes. If none is
+    `named`, any statistic of single nodes may take them.
+    """
+    if named is None:
+        entries = [each for each in registry.statistics.entries(example) if each.labels is None]
+    else:
+        entries = [found.entry for found in named]
+        needs_weights = needs_weights or any(entry.weighted for entry in entries)
+    taken = {name for entry in entries for name in declared(entry)}
+    left = {name: value for name, value in options.items() if name not in taken}
+    if isinstance(model, Ensemble):
+        return lambda network: as_ensemble(network, model, **left)
+    purpose: Purpose = "weights" if needs_weights and example.weighted else "degrees"
+    found = find_model(model, example, purpose)
+    shared = {name: options[name] for name in found.keywords if name in options}
+    return partial(found.fit, **left | shared)
 
 
 def _check_share(share: float, network: Network) -> None:

@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 
 from nxtrade import registry
-from nxtrade.errors import InputError, PluginError
+from nxtrade.errors import InputError, NxtradeError, PluginError, reason
 from nxtrade.kit import Array, Entry, Expectation, HasExpected, HasLabels, Statistic, implements
 from nxtrade.network import GraphLike, Network, is_igraph
 from nxtrade.registry.adapters import PlainStatistic
@@ -138,6 +138,22 @@ class FoundStatistic:
             return values
         by_label = dict(zip(labels or (), values.tolist(), strict=True))
         return np.array([by_label.get(label, np.nan) for label in self.pinned], float)
+
+    def on_sample(self, sample: Network, by_label: bool = False) -> Any:
+        """`observed` of a random graph, or else `by_label`, with None for a lone NaN."""
+        try:
+            if not by_label:
+                return self.observed(sample)
+            values = self.by_label(sample)
+        except Exception as error:
+            if isinstance(error, NxtradeError) or not self.is_plain:
+                raise
+            raise InputError(
+                f"The statistic {self.name!r} works on the graph, but fails on a random one "
+                f"({reason(error)}). Samples may be disconnected, or lack what the graph happens "
+                "to have. Make the function return NaN there, or measure the largest component."
+            ) from error
+        return None if self.method.is_undefined(values) else values  # type: ignore[attr-defined]
 
     def expected(self, pairs: Expectation) -> Array | None:
         """Its expected values, or None if it has no formula for them."""

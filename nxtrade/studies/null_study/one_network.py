@@ -24,7 +24,7 @@ from nxtrade.errors import (
 )
 from nxtrade.kit import Array, HasExpected, implements
 from nxtrade.network import GraphLike, Network
-from nxtrade.nulls.comparison import Comparison, Statistics, on_sample
+from nxtrade.nulls.comparison import Comparison, Statistics
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike
 from nxtrade.nulls.monte_carlo import no_verdict
@@ -71,8 +71,8 @@ class StudyConfig:
             check_count(self.samples, "samples, unless 0,", FEWEST_SAMPLES)
         check_choice(self.intervals, "kind of intervals", ("range", "paper"))
 
-    def prepare(self, G: GraphLike, weight: str | None) -> tuple[Study, Network, Ensemble]:
-        """The study of graphs like `G`, that graph as the model sees it, and the fitted model."""
+    def prepare(self, G: GraphLike, weight: str | None) -> tuple[Study, Comparison]:
+        """The study of graphs like `G`, and the model fitted to `G`."""
         comparison = Comparison.of(G, self.model, self.statistics, weight, self.options)
         network, ensemble, chosen = comparison.network, comparison.ensemble, comparison.statistics
         if self.statistics is None:
@@ -80,8 +80,7 @@ class StudyConfig:
             sizes |= {registry.defaults.TOTAL_STRENGTH, *ensemble.entry.keeps}
             alike = (each for each in chosen if each.entry.weighted == ensemble.entry.weighted)
             chosen = [each for each in alike if each.name not in sizes]
-        study = Study.of(chosen, network, self.samples, self.exact, self.intervals)
-        return study, network, ensemble
+        return Study.of(chosen, network, self.samples, self.exact, self.intervals), comparison
 
 
 @with_cautions
@@ -117,11 +116,11 @@ def against_degree(
         2        2.0       1.5       1.5
         3        1.0       2.0       2.0
     """
-    study, network, ensemble = StudyConfig(model, statistics, options, 0).prepare(G, weight)
+    study, fitted = StudyConfig(model, statistics, options, 0).prepare(G, weight)
     if not study.degrees:
         raise UnsupportedError("No statistic of single nodes is left to compare.")
     by_node = [each for each in study.statistics if each.by_node]
-    nodes = replace(study, statistics=by_node).tables(network, ensemble, seed).nodes
+    nodes = replace(study, statistics=by_node).tables(fitted.network, fitted.ensemble, seed).nodes
     assert nodes is not None
     return nodes
 
@@ -156,8 +155,8 @@ def of_graph(
     """
     config = StudyConfig(model, statistics, options, samples, exact, intervals)
     with collect_cautions() as cautions:
-        study, network, ensemble = config.prepare(G, weight)
-        tables = study.tables(network, ensemble, seed)
+        study, fitted = config.prepare(G, weight)
+        tables = study.tables(fitted.network, fitted.ensemble, seed)
     for text in cautions:
         caution(text)
     for table in tables:
@@ -268,13 +267,8 @@ class Study:
 
     def _measure(self, statistics: Sequence[FoundStatistic], sample: Network) -> Array:
         """For each statistic, the nodes' degrees and values."""
-        return np.array(
-            [
-                [self._degree(each.name, sample), on_sample(each.observed, each, sample)]
-                for each in statistics
-            ],
-            float,
-        )
+        rows = [[self._degree(each.name, sample), each.on_sample(sample)] for each in statistics]
+        return np.array(rows, float)
 
     def _degree(self, name: str, network: Network) -> Array:
         factors = (each.observed(network) for each in self.degrees[name])

@@ -14,9 +14,8 @@ from nxtrade.errors import BatchError, InputError, caution, collect_cautions, re
 from nxtrade.io.flows.products import as_list, digits_in
 from nxtrade.kit import Rng, ratio
 from nxtrade.network import Network
-from nxtrade.nulls.comparison import Statistics, with_names
+from nxtrade.nulls.comparison import Fit, Statistics, with_names
 from nxtrade.nulls.fitting import ModelLike
-from nxtrade.nulls.options import Fit, fitter
 from nxtrade.nulls.sampling import as_modelled
 from nxtrade.parallel.batch import run_batch
 from nxtrade.studies.null_study.one_network import Study, StudyConfig, Tables
@@ -252,9 +251,9 @@ def _slices(
     with collect_cautions() as cautions:
         for directed, config in configs.items():
             example = fullest if directed else fullest.to_undirected()
-            study, *_ = config.prepare(example, "weight")
-            fit = fitter(example, config.model, study.statistics, config.options)
-            studies[directed] = fit, study
+            study, fitted = config.prepare(example, "weight")
+            assert fitted.fit is not None
+            studies[directed] = fitted.fit, study
         try:
             results = run_batch(partial(_compare, studies), networks, f"Each {level}", seed=seed)
             failures: Mapping[Any, BaseException] = {}
