@@ -1,6 +1,7 @@
 """Reads indicators by country and year, and joins them to a network."""
 
 import re
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import PurePath
 
@@ -10,6 +11,7 @@ import pandas as pd
 from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, UnknownNameError
 from nxtrade.io.attributes.figures import ROLES, figures_of, is_header
+from nxtrade.io.text.asking import with_tried_offers
 from nxtrade.io.text.columns import Columns, check_roles, key, roles_in
 from nxtrade.io.text.countries import aggregates, is_group
 from nxtrade.io.text.labels import match_labels, one_spelling
@@ -48,6 +50,13 @@ def read_indicators(
         country year
         CHL     2002  16.0
     """
+    options = {"columns": columns, "decimal": decimal, "encoding": encoding}
+    return with_tried_offers(lambda **offer: _read_all(paths, **options | offer), paths)
+
+
+def _read_all(
+    paths: Sequence[Source], columns: Columns | None, decimal: str | None, encoding: str | None
+) -> pd.DataFrame:
     check_mark(decimal)
     check_roles(columns, ROLES)
     named = dict(columns or {})
@@ -158,7 +167,7 @@ def _read(table: Table, named: Columns, decimal: str | None, notes: list[str]) -
     if not pieces:
         others = some(sums) or "rows without a country"
         raise InputError(f"{sheet.name} has no country's figures, only those of {others}.")
-    long = pd.concat(pieces)
+    long = _without_missing_codes(pd.concat(pieces), remarks)
     years = {text: _year(text) for text in long["year"].unique()}
     if bad := [text for text, year in years.items() if year is None]:
         line = long.index[long["year"].isin(bad)].min()
@@ -172,6 +181,28 @@ def _read(table: Table, named: Columns, decimal: str | None, notes: list[str]) -
         notes.append(f"Left out columns of text: {some(words)}.")
     notes += remarks
     return long.assign(year=long["year"].map(years), file=sheet.name).reset_index()
+
+
+def _without_missing_codes(long: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Drop a code such as -9 or -999 where it is an indicator's only negative figure.
+
+    A single such figure may be real, and so may one beside other negative ones. A note names it.
+    """
+    negative = long["value"] < 0
+    is_code = long["value"].isin([1 - 10**digits for digits in range(1, 9)])
+    signed = long["indicator"].isin(long["indicator"][negative & ~is_code])
+    is_missing = is_code & ~signed & (is_code.sum() > 1)
+    is_repeated = long[["indicator", "value"]].duplicated() if is_code.any() else False
+    for text, rows in {
+        "Took {} as missing in {}, which has no other negative figure.": is_missing,
+        "Kept {} in {}, but it may stand for a missing figure.": (
+            is_code & ~is_missing & (~signed | is_repeated)
+        ),
+    }.items():
+        if rows.any():
+            codes = some(f"{value:.0f}" for value in long["value"][rows].unique())
+            notes.append(text.format(codes, some(long["indicator"][rows].unique())))
+    return long[~is_missing]
 
 
 def _is_numeric(texts: pd.Series) -> bool:

@@ -4,17 +4,27 @@ from collections.abc import Collection, Hashable, Iterable
 from os import PathLike
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError
-from nxtrade.io.text.columns import roles_in
+from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.io.text.asking import ask
+from nxtrade.io.text.columns import Columns, check_roles, find_columns, roles_in
+from nxtrade.io.text.countries import is_world
 from nxtrade.io.text.labels import match_labels
 from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
 from nxtrade.io.text.tables import read_table
+from nxtrade.io.text.totals import find_total
+from nxtrade.io.text.unknown_table import with_examples
 from nxtrade.network import label_index
 
 _NODE = {"node": "node nodeid id name label"}
+_TOTALS = {
+    "node": "node|id|name|label iso3|country|bank|firm|sector",
+    "out/in": "out/in|outtotal/intotal|outtotals/intotals|outstrength/instrength "
+    "exports/imports|assets/liabilities|lending/borrowing|sales/purchases",
+}
 
 
 def read_attributes(
@@ -51,6 +61,68 @@ def read_attributes(
     if not columns:
         raise InputError(f"{path} lists nodes and nothing else. Add a column of attributes.")
     return pd.concat(columns, axis=1).set_axis(labels.rename("node"))
+
+
+def read_totals(
+    path: str | PathLike[str],
+    columns: Columns | None = None,
+    drop: Collection[str] | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """What each node sends and receives, for `reconstruct`. A row of sums is left out.
+
+    Args:
+        path: Any file that `io.read_table` takes.
+        columns: The name, or the number from 1, of the columns node, out and in.
+        drop: Nodes to leave out. With an empty list or name, no row is taken for a sum.
+        decimal: The decimal mark, where it is unclear.
+        encoding: That of a text file, where it is unclear.
+
+    Returns:
+        The columns `out` and `in`, indexed by node, with `attrs["notes"]`.
+    """
+    check_roles(columns, _TOTALS)
+    table, where = read_table(path, encoding=encoding), str(path)
+    names = list(table.columns)
+    found = find_columns(names, _TOTALS, columns, where)
+    if len(others := [at for at in range(len(names)) if at not in found.values()]) == 1:
+        found.setdefault("node", others[0])
+    for role, question, cure in [
+        ("out", "columns hold what a node sends and what it receives", "out=NAME,in=NAME"),
+        ("in", "column holds what a node receives", "in=NAME"),
+        ("node", "column names the nodes", "node=NAME"),
+    ]:
+        if role not in found:
+            listed = with_examples(names, table.head().to_numpy().tolist())
+            raise InputError(
+                f"In {where}, which {question}? It has {listed}. Add --columns {cure}."
+            )
+    node, out, into = (table.iloc[:, found[role]] for role in ("node", "out", "in"))
+    totals = pd.DataFrame(
+        {"out": to_numbers(out, where, decimal), "in": to_numbers(into, where, decimal)}
+    ).set_axis(node)
+    notes = [f"Each {node.name or 'row'} sends {out.name} and receives {into.name}."]
+    drop = None if drop is None else list(drop) or [""]
+    if unknown := set(drop or ()) - {"", *node}:
+        raise UnknownNameError.among(node, min(unknown), "node")
+    totals = totals[~totals.index.isin([label for label in drop or () if label])]
+    if "" not in (drop or ()):
+        rows, sides = np.indices(totals.shape).reshape(2, -1)
+        total = find_total(list(totals.index), rows, [sides], totals.to_numpy().ravel())
+        if total and total.certain:
+            totals = totals.iloc[np.arange(len(totals)) != total.index]
+            notes.append(total.note("the row"))
+        elif label := total.label if total else next(filter(is_world, totals.index), None):
+            raise ask(
+                f"In {where}, the row {label} may be the sum of the others.",
+                {
+                    "their total": {"drop": [*(drop or ()), label]},
+                    "a node": {"drop": [*(drop or ()), ""]},
+                },
+            )
+    totals.attrs["notes"] = notes
+    return totals
 
 
 def _cells(path: str | PathLike[str], nodes: list[Hashable], encoding: str | None) -> pd.DataFrame:

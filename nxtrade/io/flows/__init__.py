@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,20 +14,21 @@ from nxtrade._utils.phrases import some
 from nxtrade._utils.progress import track
 from nxtrade.errors import InputError, LimitError
 from nxtrade.io.flows.copying import copy_in
-from nxtrade.io.flows.finding import Found, find_flows, possible_values
-from nxtrade.io.flows.layouts import EXPORTS, Layout
+from nxtrade.io.flows.finding import Found, find_flows
+from nxtrade.io.flows.layouts import ENDS, EXPORTS, Layout
 from nxtrade.io.flows.options import Options
 from nxtrade.io.flows.periods import period_of
 from nxtrade.io.flows.providers import LAYOUTS
 from nxtrade.io.flows.result import collect
 from nxtrade.io.flows.staging import NO_YEAR, Staging
 from nxtrade.io.flows.telling import holds_exports
-from nxtrade.io.text.asking import ask
-from nxtrade.io.text.columns import Columns
+from nxtrade.io.text.asking import ask, with_tried_offers
+from nxtrade.io.text.columns import Columns, find_columns
 from nxtrade.io.text.database import connect
 from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.sources import Sheet, Source, sheets
-from nxtrade.io.text.tables import first_line, name_of
+from nxtrade.io.text.tables import HEAD, first_line, name_of, plain_table
+from nxtrade.io.text.unknown_table import which_columns
 
 _MOST_IN_MEMORY = 2**26  # bytes of files; more are staged on disk, which packs them
 
@@ -84,19 +86,7 @@ def read_flows(
         >>> flows.attrs["ledger"]
         {'read': 14.0, 'kept': 5.0, 'dropped': {'totals and areas that are no country': 9.0}}
     """
-    options = Options(
-        years,
-        products,
-        digits,
-        columns,
-        decimal,
-        encoding,
-        duplicates,
-        classification,
-        drop,
-        partial,
-        scale,
-    )
+    options = {name: value for name, value in locals().items() if name != "paths"}
     return _read(paths, LAYOUTS, options)
 
 
@@ -111,14 +101,20 @@ def read_exports(*paths: Source, **options: Any) -> pd.DataFrame:
            year country product  value
         0  <NA>     CHL      08    5.0
     """
-    flows = _read(paths, [EXPORTS], Options(**options)).rename(columns={"exporter": "country"})
+    flows = _read(paths, [EXPORTS], options).rename(columns={"exporter": "country"})
     return flows.drop(columns=["importer", "importer_reported", "exporter_reported"])
 
 
-def _read(paths: Sequence[Any], layouts: Sequence[Layout], options: Options) -> pd.DataFrame:
+def _read(paths: Sequence[Any], layouts: Sequence[Layout], options: dict[str, Any]) -> pd.DataFrame:
     sources = [each for path in paths for each in (path if isinstance(path, list) else [path])]
     if not sources:
         raise InputError("Name at least one file of flows.")
+    return with_tried_offers(
+        lambda **offer: _read_once(sources, layouts, Options(**options | offer)), sources
+    )
+
+
+def _read_once(sources: list[Source], layouts: Sequence[Layout], options: Options) -> pd.DataFrame:
     size = sum(
         each.size if isinstance(each, pd.DataFrame) else existing(each).stat().st_size
         for each in sources
@@ -177,17 +173,18 @@ def _stage(staged: Staging, source: Source, layouts: Sequence[Layout], several: 
 
 
 def _say_what_is_missing(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> None:
-    """Stop at a table that lacks only partners, or a known name for its values."""
+    """Stop at a table that lacks partners, or whose headers are unknown."""
     if EXPORTS not in layouts and holds_exports(sheet, {}):
         raise InputError(
             f"{sheet.name} names countries and products, but no partners. Give it to "
             "export_network or nxtrade project, or add a column importer."
         )
-    if names := possible_values(sheet, layouts, named):
-        raise ask(
-            f"{sheet.name} has no column that is called value, or the like.",
-            {repr(name): {"columns": {**named, "value": name}} for name in names[:5]},
-        )
+    table = plain_table(sheet)
+    if table and len(table.names) > 2:
+        rows = [cells for _, cells in islice(table.rows(), HEAD)]
+        known = find_columns(table.names, ENDS, named, sheet.name)
+        ends = [known[end] for end in ("exporter", "importer") if end in known]
+        raise which_columns(sheet.name, table.names, rows, named, ends, graphs=False)
 
 
 def _year_of(staged: Staging, found: Found, several: bool) -> int:

@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.flows.finding import Found
-from nxtrade.io.flows.layouts import IMPORTER, VALUES, WHOLE
-from nxtrade.io.flows.meanings import ask_for_scale, columns_of_labels, meanings, word_of
-from nxtrade.io.flows.scan import Scan, cell
-from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, Staging
+from nxtrade.io.flows.layouts import IMPORTER, NEVER, VALUES, WHOLE, side_of
+from nxtrade.io.flows.meanings import (
+    ask_for_scale,
+    columns_of_labels,
+    earlier_countries,
+    meanings,
+    word_of,
+)
+from nxtrade.io.flows.scan import Scan, cell, joined, other_cell
+from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, UNWANTED, Staging
 from nxtrade.io.text import numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
@@ -21,6 +29,15 @@ _PAST_WORLD_TRADE = 1e14  # dollars a year
 
 def copy_in(staged: Staging, found: Found, year: int) -> None:
     """Take in a table. `year` is for one that has no column of years."""
+    if unmatched := [x for x in found.unmatched if not staged.options.drops("country", x)]:
+        raise ask(
+            f"{found.name} looks like a matrix, but {some(map(repr, unmatched))} has no match on "
+            "the other side.",
+            {
+                "regions or totals": staged.options.dropping(*unmatched),
+                "countries": "give each one row and one column",
+            },
+        )
     scan = Scan(staged.database, found, columns_of_labels(found), _breakdowns(found))
     rows = scan.counts["first"].total()
     _check_length(staged, found, rows)
@@ -66,6 +83,10 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
     if "flow" in found.roles and "value" in figures:
         side, value = sql["flow_side"], figures["value"]
         figures = {name: f"if({side} = {at}, {value}, NULL)" for name, at in VALUES.items()}
+    for end in "first", "second":
+        for label, year, country in reversed(list(earlier_countries(staged, scan, end))):
+            earlier = f'cells."{end}" = {literal(label)} AND {sql["period_year"]} < {year}'
+            sql[f"{end}_country"] = f"if({earlier}, {country}, {sql[f'{end}_country']})"
     first, second = sql["first_country"], sql["second_country"]
     rows = [(first, second, figures)]
     if "reporter" in found.roles and "flow" in found.roles:
@@ -73,16 +94,21 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
         rows = [(f"if({swap}, {second}, {first})", f"if({swap}, {first}, {second})", figures)]
     elif "reporter" in found.roles:  # a row holds two flows, one each way
         ends = {"exporter_reported": (first, second), "importer_reported": (second, first)}
-        rows = [(*ends[name], {name: figure}) for name, figure in figures.items()]
+        rows = [
+            (*ends[name], {"value" if found.layout.reconciled else name: figure})
+            for name, figure in figures.items()
+        ]
+    sql["others_kind"] = f"if({_is_dropped(staged, scan)}, {UNWANTED}, {COUNTS})"
     kinds = ", ".join(str(each) for name, each in sql.items() if name.endswith("_kind"))
-    # One number for the codes of both ends in a download, or for the version in a user's table.
-    twin = f"{sql['first_twin']} * 4096 + {sql['second_twin']} + {sql['version_twin']}"
+    # One number for the codes of both ends, since a country may have several.
+    twin = f"{sql['first_twin']} * 4096 + {sql['second_twin']}"
     for exporter, importer, values in rows:
         staged.database.execute(f"""INSERT INTO rows
             SELECT {sql["period_year"]}, {exporter}, {importer}, {sql["product_product"]},
                 {sql["period_period"]}, {sql["product_revision"]}, {file},
                 {PROVIDER if found.layout.is_download else file}, greatest({kinds}),
                 {"mask, detail" if scan.more else "0, 0"}, {twin},
+                {"others" if found.label_columns else "NULL"},
                 {", ".join(values.get(name, "NULL") for name in VALUES)}
             FROM cells {joins}""")
     figures_read = f"FROM rows WHERE file = {file} AND kind < {PART_OF_FLOW}"
@@ -96,9 +122,27 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
         raise ask_for_scale(found, "has more than all world trade in one flow, by its own scale")
 
 
+def _is_dropped(staged: Staging, scan: Scan) -> str:
+    """SQL for whether the user left out a row by its label in a column that has no role."""
+    found, tests = scan.found, ["false"]
+    # A label by itself means a country or a product, if there is one of that name.
+    known = {*staged.countries, *staged.products, *staged.areas}
+    for number, at in enumerate(found.label_columns if staged.options.drop else ()):
+        options = replace(
+            staged.options,
+            drop=[x for x in staged.options.drop if x not in known and not numbers.is_number(x)],
+        )
+        query = f"SELECT DISTINCT {other_cell(number)} FROM cells"
+        labels = [label for (label,) in staged.database.execute(query).fetchall()]
+        if dropped := [x for x in labels if options.drops(found.table.names[at], x)]:
+            tests.append(f"{other_cell(number)} IN ({', '.join(map(literal, dropped))})")
+    return " OR ".join(tests)
+
+
 def _breakdowns(found: Found) -> dict[str, str]:
-    """SQL for the `mask` and the `detail` of a row, if any column may split a flow."""
+    """SQL for the `mask`, `detail` and `others` of a row, if any column may split a flow."""
     wholes = dict.fromkeys(found.others, WHOLE)
+    wholes |= dict.fromkeys(filter(found.names_directions, found.label_columns), NEVER)
     if found.layout.is_download:
         known = {at: found.layout.breakdowns.get(key(found.table.names[at])) for at in wholes}
         wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern}
@@ -113,6 +157,7 @@ def _breakdowns(found: Found) -> dict[str, str]:
     return {
         "mask": f"list_sum([{', '.join(mask)}])",
         "detail": f"hash(concat_ws('|', {', '.join(detail)}))",
+        "others": joined(found.label_columns) or "NULL",
     }
 
 
@@ -120,10 +165,12 @@ def _out_of_range(scan: Scan) -> InputError:
     found = scan.found
     says = [found.roles[role] for role in ("flow", "indicator") if role in found.roles]
     for line, cells in found.rows():
-        if not says or found.layout.side_of("".join(word_of(cells[at]) for at in says)) is not None:
+        word = "".join(word_of(cells[at]) for at in says)
+        if not says or side_of(word, found.layout.flows) is not None:
             for text in (cells[at] for at in scan.values.values()):
-                if re.search("^[^0-9]*[-−].*[1-9]", text):
-                    return numbers.negative(found.table.sheet.place(line), text)
+                if re.search("^[^0-9]*[-−].*[1-9]", text) and text != str(found.layout.missing):
+                    cure = " To leave out a label's rows, add --drop LABEL (drop= in Python)."
+                    return numbers.negative(found.table.sheet.place(line), text, cure)
     return InputError(
         f"{found.name} has a value that is negative or over {_LARGEST:g}. Correct it."
     )

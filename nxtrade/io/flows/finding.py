@@ -1,17 +1,29 @@
 """Finds the flows in a sheet: under a known header, in a column a period, or in a matrix."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
-from nxtrade.errors import InputError
-from nxtrade.io.flows.layouts import TIDY, VALUES, Layout
+from nxtrade._utils.phrases import some
+from nxtrade.errors import AmbiguousError, InputError
+from nxtrade.io.flows.layouts import (
+    BOTH_REPORTS,
+    CURRENCIES,
+    ENDS,
+    QUANTITIES,
+    TIDY,
+    UNITS,
+    VALUES,
+    Layout,
+    side_of,
+)
 from nxtrade.io.flows.periods import period_in_header
 from nxtrade.io.text.asking import ask
-from nxtrade.io.text.columns import Columns, find_columns, key, position, roles_in
-from nxtrade.io.text.countries import aggregates, iso3
+from nxtrade.io.text.columns import Columns, find_columns, key, name_or_number, position, roles_in
+from nxtrade.io.text.countries import aggregates, are_countries, iso3
 from nxtrade.io.text.labels import match_labels
 from nxtrade.io.text.numbers import MISSING, is_number
 from nxtrade.io.text.sources import Sheet
@@ -36,6 +48,7 @@ class Found:
     roles: dict[str, int]
     has_header: bool = True
     across: Mapping[int, str] = field(default_factory=dict)
+    unmatched: Sequence[str] = ()  # labels on one side of a matrix only, which are no countries
 
     @property
     def name(self) -> str:
@@ -46,6 +59,80 @@ class Found:
         """The columns without a role, but for the row numbers that R and pandas write."""
         taken = {*self.roles.values(), *self.across}
         return [at for at, name in enumerate(self.table.names) if at not in taken and (name or at)]
+
+    @cached_property
+    def unit_columns(self) -> list[int]:
+        """The columns that say, by their name or by their labels, what the figures count."""
+        if self.layout.is_download:
+            return [self.roles["unit"]] if "unit" in self.roles else []
+        names = {at: key(self.table.names[at]) for at in self.others}
+        has_quantities = any(map(QUANTITIES.match, names.values()))
+
+        def is_unit(at: int, name: str) -> bool:
+            if name.startswith("currency") or CURRENCIES & set(map(key, self.sample(at))):
+                return not re.search("usd|eur", self.heading("value"))
+            is_of_flow = "flow" in self.roles and name.startswith(self.heading("flow"))
+            is_of_quantity = has_quantities and name.startswith("unit")
+            return bool(UNITS.fullmatch(name)) and not (is_of_flow or is_of_quantity)
+
+        return [at for at, name in names.items() if is_unit(at, name)]
+
+    @cached_property
+    def label_columns(self) -> list[int]:
+        """A user's other columns that may tell rows apart: not those of units or measurements."""
+
+        def is_measurement(at: int) -> bool:
+            fractions = {x for x in self.sample(at) if re.fullmatch(r"-?\d+[.,]\d*[1-9]", x)}
+            return len(fractions) > 3 or bool(QUANTITIES.match(key(self.table.names[at])))
+
+        columns = [] if self.layout.is_download else self.others
+        return [at for at in columns if at not in self.unit_columns and not is_measurement(at)]
+
+    def names_directions(self, at: int) -> bool:
+        """Whether a column tells exports from imports, whose sum is no flow."""
+        return any(side_of(key(text)) is not None for text in self.sample(at) if len(text) > 1)
+
+    @property
+    def is_proved(self) -> bool:
+        """Whether the headers leave no doubt: they are a provider's, or nxtrade's own."""
+        roles = self.roles.keys() & {"exporter", "importer", "country", "value"}
+        return self.layout.is_download or (
+            len(roles) > 1 and not self.others and all(self.heading(x) == x for x in roles)
+        )
+
+    def in_words(self) -> str:
+        """How the table is read, in a sentence."""
+        name, along_top = (
+            {},
+            {"value": "each period's column" if "year" in self.roles else "the cells"},
+        )
+        for role, at in self.roles.items():
+            if at >= len(self.table.names):
+                name[role] = along_top.get(role, "the labels along the top")
+            else:
+                name[role] = (self.has_header and self.table.names[at]) or f"column {at + 1}"
+        values = " or else ".join(name[role] for role in VALUES if role in name)
+        if "country" in name:
+            text = f"Each {name['country']} exports {values} of each {name['product']}"
+        elif "exporter" in name:
+            text = f"Flows run from {name['exporter']} to {name['importer']}"
+            text += f", with values from {values}"
+        elif "flow" in name:
+            text = (
+                f"Flows run from {name['reporter']} to {name['partner']} where {name['flow']} "
+                f"says export, and back where it says import, with values from {values}"
+            )
+        else:
+            ways = {"exporter_reported": "exports to", "importer_reported": "imports from"}
+            text = ", and ".join(
+                f"{name[role]} is what {name['reporter']} {way} {name['partner']}"
+                for role, way in ways.items()
+                if role in name
+            )
+        unused = [self.table.names[at] for at in self.others if self.has_header]
+        if (unused := list(filter(None, unused))) and not self.layout.is_download:
+            text += f"; {some(unused)} {'was' if len(unused) == 1 else 'were'} not used"
+        return f"{text}." if "reporter" not in name or "flow" in name else f"The column {text}."
 
     def heading(self, role: str) -> str:
         """The name of a role's column as `key` spells it, or nothing."""
@@ -101,20 +188,6 @@ def find_flows(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found
     return _matrix(sheet) if TIDY in layouts and not named else None
 
 
-def possible_values(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> list[str]:
-    """The columns of numbers that would make a table one of flows, were one named as its value."""
-    table = plain_table(sheet)
-    if table is None or "value" in named:
-        return []
-    _, first = next(table.rows(), (0, []))
-    return [
-        name
-        for name, cell in zip(table.names[:HEAD], first, strict=False)
-        if name and is_number(cell) and not roles_in([name], TIDY.roles)
-        if _layout(table.names, layouts, {**named, "value": name})
-    ]
-
-
 def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layout | None:
     header = " ".join(names).lower()
     if not named and not re.search("[a-z]", header):  # a row of numbers
@@ -145,12 +218,21 @@ def _found(
     if layout.is_download:  # SDMX files repeat a column's name above its labels
         keys = list(map(key, names))
         names = [name if keys.index(keys[at]) == at else "" for at, name in enumerate(names)]
-    roles = find_columns(names, layout.roles, named, table.sheet.name)
+    try:
+        roles = find_columns(names, layout.roles, named, table.sheet.name)
+    except AmbiguousError as error:
+        raise _ask_about_imports(table, names, named) or error from None
     top = names[roles["value"]] if "value" in named else ""
     if top and key(top) not in layout.roles["value"].split():
         layout = replace(layout, scale="units")  # the provider's unit is that of its own column
+    if top and layout.is_download:  # its reports are not those of the user's values
+        roles = {role: at for role, at in roles.items() if not role.endswith("_reported")}
     has_header = not is_number(top) or top == str(named["value"])
     found = Found(table, layout, roles, has_header, across or {})
+    if layout.common_headers and not are_countries(found.sample(roles["reporter"])):
+        others = [each for each in layouts if each is not layout]
+        if _layout(names, others, named):
+            return _found(table, names, others, named, across)
     if "year" not in roles and "month" in roles:
         months = found.sample(roles["month"])
         if any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in months):  # 2002-03 has its year
@@ -161,10 +243,30 @@ def _found(
     return found
 
 
+def _ask_about_imports(table: Table, names: list[str], named: Columns) -> AmbiguousError | None:
+    """The question on a column of imports beside exports: the same flow, or the opposite one?"""
+    found = find_columns(names, ENDS | BOTH_REPORTS, named, table.sheet.name)
+    roles = "exporter", "importer", "exporter_reported", "importer_reported"
+    if "value" in named or not found.keys() >= set(roles):
+        return None
+    first, second, exports, imports = (name_or_number(names, found[role]) for role in roles)
+    rest = {role: named[role] for role in named if role not in roles}
+    offers = {
+        f"{exports} alone": {**named, "value": exports},
+        f"{imports} alone, as what {second} buys": {**named, "value": imports},
+        f"both, where {imports} is what {first} buys": {"reporter": first, "partner": second}
+        | rest,
+    }
+    return ask(
+        f"{table.sheet.name} has two columns that could be the value.",
+        {reading: {"columns": columns} for reading, columns in offers.items()},
+    )
+
+
 def _says_who_reports(found: Found, named: Columns) -> bool:
     """Whether a column `flow` beside exporter and importer tells their reports apart."""
     words = (key(text).removeprefix("re") for text in found.sample(found.roles["flow"]))
-    sides = set(map(found.layout.side_of, words)) - {None}
+    sides = set(map(side_of, words)) - {None}
     ends = [found.table.names[found.roles[end]] for end in ("exporter", "importer")]
     if not re.match("reporter|partner", key(ends[0])):
         return bool(sides)
@@ -205,17 +307,17 @@ def _matrix(sheet: Sheet) -> Found | None:
     matches = match_labels(names[1:], rows)  # R writes Costa.Rica
     across = {at: matches.get(name, name) for at, name in enumerate(names) if at and name}
     columns = list(across.values())
-    for labels, others, kind in (rows, columns, "row"), (columns, rows, "column"):
-        for label in labels:
-            if labels.count(label) > 1 or not (
-                label in others or iso3(label) or aggregates([label])
-            ):
-                raise InputError(
-                    f"{sheet.name} looks like a matrix, but the {kind} {label!r} is repeated "
-                    "or has no match on the other side. Give each country one row and one column."
-                )
+    for labels, kind in (rows, "row"), (columns, "column"):
+        if repeated := [label for label, n in Counter(labels).items() if n > 1]:
+            raise InputError(
+                f"{sheet.name} looks like a matrix, but the {kind} {repeated[0]!r} is repeated. "
+                "Give each country one row and one column."
+            )
+    lone = set(rows) ^ set(columns)
+    unmatched = sorted(x for x in lone - aggregates({*rows, *columns}) if not iso3(x))
     down, along = "exporter", "importer"
     if re.search(_BY_IMPORTER, names[0]):
         down, along = along, down
     layout = replace(TIDY, name=f"a matrix, with {down}s in rows")
-    return Found(table, layout, {down: 0, along: len(names), "value": len(names) + 1}, True, across)
+    roles = {down: 0, along: len(names), "value": len(names) + 1}
+    return Found(table, layout, roles, True, across, unmatched)

@@ -14,6 +14,7 @@ FLOW_WORDS = {
     "m|(gross)?imp(orts?|orter)?(value)?": IMPORTER,
     "x|(gross)?exp(orts?|orter)?(value)?": EXPORTER,
 }
+NEVER = "(?:$.)"  # a pattern for the total of a column whose labels are all parts
 SCALES = {"units": 0, "thousands": 3, "millions": 6, "billions": 9}  # as powers of ten
 
 
@@ -26,12 +27,16 @@ class Layout:
         roles: The names that each role's column may have, as `find_columns` takes them.
         needs: The roles that prove the layout, beside a value.
         proof: Text that a header must hold as well, in lower case.
-        currency: That of a provider. Without one, labels and units stay as they were typed.
+        provider: Whose country codes it has. Without one, labels stay as they were typed.
+        currency: The unit in which a provider's values come out.
         scale: What its values count, as in SCALES. None where a column or the user must say.
         flows: For each pattern of labels in the `flow` column, whose report such a row is.
-        stand_ins: Flows and partners that count only where no other gives the same figure.
+        fallback_flows: The same, for a table that has none of those.
+        stand_ins: Flows that count only where no other gives the same figure.
         breakdowns: The columns that split a flow, and a pattern of their labels for all of it.
-        codes: The provider's own codes of places. None marks an area that is no country.
+        common_headers: Whether anyone might use these headers, so the labels must be countries.
+        reconciled: Whether the figures are the provider's, and not one country's report.
+        missing: The number that stands for a missing value.
         classification: That of the products, where no column names it.
         whole_year: What stands for the whole year in place of a month.
         caps: The numbers of rows at which the provider cuts a download off.
@@ -41,12 +46,16 @@ class Layout:
     roles: Roles
     needs: str = "reporter partner flow year"
     proof: str = ""
+    provider: str = ""
     currency: str = ""
     scale: str | None = "units"
     flows: Mapping[str, int] = field(default_factory=lambda: FLOW_WORDS)
+    fallback_flows: Mapping[str, int] = field(default_factory=dict)
     stand_ins: str | None = None
     breakdowns: Mapping[str, str] = field(default_factory=dict)
-    codes: Mapping[str, str | None] = field(default_factory=dict)
+    common_headers: bool = False
+    reconciled: bool = False
+    missing: int | None = None
     classification: str = ""
     whole_year: str = ""
     caps: Collection[int] = ()
@@ -54,10 +63,12 @@ class Layout:
     @property
     def is_download(self) -> bool:
         """Whether this is a provider's layout, and not a table of one's own."""
-        return bool(self.currency)
+        return bool(self.provider)
 
-    def side_of(self, flow: str) -> int | None:
-        return next((side for word, side in self.flows.items() if re.fullmatch(word, flow)), None)
+
+def side_of(word: str, flows: Mapping[str, int] = FLOW_WORDS) -> int | None:
+    """Whose report a row is, by its label in the column of flows."""
+    return next((side for pattern, side in flows.items() if re.fullmatch(pattern, word)), None)
 
 
 def _amounts(*stems: str) -> str:
@@ -94,13 +105,19 @@ _REPORTER = _ends("reporter/partner", "country/partner", "reporter/counterpart",
 _FROM, _TO = ("exporter", "origin", "from"), ("importer", "destination", "dest", "to", "target")
 _MIXED = " ".join(f"{first}/{second}" for first in (*_FROM, "source") for second in _TO)
 
+ENDS = {
+    "exporter/importer": _ends("exporter/importer")
+    + " iso3o/iso3d isoo/isod countryo/countryd exportingcountry/importingcountry "
+    + _ends("origin/destination", "origin/dest", "orig/dest", "exp/imp")
+    + " from/to exporter/partner countrysource/countrytarget supplier/recipient seller/buyer "
+    + _MIXED
+}
+BOTH_REPORTS = {"importer_reported": _IMPORTS, "exporter_reported": _EXPORTS}
+
 TIDY = Layout(
     "a table of flows",
-    {
-        "exporter/importer": _ends("exporter/importer")
-        + " iso3o/iso3d isoo/isod countryo/countryd exportingcountry/importingcountry "
-        + _ends("origin/destination", "origin/dest", "orig/dest", "exp/imp")
-        + f" from/to exporter/partner {_MIXED}",
+    ENDS
+    | {
         "value": _VALUE,
         "importer_reported": "importerreported",
         "exporter_reported": "exporterreported",
@@ -122,10 +139,7 @@ OWN = (
     ),
     Layout(
         "a table of reports",
-        {"reporter/partner": _REPORTER, "importer_reported": _IMPORTS}
-        | {"exporter_reported": _EXPORTS}
-        | _TIME
-        | _GOODS,
+        {"reporter/partner": _REPORTER} | BOTH_REPORTS | _TIME | _GOODS,
         needs="reporter partner",
     ),
 )
@@ -138,16 +152,15 @@ EXPORTS = Layout(
     needs="country product",
 )
 
-# Other columns of one's own. Rows that differ in a unit never add up, and rows that differ in a
-# version are two figures for one flow. Any other column splits a flow into parts.
+# Other columns of a user's table, by name. Figures in different units are never read together.
 UNITS = re.compile(
     "(value)?(units?|currency|scale|multiplier)(code|name)?|unitmult|unitmeasure|measure|uom"
     "|(indicators?|element|variable|series)(code|name|desc)?"
 )
 CURRENCIES = {"usd", "eur", "jpy", "gbp", "cny", "chf", "cad", "aud", "inr", "krw", "brl", "lcu"}
-VERSIONS = re.compile(
-    "reporter|reportedby|(data)?source|version|vintage|scenario|prices|pricebase|valuation"
-    "|(seasonal)?adjustment|direction|(trade)?flow(code|name|desc)?"
+QUANTITIES = re.compile("quantity|qty|q$|netweight|volume")  # beside one, "unit" is theirs
+# Rows that differ only in these are parts of a flow. Any other column needs a question.
+BREAKDOWNS = re.compile(
+    "(transport)?mode(oftransport)?|goods|unit|currency|id|(shipment|invoice)(id|no|number)?"
 )
-QUANTITIES = re.compile("quantity|qty|q|netweight|volume")  # beside one, "unit" is theirs
 WHOLE = "total|all|all (modes|products|commodities|sectors|goods)|total (mot|cpc|trade)"

@@ -23,13 +23,14 @@ class Ledger:
         self.amounts: dict[str, float] = {}
         self.counts: Counter[str] = Counter()
 
-    def drop(self, reason: str, table: str, condition: str) -> None:
-        """Delete the rows that meet an SQL condition, and enter their sum."""
+    def drop(self, reason: str, table: str, condition: str) -> int:
+        """Delete the rows that meet an SQL condition, enter their sum, and give their number."""
         query = f"SELECT count(*), fsum({_AMOUNTS[table]}) FROM {table} WHERE {condition}"
         rows, amount = first_row(self.database, query)
         if rows:
             self.database.execute(f"DELETE FROM {table} WHERE {condition}")
             self.enter(reason, amount, rows)
+        return rows
 
     def drop_beside(self, reason: str, condition: str) -> None:
         """Drop the figures that meet a condition with window functions in it."""

@@ -2,23 +2,31 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
 from nxtrade.io.flows.finding import Found
-from nxtrade.io.flows.layouts import AGREED, CURRENCIES, QUANTITIES, SCALES, UNITS, VERSIONS
+from nxtrade.io.flows.layouts import AGREED, SCALES, side_of
 from nxtrade.io.flows.periods import paths, period_of
-from nxtrade.io.flows.places import WORLD, own_places, provider_place
-from nxtrade.io.flows.products import TOTAL, classification_of, code_of
+from nxtrade.io.flows.places import own_places
+from nxtrade.io.flows.products import FLAT, TOTAL, classification_of, code_of
 from nxtrade.io.flows.scan import Scan
-from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, STAND_IN, UNWANTED, Numbering, Staging
+from nxtrade.io.flows.staging import (
+    COUNTS,
+    PART_OF_FLOW,
+    PART_OF_REPORTER,
+    STAND_IN,
+    UNWANTED,
+    Numbering,
+    Staging,
+)
 from nxtrade.io.text import numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
-from nxtrade.io.text.countries import aggregates
+from nxtrade.io.text.countries import PARTS, WORLD, aggregates, provider_place, years_of_change
 
 _HS_REVISIONS = ["92", "96", "02", "07", "12", "17", "22", "27"]
 _PARTS_OF_FLOWS = "re(ex|im)|r[xm]$|dx$|fm$|[xm][io]p$|[xm]if$|[34]$|domestic|national|foreign"
@@ -40,30 +48,41 @@ def columns_of_labels(found: Found) -> dict[str, list[int]]:
         name: [roles[role] for role in each.split() if role in roles]
         for name, each in _LABELS.items()
     }
-    return known | _measures(found)
+    return known | {"flow": known["flow"] + found.unit_columns}
 
 
 def meanings(staged: Staging, scan: Scan, year: int) -> dict[str, tuple[Any, Any]]:
     """For each kind of label, the names of the numbers that it stands for, and each one's."""
     ends = _ends(staged, scan)
+    reporters = {
+        label: (country, PART_OF_REPORTER if kind == STAND_IN else kind, twin)
+        for label, (country, kind, twin) in ends.items()
+    }
     return {
-        "first": (("country", "kind", "twin"), ends),
+        "first": (("country", "kind", "twin"), reporters),
         "second": (("country", "kind", "twin"), ends),
         "period": (("year", "period"), _periods(staged, scan, year)),
         "flow": (("side", "kind", "power"), _flows(staged, scan)),
         "product": (("product", "revision", "kind"), _products(staged, scan)),
-        "unit": (("kind",), _units(staged, scan)),
-        "version": (("twin", "kind"), _versions(staged, scan)),
     }
 
 
-def _kind(staged: Staging, cells: list[str], found: Found | None = None) -> int:
-    """Whether the user left a label out, or the layout takes it for a stand-in."""
-    labels = {*cells, *(text.partition("=")[2] for text in cells)} - {""}
-    if not labels.isdisjoint(staged.options.drop or ()):
+def earlier_countries(staged: Staging, scan: Scan, end: str) -> Iterator[tuple[str, int, int]]:
+    """Each label that meant another country before some year, with that year and that country."""
+    provider = scan.found.layout.provider
+    for label in scan.counts.get(end, ()) if provider else ():
+        cells = scan.cells_of(label)
+        for year in years_of_change(cells, provider):
+            if min(staged.years_seen, default=year) < year:
+                place = provider_place(cells, provider, year - 1)
+                yield label, year, place if isinstance(place, int) else staged.countries[place]
+
+
+def _kind(staged: Staging, column: str, cells: list[str], is_stand_in: object = False) -> int:
+    """The kind of the rows that have these cells."""
+    if any(staged.options.drops(column, text) for text in cells):
         return UNWANTED
-    pattern = found and found.layout.stand_ins
-    return STAND_IN if pattern and re.fullmatch(pattern, word_of(cells[0])) else COUNTS
+    return STAND_IN if is_stand_in else COUNTS
 
 
 def _labels(scan: Scan, name: str) -> dict[str, list[str]]:
@@ -81,7 +100,7 @@ def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     found, rows = scan.found, scan.counts["first"] + scan.counts.get("second", Counter())
     cells = {label: scan.cells_of(label) for label, _ in rows.most_common()}
     if found.layout.is_download:
-        places = {label: provider_place(cells[label], found.layout) for label in cells}
+        places = {label: provider_place(cells[label], found.layout.provider) for label in cells}
     else:
         known, notes = own_places([name for (name,) in cells.values()], staged.countries)
         places = {label: known[name] for label, (name,) in cells.items()}
@@ -97,7 +116,9 @@ def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
         else:
             country, name = staged.countries[place], place
         twin = twins[cells[label][0]] if found.layout.is_download else 0
-        ends[label] = country, _kind(staged, [*cells[label], name], found), twin
+        is_part = cells[label][0].partition(":")[0] in PARTS.get(found.layout.provider, ())
+        is_part |= place == "GBR" and "northern ireland" in label.lower()
+        ends[label] = country, _kind(staged, "country", [*cells[label], name], is_part), twin
     return ends
 
 
@@ -123,29 +144,67 @@ def _periods(staged: Staging, scan: Scan, year: int) -> Mapping[str, tuple[int, 
         label: (year, staged.periods[path[part]])
         for label, (year, part) in periods.items()
         if staged.options.years is None or year in staged.options.years
+        if not (part and staged.options.drops("period", part) and part not in staged.options.drop)
     }
 
 
 def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
-    """Whose report each row is. Quantities and balances are no flows, and are not read."""
-    found, flows, others = scan.found, {}, Counter[str]()
-    if "flow" not in found.roles:
-        return {"": (AGREED, COUNTS, _power(staged, found, ""))}
-    for label, cells in _labels(scan, "flow").items():
-        scale = cells.pop() if "scale" in found.roles else ""
-        word = "".join(map(word_of, cells))
-        if (side := found.layout.side_of(word)) is not None:
-            flows[label] = side, _kind(staged, cells, found), _power(staged, found, scale)
-        elif re.match(_PARTS_OF_FLOWS, word) and len(cells) == 1:
+    """Whose report each row is, and in what unit. Quantities and balances are not read."""
+    found, layout, flows, others = scan.found, scan.found.layout, {}, Counter[str]()
+    names = [found.table.names[at] for at in scan.labels.get("flow", ())]
+    n_words = len(found.roles.keys() & {"flow", "indicator"})
+    labels, units = _labels(scan, "flow"), []
+    words = {label: "".join(map(word_of, cells[:n_words])) for label, cells in labels.items()}
+    kept = [x for x in labels if not any(map(staged.options.drops, names, labels[x]))]
+    has_flows = any(side_of(words[label], layout.flows) is not None for label in kept)
+    patterns = layout.flows if has_flows else {**layout.flows, **layout.fallback_flows}
+    for label, cells in labels.items():
+        word = words[label]
+        side = side_of(word, patterns) if n_words else AGREED
+        if side is not None:
+            is_stand_in = layout.stand_ins and re.fullmatch(layout.stand_ins, word)
+            kind = UNWANTED if label not in kept else STAND_IN if is_stand_in else COUNTS
+            scale = cells[n_words] if "scale" in found.roles else ""
+            flows[label] = side, kind, _power(staged, found, scale)
+            if kind != UNWANTED:
+                units.append(cells[len(cells) - len(found.unit_columns) :])
+        elif re.match(_PARTS_OF_FLOWS, word) and n_words == 1:
             flows[label] = AGREED, PART_OF_FLOW, 0
-        elif found.layout.is_download or re.match(_NO_FLOWS, word) or _kind(staged, cells):
-            others[cells[-1]] += scan.counts["flow"][label]
+        elif layout.is_download or re.match(_NO_FLOWS, word) or label not in kept:
+            others[cells[n_words - 1]] += scan.counts["flow"][label]
         else:
             where, text = found.place("flow", cells[0]), cells[0]
             raise InputError(f"{where}: the flow {text[:60]!r} is unclear. Write import or export.")
     if others:
         staged.remarks.append(f"Passed over {count(others.total(), 'row')} of {some(others)}.")
+    _check_units(staged, found, units)
     return flows
+
+
+def _check_units(staged: Staging, found: Found, units: list[list[str]]) -> None:
+    """Ask if the rows of all tables so far have several units. Each is a cell for each column."""
+    names = [" ".join(filter(None, cells)) for cells in units]
+    staged.units |= dict.fromkeys(filter(None, [*names, found.layout.currency]))
+    if len({unit.casefold() for unit in staged.units}) < 2:
+        return
+    offers: dict[str, Any] = {}
+    columns = {
+        found.table.names[at]: sorted(set(cells))
+        for at, cells in zip(found.unit_columns, zip(*units, strict=True), strict=False)
+        if len(set(cells)) > 1
+    }
+    if columns:
+        column, labels = min(columns.items(), key=lambda each: len(each[1]))
+        for label in labels[:3]:
+            offers[f"{label or 'no unit'} alone"] = staged.options.keeping_only(
+                column, label, labels
+            )
+    raise ask(
+        f"In {some(found.name for found in staged.tables)}, the figures are in "
+        f"{len(staged.units)} units ({some(staged.units)}), which cannot be added or compared.",
+        offers
+        | {"all": "convert them to one unit, or delete a column that is about something else"},
+    )
 
 
 def _power(staged: Staging, found: Found, cell: str) -> int:
@@ -172,9 +231,9 @@ def ask_for_scale(found: Found, doubt: str) -> InputError:
 
 def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     found, labels, products = scan.found, _labels(scan, "product"), {}
-    default = found.layout.classification
-    if not found.layout.is_download and "product" in found.roles:
-        default = classification_of(found.heading("product"))
+    default = found.layout.classification or classification_of(found.heading("product"))
+    if found.heading("product") == "productid":  # the Atlas's own numbers, which do not nest
+        default = FLAT
     if in_name := re.match(rf"BACI_HS({'|'.join(_HS_REVISIONS)})_", PurePath(found.name).name):
         default = f"H{_HS_REVISIONS.index(in_name[1])}"
     for label, cells in labels.items():
@@ -187,7 +246,7 @@ def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
             text = text.partition(":")[0].removesuffix(".0")
         classification = classification_of(system)
         code = code_of(text or TOTAL, classification, given.get("level", ""))
-        kind = _kind(staged, [text, f"product={code}"])
+        kind = _kind(staged, "product", [code] if code == text else [text, code])
         if kind != UNWANTED and (code != TOTAL or classification.startswith("EBOPS")):
             staged.classifications.add(classification)
         revision = int(system[1]) if re.fullmatch("[HSB][0-9]", system) else 0
@@ -195,58 +254,9 @@ def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     return products
 
 
-def _units(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
-    units = {label: scan.named_cells("unit", label) for label in _labels(scan, "unit")}
-    kept = [cells for cells in units.values() if cells and _kind(staged, cells) != UNWANTED]
-    names = [" ".join(each.partition("=")[2] for each in cells) for cells in kept]
-    staged.units |= dict.fromkeys(filter(None, [*names, scan.found.layout.currency]))
-    if len({unit.casefold() for unit in staged.units}) > 1:
-        cures: dict[str, Any] = {}
-        for name, cells in zip(names[:3], kept, strict=False):
-            if others := {cell for each in kept for cell in each} - set(cells):
-                cures[f"{name} alone"] = staged.options.dropping(*sorted(others))
-        raise ask(
-            f"In {some(found.name for found in staged.tables)}, the figures are in "
-            f"{len(staged.units)} units ({some(staged.units)}), which cannot be added or compared.",
-            {
-                **cures,
-                "all": "convert them to one unit, or delete a column that is about something else",
-            },
-        )
-    return {label: (_kind(staged, cells),) for label, cells in units.items()}
-
-
-def _versions(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
-    cells = {each: scan.named_cells("version", each) for each in _labels(scan, "version")}
-    return {
-        each: (staged.versions[tuple(cells[each])], _kind(staged, cells[each])) for each in cells
-    }
-
-
 def word_of(text: str) -> str:
     """A label as a layout spells it. SDMX files write 2:EXPORT, and pandas 2.0."""
     return key(text.partition(":")[0].removesuffix(".0"))
-
-
-def _measures(found: Found) -> dict[str, list[int]]:
-    """The columns of a user's table that say, by name or by content, what its figures are."""
-    measures: dict[str, list[int]] = {"unit": [], "version": []}
-    if found.layout.is_download:
-        return measures
-    names = {at: key(found.table.names[at]) for at in found.others}
-    has_quantities = any(map(QUANTITIES.match, names.values()))
-    has_own_currency = re.search("usd|eur", found.heading("value"))
-    for at, name in names.items():
-        words = set(map(key, found.sample(at)))
-        if name in ("currency", "currencycode", "currencyname") or words & CURRENCIES:
-            if not has_own_currency:
-                measures["unit"].append(at)
-        elif UNITS.fullmatch(name):
-            if not (has_quantities and name.startswith("unit")):
-                measures["unit"].append(at)
-        elif VERSIONS.fullmatch(name) or words & {"export", "exports", "import", "imports"}:
-            measures["version"].append(at)
-    return measures
 
 
 def _check_both_ends(scan: Scan) -> None:

@@ -1,9 +1,10 @@
 """Leaves one figure for each flow and side, so that every dollar counts once."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from nxtrade._utils.phrases import count, some
-from nxtrade.io.flows.layouts import AGREED, EXPORTER, IMPORTER
+from nxtrade.io.flows.layouts import AGREED, BREAKDOWNS, EXPORTER, IMPORTER
 from nxtrade.io.flows.ledger import ALL_REPORTS, Ledger
 from nxtrade.io.flows.levels import (
     drop_overlapping_groups,
@@ -13,12 +14,22 @@ from nxtrade.io.flows.levels import (
 )
 from nxtrade.io.flows.periods import months_in
 from nxtrade.io.flows.products import TOTAL, ancestors
+from nxtrade.io.flows.scan import other_cell
 from nxtrade.io.flows.staging import FIGURE, FLOW, PAIR, PROVIDER, ROUNDING, ROW, SPLIT, Staging
-from nxtrade.io.flows.totals import EXCEED, FIGURES, breach, define_family, define_wholes
+from nxtrade.io.flows.totals import (
+    EXCEED,
+    FIGURES,
+    breach,
+    define_family,
+    define_wholes,
+    hidden_total,
+)
 from nxtrade.io.text.asking import ask
-from nxtrade.io.text.database import first_row, one, register
+from nxtrade.io.text.columns import key
+from nxtrade.io.text.database import first_row, literal, one, register
 
 SECOND_REPORTS = "second reports of a flow"
+_BREAKDOWNS = "breakdowns beside their totals"
 _MOST_BITS = 2**26
 
 
@@ -114,27 +125,59 @@ def _add_breakdowns(staged: Staging, ledger: Ledger) -> None:
         what = f"the parts of the flow {staged.pair(*over[1:3])}"
         raise breach(staged.tables[over[0]].name, what, over[3:], {})
     ledger.drop_beside(
-        "breakdowns beside their totals",
+        _BREAKDOWNS,
         f"mask > min(mask) FILTER (value > 0) OVER (PARTITION BY {figure})",
     )
-    rivals = first_row(
-        database,
-        f"""SELECT source, exporter, importer, min(twin), max(twin)
-        FROM figures WHERE source <> {PROVIDER} GROUP BY {figure} HAVING min(twin) < max(twin)""",
-    )
-    if rivals and staged.options.duplicates != "add":
-        a, b = (list(staged.versions)[at] for at in rivals[3:])
-        cures = {}
-        for kept, other in (a, b), (b, a):
-            if labels := sorted(set(other) - set(kept)):
-                cures[f"{some(kept) or 'no label'} alone"] = staged.options.dropping(*labels)
-        raise ask(
-            f"{staged.tables[rivals[0]].name} gives the flow {staged.pair(*rivals[1:3])} once for "
-            f"{some(a) or 'no label'} and once for {some(b) or 'no label'}.",
-            {**cures, "their sum": {"duplicates": "add"}},
-        )
+    for file in range(len(staged.tables)):
+        _check_other_columns(staged, ledger, file)
     if added := _add_up(staged, figure):
         staged.remarks.append(f"Added {count(added, 'row')} to others of the same flow.")
+
+
+def _check_other_columns(staged: Staging, ledger: Ledger, file: int) -> None:
+    """Rows that a user's column tells apart add up only if it is known to be a breakdown.
+
+    The column's name may show that, or a label that is the sum of the others.
+    """
+    found, rows = staged.tables[file], f"file = {file} AND value > 0"
+    columns = {at: other_cell(number) for number, at in enumerate(found.label_columns)}
+
+    def varying() -> dict[int, str]:
+        """The columns that differ among the rows of some flow."""
+        query = (
+            f"SELECT 1 FROM figures WHERE {rows} GROUP BY {FIGURE} HAVING min({{0}}) < max({{0}})"
+        )
+        return {at: x for at, x in columns.items() if first_row(staged.database, query.format(x))}
+
+    for at, cell in varying().items():
+        name, total = found.table.names[at], None
+        if not found.names_directions(at):
+            total = hidden_total(staged, cell, str, rows, f"{name}=", table="figures")
+        if total is not None:
+            is_total = f"{rows} AND {cell} = {literal(total)}"
+            beside_total = f"bool_or({is_total}) OVER (PARTITION BY {FIGURE}, file)"
+            ledger.drop_beside(_BREAKDOWNS, f"NOT ({is_total}) AND {beside_total}")
+        if total is not None or BREAKDOWNS.fullmatch(key(name)):
+            del columns[at]
+    if staged.options.duplicates == "add" or not (unknown := varying()):
+        return
+    labels = {}
+    for at, cell in unknown.items():
+        query = f"SELECT DISTINCT {cell} FROM figures WHERE {rows} ORDER BY ALL"
+        labels[found.table.names[at]] = [x for (x,) in staged.database.execute(query).fetchall()]
+    name, *more = sorted(labels, key=lambda name: len(labels[name]))
+    offers: dict[str, Any] = {
+        f"{name}={label} alone": staged.options.keeping_only(name, label, labels[name])
+        for label in labels[name][:3]
+    }
+    if len(labels[name]) > 3 and "product" not in found.roles:
+        offers["a product each"] = {"columns": {**staged.options.columns, "product": name}}
+    raise ask(
+        f"{found.name} gives some flows several times: "
+        f"{some((f'once for {name}={label}' for label in labels[name]), 3)}."
+        + (f" Those rows also differ in {some(more)}." if more else ""),
+        offers | {"their sum": {"duplicates": "add"}},
+    )
 
 
 def _join_sources(staged: Staging, ledger: Ledger) -> None:

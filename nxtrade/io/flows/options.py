@@ -1,5 +1,6 @@
 """A user's choices for reading flows, checked once."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,9 +51,29 @@ class Options:
         check_mark(self.decimal)
         self.columns = named_roles(self.columns)
 
+    @property
+    def keeps_totals(self) -> bool:
+        """Whether the user said, by an empty label to drop, that no label is a hidden total."""
+        return self.drop == [] or "" in (self.drop or ())
+
+    def keeping_only(
+        self, column: str, label: str, labels: Collection[str]
+    ) -> dict[str, list[str]]:
+        """The keyword that leaves out all labels of a column but one."""
+        if len(labels) > 3:
+            return self.dropping(f"{column}!={label}")
+        return self.dropping(*(f"{column}={other}" for other in labels if other != label))
+
+    def drops(self, column: str, label: str) -> bool:
+        """Whether the user left out a label, as `label`, `column=label` or `column!=other`."""
+        drop = self.drop or []
+        kept = [each.partition("!=")[2] for each in drop if each.startswith(f"{column}!=")]
+        named = f"{column}={label}" in drop or (label != "" and label in drop)
+        return named or (bool(kept) and label not in kept)
+
     def dropping(self, *labels: str) -> dict[str, list[str]]:
         """The keyword that leaves out these labels too."""
-        return {"drop": [*(self.drop or []), *labels]}
+        return {"drop": [*([""] if self.drop == [] else self.drop or []), *labels]}
 
 
 def named_roles(columns: Columns | None) -> dict[str, str | int]:

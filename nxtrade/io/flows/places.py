@@ -1,52 +1,12 @@
 """What the labels at the two ends of a flow stand for: a country, the world, or another area."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from nxtrade.io.flows.layouts import Layout
-from nxtrade.io.text.countries import (
-    aggregates,
-    are_countries,
-    is_group,
-    is_world,
-    iso3,
-    without_brackets,
-)
+from nxtrade.io.text.countries import AREA, WORLD, aggregates, are_countries, is_world
 from nxtrade.io.text.labels import one_spelling
 
-WORLD, AREA = -1, -2  # in place of a country's number
-
-_AREAS = re.compile(
-    r"(?i)\bn\.?[ei]\.?[se]\b|specified|bunkers|free zones?|special categor|neutral zone|stores"
-    r"|high seas|^(intra|extra)\W|european union|euro area|countries|economies|^us msc"
-)
 _SUBTOTAL = re.compile("(?i)(?<!grand)(?<!world)(sub| )total$")  # such as "Asia total"
-
-
-def provider_place(cells: Sequence[str], layout: Layout) -> str | int:
-    """The country that a provider's code, or else the name beside it, stands for.
-
-    A code that is no country's marks an area. A name that is unknown is kept as it is.
-
-    Examples:
-        >>> from nxtrade.io.flows.providers import LAYOUTS
-        >>> [provider_place(cells, LAYOUTS[0]) for cells in (["842"], ["_SK"], ["899"], ["0"])]
-        ['USA', 'Sarawak', -2, -1]
-    """
-    for cell in cells:
-        for text in cell, cell.partition(":")[0], without_brackets(cell):
-            if text in layout.codes:
-                place = layout.codes[text]
-                if place is None:
-                    return AREA
-                return WORLD if is_world(place) else place
-            if is_world(text):
-                return WORLD
-            if country := iso3(text):
-                return country
-    name = cells[-1]
-    is_name = any(map(str.islower, name)) and ":" not in name and len(name) > 3
-    return name if is_name and not (_AREAS.search(name) or is_group(name)) else AREA
 
 
 def own_places(

@@ -14,15 +14,15 @@ REST = "rest"  # "09 rest" is what a table gives for chapter 09 beyond the headi
 
 HS, SITC, FLAT = "HS", "SITC", "none"  # levels differ by two digits, by one, or there are none
 _NAMES = {
-    HS: r"h\d|hs.*|[nc][cn]8|chapter",
-    SITC: r"s\d|s[st]|sitc.*",
+    HS: r"h\d|(product)?hs.*|[nc][cn]8|chapter",
+    SITC: r"s\d|s[st]|(product)?sitc.*",
     "BEC": r"b\d|bec?\d?",
     "EBOPS 2002": "eb02",
     "EBOPS": "eb.*",
     "groups": "groups",
     FLAT: FLAT,
 }
-_ALL_SERVICES = {"EBOPS 2002": "200", "EBOPS": "S"}
+_ALL_SERVICES = "200", "S"
 OVERLAPPING = "EBOPS 2002", "EBOPS", "groups"  # their codes do not show what covers what
 _TOTALS = re.compile(
     "(grand)?(total|all)+(merchandise|trade|commodities|products|goods|items|sectors|industries)*"
@@ -36,7 +36,7 @@ def classification_of(name: str) -> str:
 
 def code_of(text: str, classification: str, level: str = "") -> str:
     """A product's code, with the zeros that a spreadsheet takes off."""
-    if _TOTALS.fullmatch(key(text)) or text == _ALL_SERVICES.get(classification):
+    if _TOTALS.fullmatch(key(text)) or ("EBOPS" in classification and text in _ALL_SERVICES):
         return TOTAL
     if not (classification and re.fullmatch(r"[0-9]+(\.0)?", text)):
         return text

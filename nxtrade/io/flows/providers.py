@@ -2,28 +2,10 @@
 
 from dataclasses import replace
 
-from nxtrade.io.flows.layouts import EXPORTER, FLOW_WORDS, IMPORTER, OWN, Layout
+from nxtrade.io.flows.layouts import EXPORTER, FLOW_WORDS, IMPORTER, NEVER, OWN, Layout
 
 _NUMBERED = FLOW_WORDS | {"1": IMPORTER, "2": EXPORTER}
 _ZERO = r"0+([.,]0+)?"  # as padded, or as pandas writes a column with gaps
-_NEVER = "-"  # the parts are all there is
-
-# Territories that ISO 3166 never had, by number and by Comtrade's stand-in for a code.
-_TERRITORIES = {
-    "457 _SK": "Sarawak",
-    "459 _PM": "Peninsula Malaysia",
-    "461 _SH": "Sabah",
-    "647 _RI": "Ryukyu Islands",
-    "698 _SM": "Sikkim",
-    "717 _RN": "Rhodesia and Nyasaland",
-    "830 _CI": "Channel Islands",
-    "835 _TK": "Tanganyika",
-    "836 _ZP": "Zanzibar and Pemba",
-}
-_UN: dict[str, str | None] = {
-    code: name for codes, name in _TERRITORIES.items() for code in codes.split()
-}
-_UN |= {"0": "World", "492": None}  # 492 is "Europe EU, nes" here, and not Monaco
 
 _COMTRADE = Layout(
     "UN Comtrade",
@@ -40,12 +22,12 @@ _COMTRADE = Layout(
         "classification": "classificationcode",
         "level": "aggrlevel",
     },
+    provider="comtrade",
     currency="USD",
     flows=_NUMBERED,
     breakdowns={"partner2code": _ZERO, "customscode": "c00", "motcode": _ZERO, "moscode": _ZERO}
     | {"partner2iso": "w00", "partner2desc": "world"}
     | {"customsdesc": "total cpc", "motdesc": "total mot"},
-    codes=_UN,
     classification="HS",
     whole_year="52",
     caps=(500, 100_000, 250_000),
@@ -86,7 +68,7 @@ _WITS = Layout(
     scale="thousands",
     flows=_NUMBERED | {"5": IMPORTER, "6": EXPORTER},
     stand_ins="5|6|imports?|exports?",  # what is left of the gross flows without re-exports
-    codes=_UN,
+    provider="wits",
     classification="HS",
 )
 _PROFILE = {"reporter": "reportername", "partner": "partnername", "product": "productgroup"}
@@ -104,9 +86,8 @@ _COMEXT = Layout(
     needs="reporter partner flow indicator year product",
     currency="EUR",
     flows={"(1|import)value(ineuros?|eur)": IMPORTER, "(2|export)value(ineuros?|eur)": EXPORTER},
-    stand_ins="xi|xu",  # Northern Ireland, and the rest of the United Kingdom
     breakdowns={"statregime": "4", "statprocedure": "t|total"},
-    codes={"XI": "GBR", "XU": "GBR", "XS": "SRB", "XM": "MKD", "XC": "Ceuta", "XL": "Melilla"},
+    provider="comext",
     whole_year="52",
 )
 _IMF = Layout(
@@ -114,17 +95,17 @@ _IMF = Layout(
     {
         "reporter": "countryid country",
         "partner": "counterpartcountryid counterpartcountry",
-        "flow": "indicatorid indicator",
+        "flow": "indicatorid indicator seriescode",
         "value": "obsvalue",
         "year": "timeperiod",
     },
     currency="USD",
     flows={
-        "xgfobusd|exportsofgoods.*usdollars?": EXPORTER,
-        "mg(cif|fob)usd|importsofgoods.*usdollars?": IMPORTER,
+        ".*xgfobusd.*|exportsofgoods.*usdollars?": EXPORTER,
+        ".*mg(cif|fob)usd.*|importsofgoods.*usdollars?": IMPORTER,
     },
-    stand_ins="mgfobusd|importsofgoodsfreeonboard.*",
-    codes={"G001": "World", "KOS": "XKX", "UVK": "XKX", "WBG": "PSE", "YAR": "YEM"},
+    stand_ins=".*mgfobusd.*|importsofgoodsfreeonboard.*",
+    provider="imf",
 )
 
 LAYOUTS = (
@@ -158,7 +139,7 @@ LAYOUTS = (
         needs="exporter importer year product",
         currency="USD",
         scale="thousands",
-        codes=_UN,
+        provider="baci",
         classification="HS",
     ),
     _COMEXT,
@@ -170,12 +151,87 @@ LAYOUTS = (
         | {"product": "productnc"},
         needs="reporter partner flow year product",
         flows=_NUMBERED,
-        breakdowns=dict.fromkeys(["statregime", "statprocedure", "tradetype"], _NEVER)
-        | dict.fromkeys(["productsitc", "productbec", "suppunit", "supplunit"], _NEVER),
+        breakdowns=dict.fromkeys(["statregime", "statprocedure", "tradetype"], NEVER)
+        | dict.fromkeys(["productsitc", "productbec", "suppunit", "supplunit"], NEVER),
         classification="HS",
     ),
     # The API gives dollars beside a SCALE of 6. The portal gives millions, with or without a SCALE.
     replace(_IMF, proof="dataflow|structure"),
     replace(_IMF, roles={**_IMF.roles, "scale": "scale scaleid"}, scale=None),
+    Layout(
+        "CEPII Gravity",
+        {
+            "exporter": "iso3o",
+            "importer": "iso3d",
+            "year": "year",
+            "value": "tradeflowbaci",
+            "importer_reported": "tradeflowcomtraded tradeflowimfd",
+            "exporter_reported": "tradeflowcomtradeo tradeflowimfo",
+        },
+        needs="exporter importer year",
+        provider="gravity",
+        currency="thousands of USD",
+    ),
+    Layout(
+        "Atlas of Economic Complexity",
+        {
+            "reporter": "locationcode countryiso3code",
+            "partner": "partnercode partneriso3code",
+            "year": "year",
+            "product": "hsproductcode sitcproductcode producths92code producths12code "
+            "producths22code productsitccode productcode productid",
+            "importer_reported": "importvalue",
+            "exporter_reported": "exportvalue",
+        },
+        needs="reporter partner year",
+        provider="atlas",
+        currency="USD",
+        common_headers=True,
+    ),
+    Layout(
+        "Observatory of Economic Complexity",
+        {
+            "reporter": "origin originid",
+            "partner": "dest destination destid",
+            "year": "year",
+            "product": "hs92 hs96 hs02 hs07 hs12 hs4 hs6 hs sitc sitc4",
+            "importer_reported": "importval",
+            "exporter_reported": "exportval",
+        },
+        needs="reporter partner year",
+        provider="oec",
+        currency="USD",
+        common_headers=True,
+    ),
+    Layout(
+        "FAOSTAT",
+        {
+            "reporter": "reportercountries",  # its numbers may be FAO's or the UN's
+            "partner": "partnercountries",
+            "flow": "element",
+            "unit": "unit",
+            "value": "value obsvalue",
+            "year": "year timeperiod",
+            "product": "item",
+        },
+        provider="fao",
+        fallback_flows={"importquantity": IMPORTER, "exportquantity": EXPORTER},
+        classification="none",
+    ),
+    Layout(
+        "Correlates of War",
+        {
+            "reporter": "importer1",
+            "partner": "importer2",
+            "year": "year",
+            "importer_reported": "flow1",
+            "exporter_reported": "flow2",
+        },
+        needs="reporter partner year",
+        provider="cow",
+        currency="millions of USD",
+        reconciled=True,
+        missing=-9,
+    ),
     *OWN,
 )

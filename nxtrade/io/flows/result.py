@@ -1,7 +1,6 @@
 """From the staged rows to the table that users get, with its notes and its ledger."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,20 @@ from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, LimitError
 from nxtrade.io.flows import totals
 from nxtrade.io.flows.layouts import VALUES
-from nxtrade.io.flows.ledger import Ledger
+from nxtrade.io.flows.ledger import ALL_REPORTS, Ledger
 from nxtrade.io.flows.merging import merge
 from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, REST, TOTAL, choose, digits_by_code
-from nxtrade.io.flows.staging import NO_YEAR, PAIR, PART_OF_FLOW, PROVIDER, UNWANTED, Staging
-from nxtrade.io.text.countries import iso3
+from nxtrade.io.flows.staging import (
+    COUNTS,
+    NO_YEAR,
+    PAIR,
+    PART_OF_FLOW,
+    PART_OF_REPORTER,
+    PROVIDER,
+    UNWANTED,
+    Staging,
+)
+from nxtrade.io.text.countries import PARTS, iso3
 from nxtrade.io.text.database import one, register
 
 MOST_FLOWS = 40_000_000  # rows of the result, at 56 bytes each
@@ -25,6 +33,7 @@ def collect(staged: Staging) -> pd.DataFrame:
     options, ledger = staged.options, Ledger(staged.database)
     _check_years(staged)
     _keep_flows_between_countries(staged, ledger)
+    totals.mark_total_codes(staged)
     classification = totals.classification(staged)
     digits = digits_by_code(staged.products, classification)
     if options.products is not None:
@@ -41,11 +50,16 @@ def collect(staged: Staging) -> pd.DataFrame:
         flows["classification"] = FLAT if classification in OVERLAPPING else classification
 
     kinds = some(dict.fromkeys(found.layout.name for found in staged.tables))
-    notes = [f"Read {count(staged.n_rows, 'row')} of {_names(staged)} ({kinds}): {extent}."]
+    notes = [f"Read {count(staged.n_rows, 'row')} of {staged.names()} ({kinds}): {extent}."]
     if dropped := ledger.dropped():
         notes.append(f"Dropped {dropped}.")
-    notes += dict.fromkeys(_remarks(staged, flows))
-    flows.attrs = {"notes": notes, "ledger": ledger.close(float(flows["value"].sum()))}
+    reading = " ".join(dict.fromkeys(found.in_words() for found in staged.tables))
+    flows.attrs = {
+        "notes": [*notes, reading, *dict.fromkeys(_remarks(staged, flows))],
+        "reading": reading,
+        "layout": kinds if all(found.is_proved for found in staged.tables) else None,
+        "ledger": ledger.close(float(flows["value"].sum())),
+    }
     return flows
 
 
@@ -65,15 +79,33 @@ def _keep_flows_between_countries(staged: Staging, ledger: Ledger) -> None:
     ledger.drop("labels that were to be dropped", "rows", f"kind = {UNWANTED}")
     ledger.drop("re-exports and other parts of flows", "rows", f"kind = {PART_OF_FLOW}")
     totals.check_world(staged)
-    ledger.drop("totals and areas that are no country", "rows", "least(exporter, importer) < 0")
-    ledger.drop("countries' trade with themselves", "rows", "exporter = importer")
+    ledger.drop(totals.AREAS, "rows", "least(exporter, importer) < 0")
+    totals.drop_total_places(staged, ledger)
+    if ledger.drop("countries' trade with themselves", "rows", "exporter = importer"):
+        totals.drop_total_places(staged, ledger)  # a total may leave that trade out
+    if any(found.layout.provider in PARTS for found in staged.tables):
+        _set_aside_parts_of_reporters(staged, ledger)
     if not one(staged.database, "SELECT count(*) FROM rows"):
-        fault = f"{_names(staged)} has no flows between two countries"
+        fault = f"{staged.names()} has no flows between two countries"
         if not (left := ledger.dropped()):
             raise InputError(" ".join([f"{fault}.", *staged.remarks]))
         cure = " In place of World, download all countries." if "World" in staged.areas else ""
         raise InputError(f"{fault}, only {left}.{cure}")
-    totals.check_unnamed_totals(staged)
+
+
+def _set_aside_parts_of_reporters(staged: Staging, ledger: Ledger) -> None:
+    """Northern Ireland's report is not the United Kingdom's. It counts only for want of others."""
+    is_part = f"kind = {PART_OF_REPORTER}"
+    reported = f"SELECT ({PAIR}) FROM rows WHERE NOT {is_part} AND {ALL_REPORTS} > 0"
+    ledger.drop("reports of a part of a country", "rows", f"{is_part} AND ({PAIR}) IN ({reported})")
+    if n_rows := one(
+        staged.database,
+        f"""UPDATE rows SET kind = {COUNTS}, value = {ALL_REPORTS}, importer_reported = NULL,
+        exporter_reported = NULL WHERE {is_part}""",
+    ):
+        staged.remarks.append(
+            f"In {count(n_rows, 'row')}, the only figure is the report of a part of a country."
+        )
 
 
 def _keep_products(staged: Staging, ledger: Ledger, codes: Sequence[str]) -> None:
@@ -163,14 +195,10 @@ def _remarks(staged: Staging, flows: pd.DataFrame) -> Iterator[str]:
         names = (name.replace(", nes", " nes") for name in staged.areas)
         yield f"The totals and areas are {some(names, 8)}."
     for found in staged.tables:
-        others = some(filter(None, (found.table.names[at] for at in found.others)))
-        if others and "value" in found.roles and not (found.layout.is_download or found.across):
-            values = found.table.names[found.roles["value"]]
-            yield f"Took the values from {values}, and left out {others}."
         if staged.is_scaled(found):
             yield "Multiplied the values by their scale, such as thousands."
-        if found.layout.currency == "EUR":
-            yield "The values are in euros."
+        elif found.layout.is_download and (unit := next(iter(staged.units), "USD")) != "USD":
+            yield f"The values are in {'euros' if unit == 'EUR' else unit}."
     issued = {found.layout.is_download for found in staged.tables}
     if len(issued) > 1:
         yield "Your own table must have the downloads' currency and ISO3 codes."
@@ -179,7 +207,3 @@ def _remarks(staged: Staging, flows: pd.DataFrame) -> Iterator[str]:
     if twice := (flows["importer_reported"].notna() & flows["exporter_reported"].notna()).sum():
         yield f"Both countries report {twice:,} of the flows; the two figures are never added."
     yield from staged.remarks
-
-
-def _names(staged: Staging) -> str:
-    return some((PurePath(found.name).name for found in staged.tables), 3)

@@ -44,7 +44,7 @@ class Scan:
         self.found, self.labels = found, {name: places for name, places in labels.items() if places}
         self.more = more
         self.values = {name: found.roles[name] for name in VALUES if name in found.roles}
-        columns = {name: _joined(places) for name, places in self.labels.items()}
+        columns = {name: joined(places) for name, places in self.labels.items()}
         for name, at in self.values.items():
             # Most figures are whole numbers, which read alike under either decimal mark.
             is_whole = f"n{at} < 1e100 AND NOT contains(c{at}, '.')"
@@ -64,11 +64,6 @@ class Scan:
         if self.counts["odd"]["true"]:
             self._check_rows()
         self._check_end()
-
-    def named_cells(self, name: str, label: str) -> list[str]:
-        """The cells of a label that are filled in, each as "column=cell"."""
-        cells = zip(self.labels.get(name, ()), self.cells_of(label), strict=False)
-        return [f"{self.found.table.names[at]}={text}" for at, text in cells if text]
 
     def cells_of(self, label: str) -> list[str]:
         """The cells that make up a label. They are trimmed here, because DuckDB does it slowly."""
@@ -97,6 +92,8 @@ class Scan:
             number = f"{name}_plain"
             if changes:
                 number = f"if({name}_text IS NULL, {number}, try_cast({text} AS DOUBLE))"
+            if found.layout.missing is not None:
+                number = f"nullif({number}, {found.layout.missing})"
             figures[name] = f"nullif({number}, 'NaN')"
         return figures
 
@@ -138,7 +135,9 @@ class Scan:
         if "second" in self.labels:
             needed += [[found.roles[role]] for role in ("year", "product") if role in found.roles]
         rest = " AND ".join(map(_filled, needed))
-        return f"{rows} AND CASE WHEN {a} AND {b} THEN true ELSE {rest} END"
+        # A series without any figure may have a row without a year.
+        is_flow = _filled([found.roles["year"], *needed[0]]) if "year" in found.roles else "true"
+        return f"{rows} AND CASE WHEN {a} AND {b} THEN {is_flow} ELSE {rest} END"
 
     def _survey(self, database: Any) -> dict[str, Counter[str]]:
         names = [*self.labels, *(f"{name}_form" for name in self.values), "odd"]
@@ -192,11 +191,16 @@ def cell(at: int) -> str:
     return f"coalesce(c{at}, '')"
 
 
+def other_cell(number: int) -> str:
+    """SQL for one of the cells in the column `others`, counted from 0."""
+    return f"trim(split_part(others, {literal(JOIN)}, {number + 1}))"
+
+
 def _filled(places: Iterable[int]) -> str:
     return "(" + (" OR ".join(f"c{at} NOT IN ('', ' ')" for at in places) or "false") + ")"
 
 
-def _joined(places: Sequence[int]) -> str:
+def joined(places: Sequence[int]) -> str:
     return f" || {literal(JOIN)} || ".join(map(cell, places))
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
+from nxtrade._utils.phrases import some
 from nxtrade.io.flows.finding import Found
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.flows.options import Options
@@ -15,9 +17,9 @@ FIGURE = f"{FLOW}, period"
 ROUNDING = 1e-4  # two figures for one thing may differ by this share
 NO_YEAR = 0
 PROVIDER = -1  # the `source` of every provider's rows, which overlap by their keys alone
-COUNTS, STAND_IN, PART_OF_FLOW, UNWANTED = range(4)  # the kinds of row
+COUNTS, STAND_IN, PART_OF_REPORTER, PART_OF_FLOW, UNWANTED = range(5)  # the kinds of row
 # Tells the rows of one flow apart. A user's rows may differ in their figures alone.
-ROW = f"mask, detail, twin, if(source = {PROVIDER}, 0, value)"
+ROW = f"mask, detail, twin, others, if(source = {PROVIDER}, 0, value)"
 SPLIT = 2**50  # what each breakdown adds to a mask, beside a bit of its own
 
 
@@ -35,7 +37,8 @@ class Staging:
     Its columns: the flow's `year`, `exporter`, `importer` and `product`; the `period` within the
     year; the `revision` of the product codes; the `file` and the `source`; the `kind` of row;
     `mask`, which says how the flow is broken down, and `detail`, which tells those parts apart;
-    `twin`, which tells two codes of one country apart, or two versions of a figure; and VALUES.
+    `twin`, which tells two codes of one country apart; `others`, the cells of a user's columns
+    that have no role; and VALUES.
     """
 
     database: Any
@@ -43,7 +46,6 @@ class Staging:
     countries: Numbering = field(default_factory=Numbering)
     products: Numbering = field(default_factory=Numbering)
     periods: Numbering = field(default_factory=lambda: Numbering({"": 0}))
-    versions: Numbering = field(default_factory=Numbering)
     tables: list[Found] = field(default_factory=list)
     n_rows: int = 0
     n_rests: int = 0  # totals that are kept for what their products leave unexplained
@@ -57,11 +59,15 @@ class Staging:
         self.database.execute(f"""CREATE TABLE rows (
             year SMALLINT, exporter INT, importer INT, product INT, period INT, revision TINYINT,
             file INT, source INT, kind TINYINT, mask BIGINT, detail UBIGINT, twin INT,
-            {", ".join(f"{name} DOUBLE" for name in VALUES)})""")
+            others VARCHAR, {", ".join(f"{name} DOUBLE" for name in VALUES)})""")
 
     def is_scaled(self, found: Found) -> bool:
         """Whether a table's figures may count thousands or more."""
         return (self.options.scale or found.layout.scale) != "units"
+
+    def names(self) -> str:
+        """The tables, for a message."""
+        return some((PurePath(found.name).name for found in self.tables), 3)
 
     def pair(self, exporter: int, importer: int) -> str:
         """A flow in words."""

@@ -12,7 +12,7 @@ from nxtrade.io.flows.layouts import EXPORTS, Layout
 from nxtrade.io.flows.options import named_roles
 from nxtrade.io.flows.providers import LAYOUTS
 from nxtrade.io.text.columns import DIRECTIONS, Columns, key
-from nxtrade.io.text.countries import iso3
+from nxtrade.io.text.countries import are_countries, iso3
 from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.sources import Sheet, Source, sheets
 from nxtrade.io.text.tables import head
@@ -68,6 +68,8 @@ def _peek(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found | No
 def _holds_flows(sheet: Sheet, named: Columns) -> bool:
     found = _peek(sheet, LAYOUTS, named)
     if found is None:
+        return False
+    if found.unmatched and not are_countries(found.across.values()):
         return False
     for at in found.others:  # Gephi's column, which nxtrade writes too
         if key(found.table.names[at]) == "type" and {*map(key, found.sample(at))} <= DIRECTIONS:

@@ -1,17 +1,20 @@
 """Holds parts against the totals that a file states: they may fall short, and never exceed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+
+import pandas as pd
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.flows.layouts import VALUES
-from nxtrade.io.flows.places import WORLD
+from nxtrade.io.flows.ledger import Ledger
 from nxtrade.io.flows.products import FLAT, HS, SITC, TOTAL, ancestors, digits_by_code
-from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, ROUNDING, ROW, Numbering, Staging
+from nxtrade.io.flows.staging import COUNTS, FIGURE, PART_OF_FLOW, ROUNDING, ROW, Numbering, Staging
 from nxtrade.io.text.asking import ask
-from nxtrade.io.text.countries import are_countries, is_world, iso3
-from nxtrade.io.text.database import first_row, register
+from nxtrade.io.text.countries import WORLD, are_countries, is_world, iso3
+from nxtrade.io.text.database import first_row, literal, register
+from nxtrade.io.text.totals import MIN_SHARE, find_total
 
 # One row for each figure of the table `rows`, with the side that reports it.
 FIGURES = " UNION ALL ".join(
@@ -23,6 +26,8 @@ FIGURES = " UNION ALL ".join(
 EXCEED = """parts > 1.01 * total
     + n * CASE WHEN total % 1 = 0 THEN 0.5 WHEN total = round(total, 1) THEN 0.05 ELSE 0.005 END"""
 _MOST_UNLISTED = 0.2  # of a reporter's world total, beyond which its partners are a selection
+_MAX_CELLS = 2000  # that are looked at to tell a total
+AREAS = "totals and areas that are no country"
 _ENDS = ("exporter", "importer"), ("importer", "exporter")
 _TRADE = {"exporter": "exports", "importer": "imports"}
 
@@ -41,23 +46,21 @@ def check_world(staged: Staging) -> None:
         staged.database.execute(f"""CREATE OR REPLACE TEMP TABLE worlds AS
             SELECT {group}, fsum(figure) FILTER ({other} = {WORLD}) AS total,
                 fsum(figure) FILTER ({other} >= 0) AS parts, count(*) AS n,
-                fsum(figure) FILTER ({other} <> {WORLD}) AS listed,
-                arg_max({other}, figure) FILTER ({other} >= 0) AS largest
+                fsum(figure) FILTER ({other} <> {WORLD}) AS listed
             FROM (
                 SELECT {group}, {other}, max(value) AS figure FROM ({FIGURES})
                 WHERE kind < {PART_OF_FLOW} AND {end} >= 0 AND exporter <> importer
                 GROUP BY {group}, {other}, {ROW}
             ) GROUP BY {group} HAVING total > 0""")
-        query = f"SELECT file, {end}, largest, parts, total FROM worlds WHERE {EXCEED}"
+        query = f"SELECT file, {end}, parts, total FROM worlds WHERE {EXCEED}"
         if found := first_row(staged.database, query):
-            file, country, largest, *sums = found
-            names = list(staged.countries)
-            groups = [name for name in names if name and not iso3(name)] or [names[largest]]
-            dropping = staged.options.dropping
+            file, country, *sums = found
+            names, options = list(staged.countries), staged.options
+            groups = [x for x in names if x and not iso3(x) and not options.drops("country", x)]
             cures = {
-                f"a group among the partners, such as {groups[0]}": dropping(groups[0]),
-                "the partners as they are": dropping(*worlds),
+                f"a group among the partners, such as {x}": options.dropping(x) for x in groups[:2]
             }
+            cures["the partners as they are"] = options.dropping(*worlds)
             what = f"the {_TRADE[end]} of {names[country] or 'all countries'}"
             raise breach(staged.tables[file].name, what, sums, cures)
         short = staged.database.execute(f"""SELECT {end} FROM worlds WHERE mask = 0 GROUP BY ALL
@@ -69,21 +72,87 @@ def check_world(staged: Staging) -> None:
             )
 
 
-def check_unnamed_totals(staged: Staging) -> None:
-    """Among countries, another label that has just as much as all of them is likely their sum."""
+def drop_total_places(staged: Staging, ledger: Ledger) -> None:
+    """Drop a place that is the sum of the others. A country never is."""
     names = list(staged.countries)
-    if staged.options.drop is not None or all(map(iso3, names)) or not are_countries(names):
-        return
+    candidates = {at: name for at, name in enumerate(names) if name and not iso3(name)}
+    among_countries = are_countries(names)
     for end, _ in _ENDS:
-        query = f"SELECT {end}, sum(coalesce({', '.join(VALUES)})) FROM rows GROUP BY ALL"
-        sums = dict(staged.database.execute(query).fetchall())
-        half = sum(sums.values()) / 2
-        for at, amount in sums.items():
-            if len(sums) > 2 and abs(amount - half) < 1e-3 * half and not iso3(names[at]):
-                raise ask(
-                    f"{names[at]} is no country, and as an {end} it has as much as all the others.",
-                    {"their total": {"drop": [names[at]]}, "a place of its own": {"drop": []}},
-                )
+        while (at := hidden_total(staged, end, candidates, suspect=among_countries)) is not None:
+            ledger.drop(AREAS, "rows", f"{at} IN (exporter, importer)")
+
+
+def mark_total_codes(staged: Staging) -> None:
+    """Take a product or a period that is the sum of the others as TOTAL, or as the whole year."""
+    digits = digits_by_code(staged.products)
+    family = [each for each in ancestors(digits) if each[1] != TOTAL]
+    is_issued = all(found.layout.is_download for found in staged.tables)
+    known = {
+        TOTAL,
+        *(whole for _, whole, _ in family),
+        *(x for x in digits if is_issued and digits[x]),
+    }
+    candidates = {at: code for code, at in staged.products.items() if code not in known}
+    for left_out in dict.fromkeys([(), tuple(part for part, _, _ in family)]):
+        numbers = ", ".join(str(staged.products.get(code, -1)) for code in (TOTAL, *left_out))
+        at = hidden_total(staged, "product", candidates, f"product NOT IN ({numbers})", "product=")
+        if at is not None:
+            total = staged.products[TOTAL]
+            staged.database.execute(f"UPDATE rows SET product = {total} WHERE product = {at}")
+    candidates = {at: path.strip("?") for path, at in staged.periods.items() if "?" in path}
+    if (at := hidden_total(staged, "period", candidates, "period > 0", "period=")) is not None:
+        staged.database.execute(f"UPDATE rows SET period = 0 WHERE period = {at}")
+
+
+def hidden_total(
+    staged: Staging,
+    column: str,
+    candidates: Mapping[Any, str] | Callable[[Any], str],
+    where: str = "true",
+    prefix: str = "",
+    suspect: bool = False,
+    table: str = f"({FIGURES})",
+) -> Any:
+    """The label of a column that `find_total` takes for the sum of the others, or None.
+
+    It notes a total that is certain, and asks about any other.
+
+    Args:
+        staged: The rows.
+        column: SQL for the labels.
+        candidates: The name of each label that may be a total.
+        where: SQL for the rows to look at.
+        prefix: What stands before a name in `drop`.
+        suspect: Whether any match of a candidate is worth a question.
+        table: SQL for the figures.
+    """
+    database, options = staged.database, staged.options
+    if options.keeps_totals or not candidates:
+        return None
+    name_of = candidates if callable(candidates) else candidates.get
+    query = f"SELECT {column}, sum(value) FROM {table} WHERE {where} GROUP BY ALL"
+    sums = dict(database.execute(query).fetchall())
+    least = MIN_SHARE * sum(sums.values())
+    large = [label for label in sorted(sums) if sums[label] > least and name_of(label) is not None]
+    keys = ", ".join(key for key in FIGURE.split(", ") if key != column)
+    figures = f"SELECT {column} AS label, hash({keys}) AS cell, value FROM {table} WHERE {where}"
+    for label in large if len(sums) > 2 else ():
+        cells = f"SELECT cell FROM ({figures}) WHERE label = {literal(label)} ORDER BY cell"
+        sample = database.execute(f"""SELECT label, cell, sum(value) AS value FROM ({figures})
+            WHERE cell IN ({cells} LIMIT {_MAX_CELLS}) GROUP BY ALL""").fetchnumpy()
+        codes, labels = pd.factorize(sample["label"])
+        names = [name_of(each) or "" for each in labels.tolist()]
+        total = find_total(names, codes, [sample["cell"]], sample["value"], lambda _: suspect)
+        if total and labels[total.index] == label:
+            total = total._replace(label=prefix + total.label)
+            if not total.certain:
+                keep = options.dropping("") if options.drop else {"drop": []}
+                raise total.question(staged.names(), options.dropping(total.label), keep)
+            staged.remarks.append(
+                f"Took {total.label} as a total: it equals the sum of the others."
+            )
+            return label
+    return None
 
 
 def define_family(staged: Staging, numbers: Numbering, digits: Mapping[str, str], top: str) -> bool:

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any, TypeAlias
-from warnings import catch_warnings
 
+import numpy as np
 import pandas as pd
 
 from nxtrade.errors import InputError
@@ -111,7 +111,7 @@ class _Opener:
                 raise InputError(f"{name} is an old or locked workbook. Save it as .xlsx or CSV.")
             else:
                 files.check_size(name, size, size, files.MOST_IN_MEMORY)
-                with reading(name, "a Stata file"), catch_warnings(action="ignore"):
+                with reading(name, "a Stata file"):
                     table = pd.read_stata(path, compression=None)
                 yield self.frame(table, name)
 
@@ -120,7 +120,7 @@ class _Opener:
         labelled = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
         labelled |= len(table.columns) > 1 and set(table.index) == set(table.columns)
         # A column of codes with a gap is of floats, and its 9 must not become 9.0.
-        with catch_warnings(action="ignore"):
+        with np.errstate(invalid="ignore"):
             table = table.convert_dtypes(infer_objects=False, convert_string=False)
         if labelled and table.columns.name and table.index.names == [None]:
             table = table.rename_axis(f"\\{table.columns.name}")  # the corner of a matrix
@@ -159,7 +159,7 @@ class _Opener:
 
     def _workbook(self, path: Path, name: str) -> Iterator[Sheet]:
         rows = _PREVIEW_ROWS if self.preview else None
-        with reading(name, "a workbook"), catch_warnings(action="ignore"), path.open("rb") as book:
+        with reading(name, "a workbook"), path.open("rb") as book:
             tabs = pd.read_excel(book, None, header=None, dtype=object, na_filter=False, nrows=rows)
         for tab, table in tabs.items():
             yield self.frame(table, f"{name}, sheet {tab}" if len(tabs) > 1 else name, header=False)

@@ -21,7 +21,12 @@ _ROLES_IN_WORDS = {
 
 
 def which_columns(
-    where: str, names: Sequence[str], rows: Sequence[Sequence[str]], named: Columns | None = None
+    where: str,
+    names: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    named: Columns | None = None,
+    ends: Sequence[int] = (),
+    graphs: bool = True,
 ) -> AmbiguousError:
     """The error that lists the columns with an example each, and the roles that they can take.
 
@@ -33,24 +38,35 @@ def which_columns(
         names: The header. Without one, an empty name for each column.
         rows: The first rows below it.
         named: The columns that the user has named so far.
+        ends: The two columns of nodes, if their headers are known.
+        graphs: Whether to offer readings as a graph.
     """
     names = names[:_MAX_COLUMNS]
     columns = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(names))]
     titles = [name[:30] or f"column {at + 1}" for at, name in enumerate(names)]
-    examples = (next(filter(None, column), "empty")[:20] for column in columns)
-    listed = some(map("{} ({})".format, titles, examples), 15)
     offers: dict[str, Any] = {}
-    for words, roles in _likely_readings(names, columns):
+    for words, roles in _likely_readings(names, columns, ends, graphs):
         chosen = {role: name_or_number(names, at) for role, at in roles.items()}
         reading = words.format_map({role: titles[at] for role, at in roles.items()})
         offers[reading] = {"columns": chosen | dict(named or {})}
+    roles_in_words = dict(list(_ROLES_IN_WORDS.items())[: 3 if graphs else 2])
     return ask(
-        f"{where} does not say what its columns hold. They are {listed}.", offers | _ROLES_IN_WORDS
+        f"{where} does not say what its columns hold. They are {with_examples(names, rows)}.",
+        offers | roles_in_words,
     )
 
 
+def with_examples(names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """The columns in words, each with its first value."""
+    described = []
+    for at, name in enumerate(names):
+        example = next((row[at] for row in rows if at < len(row) and row[at]), "empty")
+        described.append(f"{name[:30] or f'column {at + 1}'} ({example[:20]})")
+    return some(described, 15)
+
+
 def _likely_readings(
-    names: Sequence[str], columns: list[list[str]]
+    names: Sequence[str], columns: list[list[str]], ends: Sequence[int], graphs: bool
 ) -> Iterator[tuple[str, dict[str, int]]]:
     """Each reading in words, with the column of each role."""
     distinct = [{text for text in column if text.lower() not in MISSING} for column in columns]
@@ -74,22 +90,25 @@ def _likely_readings(
 
     labels = sorted({*words, *codes} - set(years))
     pairs = [pair for pair in combinations(labels, 2) if not is_alias(*pair)]
-    if not pairs:
+    are_known = len(ends) == 2
+    if not (pairs or are_known):
         return
-    first, second = ends = max(pairs, key=likelihood)
+    first, second = ends = ends if are_known else max(pairs, key=likelihood)
     figures = [at for at in numeric if at not in (*years, *ends) and distinct[at] - {"0", "1"}]
     figures = [at for at in figures if not any(is_alias(at, end) for end in ends)]
     figures.sort(key=lambda at: -len(distinct[at]))
-    if (first in countries) != (second in countries):
+    if (first in countries) != (second in countries) and not are_known:
         country, product = ends if first in countries else (second, first)
         for value in figures[:2]:
             roles = {"country": country, "product": product, "value": value}
             yield "the {value} of each {country} by {product}", roles
-    elif first in countries:
+    elif first in countries or not graphs:
         for value in figures[:3]:
             exporter, importer = ends[::-1] if names[value].lower().startswith("imp") else ends
             roles = {"exporter": exporter, "importer": importer, "value": value}
             yield "flows of {value} from {exporter} to {importer}", roles
+    if not graphs:
+        return
     yield "links from {source} to {target}", {"source": first, "target": second}
     for weight in figures[:1]:
         yield (

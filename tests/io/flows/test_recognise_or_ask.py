@@ -133,7 +133,7 @@ def test_more_of_the_same_kinds(save, values, case):
 # Each table, and its sum under each reading that the error offers.
 SUMS = {
     "from,to,value_usd,value_eur\nCHL,PER,10,9": [10, 9],
-    "from,to,exports,imports\nCHL,PER,10,9": [10, 9],
+    "from,to,exports,imports\nCHL,PER,10,9": [10, 9, 19],
     "from;to;value\nCHL;PER;1.234": [1.234, 1234],
     "from,to,value\nCHL,PER,5\nCHL,BOL,7\nCHL,Alle Länder,12": [12, 24],
     "from,to,value\nCHL,PER,5\nCHL,BOL,7\nCHL,ARG,1\nCHL,Andean,12\nCHL,World,13": [13, 25],
