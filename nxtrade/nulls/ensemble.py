@@ -14,7 +14,21 @@ import numpy as np
 from nxtrade import registry
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import UnsupportedError
-from nxtrade.kit import Array, Entry, Expectation, Moment, PairLaw, Rng, Sampler, Score, ratio
+from nxtrade.kit import (
+    Array,
+    Entry,
+    Expectation,
+    HasDoubt,
+    HasLinkStep,
+    Moment,
+    PairLaw,
+    Reversible,
+    Rng,
+    Sampler,
+    Score,
+    implements,
+    ratio,
+)
 from nxtrade.network import Network
 
 if TYPE_CHECKING:
@@ -29,7 +43,7 @@ class Ensemble:
 
     Attributes:
         entry: What the model declares.
-        network: The network that it was fitted to, with the unobserved pairs closed.
+        network: The network that it was fitted to, with unobserved pairs as structural zeros.
         sampler: What the model's `fit` returned.
         cautions: What needs care in this fit, as sentences.
     """
@@ -58,12 +72,12 @@ class Ensemble:
     @property
     def sample_only(self) -> bool:
         """Whether the model has no probabilities."""
-        return not isinstance(self.sampler, PairLaw)
+        return not implements(self.sampler, PairLaw)
 
     @property
     def law(self) -> PairLaw:
         """The distribution of each pair."""
-        if not isinstance(self.sampler, PairLaw):
+        if not implements(self.sampler, PairLaw):
             raise UnsupportedError(
                 f"The model {self.model!r} only draws samples: it has no probabilities, likelihood "
                 "or exact expected values. Use sample(), or compare(..., samples=500)."
@@ -98,7 +112,7 @@ class Ensemble:
         return self.network.n_pairs
 
     def observed_part(self, network: Network) -> Network:
-        """A network on the ensemble's nodes, in their order, with the same pairs closed."""
+        """A network on the ensemble's nodes, in their order, with its structural zeros."""
         groups = self.network.groups
         return network if groups is None or groups is network.groups else network.closing(groups)
 
@@ -113,13 +127,14 @@ class Ensemble:
 
     def chain(self, links_only: bool = False) -> Callable[[Network, Rng], Network] | None:
         """A step of the model's chain, or None if it has none. See `kit.Reversible`."""
-        step = getattr(self.sampler, "step", None)
-        return getattr(self.sampler, "step_links", step) if links_only and step else step
+        if links_only and implements(self.sampler, HasLinkStep):
+            return self.sampler.step_links
+        return self.sampler.step if implements(self.sampler, Reversible) else None
 
     def doubt(self, links_only: bool = False) -> str | None:
-        """Why tests by that chain would not hold their level here. See `kit.Reversible`."""
+        """Why tests by that chain would not hold their level here. See `kit.HasDoubt`."""
         by_step = self.chain(links_only) == self.chain()
-        return getattr(self.sampler, "doubt", None) if by_step else None
+        return self.sampler.doubt if by_step and implements(self.sampler, HasDoubt) else None
 
     def sample(self, seed: Seed = None, exact: bool = False) -> nx.Graph:
         """One random graph on the same nodes.
@@ -253,7 +268,7 @@ def structural_zero_error(model: str, network: Network) -> UnsupportedError:
 
 
 def labelled_like(network: Network, drawn: Network) -> Network:
-    """A draw with the network's labels, its closed pairs and, unless it has any, its attributes."""
+    """Give a draw the network's labels and structural zeros, and its attributes if it has none."""
     node_data = drawn.node_data or network.node_data
     parts = drawn.indptr, drawn.indices, drawn.weights, drawn.directed
     return Network(network.nodes, *parts, node_data, network.groups)

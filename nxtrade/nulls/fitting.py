@@ -26,9 +26,13 @@ _GROUPS_TRIED = 8
 
 @with_cautions
 def fit(
-    G: GraphLike, model: ModelLike | None = None, *, weight: str | None = "weight", **given: Any
+    G: GraphLike, model: ModelLike | None = None, *, weight: str | None = "weight", **options: Any
 ) -> Ensemble:
     """Fit a null model: random graphs that keep something of `G` and are otherwise unbiased.
+
+    Most models are canonical maximum-entropy ensembles, P(G) ∝ exp(θ · C(G)). Their parameters θ
+    maximise the likelihood, so that the constraints C are met on average. The default links each
+    pair independently, with probability x_i y_j / (1 + x_i y_j).
 
     Args:
         G: The graph.
@@ -36,18 +40,29 @@ def fit(
             The default keeps each node's degrees on average: "dbcm" for a directed graph, "ubcm"
             for an undirected one, and "bicm" for a two-mode one.
         weight: The edge attribute that holds weights, or None to ignore them.
-        **given: The model's own keywords, such as `degrees=`, `links=`, `fitness=`,
+        **options: The model's own keywords, such as `degrees=`, `links=`, `fitness=`,
             `blocks=` and `covariates=`. Every model takes `unobserved=`, the pairs to leave out.
+
+    Returns:
+        An `Ensemble`, with link probabilities, samples, the likelihood and any coefficients.
+
+    Raises:
+        ConvergenceError: If the constraints cannot be met to within 1e-8.
+
+    See Also:
+        `compare`: tests of statistics against the model.
+        `compare_links`: tests of single links.
+        `rank_models`: several models by their AIC.
+
+    References:
+        Squartini, Fagiolo and Garlaschelli, Phys. Rev. E 84, 046117 (2011).
 
     Examples:
         >>> fit(nx.path_graph(4)).probabilities().loc[1].round(6).tolist()
         [0.5, 0.0, 1.0, 0.5]
-
-    References:
-        Squartini, Fagiolo and Garlaschelli, Phys. Rev. E 84, 046117 (2011).
     """
     network = Network.from_graph(G, weight)
-    return find_model(model, network).fit(network, **given)
+    return find_model(model, network).fit(network, **options)
 
 
 @dataclass(frozen=True)
@@ -75,25 +90,28 @@ class FoundModel:
         plain = isinstance(self.method, PlainModel)
         return (self.method.function, 2) if plain else (self.method.fit, 1)  # type: ignore[attr-defined]
 
-    def fit(self, network: Network, **given: Any) -> Ensemble:
+    def fit(self, network: Network, **options: Any) -> Ensemble:
         """The ensemble for one network."""
         entry, method = self.entry, self.method
         registry.null_models.check_takes(entry, network)
-        options_for(entry, given)
-        if "unobserved" not in self._named and (pairs := given.pop("unobserved", None)) is not None:
+        options_for(entry, options)
+        if (
+            "unobserved" not in self._named
+            and (pairs := options.pop("unobserved", None)) is not None
+        ):
             from nxtrade.kit.pair_values import without_unobserved  # loads pandas
 
-            network = without_unobserved(network, pairs, given.get("covariates"))
+            network = without_unobserved(network, pairs, options.get("covariates"))
         function, first = self._function
         try:
-            inspect.signature(function).bind(*[network] * first, **given)
+            inspect.signature(function).bind(*[network] * first, **options)
         except TypeError as error:
             taken = ", ".join(self.keywords)
             raise InputError(f"The model {entry.name!r} {error}. It takes: {taken}.") from None
         if self.undeclared and isinstance(method, PlainModel):
-            entry = replace(entry, weighted=method.keeps_weights(network, **given))
+            entry = replace(entry, weighted=method.keeps_weights(network, **options))
             method = replace(method, entry=entry)
-        sampler = method.fit(network, **given)
+        sampler = method.fit(network, **options)
         if callable(getattr(sampler, "unobserved", None)):
             raise PluginError(
                 f"The model {entry.name!r} has a method unobserved(), which is no longer read. "
@@ -124,8 +142,8 @@ def find_model(
     model: ModelLike | None, graph: Network | bool, purpose: Purpose = "degrees"
 ) -> FoundModel:
     """The named model, or the default one for this network or kind of graph."""
-    given = registry.defaults.method(purpose, graph) if model is None else model
-    return FoundModel(*registry.null_models.find(given, graph), undeclared=callable(given))
+    chosen = registry.defaults.method(purpose, graph) if model is None else model
+    return FoundModel(*registry.null_models.find(chosen, graph), undeclared=callable(chosen))
 
 
 def as_ensemble(
@@ -133,13 +151,13 @@ def as_ensemble(
     model: ModelLike | Ensemble | None,
     purpose: Purpose = "degrees",
     /,
-    **given: Any,
+    **options: Any,
 ) -> Ensemble:
     """Fit a model that is given by name, or check that a fitted one suits `network`."""
     if not isinstance(model, Ensemble):
-        return find_model(model, network, purpose).fit(network, **given)
-    if given:
-        raise InputError(f"The ensemble is already fitted, so {next(iter(given))}= has no use.")
+        return find_model(model, network, purpose).fit(network, **options)
+    if options:
+        raise InputError(f"The ensemble is already fitted, so {next(iter(options))}= has no use.")
     if model.network.directed != network.directed:
         raise GraphKindError("Of the graph and the ensemble, only one is directed.")
     return model

@@ -1,10 +1,12 @@
 """Which links are surprising? Tests of single pairs, and the backbone that they leave."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from nxtrade import registry
 from nxtrade._utils.checks import check_count, check_number
@@ -23,7 +25,6 @@ from nxtrade.kit import (
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
-from nxtrade.nulls.missing_links import likeliest_missing
 from nxtrade.registry import defaults
 
 MOST_NODES_FOR_ALL_PAIRS = 1500
@@ -92,7 +93,7 @@ def compare_links(
     pairs = Expectation(two_part.links if two_part else law, ensemble.network)
     sources, targets, weights = _links(network)
     wanted = _how_many(missing, network)
-    ends = np.hstack([[sources, targets], likeliest_missing(network, pairs, wanted)])
+    ends = np.hstack([[sources, targets], _likeliest_missing(network, pairs, wanted)])
     observed = np.pad(weights, (0, ends.shape[1] - len(weights)))
     linked = observed > 0
 
@@ -337,3 +338,76 @@ def _how_many(missing: int | None, network: Network) -> int:
     if wanted > MOST_MISSING:
         raise LimitError(f"At most {MOST_MISSING:,} missing links can be listed. Ask for fewer.")
     return wanted
+
+
+def _likeliest_missing(network: Network, pairs: Expectation, n_listed: int) -> Array:
+    """The sources and targets of up to `n_listed` pairs that lack a link, as two rows.
+
+    The search goes by classes of nodes, and makes no n × n table.
+    """
+    if not n_listed:
+        return np.empty((2, 0), np.intp)
+    taken = network.to_matrix()
+    # A model's classes need not respect the groups, so each is split by them.
+    keys = pairs.classes * len(network.pair_groups.open) + network.pair_groups.of
+    _, member, classes, sizes = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
+    is_zero = ~network.pair_groups.open, network.pair_groups.of[member]
+    blocks = _open_blocks(pairs, pairs.classes[member], *is_zero)
+    first, second, n_taken, n_wanted = _likeliest_classes(
+        blocks, classes, taken, n_listed, network.directed
+    )
+
+    # Going through this many pairs of two classes is sure to meet the wanted ones.
+    n_first, n_second = sizes[first], sizes[second]
+    enough = (n_taken + n_wanted) * np.where(first == second, 2, 1) + (first == second) * n_first
+    lengths = np.minimum(enough, n_first * n_second)
+    owner = np.repeat(np.arange(len(first)), lengths)
+    offset = np.arange(len(owner)) - (np.cumsum(lengths) - lengths)[owner]
+    row, column = np.divmod(offset, n_second[owner])
+    members, starts = np.argsort(classes, kind="stable"), np.cumsum(sizes) - sizes
+    i, j = members[starts[first[owner]] + row], members[starts[second[owner]] + column]
+
+    valid = (i != j) if network.directed else (first != second)[owner] | (i < j)
+    ends = np.array([i, j])[:, valid & (taken[i, j] == 0)][:, :n_listed]
+    return ends if network.directed else np.sort(ends, axis=0)
+
+
+def _open_blocks(
+    pairs: Expectation, coarse: Array, is_zero: Array, group: Array
+) -> Iterator[tuple[slice, Array]]:
+    """Probabilities between the split classes, a few rows at a time; −1 for structural zeros."""
+    for rows, block in pairs.blocks():
+        finer = slice(*np.searchsorted(coarse, [rows.start, rows.stop]))
+        block = block[coarse[finer] - rows.start][:, coarse]
+        yield finer, np.where(is_zero[group[finer]][:, group], -1, block)
+
+
+def _likeliest_classes(
+    blocks: Iterator[tuple[slice, Array]],
+    classes: Array,
+    taken: sparse.csr_array,
+    n_listed: int,
+    directed: bool,
+) -> Array:
+    """Pairs of classes by falling probability, with their numbers of taken and wanted pairs."""
+    sizes = np.bincount(classes)
+    ends = tuple(classes[end] for end in taken.nonzero())
+    taken = sparse.csr_array((np.ones(len(ends[0]), np.int64), ends), (len(sizes),) * 2)
+    best, p, bar = np.empty((4, 0), np.int64), np.empty(0), -1.0
+    for rows, block in blocks:
+        within, second = np.nonzero(block > bar)
+        first, n_taken = within + rows.start, taken[rows].toarray()[within, second]
+        n_open = sizes[first] * (sizes[second] - (first == second)) - n_taken
+        if not directed:
+            n_open = np.where(first == second, n_open // 2, n_open * (first < second))
+        best = np.hstack([best, np.array([first, second, n_taken, n_open])[:, n_open > 0]])
+        p = np.concatenate([p, block[within, second][n_open > 0]])
+        order = np.argsort(-p, kind="stable")
+        order = order[: np.searchsorted(np.cumsum(best[3, order]), n_listed) + 1]
+        best, p = best[:, order], p[order]
+        if best[3].sum() >= n_listed:
+            bar = p[-1]
+    best[3] = np.minimum(best[3], n_listed)
+    return best

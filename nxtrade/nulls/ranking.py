@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.errors import GraphKindError, InputError, PluginError, caution
+from nxtrade.errors import GraphKindError, InputError, PluginError, caution, with_cautions
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
@@ -22,14 +22,17 @@ Chosen: TypeAlias = Mapping[Hashable, FoundModel | Ensemble]
 _ADDITIONS = "blocks", "covariates"  # a model is ranked with and without each
 
 
+@with_cautions
 def rank_models(
     G: GraphLike,
     models: Model | Iterable[Model] | Mapping[Hashable, Model] | None = None,
     *,
     weight: str | None = "weight",
-    **given: Any,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Null models by their AIC, the lowest first.
+    """Rank null models by Akaike's information criterion (AIC), the lowest first.
+
+    With k parameters, the likelihood L and N pairs, AIC = 2k − 2 ln L and BIC = k ln N − 2 ln L.
 
     The order is a description and no test: by chance alone, one needless parameter lowers the AIC
     in a sixth of graphs or more. To ask whether a model misses something, use `compare`. BIC
@@ -44,13 +47,20 @@ def rank_models(
         models: Names, or ensembles fitted to `G`; in a mapping, to label them. By default every
             binary model that has a likelihood, takes `G` and has the keywords that it needs.
         weight: The edge attribute that holds weights, or None to ignore them.
-        **given: Keywords, as in `fit`. Each goes to the models that take it. A model that takes
+        **options: Keywords, as in `fit`. Each goes to the models that take it. A model that takes
             `blocks` or `covariates` is ranked both with and without them.
 
     Returns:
         A table by model: `log_likelihood`, `n_parameters`, `aic` and `bic`; `delta_aic` and
         `delta_bic`, the excess over the lowest; and `aic_weight`, exp(−delta_aic / 2) scaled to
         sum to 1.
+
+    See Also:
+        `fit`: one model.
+        `compare`: a test of what a model misses.
+
+    References:
+        Burnham and Anderson, Model Selection and Multimodel Inference, 2nd ed., Springer (2002).
 
     Examples:
         >>> import networkx as nx
@@ -62,18 +72,20 @@ def rank_models(
         chung_lu                34    inf    inf
     """
     network = Network.from_graph(G, weight)
-    if "degrees" in given:
+    if "degrees" in options:
         raise InputError("A ranking scores the graph's own links, so leave out degrees=.")
-    network = without_unobserved(network, given.pop("unobserved", None), given.get("covariates"))
-    chosen = _defaults(network, given) if models is None else _named(models, network)
+    network = without_unobserved(
+        network, options.pop("unobserved", None), options.get("covariates")
+    )
+    chosen = _defaults(network, options) if models is None else _named(models, network)
     _refuse_mixture(chosen)
-    _refuse_unused(chosen, given)
+    _refuse_unused(chosen, options)
     ensembles: dict[Hashable, Ensemble] = {}
     for label, model in chosen.items():
         if isinstance(model, Ensemble):
             ensembles[label] = as_ensemble(network, model)
         else:
-            ensembles |= _fit_forms(label, model, network, given, by_default=models is None)
+            ensembles |= _fit_forms(label, model, network, options, by_default=models is None)
     _refuse_other_data(ensembles, network)
 
     # Beside a probability of whole numbers, a density must become one too.
@@ -91,13 +103,13 @@ def rank_models(
     return table.assign(aic_weight=support / support.sum()).sort_values("aic", kind="stable")
 
 
-def _defaults(network: Network, given: Mapping[str, Any]) -> Chosen:
+def _defaults(network: Network, options: Mapping[str, Any]) -> Chosen:
     """Nobody asked for a broken model, so it costs only a warning."""
     usual = find_model(None, network).entry
     chosen: dict[Hashable, FoundModel] = {}
     for entry in registry.null_models.entries(network):
         repeats_usual = entry.target == usual.target and entry.name != usual.name
-        if has_needs(entry, given) and not (entry.weighted or entry.sample_only or repeats_usual):
+        if has_needs(entry, options) and not (entry.weighted or entry.sample_only or repeats_usual):
             try:
                 chosen[entry.name] = find_model(entry.name, network)
             except PluginError as error:
@@ -137,17 +149,21 @@ def _refuse_mixture(chosen: Chosen) -> None:
         )
 
 
-def _refuse_unused(chosen: Chosen, given: Mapping[str, Any]) -> None:
+def _refuse_unused(chosen: Chosen, options: Mapping[str, Any]) -> None:
     named = [model for model in chosen.values() if isinstance(model, FoundModel)]
-    if unused := [name for name in given if not any(name in each.keywords for each in named)]:
+    if unused := [name for name in options if not any(name in each.keywords for each in named)]:
         raise InputError(f"None of the models to be fitted takes {unused[0]}=.")
 
 
 def _fit_forms(
-    label: Hashable, model: FoundModel, network: Network, given: Mapping[str, Any], by_default: bool
+    label: Hashable,
+    model: FoundModel,
+    network: Network,
+    options: Mapping[str, Any],
+    by_default: bool,
 ) -> dict[Hashable, Ensemble]:
     """The model by itself, and with each choice of the additions that it takes but can lack."""
-    own = {name: value for name, value in given.items() if name in model.keywords}
+    own = {name: value for name, value in options.items() if name in model.keywords}
     optional = [name for name in _ADDITIONS if name not in _needs(model)]
     additions = {name: own.pop(name) for name in optional if own.get(name) is not None}
     try:

@@ -19,21 +19,25 @@ def reconstruct(
     *,
     shape: float = 1.0,
 ) -> Ensemble:
-    """Random weighted networks that have these totals and this number of links on average.
+    """Reconstruct a weighted network from each node's totals and the number of links.
 
-    The odds of a link are proportional to the sender's total times the receiver's. The mean weight
-    of a pair is a product x_i y_j that meets the totals, with nothing sent by a node to itself.
+    The odds of a link are z s_i^out s_j^in, where s are the totals and z gives the number of links
+    on average. The mean weight of a pair is a product x_i y_j that meets the totals. No node sends
+    anything to itself.
 
     Args:
         out_totals: What each node sends in all, such as its exports or its loans.
         in_totals: What each node receives. A node that only one of the two has is 0 in the other.
         links: The number of links.
-        shape: That of the gamma law of a link's weight. 1 is the exponential law, which assumes
-            least. World trade varies far more, with a shape of about 0.2.
+        shape: The shape of the gamma distribution of a link's weight. 1 gives the exponential
+            distribution, which assumes least. World trade varies far more: its shape is about 0.2.
 
     Returns:
         An ensemble with `probabilities()`, `expected_weights()` and `sample()`. Pass it to
         `compare` or `compare_links` to set a known network beside it.
+
+    See Also:
+        `fit`: the model "gravity" is the same for a known network.
 
     Examples:
         >>> banks = reconstruct({"A": 6, "B": 3, "C": 1}, {"A": 2, "B": 4, "C": 4}, links=4)

@@ -8,10 +8,19 @@ from nxtrade.network import GraphLike, Network
 
 
 def symmetrize(G: GraphLike, *, weight: str | None = "weight") -> nx.Graph:
-    """An undirected graph with a link wherever `G` has one either way.
+    """Make an undirected graph with a link wherever `G` has one either way.
 
     A link weighs (w_ij + w_ji) / 2, where `G.to_undirected()` would keep one of the two weights.
-    A graph without weights stays without. Node and graph attributes carry over.
+
+    Args:
+        G: The graph.
+        weight: The edge attribute that holds weights, or None to ignore them.
+
+    Returns:
+        A new `Graph` with the attributes of the nodes and of the graph. It has weights if `G` does.
+
+    See Also:
+        `Network.to_undirected`: the same for a `Network`.
 
     Examples:
         >>> G = nx.DiGraph([("a", "b", {"weight": 4}), ("b", "a", {"weight": 2})])

@@ -6,7 +6,6 @@ from operator import attrgetter
 from typing import Any
 
 from nxtrade.kit import Entry, hookimpl
-from nxtrade_nulls import weights
 
 
 @hookimpl
@@ -17,6 +16,10 @@ def nxtrade_null_models() -> list[Entry]:
         target="configuration:ConfigurationModel",
         options={"degrees": loads, "covariates": str, "blocks": str},
     )
+    strength, strengths = ("strength",), ("out_strength", "in_strength")
+    weighted, of_counts = partial(_entry, weighted=True), "on average; whole-number weights"
+    whole = partial(weighted, target="weights.weighted:WeightedModel")
+    enhanced = partial(weighted, target="weights.weighted:EnhancedModel")
     return [
         configuration("ubcm", kept="each node's degree on average", keeps=degree, directed=False),
         configuration(
@@ -42,7 +45,34 @@ def nxtrade_null_models() -> list[Entry]:
             (*degrees, "reciprocated_degree"),
             directed=True,
         ),
-        *weights.ENTRIES,
+        weighted(
+            "lognormal",
+            "weights.lognormal:LognormalModel",
+            "each node's degrees and strengths on average, and its spread of weights",
+            degree + degrees,  # its chain does not keep the strengths
+            options={"covariates": str},
+        ),
+        weighted(
+            "gravity",
+            "weights.gravity:GravityModel",
+            "each node's degrees and strengths on average; multiplicative weights",
+            degree + degrees + strength + strengths,
+            options={"covariates": str, "shape": float},
+        ),
+        whole("uwcm", kept=f"each node's strength {of_counts}", keeps=strength, directed=False),
+        whole("dwcm", kept=f"each node's strengths {of_counts}", keeps=strengths, directed=True),
+        enhanced(
+            "uecm",
+            kept="each node's degree and strength on average",
+            keeps=degree + strength,
+            directed=False,
+        ),
+        enhanced(
+            "decm",
+            kept="each node's degrees and strengths on average",
+            keeps=degrees + strengths,
+            directed=True,
+        ),
         _entry(
             "fitness",
             "fitness:FitnessModel",
@@ -53,7 +83,7 @@ def nxtrade_null_models() -> list[Entry]:
         ),
         _entry(
             "chung_lu",
-            "chung_lu:ChungLuModel",
+            "configuration:ChungLuModel",
             "degrees roughly, in sparse graphs",
             (),
             options={"degrees": loads},

@@ -1,13 +1,14 @@
-"""Finds the pairs that degrees alone force to be linked or empty.
+"""Finds the pairs that the degrees or the strengths force to be linked or empty.
+
+Such pairs have infinite parameters, so they are set aside before solving.
 
 Any k nodes can send at most min(in_j, k) arcs to each node j, one fewer if j is among them
-(Fulkerson, Pacific J. Math. 10, 831, 1960). Where they send exactly that, the pairs from them to
-the nodes with more are full, and those from the rest to the rest are empty. Such pairs have
-infinite parameters, so they are set aside before solving. With closed pairs that bound misses some,
-and the network's own links show them all.
+(Fulkerson, Pacific J. Math. 10, 831, 1960). If they send exactly that many, they link to every node
+with a larger in-degree, and the other nodes link to none with a smaller one. With structural zeros
+this bound misses some forced pairs, which are then found from the network's own links.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -55,7 +56,7 @@ def find_levels(out: Array, into: Array, sizes: Array, directed: bool) -> tuple[
 
 
 def find_levels_by_cycles(network: Network, node_class: Array) -> tuple[Array, Array]:
-    """The same levels for a network with closed pairs, whose classes each lie in one group.
+    """The same levels for a network with structural zeros, whose classes each lie in one group.
 
     A pair is free if it lies on a cycle of gaps and links in turn, around which they can be
     exchanged. So the levels are the strong components of the graph in which a gap leads from its
@@ -123,3 +124,59 @@ def _candidates(out: Array, into: Array, sizes: Array) -> list[int]:
 
 def _running(values: Array) -> Array:
     return np.concatenate([[0], np.cumsum(values)])
+
+
+class PairStates(NamedTuple):
+    """Whether a link between two classes is impossible (−1), free (0) or certain (1).
+
+    Classes of one `kind` share a row of the `table`, which has a column for each class.
+    """
+
+    kind: Array
+    table: Array
+
+    def between(self, first: Array, second: Array) -> Array:
+        return self.table[self.kind[first], second]
+
+
+def states_by_strengths(network: Network, node_class: Array) -> PairStates:
+    """Find the pairs to which the strengths leave no weight, such as those of a star's leaves.
+
+    A pair can gain weight if it lies on a cycle that alternates between possible pairs and links.
+    Each class must lie within one group.
+    """
+    sizes, groups = np.bincount(node_class), network.pair_groups
+    n, of = len(sizes), by_class(node_class, groups.of)
+    source, target, before, after = np.arange(4 * n).reshape(4, n)
+    gate = 4 * n + np.arange(len(groups.open))
+
+    # A source leads to every target of an open group, but a lone node not to itself. Two chains
+    # through each group, to the earlier and to the later classes, do so with few moves.
+    order = np.argsort(of, kind="stable")
+    same = of[order[:-1]] == of[order[1:]]
+    earlier, later = order[:-1][same], order[1:][same]
+    within = groups.open.diagonal()[of]
+    inner, several = within[earlier], within & (sizes > 1)
+    rows, columns = np.nonzero(groups.open & ~np.eye(len(gate), dtype=bool))
+    senders, receivers = (node_class[end] for end in network.arcs())
+    moves = np.hstack(
+        [
+            (target[receivers], source[senders]),
+            (before, target),
+            (after, target),
+            (before[later], before[earlier]),
+            (after[earlier], after[later]),
+            (source[later[inner]], before[earlier[inner]]),
+            (source[earlier[inner]], after[later[inner]]),
+            (source[several], target[several]),
+            (source, gate[of]),
+            (gate[rows], gate[columns] + len(gate)),
+            (gate[of] + len(gate), target),
+        ]
+    )
+    graph = sparse.csr_array((np.ones(moves.shape[1]), moves), (4 * n + 2 * len(gate),) * 2)
+    part = connected_components(graph, connection="strong")[1]
+
+    kind, _, (source_part, source_group) = group(part[source], of)
+    free = (source_part[:, None] == part[target]) & groups.open[source_group.astype(int)][:, of]
+    return PairStates(kind, free.astype(np.int8) - 1)

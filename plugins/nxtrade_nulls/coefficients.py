@@ -59,7 +59,7 @@ class Partialled:
             effects.append(2 * n + cells)
         z = np.column_stack([table[pairs] for table in covariates])
         z = z - weights @ z / (weights.sum() or 1)
-        net, leverage = _take_out(effects, z, weights)
+        net, leverage = _partial_out(effects, z, weights)
         least = _ABSORBED * (weights @ z**2)
         net[:, weights @ net**2 <= least] = 0
         net = _net_of_each_other(net, weights)
@@ -144,7 +144,7 @@ def _why_not_finite(name: Hashable, limit: float) -> str:
     )
 
 
-def _take_out(effects: list[Array], z: Array, weights: Array) -> tuple[Array, Array]:
+def _partial_out(effects: list[Array], z: Array, weights: Array) -> tuple[Array, Array]:
     """The residuals of `z` on the effects, which number each pair's columns, and the leverage."""
     columns = np.column_stack(effects)
     starts = np.arange(len(z) + 1) * len(effects)

@@ -1,19 +1,33 @@
-"""The binary configuration models ubcm, dbcm and bicm, which keep each node's degrees."""
+"""The binary configuration models ubcm, dbcm and bicm, and their approximation by Chung and Lu.
+
+The first three keep each node's degrees on average. The approximation is
+p_ij = min(1, k_i^out k_j^in / L). It needs no solving, but misses the degrees wherever the cap
+applies (Chung and Lu, Ann. Comb. 6, 125, 2002).
+"""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.special import xlog1py, xlogy
 
 from nxtrade.errors import ConvergenceError, InputError
-from nxtrade.kit import Array, Network, PairLaw, per_node
+from nxtrade.kit import Array, Expectation, Network, PairLaw, Rng, Score, per_node
 from nxtrade_nulls.covariates import covariate_values, fit_covariates, with_coefficients
-from nxtrade_nulls.degree_law import DegreeLaw, fit_degrees, fit_network
+from nxtrade_nulls.degrees import DegreeFit, fit_degrees, fit_network
+from nxtrade_nulls.mcmc import keep_degrees
+from nxtrade_nulls.odds import Odds, Step, structural_zero_shift
+from nxtrade_nulls.pairs import group, refuse_over, table_of
+
+MOST_CLASSES_IN_TESTS = 10_000
+_LIKELIEST_MOVED = 0.5
 
 
 class ConfigurationModel:
-    """The least biased ensemble in which each node has its degrees on average."""
+    """The maximum-entropy ensemble in which each node has its degrees on average."""
 
     def fit(
         self,
@@ -23,7 +37,7 @@ class ConfigurationModel:
         covariates: Any = None,
         blocks: Any = None,
     ) -> PairLaw:
-        """Fit to the open pairs.
+        """Fit to the pairs that can be linked.
 
         Args:
             network: The graph.
@@ -47,11 +61,11 @@ class ConfigurationModel:
 
 
 def fit_links(network: Network, values: Mapping[Hashable, Array] | None = None) -> PairLaw:
-    """The law of a weighted model's links, with any `covariate_values` but no coefficients."""
+    """The fit of a weighted model's links, with any `covariate_values` but no coefficients."""
     return fit_covariates(network, values) if values else fit_network(network)
 
 
-def _fit_given(network: Network, degrees: Any) -> DegreeLaw:
+def _fit_given(network: Network, degrees: Any) -> DegreeFit:
     try:
         return fit_degrees(*given_degrees(network, degrees), network.directed, network.groups)
     except ConvergenceError as error:
@@ -83,3 +97,81 @@ def given_degrees(network: Network, degrees: Any) -> tuple[Array, Array]:
             f"{into.sum():g}."
         )
     return out, into * (out.sum() / into.sum()) if into.any() else into
+
+
+@dataclass(frozen=True, eq=False)
+class ChungLuFit(Odds):
+    """The model for `degrees`, out and in by node. A chain keeps them if they are `own_degrees`."""
+
+    network: Network
+    degrees: Array
+    own_degrees: bool
+    capped = True
+
+    @property
+    def step(self) -> Step | None:
+        return self._step if self.own_degrees else None
+
+    def _step(self, network: Network, rng: Rng) -> Network:
+        return keep_degrees(network, rng, log_odds=self._chain_log_odds, classes=self.node_class)
+
+    @cached_property
+    def _chain_log_odds(self) -> Array:
+        """Given the degrees, a graph weighs the product of 1 / (1 − p) over its links.
+
+        Near the cap that hangs on errors in p, so the likelier pairs stay as they are.
+        """
+
+        def log_odds(sources: Array, targets: Array) -> Array:
+            p = self._probability(self.log_odds(sources, targets))
+            return -np.log1p(-np.where(p > _LIKELIEST_MOVED, np.nan, p))
+
+        refuse_over(MOST_CLASSES_IN_TESTS, len(self.a), "nodes of different degree in a test")
+        return table_of(self.node_class, log_odds)
+
+    def score(self) -> Score:
+        pairs = Expectation(self, self.network)
+        sizes, n = pairs.sizes, self.network.n_nodes
+        ends = tuple(self.node_class[end] for end in self.network.arcs())
+        linked = sparse.csr_array((np.ones(len(ends[0])), ends), (len(sizes),) * 2)
+        log_likelihood = n_capped = 0.0
+        for rows, p in pairs.blocks():
+            counts = sizes[rows, None] * pairs.partners(rows)
+            links = linked[rows].toarray()
+            log_likelihood += np.sum(xlogy(links, p) + xlog1py(counts - links, -p))
+            n_capped += counts[(self.a[rows, None] + self.b > 1e-12) & (p > 0)].sum()
+        error = np.abs([pairs.out_sum(), pairs.in_sum()] - self.degrees).max(initial=0)
+        details = {"capped_share": float(n_capped / max(self.network.pair_groups.n_arcs, 1))}
+        if self.directed:
+            return Score(log_likelihood, 2 * n, error, details)
+        return Score(log_likelihood / 2, n, error, details)
+
+
+class ChungLuModel:
+    """Links in proportion to the product of the degrees."""
+
+    def fit(self, network: Network, /, degrees: Any = None) -> ChungLuFit:
+        """`degrees` stand in for the network's own; for a directed one they are (out, in)."""
+        own = network.out_degrees, network.in_degrees
+        by_node = np.array(own if degrees is None else given_degrees(network, degrees), float)
+        groups = network.pair_groups
+        node_class, _, (out, into, of) = group(*by_node, groups.of)
+        n_arcs = by_node[0].sum()
+        # With structural zeros, the products on the open ones must still add up to L.
+        sent, received = (np.bincount(groups.of, side, len(groups.open)) for side in by_node)
+        products = sent @ groups.open @ received
+        with np.errstate(divide="ignore"):
+            # Split this way, a product of exactly L gives exactly 1.
+            a, b = np.log(out), -np.log((products / n_arcs if products else 1) / into)
+        level = np.zeros(len(a), np.int64)
+        odds = (
+            node_class,
+            a,
+            b,
+            level,
+            level,
+            of.astype(np.intp),
+            structural_zero_shift(groups.open),
+        )
+        n_links = n_arcs / (1 if network.directed else 2)
+        return ChungLuFit(*odds, network.directed, n_links, network, by_node, degrees is None)

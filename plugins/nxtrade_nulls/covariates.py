@@ -1,6 +1,6 @@
 """ubcm and dbcm with pair covariates z: the log-odds of an arc are a_i + b_j + θ · z_ij.
 
-This is a logistic regression with an effect for each source and each target.
+This is a logistic regression with a fixed effect for each source and each target.
 """
 
 from collections.abc import Hashable, Mapping
@@ -9,19 +9,20 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from nxtrade import kit
 from nxtrade.errors import InputError
 from nxtrade.kit import Array, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import Partialled
-from nxtrade_nulls.degree_law import DegreeLaw, fit_network
+from nxtrade_nulls.degrees import DegreeFit, fit_network
 from nxtrade_nulls.mcmc import keep_degrees
-from nxtrade_nulls.odds import draw_by_coins, refuse_weights
-from nxtrade_nulls.regression import regress
+from nxtrade_nulls.newton import NEGLIGIBLE, Derivatives, close_aim, minimize
+from nxtrade_nulls.odds import draw_bernoulli, refuse_weights
 
 
 @dataclass(frozen=True, eq=False)
-class CovariateLaw:
+class CovariateFit:
     """The fitted model, in which every node is its own class.
 
     Attributes:
@@ -34,7 +35,7 @@ class CovariateLaw:
     p: Array
     values: Mapping[Hashable, Array]
     theta: Array
-    plain: DegreeLaw
+    plain: DegreeFit
     quality: Score
 
     def classes(self) -> Array:
@@ -48,7 +49,7 @@ class CovariateLaw:
         return self.quality
 
     def draw(self, rng: Rng, /) -> Network:
-        return draw_by_coins(self._coins, self.plain.directed, rng)
+        return draw_bernoulli(self._pair_probabilities, self.plain.directed, rng)
 
     def step(self, network: Network, rng: Rng, /) -> Network:
         return keep_degrees(network, rng, self.plain.blocks, self._log_odds)
@@ -60,12 +61,12 @@ class CovariateLaw:
         return np.where(np.isfinite(table), table, 0)
 
     @cached_property
-    def _coins(self) -> Array:
+    def _pair_probabilities(self) -> Array:
         return self.p if self.plain.directed else np.triu(self.p)
 
 
 def covariate_values(network: Network, covariates: Any) -> dict[Hashable, Array]:
-    """Each covariate's n × n table, by name, if every open pair has a value."""
+    """Each covariate's n × n table, by name, if each pair that can be linked has one."""
     if covariates is None:
         return {}
     values, nodes = kit.per_pair(network, covariates), np.arange(network.n_nodes)
@@ -85,42 +86,112 @@ def covariate_values(network: Network, covariates: Any) -> dict[Hashable, Array]
 
 def fit_covariates(
     network: Network, values: Mapping[Hashable, Array], blocks: Array | None = None
-) -> CovariateLaw:
-    """Keep the degrees and each Σ a_ij z_ij, over the open pairs."""
+) -> CovariateFit:
+    """Keep the degrees and each Σ a_ij z_ij. Pairs that the degrees force stay as they are."""
     plain = fit_network(network, blocks)
-    linked, before = network.to_matrix().toarray() > 0, plain.score()
-    full = regress(linked, list(values.values()), plain)
-    gain = 2 * (full.log_likelihood - before.log_likelihood - len(values))
-    fit = full.log_likelihood, before.n_parameters + len(values), full.error
-    quality = Score(*fit, aic_gain=gain, n_blocks=before.n_blocks)
-    return CovariateLaw(full.p, values, full.theta, plain, quality)
+    linked, free, before = network.to_matrix().toarray() > 0, plain.free_pairs(), plain.score()
+    n, k = network.n_nodes, len(values)
+    p, theta, log_likelihood, error = linked * 1.0, np.zeros(k), 0.0, 0.0
+    if free.any():
+        log_odds, theta, error = _regress(linked, free, list(values.values()), plain)
+        surprise = np.logaddexp(0, np.where(linked, -log_odds, log_odds))
+        p = np.where(free & (surprise * n >= NEGLIGIBLE), expit(log_odds), linked)
+        log_likelihood = -surprise[free].sum() / (1 if plain.directed else 2)
+    gain = 2 * (log_likelihood - before.log_likelihood - k)
+    quality = Score(
+        log_likelihood, before.n_parameters + k, error, aic_gain=gain, n_blocks=before.n_blocks
+    )
+    return CovariateFit(p, values, theta, plain, quality)
 
 
-def with_coefficients(law: CovariateLaw, network: Network) -> CovariateLaw:
+def _regress(
+    linked: Array, free: Array, covariates: list[Array], plain: DegreeFit
+) -> tuple[Array, Array, float]:
+    """The logistic regression on the `free` pairs: its log-odds, θ and largest error."""
+    n, k, blocks = len(linked), len(covariates), plain.blocks
+    # Centred and scaled, covariates give the same fit in any unit.
+    units = np.array([np.ptp(z[free]) or 1.0 for z in covariates])
+    centred = [np.where(free, z - z[free].mean(), 0) for z in covariates]
+    members = np.empty((n, 0)) if blocks is None else np.eye(blocks.max() + 1)[blocks]
+    design = _Design(np.reshape(centred, (k, n * n)) / units[:, None], members)
+    # The sum of a covariate or of two blocks has n times as many terms as a degree.
+    per_node = np.repeat([1, 1 / n], [2 * n, k + members.shape[1] ** 2])
+    free_links = free & linked
+
+    def derivatives_at(point: Array) -> Derivatives:
+        p = free * expit(design.log_odds(point))
+        gradient, variance = design.sums(p - free_links), p * (1 - p)
+        return Derivatives(
+            gradient,
+            np.abs(gradient * per_node).max(),
+            np.maximum(design.sums(variance, squared=True), 1e-12),
+            lambda step: design.sums(variance * design.log_odds(step)),
+        )
+
+    start = np.zeros(len(per_node))
+    if blocks is None:
+        start[: 2 * n] = np.append(plain.a[plain.node_class], plain.b[plain.node_class])
+    point, error = minimize(derivatives_at, start, close_aim(n))
+    log_odds = design.log_odds(point)
+    if not plain.directed:
+        log_odds = (log_odds + log_odds.T) / 2
+    return log_odds, point[2 * n : 2 * n + k] / units, error
+
+
+def with_coefficients(fitted: CovariateFit, network: Network) -> CovariateFit:
     """The fit with its coefficients, less their bias, in its score and in its chain."""
-    terms = _partialled(law, law.p * (1 - law.p))
+    terms = _partialled(fitted, fitted.p * (1 - fitted.p))
     pairs = terms.sources, terms.targets
-    bias = terms.logit_bias(law.p[pairs])
-    theta = np.where(terms.unidentified, limits(law), law.theta)
-    residuals = (network.to_matrix().toarray() - law.p)[pairs]
-    found = terms.coefficients(law.values, theta, residuals, bias)
-    quality = replace(law.quality, coefficients=found)
-    return replace(law, theta=law.theta - np.nan_to_num(bias), quality=quality)
+    bias = terms.logit_bias(fitted.p[pairs])
+    theta = np.where(terms.unidentified, limits(fitted), fitted.theta)
+    residuals = (network.to_matrix().toarray() - fitted.p)[pairs]
+    found = terms.coefficients(fitted.values, theta, residuals, bias)
+    quality = replace(fitted.quality, coefficients=found)
+    return replace(fitted, theta=fitted.theta - np.nan_to_num(bias), quality=quality)
 
 
-def limits(law: CovariateLaw) -> Array:
+def limits(fitted: CovariateFit) -> Array:
     """For each covariate, ±∞ if it separates links from pairs without one, and else NaN."""
-    if not np.any(law.plain.free_pairs() & (law.p % 1 == 0)):
-        return np.full(len(law.theta), np.nan)
+    if not np.any(fitted.plain.free_pairs() & (fitted.p % 1 == 0)):
+        return np.full(len(fitted.theta), np.nan)
     # Separation makes some pairs certain. The covariate varies with them, and not without.
     without, with_them = (
-        _partialled(law, weights).unidentified
-        for weights in (law.p * (1 - law.p), law.plain.free_pairs() * 1.0)
+        _partialled(fitted, weights).unidentified
+        for weights in (fitted.p * (1 - fitted.p), fitted.plain.free_pairs() * 1.0)
     )
-    return np.where(without & ~with_them, np.copysign(np.inf, law.theta), np.nan)
+    return np.where(without & ~with_them, np.copysign(np.inf, fitted.theta), np.nan)
 
 
-def _partialled(law: CovariateLaw, weights: Array) -> Partialled:
-    directed = law.plain.directed
+def _partialled(fitted: CovariateFit, weights: Array) -> Partialled:
+    directed = fitted.plain.directed
     pairs = np.nonzero(weights if directed else np.triu(weights))
-    return Partialled.of(pairs, law.values.values(), weights[pairs], directed, law.plain.blocks)
+    return Partialled.of(
+        pairs, fitted.values.values(), weights[pairs], directed, fitted.plain.blocks
+    )
+
+
+@dataclass(frozen=True)
+class _Design:
+    """The linear map from the parameters (a, b, θ, ω) to the table of log-odds."""
+
+    z: Array  # a row for each covariate
+    members: Array  # nodes by blocks
+
+    def log_odds(self, point: Array) -> Array:
+        (n, n_blocks), k = self.members.shape, len(self.z)
+        table = np.dot(point[2 * n : 2 * n + k], self.z).reshape(n, n)
+        table += point[:n, None]
+        table += point[n : 2 * n]
+        if n_blocks:
+            table += self.members @ point[2 * n + k :].reshape(n_blocks, n_blocks) @ self.members.T
+        return table
+
+    def sums(self, table: Array, squared: bool = False) -> Array:
+        """The transposed map, or that of the squared design."""
+        ones, z = np.ones(len(table)), self._squares if squared else self.z
+        between = self.members.T @ table @ self.members
+        return np.concatenate([table @ ones, ones @ table, z @ table.ravel(), between.ravel()])
+
+    @cached_property
+    def _squares(self) -> Array:
+        return self.z**2

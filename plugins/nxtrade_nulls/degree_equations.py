@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from nxtrade.kit import Array, in_chunks, jit
-from nxtrade_nulls.newton import TOLERANCE, Slope, minimize
+from nxtrade_nulls.newton import TOLERANCE, Derivatives, minimize
 
 _WIDEST = 300.0  # exp() of twice this is still finite
 
@@ -107,7 +107,7 @@ class DegreeEquations:
         """a, b, ω and the largest error."""
         if not (self._partners.any() or self._degrees.any()):
             return *self._unpack(np.zeros(len(self._goal[0]))), 0.0
-        point, error = minimize(self._slope_at, self._start(), aim)
+        point, error = minimize(self._derivatives_at, self._start(), aim)
         return *self._unpack(point), error
 
     @cached_property
@@ -151,7 +151,7 @@ class DegreeEquations:
             shares.append(np.maximum.outer(block_sizes, block_sizes).ravel())
         return np.concatenate(sums), np.concatenate(shares)
 
-    def _slope_at(self, point: Array) -> Slope:
+    def _derivatives_at(self, point: Array) -> Derivatives:
         (goal, shares), ones = self._goal, np.ones(self._members.T.shape)
         table = self.pairs.odds(*self._unpack(point))
         expected, variance = table.sums(ones[0], ones)
@@ -165,7 +165,7 @@ class DegreeEquations:
 
         miss = self._pack(expected) - goal
         diagonal = np.maximum(self._pack(variance), 1e-12 * shares)
-        return Slope(miss, np.abs(miss / shares).max(), diagonal, curvature)
+        return Derivatives(miss, np.abs(miss / shares).max(), diagonal, curvature)
 
     def _start(self) -> Array:
         """Exact for a sparse graph without hubs, and for the complement of one."""

@@ -25,7 +25,7 @@ def close_aim(n_nodes: int) -> float:
     return min(1e-12 * max(1, n_nodes / 300), USUAL_AIM)
 
 
-class Slope(NamedTuple):
+class Derivatives(NamedTuple):
     """The negative log-likelihood around one point."""
 
     gradient: Array
@@ -35,7 +35,7 @@ class Slope(NamedTuple):
 
 
 def minimize(
-    slope_at: Callable[[Array], Slope],
+    derivatives_at: Callable[[Array], Derivatives],
     start: Array,
     aim: float = USUAL_AIM,
     logs: slice = slice(None),
@@ -44,29 +44,29 @@ def minimize(
 
     `logs` are the parameters that are logarithms. Outside its domain, the gradient is NaN.
     """
-    point, slope = start, slope_at(start)
-    best, error, stalls = point, slope.error, 0
+    point, here = start, derivatives_at(start)
+    best, error, stalls = point, here.error, 0
     for count in range(_MOST_STEPS):
         if error <= aim or (error <= TOLERANCE and stalls >= 5):  # rounding allows no better
             break
         # Without damping, rounding noise would send the flat directions far away.
         damping = np.zeros(len(point))
-        damping[logs] = _DAMP * min(slope.error, 1e-3)
+        damping[logs] = _DAMP * min(here.error, 1e-3)
         # Only as exact as the next step can use. A slow fit is near the boundary, and needs more.
         enough = aim * (0.1 if count < 12 else 1e-4)
-        step = newton_step(slope, max(min(0.1, slope.error), enough / slope.error), damping)
+        step = newton_step(here, max(min(0.1, here.error), enough / here.error), damping)
         # Far from the solution, a nearly flat direction can ask for an absurd step.
         step /= max(1, _largest(step[logs]) / (2 + _largest(point[logs]) / 2))
         for _ in range(40):
-            ahead = slope_at(point + step)
-            if ahead.gradient @ step <= -slope.gradient @ step / 2:
+            ahead = derivatives_at(point + step)
+            if ahead.gradient @ step <= -here.gradient @ step / 2:
                 break  # not far past the lowest point of the line
             step /= 2
         else:
             break
-        point, slope, stalls = point + step, ahead, stalls + 1
-        if slope.error < error:
-            best, error, stalls = point, slope.error, 0
+        point, here, stalls = point + step, ahead, stalls + 1
+        if here.error < error:
+            best, error, stalls = point, here.error, 0
     if not error <= TOLERANCE:
         raise ConvergenceError(
             f"The fit did not converge: a constraint is still missed by {error:.3g}."
@@ -78,20 +78,20 @@ def _largest(values: Array) -> float:
     return np.abs(values).max(initial=0)
 
 
-def newton_step(slope: Slope, shrink: float, damping: Array | float = 0.0) -> Array:
+def newton_step(here: Derivatives, shrink: float, damping: Array | float = 0.0) -> Array:
     """Conjugate gradients, until the residual has shrunk by the given factor.
 
     scipy's `cg` measures the residual without the preconditioner, which ignores small nodes.
     """
-    scale = (slope.diagonal + damping) ** -0.5
-    step, residual = np.zeros(len(scale)), -scale * slope.gradient
+    scale = (here.diagonal + damping) ** -0.5
+    step, residual = np.zeros(len(scale)), -scale * here.gradient
     direction, size = residual, residual @ residual
     goal = size * shrink**2
     # Near the boundary, rounding would bring old residuals back for ever. They are taken out.
     past = np.empty((min(len(step), _MOST_REMEMBERED // len(step)), len(step)))
     for count in range(len(past) if size else 0):
         past[count] = residual / np.sqrt(size)
-        bent = scale * (slope.curvature(scale * direction) + damping * scale * direction)
+        bent = scale * (here.curvature(scale * direction) + damping * scale * direction)
         if (bend := direction @ bent) <= _FLAT * (direction @ direction):
             break  # a flat direction, such as raising all sources and lowering all targets
         step += size / bend * direction

@@ -20,7 +20,7 @@ _ARCS_AT_ONCE = 500_000  # so that Ctrl-C gets through
 
 @dataclass(frozen=True, eq=False)
 class Odds:
-    """All of a `PairLaw` but its score.
+    """A model of independent arcs, which is a `PairLaw` once a subclass adds its score.
 
     Attributes:
         node_class: Each node's class.
@@ -81,18 +81,18 @@ class Odds:
     def draw(self, rng: Rng, /) -> Network:
         n_arcs = self.n_links if self.directed else 2 * self.n_links
         if is_dense(len(self.node_class), n_arcs):
-            return draw_by_coins(self._coins, self.directed, rng)
+            return draw_bernoulli(self._pair_probabilities, self.directed, rng)
         return self._draw_by_skipping(rng)
 
     @cached_property
-    def _coins(self) -> Array:
+    def _pair_probabilities(self) -> Array:
         p = self.mean("arc", slice(None))[np.ix_(self.node_class, self.node_class)]
         np.fill_diagonal(p, 0)
         return p if self.directed else np.triu(p)
 
     @cached_property
     def _by_falling_odds(self) -> tuple[Array, ...]:
-        """The nodes by group and then by falling odds as targets, and the law in that order."""
+        """The nodes by group and by falling odds as targets, and the parameters in that order."""
         keys = -self.b, self.target_level, self.group
         order = np.lexsort([key[self.node_class] for key in keys])
         by_class = self.a, self.b, self.source_level, self.target_level, self.group
@@ -112,18 +112,18 @@ class Odds:
         return Network.from_arcs(sources, targets, n, None, self.directed)
 
 
-def closing_shift(is_open: Array) -> Array:
-    """The `shift` that keeps links off the closed pairs of groups, and changes nothing else."""
+def structural_zero_shift(is_open: Array) -> Array:
+    """The `shift` that keeps links off the structural zeros, and changes nothing else."""
     return np.where(is_open, 0.0, -np.inf)
 
 
 def is_dense(n_nodes: int, n_arcs: float) -> bool:
-    """Whether a coin for every pair is quicker than skipping."""
+    """Whether a draw for every pair is quicker than skipping."""
     return n_nodes <= 3000 and n_arcs >= 0.1 * n_nodes**2 - 400
 
 
-def draw_by_coins(p: Array, directed: bool, rng: Rng) -> Network:
-    """One coin for each entry of `p`. An undirected `p` is zero on and below the diagonal."""
+def draw_bernoulli(p: Array, directed: bool, rng: Rng) -> Network:
+    """Link each pair with its probability. An undirected `p` is zero on and below the diagonal."""
     linked = rng.random(p.shape) < p
     return from_table(linked if directed else linked | linked.T, directed)
 

@@ -75,10 +75,10 @@ def by_rates(model, rng, n=60):
 
 @cache
 def real_fit(name, model):
-    if name == "bitcoin":  # positive ratings among the first 500 users
+    if name == "bitcoin":  # positive ratings among the first 300 users
         ratings = real.table("networks/soc-sign-bitcoinalpha.csv.gz").to_numpy()[:, :3].astype(int)
-        sources, targets, weights = ratings[(ratings[:, 2] > 0) & (ratings[:, :2] < 500).all(1)].T
-        return nt.fit(nt.Network.from_arcs(sources, targets, 500, weights), model)
+        sources, targets, weights = ratings[(ratings[:, 2] > 0) & (ratings[:, :2] < 300).all(1)].T
+        return nt.fit(nt.Network.from_arcs(sources, targets, 300, weights), model)
     return nt.fit(real.trade(2002) if name == "trade" else real.network(name), model)
 
 

@@ -26,7 +26,7 @@ from nxtrade.cli import options, outputs, reading
     type=float,
     default=1.0,
     show_default=True,
-    help="The shape of the gamma law of a sample's weights; about 0.2 for world trade.",
+    help="The gamma shape of a sample's weights; about 0.2 for world trade.",
 )
 @click.option(
     "--top",

@@ -1,8 +1,9 @@
 """The gravity model: the mean weight is μ_ij = x_i y_j exp(θ · z_ij), zeros included.
 
 Its parameters are those of Poisson pseudo-maximum likelihood (Santos Silva and Tenreyro, Rev. Econ.
-Stat. 88, 641, 2006). A link's weight has a gamma law of mean μ_ij / p_ij, which with shape 1 and no
-covariates is CReM-B (Parisi, Squartini and Garlaschelli, New J. Phys. 22, 053053, 2020).
+Stat. 88, 641, 2006). A link's weight has a gamma distribution of mean μ_ij / p_ij. With shape 1
+and no covariates, that is CReM-B (Parisi, Squartini and Garlaschelli, New J. Phys. 22, 053053,
+2020).
 """
 
 from collections.abc import Hashable, Mapping
@@ -14,18 +15,20 @@ import numpy as np
 from scipy import special
 
 from nxtrade.errors import ConvergenceError, InputError
-from nxtrade.kit import Array, Network, PairLaw, Rng, Score, check_number, ratio
+from nxtrade.kit import Array, Network, PairLaw, Rng, Score, check_number
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
+from nxtrade_nulls.fitness import links_from_totals
 from nxtrade_nulls.odds import Step
-from nxtrade_nulls.weights.gravity_means import solve_means, symmetric
-from nxtrade_nulls.weights.link_test import LinkTest, grain_of
-from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
-from nxtrade_nulls.weights.node_effects import Ends
-from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links, strengths_of
-from nxtrade_nulls.weights.residual_permutation import ResidualPermutation
-from nxtrade_nulls.weights.scaling import Scales, Scaling
-from nxtrade_nulls.weights.totals import links_from_totals
+from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression, regress_logs
+from nxtrade_nulls.weights.scaling import Scales, Scaling, solve_means, symmetric
+from nxtrade_nulls.weights.two_part import (
+    ResidualTests,
+    TwoPartFit,
+    centred,
+    on_links,
+    strengths_of,
+)
 
 _LIGHTEST = 1e-300  # a weight of 0 would be no link
 _LARGEST_SHAPE = 1e9
@@ -33,7 +36,7 @@ _TIED = 1e-13  # strengths met this closely tie with the observed ones in a test
 
 
 @dataclass(frozen=True, eq=False)
-class GravityLaw(WeightsOnLinks):
+class TotalsFit(TwoPartFit):
     """The model for given totals, which knows no network's links."""
 
     scales: Scales
@@ -46,7 +49,7 @@ class GravityLaw(WeightsOnLinks):
 
     @cached_property
     def shape(self) -> float:
-        """Of the gamma law: the one given, or else the likeliest for the network's weights."""
+        """The gamma shape: the one given, or else its maximum-likelihood estimate."""
         sources, targets, weights = self._observed
         if self.given_shape or not len(weights):
             return self.given_shape or 1.0
@@ -74,8 +77,8 @@ class GravityLaw(WeightsOnLinks):
 
     def _pair_mean(self, sources: Array, targets: Array) -> Array:
         x, y, theta, _ = self.scales
-        tilt = np.exp(np.minimum(self._tilt(theta, sources, targets), 300))
-        return x[sources] * y[targets] * tilt
+        covariate_term = np.exp(np.minimum(self._covariate_term(theta, sources, targets), 300))
+        return x[sources] * y[targets] * covariate_term
 
     def _draw_weights(self, sources: Array, targets: Array, rng: Rng) -> Array:
         weights = rng.gamma(self.shape, self.link_mean(sources, targets) / self.shape)
@@ -90,51 +93,34 @@ class GravityLaw(WeightsOnLinks):
         return special.gammainc(self.shape, scaled), special.gammaincc(self.shape, scaled)
 
     def _scaled(self, sources: Array, targets: Array, weights: Array) -> Array:
-        with np.errstate(divide="ignore"):  # another network may link a pair that the law cannot
+        with np.errstate(divide="ignore"):  # another network may link a pair that the model cannot
             return self.shape * weights / self.link_mean(sources, targets)
 
 
 @dataclass(frozen=True, eq=False)
-class FittedGravityLaw(GravityLaw):
+class GravityFit(ResidualTests, TotalsFit):
     """The model fitted to a network."""
 
-    def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
-        """Given that there is a link, and from a regression of ln (w p).
-
-        A few large flows decide the means μ, whose errors would pass for departures.
-        """
-        p = np.maximum(self._probability(sources, targets), _LIGHTEST)
-        tilt = self._tilt(self._regression.theta, sources, targets)
-        return self._link_test.tails(sources, targets, weights, tilt, np.log(p))
-
-    def typical_weight(self, sources: Array, targets: Array, /) -> Array:
-        tilt = self._tilt(self._regression.theta, sources, targets)
-        typical = self._link_test.typical(sources, targets, tilt)
-        return ratio(typical, self._probability(sources, targets))
-
-    @cached_property
-    def _link_test(self) -> LinkTest:
-        return LinkTest(self._regression, grain_of(self._observed[2]))
+    def _offset(self, sources: Array, targets: Array) -> Array:
+        """Tests regress ln (w p), because the errors of μ would look like outliers."""
+        return np.log(np.maximum(self._probability(sources, targets), _LIGHTEST))
 
     @property
     def step(self) -> Step:
         return self._step
 
     def _step(self, network: Network, rng: Rng) -> Network:
-        """The same links and strengths: the weights dealt out anew, then scaled by node.
+        """The same links and strengths: the weights permuted, then scaled by node.
 
-        Scaling bends the law of the weights, so the observed ones go through it a second time.
+        Scaling changes the distribution of the weights, so the observed values are assigned in
+        the new order, and scaled once more.
         """
         try:
             weights = self._scaled_to_strengths(self._permutation.permute(rng))
             weights = self._scaled_to_strengths(self._permutation.ranked_as(weights))
         except ConvergenceError:  # a refused move, which errs on the safe side
             return network
-        return self._regression.ends.weighing(network, weights)
-
-    @property
-    def step_links(self) -> Step:
-        return self.links.step
+        return self.regression.ends.with_weights(network, weights)
 
     def score(self) -> Score:
         n, directed, details = self.network.n_nodes, self.network.directed, {"shape": self.shape}
@@ -144,7 +130,7 @@ class FittedGravityLaw(GravityLaw):
         n_parameters = (2 * n if directed else n) + (self.given_shape is None)
         return self._score(n_parameters, self.scales.error, details, plain)
 
-    def with_coefficients(self) -> "FittedGravityLaw":
+    def with_coefficients(self) -> "GravityFit":
         possible = self.links.p > 0
         pairs = np.nonzero(possible if self.network.directed else np.triu(possible))
         means = self._pair_mean(*pairs)
@@ -153,21 +139,17 @@ class FittedGravityLaw(GravityLaw):
         return replace(self, coefficients=found)
 
     @cached_property
-    def _regression(self) -> LogRegression:
+    def regression(self) -> LogRegression:
         """Under the model, ln (w p) is a sum of effects and the logarithm of a gamma variable."""
         ends, weights = Ends.of(self.network)
         logs = np.log(weights * self._probability(ends.sources, ends.targets))
         return regress_logs(ends, logs, on_links(self.covariates, ends))
 
-    @cached_property
-    def _permutation(self) -> ResidualPermutation:
-        return ResidualPermutation(self._regression, self._observed[2])
-
     def _scaled_to_strengths(self, weights: Array) -> Array:
         """The strengths alone fix the weights of the links that have no test."""
-        network, ends, observed = self.network, self._regression.ends, self._observed[2]
-        tested = self._regression.tested
-        table = ends.weighing(network, tested * weights).to_matrix(weighted=True)
+        network, ends, observed = self.network, self.regression.ends, self._observed[2]
+        tested = self.regression.tested
+        table = ends.with_weights(network, tested * weights).to_matrix(weighted=True)
         strengths = np.array(ends.by_side(ends.sums(tested * observed)))
         x, y, *_ = Scaling(table, np.arange(network.n_nodes)).solve(strengths, aim=_TIED)
         x, y = symmetric(x, y, network.directed)
@@ -186,13 +168,13 @@ class GravityModel:
         shape: float | None = None,
         totals: Any = None,
         links: float | None = None,
-    ) -> GravityLaw:
-        """Fit to the open pairs.
+    ) -> TotalsFit:
+        """Fit to the pairs that can be linked.
 
         Args:
             network: The graph.
             covariates: What `per_pair` takes. They bear on the links and on the weights.
-            shape: That of the gamma law. By default it is fitted, or 1 with `totals`.
+            shape: That of the gamma distribution. By default it is fitted, or 1 with `totals`.
             totals: Out- and in-strengths by node, which stand in for the network's links.
             links: With `totals`, the number of links.
         """
@@ -201,17 +183,17 @@ class GravityModel:
         if totals is not None or links is not None:
             if covariates is not None:
                 raise InputError("Covariates need the graph's own links, so leave out totals=.")
-            law, strengths = links_from_totals(network, totals, links)
-            scales = solve_means(network, law, {}, strengths)
-            return GravityLaw(network, law, {}, scales, shape or 1.0)
+            fitted, strengths = links_from_totals(network, totals, links)
+            scales = solve_means(network, fitted, {}, strengths)
+            return TotalsFit(network, fitted, {}, scales, shape or 1.0)
 
         values = covariate_values(network, covariates)
-        law = _fit(network, fit_links(network, values), centred(values, network), shape)
-        return law.with_coefficients() if values else law
+        fitted = _fit(network, fit_links(network, values), centred(values, network), shape)
+        return fitted.with_coefficients() if values else fitted
 
 
 def _fit(
     network: Network, links: PairLaw, covariates: Mapping[Hashable, Array], shape: float | None
-) -> FittedGravityLaw:
+) -> GravityFit:
     scales = solve_means(network, links, covariates, strengths_of(network))
-    return FittedGravityLaw(network, links, covariates, scales, shape)
+    return GravityFit(network, links, covariates, scales, shape)

@@ -11,15 +11,10 @@ from scipy.special import log_ndtr, ndtr
 from nxtrade.kit import Array, Network, PairLaw, Rng, Score
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
-from nxtrade_nulls.odds import Step
 from nxtrade_nulls.pairs import table_of
-from nxtrade_nulls.weights.gravity_means import symmetric
-from nxtrade_nulls.weights.link_test import LinkTest, grain_of
-from nxtrade_nulls.weights.log_regression import LogRegression, regress_logs
-from nxtrade_nulls.weights.node_effects import Ends
-from nxtrade_nulls.weights.on_links import WeightsOnLinks, centred, on_links, strengths_of
-from nxtrade_nulls.weights.residual_permutation import ResidualPermutation
-from nxtrade_nulls.weights.scaling import Scaling
+from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression, regress_logs
+from nxtrade_nulls.weights.scaling import Scaling, symmetric
+from nxtrade_nulls.weights.two_part import ResidualTests, centred, on_links, strengths_of
 
 MOST_NODES_FOR_EXACT_STRENGTHS = 5000
 _LEAST_SKEWNESS = -0.9  # tests fail from about −1, and a fit hides some of the skewness
@@ -27,7 +22,7 @@ _WIDEST = 300.0  # sums of exp() of this stay finite
 
 
 @dataclass(frozen=True, eq=False)
-class LognormalLaw(WeightsOnLinks):
+class LognormalFit(ResidualTests):
     """The fitted model."""
 
     regression: LogRegression
@@ -35,22 +30,9 @@ class LognormalLaw(WeightsOnLinks):
     def link_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
         return self._raw_mean(sources, targets, power) * self._factor(sources, targets) ** power
 
-    def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
-        """Given that there is a link."""
-        tilt = self._tilt(self.regression.theta, sources, targets)
-        return self._link_test.tails(sources, targets, weights, tilt)
-
-    def typical_weight(self, sources: Array, targets: Array, /) -> Array:
-        tilt = self._tilt(self.regression.theta, sources, targets)
-        return self._link_test.typical(sources, targets, tilt)
-
     def step(self, network: Network, rng: Rng, /) -> Network:
-        """The same links, with their weights dealt out anew around the fitted effects."""
-        return self.regression.ends.weighing(network, self._permutation.permute(rng))
-
-    @property
-    def step_links(self) -> Step:
-        return self.links.step
+        """The same links, with their weights permuted around the fitted values."""
+        return self.regression.ends.with_weights(network, self._permutation.permute(rng))
 
     @property
     def doubt(self) -> str | None:
@@ -59,7 +41,7 @@ class LognormalLaw(WeightsOnLinks):
         return (
             "These weights are far from lognormal: their log residuals have skewness "
             f"{self._permutation.skewness:.1f}, and tests may reject up to four times too often. "
-            "The model 'gravity' has a law for such weights."
+            "The model 'gravity' allows for such weights."
         )
 
     def score(self) -> Score:
@@ -68,19 +50,11 @@ class LognormalLaw(WeightsOnLinks):
         plain = _fit(self.network, self.links.plain, {}) if self.covariates else None
         return self._score(2 * fit.ends.n_effects, 0.0, details, plain)
 
-    def with_coefficients(self) -> "LognormalLaw":
+    def with_coefficients(self) -> "LognormalFit":
         fit, precision = self.regression, self.regression.design.precision
         pairs = fit.ends.sources, fit.ends.targets
         found = self._estimate(fit.theta, pairs, precision, fit.residuals * precision)
         return replace(self, coefficients=found)
-
-    @cached_property
-    def _permutation(self) -> ResidualPermutation:
-        return ResidualPermutation(self.regression, self._observed[2])
-
-    @cached_property
-    def _link_test(self) -> LinkTest:
-        return LinkTest(self.regression, grain_of(self._observed[2]))
 
     def _raw_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
         """The mean of this power of the weight, cut off at its ceiling but not yet scaled."""
@@ -115,7 +89,7 @@ class LognormalLaw(WeightsOnLinks):
     def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""
         centre, variance = self.regression.normal(sources, targets)
-        return centre + self._tilt(self.regression.theta, sources, targets), variance
+        return centre + self._shift(sources, targets), variance
 
     def _draw_weights(self, sources: Array, targets: Array, rng: Rng) -> Array:
         centre, variance = self._normal(sources, targets)
@@ -124,10 +98,10 @@ class LognormalLaw(WeightsOnLinks):
         return _exp(logs) * self._factor(sources, targets)
 
     def _ceiling(self, sources: Array, targets: Array, centre: Array) -> Array:
-        """Of ln w in draws and means: the smaller strength of the two ends.
+        """The cap on ln w in draws and means: the smaller strength of the two ends.
 
         Without it, the far tail gives two small countries a mean flow above that of the world.
-        Where it would cut into the body of the law, it is raised, by a factor of 20 at most.
+        Where it would cut off common weights, it is raised, by a factor of 20 at most.
         """
         out, into = self._log_strengths
         smaller = np.minimum(out[sources], into[targets])
@@ -151,17 +125,17 @@ class LognormalLaw(WeightsOnLinks):
 class LognormalModel:
     """Multiplicative weights, whose spread differs from node to node."""
 
-    def fit(self, network: Network, /, covariates: Any = None) -> LognormalLaw:
+    def fit(self, network: Network, /, covariates: Any = None) -> LognormalFit:
         """`covariates` are what `per_pair` takes. They bear on the links and on the weights."""
         values = covariate_values(network, covariates)
-        law = _fit(network, fit_links(network, values), centred(values, network))
-        return law.with_coefficients() if values else law
+        fitted = _fit(network, fit_links(network, values), centred(values, network))
+        return fitted.with_coefficients() if values else fitted
 
 
-def _fit(network: Network, links: PairLaw, covariates: Mapping[Hashable, Array]) -> LognormalLaw:
+def _fit(network: Network, links: PairLaw, covariates: Mapping[Hashable, Array]) -> LognormalFit:
     ends, weights = Ends.of(network)
     regression = regress_logs(ends, np.log(weights), on_links(covariates, ends))
-    return LognormalLaw(network, links, covariates, regression)
+    return LognormalFit(network, links, covariates, regression)
 
 
 def _exp(logs: Array) -> Array:

@@ -1,8 +1,10 @@
 """Solves for rates β_ij = b_i + c_j, and for odds x_i y_j / β_ij, that give nodes their strengths.
 
-Arrays have two sides, a class as a source and as a target. An undirected network has one.
+Arrays have one row for a class as a source and one for it as a target, which are its two sides. An
+undirected network has one row. The kernel's inner loops have no branches, so they are vectorised.
 """
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nxtrade.errors import ConvergenceError
-from nxtrade.kit import Array, in_chunks
-from nxtrade_nulls.newton import TOLERANCE, Slope, minimize
-from nxtrade_nulls.weights.strength_sums import sweep
+from nxtrade.kit import Array, in_chunks, jit
+from nxtrade_nulls.boundary import PairStates
+from nxtrade_nulls.newton import TOLERANCE, Derivatives, minimize
 
 _CLEAR_OF_ROUNDING = 1e-9
+_CERTAIN = 1e280  # odds at which a probability rounds to 1
 
 
 class Rates(NamedTuple):
@@ -30,19 +33,6 @@ class Rates(NamedTuple):
     def between(self, first: Array, second: Array) -> Array:
         coarse = self.coarse[0, first] + self.coarse[-1, second]
         return coarse + (self.fine[0, first] + self.fine[-1, second])
-
-
-class PairStates(NamedTuple):
-    """Whether a link between two classes is impossible (−1), free (0) or certain (1).
-
-    Classes of one `kind` share a row of the `table`, which has a column for each class.
-    """
-
-    kind: Array
-    table: Array
-
-    def between(self, first: Array, second: Array) -> Array:
-        return self.table[self.kind[first], second]
 
 
 class Solution(NamedTuple):
@@ -98,7 +88,7 @@ class StrengthEquations:
             free[1, :, self.strengths.sum(axis=0).argmax()] = 0
         best = Solution(logs, Rates(size * signs, fine), np.inf)
 
-        def slope_at(point: Array) -> Slope:
+        def derivatives_at(point: Array) -> Derivatives:
             nonlocal best
             logs, fine = point[:-1].reshape(shape)
             rates = Rates(point[-1] * signs, fine)
@@ -119,10 +109,10 @@ class StrengthEquations:
 
             gradient = np.append(free * counts * miss, 0 if abs(pull) < noise else pull)
             diagonal = np.append(counts * variance, bend)
-            return Slope(gradient, error, np.where(diagonal > 0, diagonal, 1), curvature)
+            return Derivatives(gradient, error, np.where(diagonal > 0, diagonal, 1), curvature)
 
         with suppress(ConvergenceError):
-            minimize(slope_at, np.append([logs, fine], size), logs=slice(logs.size))
+            minimize(derivatives_at, np.append([logs, fine], size), logs=slice(logs.size))
         return best
 
     def _sums(self, logs: Array, rates: Rates, step: Array | None) -> Array:
@@ -131,17 +121,113 @@ class StrengthEquations:
         geometric, bend = self.degrees is None, step is not None
         if geometric:
             logs = np.clip(-rates.coarse - rates.fine, -299, 299)
-        tame = np.abs(logs).max(initial=0) < 300  # exp() of twice this is still finite
+        exponentiated = np.abs(logs).max(initial=0) < 300  # exp() of twice this is still finite
         steps = np.zeros((2, *logs.shape)) if step is None else step
         own, other = (
-            np.array([np.exp(logs) if tame else logs, *rates, *steps])[:, side].copy()
+            np.array([np.exp(logs) if exponentiated else logs, *rates, *steps])[:, side].copy()
             for side in (0, -1)
         )
 
         def task(first: int, stop: int) -> Array:
             sums = np.zeros((2, 4, n_classes))
-            sweep(first, stop, geometric, tame, bend, own, other, *self.states, self.sizes, sums)
+            sweep(
+                first,
+                stop,
+                geometric,
+                exponentiated,
+                bend,
+                own,
+                other,
+                *self.states,
+                self.sizes,
+                sums,
+            )
             return sums
 
         sums = np.sum(in_chunks(task, np.full(n_classes, n_classes)), axis=0)
         return sums[:n_sides, : 2 if bend else 4].transpose(1, 0, 2)
+
+
+@jit(fastmath=False)
+def _rate(coarse: float, other_coarse: float, fine: float, other_fine: float) -> float:
+    """Kept apart from fast arithmetic, which would add these in another order."""
+    return (coarse + other_coarse) + (fine + other_fine)
+
+
+@jit(fastmath={"reassoc", "contract", "nsz"})
+def sweep(
+    first: int,
+    stop: int,
+    geometric: bool,
+    exponentiated: bool,
+    bend: bool,
+    own: Array,
+    other: Array,
+    kind: Array,
+    states: Array,
+    sizes: Array,
+    sums: Array,
+) -> None:
+    """Add the pairs from some source classes to `sums`, which is by side, quantity and class.
+
+    The rows of `own` and `other` hold x, the two parts of b, and the steps of ln x and b. x is a
+    logarithm unless `exponentiated`, and exp(−b) for geometric weights. The quantities are degree,
+    strength and their variances or, with `bend`, the changes of the first two along the steps.
+    """
+    n = len(sizes)
+    y, coarse, fine, up_log, up_rate = other[0], other[1], other[2], other[3], other[4]
+    odds, rates, terms = np.empty(n), np.empty(n), np.zeros((4, n))
+    k, s, k_variance, s_variance = terms[0], terms[1], terms[2], terms[3]
+    for i in range(first, stop):
+        state, x = states[kind[i]], own[0, i]
+        own_coarse, own_fine, own_up_log, own_up_rate = own[1, i], own[2, i], own[3, i], own[4, i]
+        if exponentiated:
+            for j in range(n):
+                odds[j] = x * y[j]
+        else:
+            for j in range(n):
+                odds[j] = math.exp(min(x + y[j], 600))
+        alone = i if sizes[i] == 1 else -1
+        for j in range(n):
+            rate = _rate(own_coarse, coarse[j], own_fine, fine[j])
+            possible = (state[j] >= 0) & (j != alone)
+            rates[j] = (rate if rate > 0 else math.nan) if possible else 1.0
+            odds[j] = (odds[j] if state[j] == 0 else _CERTAIN) if possible else 0.0
+
+        if geometric:
+            for j in range(n):
+                # q / (1 − q), by the series of expm1 where q is near 1.
+                r = rates[j]
+                series = r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120)))))
+                far = r > 0.005
+                mean = (odds[j] if far else 1.0) / (1 - odds[j] if far else series)
+                variance = mean * (1 + mean)
+                s[j] = variance * (own_up_rate + up_rate[j]) if bend else mean
+                s_variance[j] = variance
+        elif bend:
+            for j in range(n):
+                p, empty, scale = _link(odds[j], rates[j])
+                up, down = own_up_log + up_log[j], (own_up_rate + up_rate[j]) * scale
+                k[j] = p * empty * (up - down)
+                s[j] = p * scale * (down + empty * (down - up))
+        else:
+            for j in range(n):
+                p, empty, scale = _link(odds[j], rates[j])
+                k[j], k_variance[j] = p, p * empty
+                s[j], s_variance[j] = p * scale, p * scale * scale * (1 + empty)
+
+        for quantity in range(1 if geometric else 0, 2 if bend else 4, 2 if geometric else 1):
+            term, into, size, total = terms[quantity], sums[1, quantity], sizes[i], 0.0
+            itself, term[i] = term[i] * (size - 1), 0.0
+            for j in range(n):
+                total += sizes[j] * term[j]
+                into[j] += size * term[j]
+            sums[0, quantity, i] = total + itself
+            into[i] += itself
+
+
+@jit(fastmath=False)
+def _link(odds: float, rate: float) -> tuple[float, float, float]:
+    """The chances of a link and of none, and a link's mean weight. `odds` are x y."""
+    share = 1 / (rate + odds)
+    return odds * share, (rate if odds < _CERTAIN else 0.0) * share, 1 / rate

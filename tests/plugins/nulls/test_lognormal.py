@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import nxtrade as nt
-from nxtrade_nulls.weights import lognormal, node_effects
-from nxtrade_nulls.weights.node_effects import Ends, NodeEffects
+from nxtrade_nulls.weights import fixed_effects, lognormal
+from nxtrade_nulls.weights.fixed_effects import Ends, FixedEffects
 
 
 def example(directed=True, n=14, density=0.6, seed=1):
@@ -71,9 +71,9 @@ def test_the_fit_equals_dense_least_squares(directed, with_covariate):
 def test_leverage_equals_the_hat_matrix_and_belief_propagation_is_close(directed, monkeypatch):
     ends, weights = Ends.of(example(directed, n=200, density=0.02))
     X = design_of(ends) * weights[:, None] ** 0.1
-    wanted, design = np.diag(X @ np.linalg.pinv(X, rtol=1e-10)), NodeEffects(ends, weights**0.2)
+    wanted, design = np.diag(X @ np.linalg.pinv(X, rtol=1e-10)), FixedEffects(ends, weights**0.2)
     assert np.allclose(design.leverage(), wanted, atol=1e-6)
-    monkeypatch.setattr(node_effects, "MOST_EFFECTS_FOR_EXACT_LEVERAGE", 20)
+    monkeypatch.setattr(fixed_effects, "MOST_EFFECTS_FOR_EXACT_LEVERAGE", 20)
     assert np.abs(design.leverage() - wanted).mean() < 0.02
 
 

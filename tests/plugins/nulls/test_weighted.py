@@ -13,7 +13,7 @@ import nxtrade as nt
 from nxtrade.errors import InputError, LimitError
 from nxtrade.kit import Groups
 from nxtrade.testing import networks
-from nxtrade_nulls.weights import weight_laws
+from nxtrade_nulls.weights import weighted
 
 MODELS = "uwcm", "dwcm", "uecm", "decm"
 
@@ -42,9 +42,9 @@ def assert_constraints_met(network, model):
 @pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("scale", [1, 1e11])
-@pytest.mark.parametrize("most_for_coins", [2000, 0])
-def test_means_equal_sample_means(model, scale, most_for_coins, monkeypatch):
-    monkeypatch.setattr(weight_laws, "_MOST_NODES_FOR_COINS", most_for_coins)
+@pytest.mark.parametrize("most_for_a_table", [2000, 0])
+def test_means_equal_sample_means(model, scale, most_for_a_table, monkeypatch):
+    monkeypatch.setattr(weighted, "_MOST_NODES_FOR_A_TABLE", most_for_a_table)
     network = example(model, scale, n=6)
     twins = np.kron(np.eye(2), network.to_matrix(weighted=True).toarray())  # classes of two
     ensemble, rng = nt.fit(network_for(model, twins), model), np.random.default_rng(2)

@@ -1,4 +1,7 @@
-"""Weighted least squares on links, with an effect for each of a link's two ends."""
+"""Regression of the links' log weights on node fixed effects, by weighted least squares.
+
+The model is ln w_ij = a_i + b_j + θ · z_ij + ε, with Var ε = s² c_i d_j.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +16,10 @@ from nxtrade.kit import Array, Network
 
 MOST_EFFECTS_FOR_EXACT_LEVERAGE = 2000
 _RIDGE = 1e-9  # raising all sources and lowering all targets changes nothing
+_ROUNDS = 3
+PRIOR_LINKS = 10  # a node's spread is drawn towards the common one, as by this many links
+_LEAST_FREEDOM = 1e-5  # 1 − leverage, below which a link has no test
+_LEAST_VARIANCE = 1e-16  # below it, the residuals are rounding errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +74,7 @@ class Ends:
         """Values by effect, as those of the sources and those of the targets."""
         return values[: self.n_nodes], values[self.n_effects - self.n_nodes :]
 
-    def weighing(self, network: Network, weights: Array) -> Network:
+    def with_weights(self, network: Network, weights: Array) -> Network:
         """`network`, which has these links, with other weights."""
         if not self.directed:
             weights = weights[self._link_of_arc]
@@ -79,7 +86,7 @@ class Ends:
         return np.lexsort((targets, sources)) % max(len(self.sources), 1)
 
 
-class NodeEffects:
+class FixedEffects:
     """The regression on the effects alone, with a `precision` for each link."""
 
     def __init__(self, ends: Ends, precision: Array) -> None:
@@ -147,3 +154,89 @@ def _local_leverage(ends: Array, precision: Array) -> Array:
             break
     both = others.prod(axis=0)
     return 1 - both / np.maximum(both + precision * others.sum(axis=0), 1e-300)
+
+
+@dataclass(frozen=True, eq=False)
+class LogRegression:
+    """The fitted regression.
+
+    Attributes:
+        design: The links and their precision.
+        effects: a and b.
+        theta: The coefficients; NaN for a covariate that adds nothing to the other terms.
+        net: Each covariate without the part that the effects explain, a row for each.
+        residuals: Each link's value less the fitted one.
+        freedom: 1 − leverage for each link; 0 if it has no test.
+        variance: s².
+        spreads: c and d.
+        shares: What each link adds to the spread of its two ends, as two rows.
+    """
+
+    design: FixedEffects
+    effects: Array
+    theta: Array
+    net: Array
+    residuals: Array
+    freedom: Array
+    variance: float
+    spreads: Array
+    shares: Array
+
+    @property
+    def ends(self) -> Ends:
+        return self.design.ends
+
+    @cached_property
+    def tested(self) -> Array:
+        """Whether the other links say anything about each one."""
+        return (self.freedom > 0) & (self.variance > _LEAST_VARIANCE)
+
+    def normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
+        """a_i + b_j and the variance of ε, between these nodes."""
+        (a, b), (c, d) = self.ends.by_side(self.effects), self.ends.by_side(self.spreads)
+        return a[sources] + b[targets], self.variance * c[sources] * d[targets]
+
+    def unexplained(self, values: Array) -> Array:
+        """The residuals of other values on the same links."""
+        rest = self.design.residuals(values)
+        return rest - _coefficients(self.net, self.design.precision, rest) @ self.net
+
+
+def regress_logs(ends: Ends, logs: Array, covariates: Array) -> LogRegression:
+    """Fit the means and the spreads in turn. `covariates` has a row for each, a column a link."""
+    spreads = np.ones(ends.n_effects)
+    for _ in range(_ROUNDS):
+        own = spreads[ends.effects]
+        design = FixedEffects(ends, 1 / own.prod(axis=0))
+        net, known = _net_of_effects(design, covariates)
+        theta = _coefficients(net, design.precision, logs)
+        rest = logs - theta @ covariates
+        effects = design.solve(rest)
+        residuals = rest - effects[ends.effects].sum(axis=0)
+
+        basis = np.linalg.qr((net[known] * np.sqrt(design.precision)).T)[0]
+        freedom = 1 - design.leverage() - np.square(basis).sum(axis=1)
+        freedom[freedom < _LEAST_FREEDOM] = 0
+        squares = residuals**2 / np.where(freedom > 0, freedom, np.inf)
+        variance = max(squares @ design.precision / max(np.sum(freedom > 0), 1), _LEAST_VARIANCE)
+        shares = squares / (variance * own[::-1])
+        spreads = (ends.sums(shares) + PRIOR_LINKS) / (ends.sums(freedom > 0) + PRIOR_LINKS)
+    theta = np.where(known, theta, np.nan)
+    return LogRegression(design, effects, theta, net, residuals, freedom, variance, spreads, shares)
+
+
+def _net_of_effects(design: FixedEffects, covariates: Array) -> tuple[Array, Array]:
+    """The covariates' residuals, with zeros for one that adds nothing; and which ones do add."""
+    net, known = np.zeros(covariates.shape), np.zeros(len(covariates), bool)
+    for index, z in enumerate(covariates):
+        rest = design.residuals(z)
+        new = rest - _coefficients(net, design.precision, rest) @ net
+        if new @ new > 1e-14 * (z @ z):
+            net[index], known[index] = rest, True
+    return net, known
+
+
+def _coefficients(net: Array, precision: Array, values: Array) -> Array:
+    information = (net * precision) @ net.T
+    information += np.diag(information.diagonal() == 0)
+    return np.linalg.solve(information, net @ (precision * values))

@@ -1,4 +1,4 @@
-"""The law that keeps degrees, p_ij = x_i y_j / (1 + x_i y_j), and with blocks their links too.
+"""The fit that keeps degrees, p_ij = x_i y_j / (1 + x_i y_j), and also the links between blocks.
 
 An undirected graph is solved as the directed one with equal in- and out-degrees, whose solution
 is symmetric.
@@ -15,14 +15,14 @@ from nxtrade_nulls.boundary import find_levels, find_levels_by_cycles
 from nxtrade_nulls.degree_equations import DegreeEquations, Pairs
 from nxtrade_nulls.mcmc import keep_degrees
 from nxtrade_nulls.newton import NEGLIGIBLE, USUAL_AIM, close_aim
-from nxtrade_nulls.odds import Odds, Step, closing_shift
+from nxtrade_nulls.odds import Odds, Step, structural_zero_shift
 from nxtrade_nulls.pairs import by_class, count_pairs, group, refuse_over
 
 MOST_BLOCKS, MOST_CLASSES_IN_BLOCKS = 300, 30_000
 
 
 @dataclass(frozen=True, eq=False)
-class DegreeLaw(Odds):
+class DegreeFit(Odds):
     """The fitted model.
 
     Attributes:
@@ -63,7 +63,7 @@ class DegreeLaw(Odds):
         return Score(log_likelihood, self.n_parameters, self.max_error, n_blocks=n_blocks)
 
 
-def fit_network(network: Network, blocks: Array | None = None) -> DegreeLaw:
+def fit_network(network: Network, blocks: Array | None = None) -> DegreeFit:
     """Keep the network's own degrees, and the links between its `blocks`, numbered by node."""
     if blocks is not None and network.n_links:
         return _fit_blocks(network, blocks)
@@ -76,19 +76,19 @@ def fit_network(network: Network, blocks: Array | None = None) -> DegreeLaw:
 
 def fit_degrees(
     out_degrees: Array, in_degrees: Array, directed: bool, groups: Groups | None = None
-) -> DegreeLaw:
+) -> DegreeFit:
     """Keep the given degrees, which may be fractions."""
     n = len(out_degrees)
     classes = _Classes.of(out_degrees, in_degrees, groups or Groups.all_open(n))
     levels = find_levels(classes.out, classes.into, classes.sizes, directed)
     if groups is None:
         return classes.solve(levels, directed, USUAL_AIM)
-    # Closed pairs can force more pairs than these levels show.
-    law = classes.solve(levels, directed, close_aim(n))
-    return replace(law, certain_from=math.log(n / NEGLIGIBLE))
+    # Structural zeros can force more pairs than these levels show.
+    fitted = classes.solve(levels, directed, close_aim(n))
+    return replace(fitted, certain_from=math.log(n / NEGLIGIBLE))
 
 
-def _fit_blocks(network: Network, blocks: Array) -> DegreeLaw:
+def _fit_blocks(network: Network, blocks: Array) -> DegreeFit:
     refuse_over(MOST_BLOCKS, blocks.max() + 1, "blocks")
     n, shape = network.n_nodes, (blocks.max() + 1,) * 2
     groups = network.pair_groups.split(blocks)
@@ -109,12 +109,14 @@ def _fit_blocks(network: Network, blocks: Array) -> DegreeLaw:
     free, block = source_level[sources] == target_level[targets], block_of_group[classes.group]
     between = count_pairs(block[sources[free]], block[targets[free]], shape)
 
-    law = classes.solve(levels, network.directed, close_aim(n), block_of_group, between)
+    fitted = classes.solve(levels, network.directed, close_aim(n), block_of_group, between)
     return replace(
-        law,
-        shift=np.where(groups.open & ((links > 0) & (links == pairs))[spread], np.inf, law.shift),
+        fitted,
+        shift=np.where(
+            groups.open & ((links > 0) & (links == pairs))[spread], np.inf, fitted.shift
+        ),
         n_links=network.n_links,
-        n_parameters=law.n_parameters + _n_new_constraints(pairs > 0, network.directed),
+        n_parameters=fitted.n_parameters + _n_new_constraints(pairs > 0, network.directed),
         blocks=blocks,
         certain_from=math.log(n / NEGLIGIBLE),
     )
@@ -152,7 +154,7 @@ class _Classes:
         aim: float,
         block_of_group: Array | None = None,
         between: Array | None = None,
-    ) -> DegreeLaw:
+    ) -> DegreeFit:
         """`between` counts the arcs between blocks that are not forced."""
         source_level, target_level = levels
         if block_of_group is None:
@@ -165,7 +167,7 @@ class _Classes:
         out, into = self.out - sent, self.into - received
 
         a, b, log_factors, error = DegreeEquations(free, out, into, between).solve(aim)
-        shift, total = closing_shift(self.groups.open), self.sizes @ (a * out + b * into)
+        shift, total = structural_zero_shift(self.groups.open), self.sizes @ (a * out + b * into)
         if log_factors is not None:
             shift += log_factors[np.ix_(block_of_group, block_of_group)]
             total += np.sum(log_factors * between)
@@ -183,4 +185,4 @@ class _Classes:
             directed,
             self.sizes @ self.out / ends,
         )
-        return DegreeLaw(*odds, total / ends, 2 * len(self.of_node) // ends, error)
+        return DegreeFit(*odds, total / ends, 2 * len(self.of_node) // ends, error)

@@ -1,4 +1,4 @@
-"""Laws in two parts: a binary model draws the links, and each link then gets a weight."""
+"""Two-part models: a binary model draws the links, and each link then gets a weight."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
@@ -11,19 +11,21 @@ from scipy.special import expit
 
 from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import Partialled
-from nxtrade_nulls.covariates import CovariateLaw, limits
-from nxtrade_nulls.weights.node_effects import Ends
+from nxtrade_nulls.covariates import CovariateFit, limits
+from nxtrade_nulls.odds import Step
+from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression
+from nxtrade_nulls.weights.residuals import LinkTest, ResidualPermutation
 
 _DENSITY_SUFFICES = 1e4  # from this weight up, the density is flat across one unit
 
 
 @dataclass(frozen=True, eq=False)
-class WeightsOnLinks(ABC):
+class TwoPartFit(ABC):
     """Methods take arrays of sources and targets that broadcast against each other.
 
     Attributes:
         network: The fitted network.
-        links: The law of the links: `Odds`, or a `CovariateLaw`.
+        links: The fit of the links: `Odds`, or a `CovariateFit`.
         covariates: An n × n table for each, by name.
         coefficients: Their effects on the weights.
     """
@@ -62,7 +64,7 @@ class WeightsOnLinks(ABC):
     def draw(self, rng: Rng, /) -> Network:
         drawn = self.links.draw(rng)
         ends = Ends.of(drawn)[0]
-        return ends.weighing(drawn, self._draw_weights(ends.sources, ends.targets, rng))
+        return ends.with_weights(drawn, self._draw_weights(ends.sources, ends.targets, rng))
 
     @cached_property
     def _observed(self) -> tuple[Array, Array, Array]:
@@ -71,18 +73,18 @@ class WeightsOnLinks(ABC):
 
     def _probability(self, sources: Array, targets: Array) -> Array:
         """Of a link between these nodes."""
-        if isinstance(self.links, CovariateLaw):
+        if isinstance(self.links, CovariateFit):
             return self.links.p[sources, targets]
         classes = self.links.classes()
         return expit(self.links.log_odds(classes[sources], classes[targets]))
 
-    def _tilt(self, theta: Array, sources: Array, targets: Array) -> Array | float:
+    def _covariate_term(self, theta: Array, sources: Array, targets: Array) -> Array | float:
         """θ · z between these nodes."""
         terms = zip(np.nan_to_num(theta), self.covariates.values(), strict=True)
         return sum(each * z[sources, targets] for each, z in terms)
 
     @cached_property
-    def _of_weights(self) -> float:
+    def _weights_log_likelihood(self) -> float:
         """The log-likelihood of the weights, given the links."""
         return float(self._log_density(*self._observed).sum())
 
@@ -91,23 +93,29 @@ class WeightsOnLinks(ABC):
         n_parameters: int,
         error: float,
         details: Mapping[str, Any],
-        plain: "WeightsOnLinks | None",
+        plain: "TwoPartFit | None",
     ) -> Score:
         """The links' score, with the weights' likelihood added. `plain` has no covariates."""
         binary, whole = self.links.score(), not np.any(self._observed[2] % 1)
-        gain = 2 * (self._of_weights - (plain or self)._of_weights - len(self.covariates))
+        gain = 2 * (
+            self._weights_log_likelihood
+            - (plain or self)._weights_log_likelihood
+            - len(self.covariates)
+        )
         return Score(
-            binary.log_likelihood + self._of_weights,
+            binary.log_likelihood + self._weights_log_likelihood,
             binary.n_parameters + n_parameters + len(self.covariates),
             max(binary.max_error, error),
             details,
             continuous=True,
-            rounded_log_likelihood=binary.log_likelihood + self._of_counts() if whole else None,
+            rounded_log_likelihood=binary.log_likelihood + self._rounded_log_likelihood()
+            if whole
+            else None,
             coefficients=self.coefficients,
             aic_gain=binary.aic_gain + gain,
         )
 
-    def _of_counts(self) -> float:
+    def _rounded_log_likelihood(self) -> float:
         """The log-probability that each weight rounds to the one seen, with all below 1.5 as 1."""
         logs = self._log_density(*self._observed)
         small = np.flatnonzero(self._observed[2] < _DENSITY_SUFFICES)
@@ -130,6 +138,40 @@ class WeightsOnLinks(ABC):
         terms = Partialled.of(pairs, self.covariates.values(), precision, self.network.directed)
         theta = np.where(terms.unidentified, limits(self.links), theta)
         return terms.coefficients(self.covariates, theta, residuals, jackknife=jackknife)
+
+
+class ResidualTests(TwoPartFit):
+    """A two-part model whose tests come from a regression of ln w + offset on the links."""
+
+    regression: LogRegression
+
+    def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
+        """Given that there is a link."""
+        return self._link_test.tails(sources, targets, weights, self._shift(sources, targets))
+
+    def typical_weight(self, sources: Array, targets: Array, /) -> Array:
+        centre = self._link_test.predict(sources, targets, self._shift(sources, targets))[0]
+        return np.exp(np.minimum(centre, 700))
+
+    @property
+    def step_links(self) -> Step:
+        return self.links.step
+
+    def _offset(self, sources: Array, targets: Array) -> Array | float:
+        return 0.0
+
+    def _shift(self, sources: Array, targets: Array) -> Array | float:
+        """What the mean of ln w has besides the fixed effects."""
+        term = self._covariate_term(self.regression.theta, sources, targets)
+        return term - self._offset(sources, targets)
+
+    @cached_property
+    def _link_test(self) -> LinkTest:
+        return LinkTest(self.regression, self._observed[2])
+
+    @cached_property
+    def _permutation(self) -> ResidualPermutation:
+        return ResidualPermutation(self.regression, self._observed[2])
 
 
 def centred(covariates: Mapping[Hashable, Array], network: Network) -> dict[Hashable, Array]:
