@@ -66,7 +66,7 @@ def fit(
 
 
 @dataclass(frozen=True)
-class FoundModel:
+class ResolvedModel:
     """A null model looked up by name, which a worker can fit without any registry."""
 
     entry: Entry
@@ -140,10 +140,10 @@ def _links_structural_zeros(sampler: Sampler, network: Network) -> bool:
 
 def find_model(
     model: ModelLike | None, graph: Network | bool, purpose: Purpose = "degrees"
-) -> FoundModel:
+) -> ResolvedModel:
     """The named model, or the default one for this network or kind of graph."""
     chosen = registry.defaults.method(purpose, graph) if model is None else model
-    return FoundModel(*registry.null_models.find(chosen, graph), undeclared=callable(chosen))
+    return ResolvedModel(*registry.null_models.find(chosen, graph), undeclared=callable(chosen))
 
 
 def as_ensemble(

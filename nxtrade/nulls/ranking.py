@@ -13,11 +13,11 @@ from nxtrade.errors import GraphKindError, InputError, PluginError, caution, wit
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
-from nxtrade.nulls.fitting import FoundModel, as_ensemble, find_model
+from nxtrade.nulls.fitting import ResolvedModel, as_ensemble, find_model
 from nxtrade.registry.options import has_needs
 
 Model: TypeAlias = str | Ensemble
-Chosen: TypeAlias = Mapping[Hashable, FoundModel | Ensemble]
+Chosen: TypeAlias = Mapping[Hashable, ResolvedModel | Ensemble]
 
 _ADDITIONS = "blocks", "covariates"  # a model is ranked with and without each
 
@@ -106,7 +106,7 @@ def rank_models(
 def _defaults(network: Network, options: Mapping[str, Any]) -> Chosen:
     """Nobody asked for a broken model, so it costs only a warning."""
     usual = find_model(None, network).entry
-    chosen: dict[Hashable, FoundModel] = {}
+    chosen: dict[Hashable, ResolvedModel] = {}
     for entry in registry.null_models.entries(network):
         repeats_usual = entry.target == usual.target and entry.name != usual.name
         if has_needs(entry, options) and not (entry.weighted or entry.sample_only or repeats_usual):
@@ -150,14 +150,14 @@ def _refuse_mixture(chosen: Chosen) -> None:
 
 
 def _refuse_unused(chosen: Chosen, options: Mapping[str, Any]) -> None:
-    named = [model for model in chosen.values() if isinstance(model, FoundModel)]
+    named = [model for model in chosen.values() if isinstance(model, ResolvedModel)]
     if unused := [name for name in options if not any(name in each.keywords for each in named)]:
         raise InputError(f"None of the models to be fitted takes {unused[0]}=.")
 
 
 def _fit_forms(
     label: Hashable,
-    model: FoundModel,
+    model: ResolvedModel,
     network: Network,
     options: Mapping[str, Any],
     by_default: bool,
@@ -184,7 +184,7 @@ def _fit_forms(
     return forms
 
 
-def _needs(model: FoundModel) -> list[str]:
+def _needs(model: ResolvedModel) -> list[str]:
     parameters = inspect.signature(model.method.fit).parameters.values()
     return [*model.entry.needs, *(each.name for each in parameters if each.default is each.empty)]
 

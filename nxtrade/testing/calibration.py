@@ -18,7 +18,7 @@ from nxtrade.kit import Array, Groups, Network, Rng
 from nxtrade.network import GraphLike
 from nxtrade.nulls.comparison import Comparison, named_statistics
 from nxtrade.nulls.ensemble import Ensemble
-from nxtrade.nulls.fitting import FoundModel
+from nxtrade.nulls.fitting import ResolvedModel
 from nxtrade.nulls.monte_carlo import excess_over
 from nxtrade.nulls.sampling import as_modelled, backbone
 from nxtrade.nulls.statistics import FoundStatistic, StatisticLike
@@ -75,7 +75,7 @@ def check_calibration(
     """
     check_count(runs, "runs", 2)
     check_count(samples, "samples", 1)
-    found, rng = FoundModel(*resolve(registry.null_models, model, facts)), as_rng(seed)
+    found, rng = ResolvedModel(*resolve(registry.null_models, model, facts)), as_rng(seed)
     if statistics is not None and not isinstance(statistics, str) and not callable(statistics):
         statistics = list(statistics)
     prepare = partial(_prepare, found, statistics, given or partial(numbers_for, found.entry))
@@ -137,7 +137,7 @@ def _first_that_fits(prepare: Callable[[Network], Case], n: int, density: float)
 
 
 def _prepare(
-    found: FoundModel, statistics: Any, given: Callable[[Network], dict], network: Network
+    found: ResolvedModel, statistics: Any, given: Callable[[Network], dict], network: Network
 ) -> Case:
     """The true model, its keywords, and the statistics."""
     options = given(network)
@@ -153,7 +153,7 @@ def _prepare(
 
 
 def _trial(
-    found: FoundModel,
+    found: ResolvedModel,
     truth: Ensemble,
     keywords: dict[str, Any],
     statistics: Sequence[FoundStatistic],

@@ -14,7 +14,7 @@ from nxtrade import registry
 from nxtrade.errors import GraphKindError, InputError, UnsupportedError
 from nxtrade.kit import Array, Network, Rng
 from nxtrade.nulls.ensemble import Ensemble, labelled_like
-from nxtrade.nulls.fitting import FoundModel
+from nxtrade.nulls.fitting import ResolvedModel
 from nxtrade.registry.adapters import PlainModel
 from nxtrade.testing import strategies
 from nxtrade.testing.rules import (
@@ -55,7 +55,7 @@ def check_null_model(
     Examples:
         >>> check_null_model("dbcm", examples=5)
     """
-    found = FoundModel(*resolve(registry.null_models, model, facts))
+    found = ResolvedModel(*resolve(registry.null_models, model, facts))
     entry = found.entry
 
     def rules(network: Network) -> None:
@@ -92,7 +92,7 @@ def check_null_model(
     hold(entry, rules, examples, cases)
 
 
-def _takes_one_mode(found: FoundModel) -> bool:
+def _takes_one_mode(found: ResolvedModel) -> bool:
     """False if the model refuses a triangle as the wrong kind of graph."""
     triangle = Network.from_arcs([0, 1, 2], [1, 2, 0], 3, [1, 2, 3], bool(found.entry.directed))
     try:
