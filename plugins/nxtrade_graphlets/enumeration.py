@@ -27,8 +27,8 @@ class Enumeration:
         self, network: Network, size: int, /, mutual: bool = False, edges: bool = False
     ) -> Array:
         family = Family(network.directed, size, mutual, edges)
-        skeleton = network.to_undirected()
-        stars = (skeleton.out_degrees.astype(float) ** (size - 1)).sum() / factorial(size - 1)
+        undirected = network.to_undirected()
+        stars = (undirected.out_degrees.astype(float) ** (size - 1)).sum() / factorial(size - 1)
         if stars > MOST_SUBGRAPHS:
             raise LimitError(
                 f"Enumeration is limited to about {MOST_SUBGRAPHS:,} subgraphs. "
@@ -40,7 +40,7 @@ class Enumeration:
             places = [(tail, head) for tail, head in arcs if network.directed or tail < head]
         row_of = {place: row for row, place in enumerate(places)}
         neighbours = [
-            set(row.tolist()) for row in np.split(skeleton.indices, skeleton.indptr[1:-1])
+            set(row.tolist()) for row in np.split(undirected.indices, undirected.indptr[1:-1])
         ]
         present = set(arcs)
         counts = np.zeros((len(places), family.n_orbits), np.int64)

@@ -1,4 +1,4 @@
-"""Sums over a few neighbouring entries as single vector instructions, for use inside kernels.
+"""Sums over a few neighbouring entries as single SIMD instructions, for use inside kernels.
 
 numba unrolls such short loops without vectorising them. Arrays are indexed as if flat, and the
 number of entries is the length of the tuple `width`, which is known when a kernel is compiled.
@@ -31,19 +31,6 @@ def add_common(_: Any, sums: Any, at: Any, table: Any, start: Any, bits: Any, wi
         return builder.call(count_bits, [builder.and_(row, bits)])
 
     return _adder(sums, table, width, common)
-
-
-@_instruction
-def prefetch(_: Any, table: Any, at: Any) -> Any:
-    """Start to fetch table[at] from memory. It does no harm if there is no such entry."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        entry = builder.bitcast(_address(context, builder, table, *args), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [entry.type, *[cgutils.int32_t] * 3])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(fetch, [entry, *map(cgutils.int32_t, (0, 3, 1))])  # to read, to keep, data
-
-    return numba.void(table, numba.int64), emit
 
 
 def _adder(sums: Any, table: Any, width: Any, term: Any) -> Any:

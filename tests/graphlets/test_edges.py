@@ -10,7 +10,7 @@ import pytest
 import nxtrade as nt
 from nxtrade.catalogue import FAMILIES, Family
 from nxtrade.errors import LimitError
-from nxtrade_graphlets.edges import counter
+from nxtrade_graphlets import edge_orbits
 
 
 @pytest.mark.slow
@@ -63,6 +63,6 @@ def test_a_hub_costs_no_more_than_its_links():
 
 @pytest.mark.parametrize(("limit", "message"), [("MOST_BYTES", "GB"), ("MOST_STEPS", "steps")])
 def test_too_much_is_refused(monkeypatch, limit, message):
-    monkeypatch.setattr(counter, limit, 1_000)
+    monkeypatch.setattr(edge_orbits, limit, 1_000)
     with pytest.raises(LimitError, match=f"{message}.*size=3"):
         nt.edge_graphlet_degrees(nx.complete_graph(20))

@@ -11,7 +11,7 @@ import pytest
 import nxtrade as nt
 from nxtrade.catalogue import Family
 from nxtrade.errors import LimitError
-from nxtrade_graphlets.five import limits
+from nxtrade_graphlets import five_cliques
 
 
 @pytest.mark.slow
@@ -62,7 +62,7 @@ def test_a_dense_graph_whose_bitsets_take_several_words():
 
 @pytest.mark.slow
 def test_the_largest_star_is_exact():
-    leaves = limits.MOST_NEIGHBOURS
+    leaves = five_cliques.MOST_NEIGHBOURS
     assert leaves**4 < 2**63 < (leaves + 1) ** 4
     totals = nt.graphlet_counts(nx.star_graph(leaves), 5)
     expected = {0: leaves, 1: comb(leaves, 2), 4: comb(leaves, 3), 11: comb(leaves, 4)}
@@ -85,6 +85,6 @@ def test_a_larger_star_is_refused(count):
     ],
 )
 def test_too_much_work_is_refused(monkeypatch, limit, value, message):
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(five_cliques, limit, value)
     with pytest.raises(LimitError, match=message):
         nt.graphlet_degrees(nx.complete_graph(20), 5)

@@ -1,20 +1,87 @@
-"""Derives, from the catalogue, the linear map from sums over shapes to a link's orbits.
+"""The shapes that are summed around a link 01, and the linear map from those sums to edge orbits.
 
-An orbit is a table that says whether nodes 2 and 3 complete its graphlet. It has an axis for each
-of the `PAIRS`, with a place for each kind of link and a last one for none. Writing "none" as
-1 − (the kinds) gives the weight of each shape. The sums let nodes fall on one another, so what
-those cases add is taken off the table of three nodes, and then off that of two.
+A shape need not be induced. It has one sum for each choice of kinds of its pairs, and the last
+pair's kind varies fastest. Nodes that it does not link may coincide, except in a square.
 """
 
 from functools import cache
-from itertools import product
-from typing import NamedTuple
+from itertools import accumulate, product
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from nxtrade.catalogue import Family, Graphlet, automorphisms
 from nxtrade.kit import Array
-from nxtrade_graphlets.edges.shapes import PAIRS, SHAPES, reversed_kinds
+
+T = TypeVar("T")
+
+PAIRS = "02", "12", "03", "13", "23"
+
+
+class Shapes(NamedTuple, Generic[T]):
+    """Something for each shape, in the order of their sums."""
+
+    link: T
+    # Those that hang from one end
+    tail_0: T
+    fork_0: T
+    path_0: T
+    triangle_0: T
+    tail_1: T
+    fork_1: T
+    path_1: T
+    triangle_1: T
+    # Those on both ends
+    two_tails: T
+    square: T
+    # Those with a triangle on the link. A paw has its tail at the node that is named
+    triangle: T
+    paw_0: T
+    paw_1: T
+    two_triangles: T
+    paw_2: T
+    diamond_0: T
+    diamond_1: T
+    clique: T  # summed only with node 2 below node 3
+
+
+SHAPES = Shapes(
+    link="",
+    tail_0="02",
+    fork_0="02 03",
+    path_0="02 23",
+    triangle_0="02 03 23",
+    tail_1="12",
+    fork_1="12 13",
+    path_1="12 23",
+    triangle_1="12 13 23",
+    two_tails="02 13",
+    square="02 13 23",
+    triangle="02 12",
+    paw_0="02 12 03",
+    paw_1="02 12 13",
+    two_triangles="02 12 03 13",
+    paw_2="02 12 23",
+    diamond_0="02 12 03 23",
+    diamond_1="02 12 13 23",
+    clique="02 12 03 13 23",
+)
+
+
+def offsets(n_kinds: int) -> Shapes[int]:
+    """Where each shape's sums start."""
+    widths = [n_kinds ** len(shape.split()) for shape in SHAPES]
+    return Shapes(*accumulate(widths[:-1], initial=0))
+
+
+def reversed_kinds(directed: bool) -> tuple[int, ...]:
+    """Each kind of link as seen from its other end. The kinds are out, in and mutual, or just one.
+
+    A tuple's length is part of its type, so numba compiles each kernel apart for one kind and for
+    three, and the loops over kinds vanish.
+    """
+    return (1, 0, 2) if directed else (0,)
+
 
 _NONE = -1  # in a table of weights, this place stands for a pair that the shape leaves free
 _SWAP_2_AND_3 = str.maketrans("23", "32")
@@ -31,6 +98,13 @@ class LinearMap(NamedTuple):
 
 @cache
 def derive(family: Family) -> LinearMap:
+    """The linear map from the sums over shapes to a link's orbit counts.
+
+    An orbit is a table that says whether nodes 2 and 3 complete its graphlet. It has an axis for
+    each of the `PAIRS`, with a place for each kind of link and a last one for none. Writing "none"
+    as 1 − (the kinds) gives the weight of each shape. The sums let nodes coincide, so those cases
+    are subtracted from the table of three nodes, and then from that of two.
+    """
     reverse = reversed_kinds(family.directed)
     tables = [_tables(family, backward) for backward in (False, True)]
     matrix = np.array([[_weights(each, t, reverse) for each in tables] for t in sorted(reverse)])
