@@ -13,14 +13,14 @@ from .distances.generators import generate as generate
 from .distances.groups import compare_groups as compare_groups
 from .distances.matrices import distance as distance
 from .distances.matrices import distance_matrix as distance_matrix
+from .graphlets.counts import edge_graphlet_degrees as edge_graphlet_degrees
+from .graphlets.counts import expected_graphlet_degrees as expected_graphlet_degrees
 from .graphlets.counts import graphlet_correlations as graphlet_correlations
 from .graphlets.counts import graphlet_counts as graphlet_counts
 from .graphlets.counts import graphlet_degrees as graphlet_degrees
-from .graphlets.edges import edge_graphlet_degrees as edge_graphlet_degrees
-from .graphlets.expected import expected_graphlet_degrees as expected_graphlet_degrees
+from .graphlets.counts import motif_counts as motif_counts
 from .graphlets.instances import find_motif as find_motif
 from .graphlets.motif_tests import motifs as motifs
-from .graphlets.motif_totals import motif_counts as motif_counts
 from .graphlets.similarity import dgdvs as dgdvs
 from .io import read_flows as read_flows
 from .io import read_graph as read_graph

@@ -9,7 +9,13 @@ from nxtrade.errors import InputError, UnknownNameError
 
 
 def check_count(value: Any, name: str, least: int = 0, most: int | None = None) -> int:
-    """`value` as an int, if it is a whole number in the range.
+    """Raise an `InputError` unless `value` is a whole number in the range.
+
+    Returns:
+        `value` as an int.
+
+    See Also:
+        `check_number`, `check_choice`
 
     Examples:
         >>> check_count(2.5, "samples")
@@ -32,7 +38,13 @@ def check_number(
     most: float | None = None,
     below: float | None = None,
 ) -> float:
-    """`value` as a float, if it is finite and within the given bounds.
+    """Raise an `InputError` unless `value` is finite and within the given bounds.
+
+    Returns:
+        `value` as a float.
+
+    See Also:
+        `check_count`, `check_choice`
 
     Examples:
         >>> check_number(90, "share", above=0, most=1)
@@ -54,6 +66,13 @@ def check_number(
 
 
 def check_choice(value: Any, name: str, choices: Collection[Any]) -> None:
-    """Refuse a `value` that is none of the `choices`, and name the nearest."""
+    """Refuse a `value` that is none of the `choices`, and name the nearest.
+
+    Returns:
+        None, if `value` is one of the choices.
+
+    See Also:
+        `check_count`, `check_number`
+    """
     if not any(value == choice for choice in choices):
         raise UnknownNameError.among(choices, value, name)

@@ -1,8 +1,15 @@
 """The families of graphlets with their orbits, and the ids and names of motifs."""
 
-from nxtrade.catalogue.families import FAMILIES, Family, graphlets, n_orbits, rooted
-from nxtrade.catalogue.motif_ids import motif_id
-from nxtrade.catalogue.names import motif_name, named_motifs
+from nxtrade.catalogue.families import (
+    FAMILIES,
+    Family,
+    graphlets,
+    motif_id,
+    motif_name,
+    n_orbits,
+    named_motifs,
+    rooted,
+)
 from nxtrade.catalogue.published import (
     BROKER,
     CORE,
@@ -15,8 +22,9 @@ from nxtrade.catalogue.published import (
     PERIPHERY,
     UNDIRECTED,
     Graphlet,
+    automorphisms,
+    symmetries,
 )
-from nxtrade.catalogue.symmetry import automorphisms, symmetries
 
 __all__ = [
     "BROKER",

@@ -1,12 +1,22 @@
-"""A family says which graphlets and orbits a table of counts is about."""
+"""The families of graphlets that a table of counts can be about, and the ids and names of motifs.
 
+The ids are those of mfinder: Milo and others, Science 298, 824 (2002).
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import permutations, product
 
-from nxtrade.catalogue.motif_ids import connected_digraphs, motif_id
-from nxtrade.catalogue.published import DIRECTED, EDGE_ORBITS, FIVE_NODES, UNDIRECTED, Graphlet
-from nxtrade.catalogue.symmetry import automorphisms
+from nxtrade.catalogue.published import (
+    DIRECTED,
+    EDGE_ORBITS,
+    FIVE_NODES,
+    LETTERS,
+    UNDIRECTED,
+    Graphlet,
+    automorphisms,
+)
 from nxtrade.errors import GraphKindError, InputError
 
 # By (directed, mutual, edges)
@@ -160,9 +170,9 @@ def _with_mutual_pairs(size: int) -> tuple[Graphlet, ...]:
     found = list(_with_mutual_pairs(size - 1)) if size > 2 else []
     for arcs in connected_digraphs(size):
         orders = automorphisms(Graphlet(0, arcs, (0,) * size))
-        leaders = [min(order[node] for order in orders) for node in range(size)]
+        representatives = [min(order[node] for order in orders) for node in range(size)]
         first = max(found[-1].orbits) + 1 if found else 0
-        found.append(Graphlet(len(found), arcs, _numbered(leaders, first)))
+        found.append(Graphlet(len(found), arcs, _numbered(representatives, first)))
     return tuple(found)
 
 
@@ -172,15 +182,130 @@ def _arc_orbits() -> list[tuple[int, ...]]:
     found: list[tuple[int, ...]] = []
     for graphlet in DIRECTED:
         orders = automorphisms(graphlet)
-        leaders = [
+        representatives = [
             min(graphlet.arcs.index((order[tail], order[head])) for order in orders)
             for tail, head in graphlet.arcs
         ]
-        found.append(_numbered(leaders, max(found[-1]) + 1 if found else 0))
+        found.append(_numbered(representatives, max(found[-1]) + 1 if found else 0))
     return found
 
 
-def _numbered(leaders: list[int], first: int) -> tuple[int, ...]:
-    """Consecutive numbers from `first`, one for each distinct leader."""
-    distinct = sorted(set(leaders))
-    return tuple(first + distinct.index(leader) for leader in leaders)
+def _numbered(representatives: list[int], first: int) -> tuple[int, ...]:
+    """Consecutive numbers from `first`, one for each distinct representative."""
+    distinct = sorted(set(representatives))
+    return tuple(first + distinct.index(representative) for representative in representatives)
+
+
+Arcs = tuple[tuple[int, int], ...]
+
+
+def motif_id(arcs: Iterable[tuple[int, int]], directed: bool = True) -> int:
+    """The id of a connected graph on the nodes 0, 1, ...
+
+    It is the least, over all orders of the nodes, of Σ 2^(i · size + j) over the arcs i → j. An
+    undirected edge is two arcs.
+
+    Examples:
+        >>> motif_id([(0, 1), (1, 2), (0, 2)])  # the feed-forward loop
+        38
+    """
+    pairs = set(arcs)
+    if not directed:
+        pairs |= {(head, tail) for tail, head in pairs}
+    return min(_codes(tuple(pairs), max(map(max, pairs)) + 1))
+
+
+def connected_digraphs(size: int) -> Iterator[Arcs]:
+    """One of each class by rising id, with its nodes in the order that gives the id."""
+    pairs = list(permutations(range(size), 2))[::-1]  # the highest bit first
+    bits = [(0, 1 << tail * size + head) for tail, head in pairs]
+    seen: set[int] = set()
+    for chosen in product(*bits):
+        if sum(chosen) not in seen:
+            arcs = tuple(sorted(pair for pair, bit in zip(pairs, chosen, strict=True) if bit))
+            seen.update(_codes(arcs, size))
+            if _is_connected(arcs, size):
+                yield arcs
+
+
+def _codes(arcs: Arcs, size: int) -> Iterator[int]:
+    for order in permutations(range(size)):
+        yield sum(1 << order[tail] * size + order[head] for tail, head in arcs)
+
+
+def _is_connected(arcs: Arcs, size: int) -> bool:
+    reached = {0}
+    for _ in range(size):
+        reached |= {node for arc in arcs if reached.intersection(arc) for node in arc}
+    return len(reached) == size
+
+
+# By size and id: ids of different sizes can be equal.
+_DIRECTED_NAMES = {
+    (2, 2): "one-way link",
+    (2, 6): "mutual pair",
+    (3, 6): "fan-out",
+    (3, 12): "chain",
+    (3, 14): "mutual pair with an output",
+    (3, 36): "fan-in",
+    (3, 38): "feed-forward loop",
+    (3, 46): "regulating mutual pair",
+    (3, 74): "mutual pair with an input",
+    (3, 78): "mutual chain",
+    (3, 98): "cycle",
+    (3, 102): "cycle with a mutual pair",
+    (3, 108): "regulated mutual pair",
+    (3, 110): "semi-clique",
+    (3, 238): "clique",
+    (4, 14): "four-node fan-out",
+    (4, 204): "bi-fan",
+    (4, 328): "four-node chain",
+    (4, 904): "bi-parallel",
+    (4, 2184): "four-node fan-in",
+    (4, 4740): "four-node cycle",
+    (4, 31710): "four-node mutual clique",
+}
+_UNDIRECTED_NAMES = {
+    (2, 6): "link",
+    (3, 78): "path",
+    (3, 238): "triangle",
+    (4, 4382): "star",
+    (4, 4698): "four-node path",
+    (4, 4958): "paw",
+    (4, 13260): "square",
+    (4, 13278): "diamond",
+    (4, 31710): "four-node clique",
+}
+
+
+@cache
+def motif_name(graphlet: Graphlet, directed: bool = True) -> str:
+    """The usual name or, where there is none, the links among the nodes a, b, c, ...
+
+    Examples:
+        >>> from nxtrade.catalogue import Family
+        >>> motifs = Family(mutual=True).motifs
+        >>> motif_name(motifs[204]), motif_name(motifs[30])
+        ('bi-fan', 'a<->b a->c a->d')
+    """
+    key = graphlet.size, motif_id(graphlet.arcs, directed)
+    if name := (_DIRECTED_NAMES if directed else _UNDIRECTED_NAMES).get(key):
+        return name
+    links = []
+    for tail, head in graphlet.arcs:
+        if (head, tail) not in graphlet.arcs:
+            links.append(f"{LETTERS[tail]}{'->' if directed else '-'}{LETTERS[head]}")
+        elif tail < head:
+            links.append(f"{LETTERS[tail]}<->{LETTERS[head]}")
+    return " ".join(links)
+
+
+@cache
+def named_motifs(directed: bool = True) -> dict[str, Graphlet]:
+    """Every motif by its `motif_name`, in order of size and id."""
+    return {
+        motif_name(graphlet, directed): graphlet
+        for family in FAMILIES
+        if family.directed == directed and family.mutual == directed and not family.edges
+        for graphlet in family.motifs.values()
+    }

@@ -1,10 +1,12 @@
-"""The graphlets and orbits whose numbering is published.
+"""The graphlets and orbits whose numbering is published, and their symmetries.
 
 Directed: Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
 Undirected: Pržulj, Bioinformatics 23, e177 (2007).
 Edges: ORCA, by Hočevar and Demšar.
 """
 
+from functools import cache
+from itertools import permutations
 from typing import NamedTuple
 
 LETTERS = "abcde"  # for the nodes 0, 1, ...
@@ -137,3 +139,21 @@ EXPORT_PERIPHERY = (56, 64, 72, 80)
 BROKER = EXPORT_BROKER + IMPORT_BROKER
 PERIPHERY = IMPORT_PERIPHERY + EXPORT_PERIPHERY
 CORE = tuple(orbit for orbit in range(49, 81) if orbit not in BROKER + PERIPHERY)
+
+
+@cache
+def automorphisms(graphlet: Graphlet, directed: bool = True) -> tuple[tuple[int, ...], ...]:
+    """The renumberings of the nodes that leave the graphlet as it is."""
+    arcs = set(graphlet.arcs)
+    if not directed:
+        arcs |= {(head, tail) for tail, head in arcs}
+    return tuple(
+        order
+        for order in permutations(range(graphlet.size))
+        if all((order[tail], order[head]) in arcs for tail, head in arcs)
+    )
+
+
+def symmetries(graphlet: Graphlet, directed: bool = True) -> int:
+    """The number of automorphisms that leave node 0 in place."""
+    return sum(order[0] == 0 for order in automorphisms(graphlet, directed))

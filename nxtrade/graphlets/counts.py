@@ -1,13 +1,15 @@
-"""What role does each node play? Graphlet and orbit counts."""
+"""What role does each node or link play? Counts of orbits, graphlets and motifs."""
 
 from typing import Any
 
 import pandas as pd
 
 from nxtrade.catalogue import Family
-from nxtrade.kit import count_orbits, count_totals, orbit_correlations
+from nxtrade.errors import InputError
+from nxtrade.kit import count_motifs, count_orbits, count_totals, expect_orbits, orbit_correlations
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
+from nxtrade.nulls.ensemble import Ensemble
 
 
 def graphlet_degrees(
@@ -22,7 +24,8 @@ def graphlet_degrees(
 ) -> pd.DataFrame:
     """How often each node is at each orbit: 129 for a directed graph, 15 for an undirected one.
 
-    Graphlets are induced, and by default a mutual pair counts once in each direction.
+    A graphlet is a small connected induced subgraph, and an orbit is a class of its nodes that its
+    symmetries map to one another. By default, a mutual pair counts once in each direction.
 
     Args:
         G: The graph.
@@ -32,7 +35,16 @@ def graphlet_degrees(
         mutual: Keep mutual pairs apart, as motifs do: 730 directed orbits, or 33 at size 3.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
-        **options: The counter's own.
+        **options: The options of the counter.
+
+    Returns:
+        A table of whole numbers, with a row for each node and a column for each orbit. A row is the
+        node's graphlet degree vector.
+
+    See Also:
+        `graphlet_counts`: the totals of the whole graph.
+        `edge_graphlet_degrees`: the same for links.
+        `expected_graphlet_degrees`: what a null model expects.
 
     Examples:
         >>> import networkx as nx
@@ -63,12 +75,24 @@ def graphlet_counts(
     n_jobs: int | None = None,
     **options: Any,
 ) -> pd.Series:
-    """How often each graphlet occurs. The arguments are those of `graphlet_degrees`.
+    """How often each graphlet occurs as an induced subgraph.
+
+    The arguments are those of `graphlet_degrees`.
+
+    Returns:
+        The counts, indexed by the graphlet's number. Graphlet 0 is a single link.
+
+    See Also:
+        `graphlet_degrees`: the counts at each node.
+        `motif_counts`: the subgraphs of one size, with mutual pairs kept apart.
 
     Examples:
         >>> import networkx as nx
         >>> graphlet_counts(nx.complete_graph(4), size=3).tolist()
         [6, 0, 4]
+
+    References:
+        Pržulj, Corneil and Jurisica, Bioinformatics 20, 3508 (2004).
     """
     network = Network.from_graph(G, weight)
     with thread_limit(n_jobs):
@@ -90,6 +114,15 @@ def graphlet_correlations(
 
     A row of ones is added to the counts, so that an unused orbit has a correlation. The arguments
     are those of `graphlet_degrees`.
+
+    Returns:
+        A symmetric table of orbits by orbits.
+
+    See Also:
+        `distance`: "dgcd13" and "gcd11" compare these matrices between graphs.
+
+    References:
+        Yaveroğlu and others, Sci. Rep. 4, 4547 (2014).
     """
     counts = graphlet_degrees(
         G, size, counter, mutual=mutual, weight=weight, n_jobs=n_jobs, **options
@@ -101,3 +134,129 @@ def orbit_index(family: Family) -> pd.Index:
     """The columns of a table of counts. Their name tells the numberings apart."""
     name = "edge_orbit" if family.edges else "mutual_orbit" if family.mutual else "orbit"
     return pd.RangeIndex(family.n_orbits, name=name)
+
+
+def edge_graphlet_degrees(
+    G: GraphLike,
+    size: int = 4,
+    counter: str | None = None,
+    *,
+    weight: str | None = "weight",
+    n_jobs: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """How often each link is at each edge orbit, indexed by (source, target).
+
+    An undirected graph has ORCA's 12 orbits, and each link is listed once, from its earlier node.
+    A directed edge orbit is a class of arcs of one of the 40 graphlets, and orbit 0 is the arc
+    itself. A mutual pair counts once in each direction, and has a row for each.
+
+    Args:
+        G: The graph.
+        size: The number of nodes in the largest graphlets: 3 or 4.
+        counter: A name in `registry.graphlet_counters`; by default one that has these orbits.
+        weight: The edge attribute whose value 0 means no link, or None to count every edge.
+        n_jobs: The number of cores; by default all.
+        **options: The options of the counter.
+
+    Returns:
+        A table of whole numbers, with a row for each link and a column for each edge orbit.
+
+    See Also:
+        `graphlet_degrees`: the same for nodes.
+
+    Examples:
+        >>> import networkx as nx
+        >>> edge_graphlet_degrees(nx.Graph(["ab", "bc", "ca", "cd"]), size=3).loc["c", "d"].tolist()
+        [2, 0]
+    """
+    network = Network.from_graph(G, weight)
+    with thread_limit(n_jobs):
+        counts = count_orbits(network, size, counter, edges=True, **options)
+    sources, targets = network.arcs()
+    once = slice(None) if network.directed else sources < targets
+    links = pd.MultiIndex(
+        levels=[network.index] * 2, codes=[sources[once], targets[once]], names=["source", "target"]
+    )
+    columns = orbit_index(Family(network.directed, size, edges=True))
+    return pd.DataFrame(counts, links, columns, copy=False)
+
+
+def expected_graphlet_degrees(
+    ensemble: Ensemble, size: int = 4, *, mutual: bool = False, n_jobs: int | None = None
+) -> pd.DataFrame:
+    """Each node's exact expected count at each orbit, in the layout of `graphlet_degrees`.
+
+    It is the sum, over all placements of the graphlet, of the product of the probabilities that
+    each pair is linked, or not linked, as in the graphlet.
+
+    Args:
+        ensemble: A fitted model whose pairs are independent, from `fit`. It may have up to 500
+            nodes, or 5,000 with `size=3`.
+        size: The number of nodes in the largest graphlets: 2, 3 or 4.
+        mutual: Keep mutual pairs apart, as motifs do.
+        n_jobs: The number of cores; by default all.
+
+    Returns:
+        A table with a row for each node and a column for each orbit.
+
+    See Also:
+        `graphlet_degrees`: the observed counts.
+
+    Examples:
+        >>> import networkx as nx, nxtrade as nt
+        >>> ensemble = nt.fit(nx.cycle_graph(4, nx.DiGraph))
+        >>> expected_graphlet_degrees(ensemble)[9].round(4).tolist()  # in a cyclic triangle
+        [0.2222, 0.2222, 0.2222, 0.2222]
+    """
+    if not isinstance(ensemble, Ensemble):
+        raise InputError("Expected counts come from a fitted model: pass fit(G), not G.")
+    with thread_limit(n_jobs):
+        counts = expect_orbits(ensemble.expectation(), size, mutual=mutual)
+    columns = orbit_index(Family(ensemble.network.directed, size, mutual))
+    return pd.DataFrame(counts, ensemble.network.index, columns)
+
+
+def motif_counts(
+    G: GraphLike,
+    size: int = 3,
+    counter: str | None = None,
+    *,
+    weight: str | None = "weight",
+    n_jobs: int | None = None,
+    **options: Any,
+) -> pd.Series:
+    """How many sets of `size` nodes induce each connected graph, by mfinder's id.
+
+    A mutual pair is a kind of link of its own, so a directed graph has 13 classes of three nodes
+    and 199 of four. An undirected one has 2, 6 and, of five nodes, 21.
+
+    Args:
+        G: The graph.
+        size: The number of nodes in a motif: 3 or 4, or 5 without direction.
+        counter: A name in `registry.graphlet_counters`; by default one that has these motifs.
+        weight: The edge attribute whose value 0 means no link, or None to count every edge.
+        n_jobs: The number of cores; by default all.
+        **options: The options of the counter.
+
+    Returns:
+        The counts, indexed by the motif's id.
+
+    See Also:
+        `motifs`: test the counts against a null model.
+        `find_motif`: list the instances of one motif.
+
+    Examples:
+        >>> import networkx as nx
+        >>> counts = motif_counts(nx.DiGraph(["ab", "bc", "ac", "cd"]))
+        >>> counts[counts > 0].to_dict()  # two chains and a feed-forward loop
+        {12: 2, 38: 1}
+
+    References:
+        Milo, Shen-Orr, Itzkovitz, Kashtan, Chklovskii and Alon, Science 298, 824 (2002).
+    """
+    network = Network.from_graph(G, weight)
+    with thread_limit(n_jobs):
+        counts = count_motifs(network, size, counter, **options)
+    ids = list(Family(network.directed, size, mutual=True).motifs)
+    return pd.Series(counts, pd.Index(ids, name="motif"), name="count")

@@ -41,6 +41,12 @@ def dgdvs(
     Raises:
         LimitError: For more than 100 million pairs, which is 10,000 nodes by 10,000.
 
+    Returns:
+        A table of similarities, with the nodes of `G` as rows and those of `H` as columns.
+
+    See Also:
+        `graphlet_degrees`: the counts that it compares.
+
     Examples:
         >>> dgdvs(nx.DiGraph(["ab", "ac"]), size=3).round(2)
         node     a     b     c

@@ -18,6 +18,12 @@ def per_node(network: Network, given: Any, what: str, labels: bool = False) -> A
     order of the nodes. With `labels=True` the values name classes, such as regions, in text or
     otherwise, and each node gets the number of its class, from 0 in order of appearance.
 
+    Returns:
+        An array with a value for each node.
+
+    See Also:
+        `per_pair`: the same for pairs of nodes.
+
     Examples:
         >>> per_node(Network.from_arcs([0], [1], ["a", "b"]), {"b": 2, "a": 1}, "fitness")
         array([1., 2.])

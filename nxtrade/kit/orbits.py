@@ -38,11 +38,17 @@ def count_orbits(
     edges: bool = False,
     **options: Any,
 ) -> Array:
-    """The table of nodes by orbits. Within one public call it is counted once; don't change it.
+    """Count each node's orbits.
 
     `size`, `mutual` and `edges` choose the `Family`. With `edges` there is a row for each link, in
     the order of `network.arcs()`; an undirected link is listed from its earlier node only.
-    `options` are the counter's own.
+    `options` are the options of the counter.
+
+    Returns:
+        An int64 table of nodes by orbits. All methods in one call share it, so don't change it.
+
+    See Also:
+        `count_totals`: the totals alone, more quickly.
     """
     family = Family(network.directed, size, mutual, edges)
     return _count(network, family, counter, False, options)
@@ -56,14 +62,28 @@ def count_totals(
     mutual: bool = False,
     **options: Any,
 ) -> Array:
-    """How often each graphlet of up to `size` nodes occurs. It is quicker than `count_orbits`."""
+    """How often each graphlet of up to `size` nodes occurs. It is quicker than `count_orbits`.
+
+    Returns:
+        An array with a count for each graphlet, by its number.
+
+    See Also:
+        `count_motifs`: the graphlets of one size, with mutual pairs apart.
+    """
     return _count(network, Family(network.directed, size, mutual), counter, True, options)
 
 
 def count_motifs(
     network: Network, size: int = 3, counter: str | None = None, **options: Any
 ) -> Array:
-    """How often each motif of exactly `size` nodes occurs, by rising id."""
+    """How often each motif of exactly `size` nodes occurs, by rising id.
+
+    Returns:
+        An array with a count for each motif.
+
+    See Also:
+        `expect_motifs`: what a model expects.
+    """
     motifs = Family(network.directed, size, mutual=True).motifs.values()
     totals = count_totals(network, size, counter, mutual=True, **options)
     return totals[[each.number for each in motifs]]
@@ -74,6 +94,12 @@ def count_graphlets(orbits: Array, directed: bool = True, *, family: Family | No
 
     The table holds the orbits of `family`. Without one, they are the 129 or the 15, or the first
     of these, which give the smaller graphlets.
+
+    Returns:
+        An array with a count for each graphlet, by its number.
+
+    See Also:
+        `count_totals`: the same, straight from a network.
     """
     family = family or Family(directed)
     if orbits.shape[1] > family.n_orbits:
@@ -145,6 +171,12 @@ def orbit_correlations(orbits: Array) -> Array:
 
     A row of ones is added, so that an unused orbit has a correlation. A column that is still
     constant has correlation 0 with every other one.
+
+    Returns:
+        A symmetric array of orbits by orbits.
+
+    See Also:
+        `count_orbits`: the table of counts.
     """
     ranks = np.empty((orbits.shape[1], len(orbits) + 1))
     step = max(_RANKED_AT_ONCE // ranks.shape[1], 1)
@@ -182,7 +214,17 @@ _SAMPLE = "Sample instead: count in ensemble.sample(), or pass samples=1000 to c
 
 
 def expect_orbits(pairs: Expectation, size: int = 4, *, mutual: bool = False) -> Array:
-    """The table of nodes by orbits."""
+    """The exact expected orbit counts under a model whose pairs are independent.
+
+    A placement of a graphlet uses each pair once. So its probability is a product: of the
+    probability of the link for each linked pair, and of no link for each other pair.
+
+    Returns:
+        A table of nodes by orbits.
+
+    See Also:
+        `count_orbits`: the observed counts.
+    """
     family, n = Family(pairs.directed, size, mutual), len(pairs.classes)
     if size not in MOST_NODES:
         raise LimitError(f"Exact expected counts stop at graphlets of four nodes. {_SAMPLE}")
@@ -212,7 +254,14 @@ def expect_orbits(pairs: Expectation, size: int = 4, *, mutual: bool = False) ->
 
 
 def expect_motifs(pairs: Expectation, size: int = 3) -> Array:
-    """The expected values of `count_motifs`."""
+    """The expected values of `count_motifs`.
+
+    Returns:
+        An array with the expected count of each motif, by rising id.
+
+    See Also:
+        `expect_orbits`: the expected counts at each node.
+    """
     family = Family(pairs.directed, size, mutual=True)
     if size != 3:
         totals = count_graphlets(expect_orbits(pairs, size, mutual=True), family=family)

@@ -32,6 +32,12 @@ def per_pair(network: Network, given: Any, name: Hashable = "covariate") -> dict
     nodes with coordinates, "distance" for coordinates in node attributes, or a mapping from names
     to any of these. In an undirected network, a pair given both ways takes the mean.
 
+    Returns:
+        An n × n array for each variable, under its name. NaN stands for a missing value.
+
+    See Also:
+        `per_node`: the same for nodes.
+
     Examples:
         >>> per_pair(Network.from_arcs([0], [1], ["a", "b"]), {"tariff": {("a", "b"): 0.2}})
         {'tariff': array([[nan, 0.2],

@@ -56,6 +56,12 @@ def in_one_piece(task: Callable[[], T]) -> T:
     """The result of a long call that cannot be cut into chunks, such as one to LAPACK.
 
     It runs on a thread of its own, so that Ctrl-C ends the wait for it.
+
+    Returns:
+        What `task()` returns.
+
+    See Also:
+        `in_chunks`: for work that can be split.
     """
     pool = ThreadPoolExecutor(1)
     try:
@@ -72,6 +78,13 @@ def in_chunks(
     `work` estimates each item's cost in inner-loop steps. The ranges run on several threads, so
     `task` should spend its time in a `jit` kernel or in numpy. They are the same for any number
     of threads, so sums over them round alike. With a `description`, long work shows progress.
+
+    Returns:
+        The result of each range, in order.
+
+    See Also:
+        `jit`: compile the kernel.
+        `in_one_piece`: for work that cannot be split.
     """
     total = int(work.sum())
     n_chunks = max(total // _LONGEST_CHUNK, min(total // _WORTH_A_THREAD, _MOST_SHORT_CHUNKS))

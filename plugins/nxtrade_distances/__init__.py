@@ -10,7 +10,7 @@ _AGREEMENT = "One minus the agreement of the orbits' distributions"
 @hookimpl
 def nxtrade_distances() -> list[Entry]:
     return [
-        _directed("blend", "blend:Blend", "profile and dgcd13 together"),
+        _directed("blend", "profile:Blend", "profile and dgcd13 together"),
         _directed(
             "profile",
             "profile:profile",
@@ -18,43 +18,41 @@ def nxtrade_distances() -> list[Entry]:
         ),
         _directed(
             "dgcd13",
-            "correlations:dgcd13",
+            "vectors:dgcd13",
             "Correlations between the 13 orbits of two and three nodes",
         ),
-        _directed("dgcd129", "correlations:dgcd129", "Correlations between all 129 orbits"),
-        _directed("drgf", "frequencies:drgf", "Relative frequencies of the graphlets"),
+        _directed("dgcd129", "vectors:dgcd129", "Correlations between all 129 orbits"),
+        _directed("drgf", "vectors:drgf", "Relative frequencies of the graphlets"),
         _directed("dgdda", "distributions:dgdda", _AGREEMENT),
         _directed("in_degree", "distributions:in_degree", "Distribution of in-degrees"),
         _directed("out_degree", "distributions:out_degree", "Distribution of out-degrees"),
         _directed(
             "directed_spectral",
-            "spectra:directed_spectral",
+            "vectors:directed_spectral",
             "Singular values of the forward and backward random walks",
         ),
-        _entry("netemd", "netemd:NetEmd", "Shapes of the orbits' distributions"),
+        _entry("netemd", "distributions:NetEmd", "Shapes of the orbits' distributions"),
         _entry(
             "portrait",
             "portrait:PortraitDivergence",
             "How many nodes lie how many steps away",
         ),
         _undirected(
-            "gcd4", "correlations:gcd4", "Correlations between the 4 orbits of two and three nodes"
+            "gcd4", "vectors:gcd4", "Correlations between the 4 orbits of two and three nodes"
         ),
+        _undirected("gcd11", "vectors:gcd11", "Correlations between the 11 non-redundant orbits"),
         _undirected(
-            "gcd11", "correlations:gcd11", "Correlations between the 11 non-redundant orbits"
-        ),
-        _undirected(
-            "gcd15", "correlations:gcd15", "Correlations between the 15 orbits of up to four nodes"
+            "gcd15", "vectors:gcd15", "Correlations between the 15 orbits of up to four nodes"
         ),
         _undirected(
             "gcd73",
-            "correlations:gcd73",
+            "vectors:gcd73",
             "Correlations between the 73 orbits of up to five nodes",
         ),
-        _undirected("rgf", "frequencies:rgf", "Relative frequencies of the graphlets"),
+        _undirected("rgf", "vectors:rgf", "Relative frequencies of the graphlets"),
         _undirected("gdda", "distributions:gdda", _AGREEMENT),
         _undirected("degree", "distributions:degree", "Distribution of degrees"),
-        _undirected("spectral", "spectra:spectral", "Eigenvalues of the normalised Laplacian"),
+        _undirected("spectral", "vectors:spectral", "Eigenvalues of the normalised Laplacian"),
         _entry(
             "jaccard",
             "overlap:Jaccard",

@@ -6,7 +6,7 @@ from operator import attrgetter
 from nxtrade import catalogue
 from nxtrade.kit import Entry, hookimpl
 
-_SIDES = {"in": "in", "out": "out", "tot": "total"}
+_DIRECTIONS = {"in": "in", "out": "out", "tot": "total"}
 _NEIGHBOURS = {"in": "sources", "out": "targets", "tot": "neighbours"}
 _CLOSINGS = {
     "in": ("between its sources", "in_degree"),
@@ -27,25 +27,25 @@ def _graphlet_numbers(directed: bool) -> list[int]:
 _WHOLE_NETWORK = (
     Entry(
         "assortativity",
-        "nxtrade_statistics.neighbours:assortativity",
+        "nxtrade_statistics.formulas:assortativity",
         summary="Correlation between the degrees at the two ends of a link",
         labels=("assortativity",),
     ),
     Entry(
         "transitivity",
-        "nxtrade_statistics.clustering:transitivity",
+        "nxtrade_statistics.formulas:transitivity",
         summary="Share of all possible links between a node's neighbours, or targets",
         labels=("transitivity",),
     ),
     Entry(
         "rich_club",
-        "nxtrade_statistics.rich_club:RichClub",
+        "nxtrade_statistics.whole_network:RichClub",
         summary="Density among the nodes of a degree above each k",
         labels=(),  # they depend on the network
     ),
     Entry(
         "nestedness",
-        "nxtrade_statistics.nestedness:Nestedness",
+        "nxtrade_statistics.whole_network:Nestedness",
         directed=False,
         summary="NODF of a two-mode graph: how far smaller neighbourhoods lie within larger ones",
         accepts=attrgetter("two_mode"),
@@ -53,21 +53,21 @@ _WHOLE_NETWORK = (
     ),
     Entry(
         "reciprocity",
-        "nxtrade_statistics.reciprocity:reciprocity",
+        "nxtrade_statistics.formulas:reciprocity",
         directed=True,
         summary="Share of arcs that are returned",
         labels=("reciprocity",),
     ),
     Entry(
         "triads",
-        "nxtrade_statistics.triads:Triads",
+        "nxtrade_statistics.whole_network:Triads",
         directed=True,
         summary="Number of each of the 13 connected triads",
         labels=TRIADS,
     ),
     Entry(
         "graphlets",
-        "nxtrade_statistics.graphlets:Graphlets",
+        "nxtrade_statistics.whole_network:Graphlets",
         summary="Number of each graphlet of up to four nodes",
         labels=_graphlet_numbers,
     ),
@@ -78,7 +78,7 @@ _WHOLE_NETWORK = (
 def nxtrade_statistics() -> list[Entry]:
     mutual = Entry(
         "reciprocated_degree",
-        "nxtrade_statistics.degrees:reciprocated_degree",
+        "nxtrade_statistics.formulas:reciprocated_degree",
         directed=True,
         summary="Number of a node's mutual partners",
         against=("total_degree",),
@@ -93,21 +93,21 @@ def _of_nodes(weighted: bool) -> Iterator[Entry]:
     clustering = "weighted_clustering" if weighted else "clustering"
     share = "Weighted share" if weighted else "Share"
 
-    def entry(module: str, name: str, directed: bool, summary: str, *against: str) -> Entry:
-        target = f"nxtrade_statistics.{module}:{name}"
+    def entry(name: str, directed: bool, summary: str, *against: str) -> Entry:
+        target = f"nxtrade_statistics.formulas:{name}"
         return Entry(name, target, directed, weighted, summary=summary, against=against)
 
-    yield entry("degrees", size, False, f"{amount} of a node's links")
-    yield entry("neighbours", average, False, f"Mean {size} of a node's neighbours", "degree")
+    yield entry(size, False, f"{amount} of a node's links")
+    yield entry(average, False, f"Mean {size} of a node's neighbours", "degree")
     summary = f"{share} of a node's possible links between its neighbours"
-    yield entry("clustering", clustering, False, summary, "degree")
+    yield entry(clustering, False, summary, "degree")
 
-    for side, arcs in ("in", "incoming arcs"), ("out", "outgoing arcs"), ("total", "arcs"):
-        yield entry("degrees", f"{side}_{size}", True, f"{amount} of a node's {arcs}")
+    for direction, arcs in ("in", "incoming arcs"), ("out", "outgoing arcs"), ("total", "arcs"):
+        yield entry(f"{direction}_{size}", True, f"{amount} of a node's {arcs}")
     for own, theirs in ("in", "in"), ("in", "out"), ("out", "in"), ("out", "out"), ("tot", "tot"):
-        summary = f"Mean {_SIDES[theirs]}-{size} of a node's {_NEIGHBOURS[own]}"
+        summary = f"Mean {_DIRECTIONS[theirs]}-{size} of a node's {_NEIGHBOURS[own]}"
         name = f"{average}_{own}_{theirs}"
-        yield entry("neighbours", name, True, summary, f"{_SIDES[own]}_degree")
+        yield entry(name, True, summary, f"{_DIRECTIONS[own]}_degree")
     for kind, (closing, *against) in _CLOSINGS.items():
         summary = f"{share} of a node's possible arcs {closing}"
-        yield entry("clustering", f"{clustering}_{kind}", True, summary, *against)
+        yield entry(f"{clustering}_{kind}", True, summary, *against)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import nxtrade as nt
-from nxtrade_distances.expected_orbits import expected_orbits
+from nxtrade_distances.profile import expected_orbits
 
 
 def profile(G):

@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 
 import nxtrade as nt
 from nxtrade.errors import InputError
-from nxtrade_generators import duplication, geometric
+from nxtrade_generators import models
 
 MODELS = "er", "sfba_sink", "sfba_source", "sf_gd", "geo", "geo_gd"
 N, M = 1000, 5000
@@ -109,7 +109,7 @@ def test_duplication_makes_hubs_and_shared_neighbours(drawn):
 
 def grown(n, keep, rng):
     ends = np.empty(n * n, np.int32)
-    count = duplication._grow(n, keep, duplication.JOIN, ends, rng)
+    count = models._grow(n, keep, models.JOIN, ends, rng)
     return nx.DiGraph(ends[: 2 * count].reshape(-1, 2).tolist())
 
 
@@ -126,7 +126,7 @@ def test_a_full_copy_has_its_parents_arcs_in_their_directions():
 def test_the_expected_number_of_arcs_is_the_mean():
     rng = np.random.default_rng(0)
     sizes = [grown(30, 0.6, rng).number_of_edges() for _ in range(500)]
-    assert stats.ttest_1samp(sizes, duplication._expected_arcs(30, 0.6)).pvalue > 0.01
+    assert stats.ttest_1samp(sizes, models._expected_arcs(30, 0.6)).pvalue > 0.01
 
 
 @pytest.mark.parametrize("model", ["geo", "geo_gd"])
@@ -140,7 +140,7 @@ def test_geometric_models_link_the_closest_pairs(model, m):
 
 
 def test_each_duplicated_point_is_within_reach_of_an_earlier_one():
-    points = geometric.GeometricDuplication().points(200, 600, np.random.default_rng(1))
+    points = models.GeometricDuplication().points(200, 600, np.random.default_rng(1))
     threshold = np.sort(pdist(np.random.default_rng(1).random((200, 3))))[599]
     gaps = [np.linalg.norm(points[:new] - points[new], axis=1).min() for new in range(5, 200)]
     assert threshold < max(gaps) <= 2 * threshold
