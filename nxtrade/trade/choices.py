@@ -11,7 +11,7 @@ import pandas as pd
 from nxtrade._utils.checks import check_choice, check_number
 from nxtrade.io.flows.products import as_list
 from nxtrade.trade.coverage import Coverage
-from nxtrade.trade.merging import check_merge
+from nxtrade.trade.states import check_merge
 from nxtrade.trade.tables import by_year, of_year
 
 MIRRORS = ("importer", "exporter", "mean", "max")

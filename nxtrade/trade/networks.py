@@ -11,16 +11,20 @@ import pandas as pd
 from nxtrade._utils.phrases import count, some
 from nxtrade._utils.shares import smallest_in_share
 from nxtrade.errors import InputError
-from nxtrade.network import Array, Groups, Network
+from nxtrade.network import Network
 from nxtrade.trade import states, tables
-from nxtrade.trade.arcs import Arcs
 from nxtrade.trade.choices import TradeChoices
-from nxtrade.trade.coverage import Coverage
-from nxtrade.trade.merging import merge_note
+from nxtrade.trade.coverage import (
+    Coverage,
+    unknown_note,
+    with_disputes,
+    with_unlisted_pairs,
+    with_unreported_pairs,
+)
+from nxtrade.trade.states import merge_note
+from nxtrade.trade.tables import Arcs
 
 _KEEP_ALL = "--all-countries (reporters_only=False in Python) keeps the others."
-_LEAST_SHARE_OF_ZEROS = 0.05  # of all pairs; fewer may be slips, or small flows that were rounded
-_DISPUTE_FACTOR = 100
 
 
 @dataclass(frozen=True)
@@ -153,10 +157,10 @@ def trade_year(flows: pd.DataFrame, choices: TradeChoices, year: Any = None) -> 
         arcs = arcs.linked()
 
     network = Network.from_arcs(arcs.sources, arcs.targets, arcs.nodes, arcs.values)
-    network = _with_unknown_pairs(network, coverage, choices, notes)
+    network = with_unreported_pairs(network, coverage, choices.mirror, choices.as_reported, notes)
     if not choices.as_reported:
-        network = _without_unlisted_pairs(network, all_rows, names, notes)
-    network = _with_disputes(network, rows, figures, names, notes)
+        network = with_unlisted_pairs(network, all_rows, names, notes)
+    network = with_disputes(network, rows, figures, names, notes)
     if not choices.directed:
         network = network.to_undirected()
     if choices.rescale:
@@ -222,7 +226,7 @@ def _reporters_alone(
             f"download the partners' reports too; or {_KEEP_ALL}"
         )
     silent, pairs = coverage.silent_pairs(wanted)
-    fact = _unknown_note(len(kept), len(countries), silent / pairs)
+    fact = unknown_note(len(kept), len(countries), silent / pairs)
     notes.insert(0, f"{fact} This is the network of the reporters alone; {_KEEP_ALL}")
     return kept
 
@@ -242,99 +246,3 @@ def _largest(arcs: Arcs, choices: TradeChoices, notes: list[str]) -> Arcs:
         )
         arcs = arcs.keeping(large)
     return arcs
-
-
-def _with_unknown_pairs(
-    network: Network, coverage: Coverage, choices: TradeChoices, notes: list[str]
-) -> Network:
-    if (groups := coverage.groups(network.nodes, choices.mirror)) is None:
-        return network
-    sources, targets = network.arcs()
-    groups.open[groups.of[sources], groups.of[targets]] = True  # a flow that names no reporter
-    if not (unknown := network.n_pairs - groups.n_arcs):
-        return network
-    reporting = len(coverage.reporters.intersection(network.nodes))
-    fact = _unknown_note(reporting, network.n_nodes, unknown / network.n_pairs)
-    fate = "They count as not trading" if choices.as_reported else "Models and tests leave them out"
-    notes.insert(0, f"{fact} {fate}.")
-    return network if choices.as_reported else replace(network, groups=groups)
-
-
-def _without_unlisted_pairs(
-    network: Network, rows: pd.DataFrame, names: Mapping[Hashable, Hashable], notes: list[str]
-) -> Network:
-    """Where a table writes 0 for pairs that do not trade, a pair without a row is unknown."""
-    figures = tables.values(rows, None)
-    if figures.all():
-        return network
-    listed = Arcs.of(rows, np.ones(len(rows))).renamed(names)
-    n = len(listed.nodes)
-    zeros = len(listed.values) - len(Arcs.of(rows, figures).renamed(names).values)
-    # `read_flows(products=)` leaves up to four rows of 0 a country, to show who reports.
-    reporting = any(rows[name].notna().any() for name in tables.REPORTS.values() if name in rows)
-    if zeros < max(_LEAST_SHARE_OF_ZEROS * n * (n - 1), 4 * n if reporting else 2):
-        return network
-    listed = listed.among(network.nodes)
-    unlisted = ~np.eye(network.n_nodes, dtype=bool)
-    unlisted[listed.sources, listed.targets] = False
-    if not (absent := int(unlisted.sum())):
-        return network
-    notes.insert(
-        0,
-        f"The table lists {zeros:,} pairs with a flow of 0, so the {count(absent, 'pair')} without "
-        "a row are unknown. Models and tests leave them out; --as-reported (as_reported=True in "
-        "Python) counts them as not trading.",
-    )
-    everyone = np.arange(network.n_nodes)
-    return network.closing(Groups.without_pairs(network.n_nodes, everyone, unlisted))
-
-
-def _with_disputes(
-    network: Network,
-    rows: pd.DataFrame,
-    figures: Array,
-    names: Mapping[Hashable, Hashable],
-    notes: list[str],
-) -> Network:
-    """Mark the links whose two reports, summed over the products, differ a hundredfold."""
-    if not set(tables.REPORTS.values()) <= set(rows):
-        return network
-    reports = [tables.numbers(rows, name) for name in tables.REPORTS.values()]
-    if not all(each.any() for each in reports):
-        return network
-    ends = Arcs.unsummed(rows, figures)
-    pairs = ends.sources * len(ends.nodes) + ends.targets
-    _, first, pair = np.unique(pairs, return_index=True, return_inverse=True)
-    used, *sums = (np.bincount(pair, each) for each in (figures, *reports))
-    low, high = np.sort(sums, axis=0)
-    other = np.where(used**2 > low * high, low, high)  # the report that is further from the weight
-    position = {node: at for at, node in enumerate(network.nodes)}
-    moved = np.array([position.get(names.get(node, node), -1) for node in ends.nodes])
-    sources, targets = moved[ends.sources[first]], moved[ends.targets[first]]
-    at = np.flatnonzero(
-        (low > 0) & (high >= _DISPUTE_FACTOR * low) & (sources >= 0) & (targets >= 0)
-    )
-    if not len(at):
-        return network
-    # After folding or merging, a pair's figure may be only a small part of its link.
-    weights = network.to_matrix(weighted=True)[sources[at], targets[at]]
-    marked = {
-        (network.nodes[sources[each]], network.nodes[targets[each]]): float(other[each])
-        for each in at[(weights > 0) & (weights < 2 * high[at])]
-    }
-    if not marked:
-        return network
-    notes.append(
-        f"The exporter's and the importer's reports of {count(len(marked), 'flow')} differ "
-        f"{_DISPUTE_FACTOR} times or more. Such a link is marked as disputed, and is never "
-        "called surprising."
-    )
-    return replace(network, disputed=marked)
-
-
-def _unknown_note(reporting: int, countries: int, unknown: float) -> str:
-    verb, digits = "reports" if reporting == 1 else "report", 3 if 0 < unknown < 0.001 else 1
-    return (
-        f"{reporting:,} of the {countries:,} countries {verb} trade, and {unknown:.{digits}%} of "
-        "the pairs are unknown, because no report covers them."
-    )

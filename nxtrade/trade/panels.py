@@ -52,6 +52,12 @@ def balanced_panel(
         merge: New names for countries, such as `{"BEL": "BLX", "LUX": "BLX"}`.
         **choices: Keywords of `trade_network`, such as `mirror=` or `product=`.
 
+    Returns:
+        A `Panel`: each year's network among those countries, and what the others account for.
+
+    See Also:
+        `trade_network`, `changes`.
+
     Examples:
         >>> import nxtrade as nt
         >>> balanced_panel(nt.simulated_world().flows)

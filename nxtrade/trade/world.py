@@ -1,4 +1,4 @@
-"""A simulated world to try things on: invented countries that trade by a gravity law."""
+"""A simulated world to try things on: invented countries that trade by a gravity equation."""
 
 from itertools import product
 from typing import NamedTuple
@@ -37,6 +37,12 @@ def simulated_world(seed: Seed = 0) -> World:
 
     The indicators are gdp, population, gdp_per_capita, employment, capital, exports and imports,
     and each country's latitude and longitude.
+
+    Returns:
+        The tables `flows` and `indicators`, as `read_flows` and `read_indicators` give them.
+
+    See Also:
+        `trade_network`, `generate`.
 
     Examples:
         >>> flows, indicators = simulated_world()

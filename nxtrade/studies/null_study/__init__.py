@@ -3,8 +3,8 @@
 from nxtrade.studies.null_study.one_network import Tables, against_degree, of_graph
 from nxtrade.studies.null_study.study import NullStudy, Slices, run
 from nxtrade.studies.null_study.summary import summarise
-from nxtrade.trade.merging import merge_countries
 from nxtrade.trade.panels import Panel, balanced_panel
+from nxtrade.trade.states import merge_countries
 
 __all__ = [
     "NullStudy",
