@@ -31,7 +31,7 @@ def export_share(sums: Sums) -> Array:
 
 @dataclass(frozen=True)
 class RandomTargets:
-    """A `PairLaw`: each node links to each of its open targets with a probability of its own."""
+    """A `PairLaw`: each node links to each possible target with a probability of its own."""
 
     groups: Groups  # split, so that a group's nodes also have one degree
     degrees: Array  # of each group
