@@ -124,6 +124,7 @@ ROWS = [
         "The two directions of 30% of pairs share their luck",
         reciprocity_departs,
         runs=200,
+        may_be_low=True,  # the number of mutual pairs often ties
     ),
     Row(
         "Any summary of clustering departs",
@@ -132,6 +133,7 @@ ROWS = [
         clustering_departs,
         40,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "A summary of weights departs",
@@ -140,5 +142,6 @@ ROWS = [
         weights_of_trade_depart,
         50,
         placebo=True,
+        no_power=True,
     ),
 ]
