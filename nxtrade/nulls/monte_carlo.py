@@ -27,6 +27,8 @@ _ROUNDING = 1e-12  # sums in another order differ by this much, and still tie
 _LARGEST_FITTED_P = 0.02
 _FEWEST_DISTINCT = 100
 _SMALLEST_ESS = 50
+_FEWEST_JUMPS = 10  # fewer pairs of consecutive samples show no autocorrelation
+_SLOW = 4  # steps for each effective sample
 _HASH_BITS = 9
 _BLOCK_VALUES = 100_000
 _MOST_STORED_VALUES = 50_000_000  # 200 MB; beyond, a second pass makes the samples again
@@ -271,7 +273,8 @@ def _effective_size(moments: Moments, runs: Iterable[Moments]) -> Array:
     between = sum(run.count * (run.mean - moments.mean) ** 2 for run in runs)
     drift = ratio(between, variance) / chdtri(max(len(runs) - 1, 1), 0.01)
     time = np.fmax(np.fmax(ratio(4 * variance, jump) - 1, drift), 1)
-    return np.where(variance > 0, np.maximum(moments.count / time, 1).round(), np.nan)
+    known = (variance > 0) & (moments.n_jumps >= _FEWEST_JUMPS)
+    return np.where(known, np.maximum(moments.count / time, 1).round(), np.nan)
 
 
 def _fitted_p(columns: Mapping[str, Array], moments: Moments, where: Array) -> Array:
@@ -314,8 +317,8 @@ def _check_samples(
         if not (varies := (columns["std"][part] > 0) & ~np.isnan(q)).any():
             continue
         # How many consecutive samples are worth one, in the slowest tenth of the values.
-        thinning = max(1, int(np.quantile(count[varies] / ess[varies], 0.9)))
-        if thinning >= 4 and samples.count < thinning * _SMALLEST_ESS:
+        thinning = int(np.quantile(np.fmax(count / ess, 1)[varies], 0.9))
+        if thinning >= _SLOW and samples.count < thinning * _SMALLEST_ESS:
             slow.append(name)
             needed[name] = thinning * _SMALLEST_ESS
         # Without a fitted tail, p has a floor. That matters if a value sits on it, or if nothing

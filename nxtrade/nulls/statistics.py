@@ -186,7 +186,7 @@ def for_graph(
 ) -> FoundStatistic:
     """Make a plain function see the user's graph and its samples alike.
 
-    A trial run shows whether it reads weights, which its entry then declares. It must not depend
+    Trial runs show whether it depends on weights, which its entry then declares. It must not depend
     on anything that samples lack. `network` is `G`, converted with `weight`.
     """
     if not isinstance(found.method, PlainStatistic):
@@ -196,7 +196,10 @@ def for_graph(
     if weight not in (None, "weight") and "weight" in attributes:
         names.discard("weight")  # the graph has other numbers under that name
     if isinstance(G, nx.Graph):
-        loops, graph_data = list(nx.selfloop_edges(G, data=weight or False)), deepcopy(G.graph)
+        loops, graph_data = (
+            list(nx.selfloop_edges(G, data=weight or False, default=1)),
+            deepcopy(G.graph),
+        )
     method = replace(found.method, view=partial(_as_users_graph, graph_data, loops, names))
     found = replace(found, method=method)
 
@@ -204,7 +207,9 @@ def for_graph(
     varied = network.weights is not None and bool(np.any(network.weights != 1))
     read = _first_read(method, network, others | names if varied else others)
     if read in names:
-        found = replace(found, entry=replace(found.entry, weighted=True))
+        # Some functions read a weight only to see that it is not 0.
+        if _depends_on_weights(method, network):
+            found = replace(found, entry=replace(found.entry, weighted=True))
         read = _first_read(method, network, others)
     if read is not None:
         raise InputError(
@@ -238,7 +243,7 @@ def _as_users_graph(
     H.graph = {**graph_data, **H.graph}
     for node, _, *weights in loops:
         H.add_edge(node, node)
-        if weight_names and weights[0] is not None:
+        if weight_names and network.weighted:
             H[node][node]["weight"] = weights[0]
     if weight_names and (weight_names != {"weight"} or not network.weighted):
         for *_, data in H.edges(data=True):
@@ -254,14 +259,25 @@ def _check_same_value(
         own = replace(method, view=partial(_whole_graph, G, weight)).values(network)
     except nx.NetworkXNotImplemented:  # it has a value only on the simple graph
         return
-    seen = method.values(network)
-    values = [[each.get(key, 0) for key in {**own, **seen}] for each in (own, seen)]
-    if not np.allclose(*values, atol=0, equal_nan=True):
+    if not _are_close(own, method.values(network)):
         raise InputError(
             f"The statistic {method.entry.name!r} depends on the graph's parallel edges or its "
             "edges of weight 0, which random graphs do not have. To merge the first and drop the "
             "second, pass nxtrade.Network.from_graph(G).to_graph()."
         )
+
+
+def _depends_on_weights(method: PlainStatistic, network: Network) -> bool:
+    weighted = method.values(network)
+    try:
+        return not _are_close(weighted, method.values(replace(network, weights=None)))
+    except Exception:  # it fails where all weights are 1
+        return True
+
+
+def _are_close(first: Mapping[Hashable, float], second: Mapping[Hashable, float]) -> bool:
+    values = [[each.get(key, 0) for key in {**first, **second}] for each in (first, second)]
+    return np.allclose(values[0], values[1], rtol=1e-9, atol=0, equal_nan=True)
 
 
 def _edge_attributes(G: Any) -> set[Hashable]:
@@ -316,6 +332,7 @@ class _Sentinel:
     def _use(self, *_: Any) -> NoReturn:
         self._report()
 
+    __class__ = property(_use)  # type: ignore[assignment]
     __getattr__ = __bool__ = __float__ = __index__ = __str__ = __hash__ = __iter__ = __len__ = _use
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __getitem__ = _use
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __rpow__ = _use

@@ -34,14 +34,21 @@ def test_a_function_that_reads_weights_sees_them_and_gets_a_model_of_weights():
 
 
 @pytest.mark.parametrize(
-    "function", [weighted_clustering, nx.pagerank, lambda G: G[0][1]["weight"], nx.Graph.size]
+    "function",
+    [
+        weighted_clustering,
+        nx.pagerank,
+        lambda G: G[0][1]["weight"],
+        lambda G: sum(w for *_, w in G.edges(data="weight") if isinstance(w, int | float)),
+    ],
 )
 def test_with_a_binary_model_named_a_function_that_reads_weights_is_a_question(function):
-    if function is nx.Graph.size:
-        assert compare(KARATE, function, "ubcm")["observed"].item() == 78
-        return
     with pytest.raises(InputError, match=r"reads weights.*lognormal.*weight=None"):
         compare(KARATE, function, "ubcm")
+
+
+def test_a_function_whose_value_ignores_the_weights_that_it_reads_gets_the_binary_model():
+    assert compare(KARATE, lambda G: nt.statistic(G, "clustering")).attrs["model"] == "ubcm"
 
 
 def test_weights_can_be_ignored_and_weights_of_one_are_none():
