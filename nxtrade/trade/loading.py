@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -15,6 +16,7 @@ import nxtrade as nt
 from nxtrade._utils.phrases import span
 from nxtrade.errors import InputError
 from nxtrade.io.graphs import read_network
+from nxtrade.io.text.asking import with_tried_offers
 from nxtrade.network import GraphLike, Network
 from nxtrade.trade.reading_options import FOR_ROWS, IN_WORDS, Kind, ReadingOptions
 from nxtrade.trade.tables import years_of
@@ -27,12 +29,14 @@ class Loaded(NamedTuple):
     """A network, its year if it has one, and notes on what was read and left out.
 
     `reading` says in words how the columns were understood, unless a known layout proves it.
+    `left_out` says, for each country that is no node, why it is none.
     """
 
     network: Network
     year: Any
     notes: list[str]
     reading: str | None = None
+    left_out: Mapping[Any, str] = {}
 
 
 class Loader(ReadingOptions):
@@ -119,7 +123,12 @@ class Loader(ReadingOptions):
     def of_flows(self, flows: pd.DataFrame, follow_heirs: bool = False) -> dict[Any, Loaded]:
         """`each_year` of flows that are already read. It logs nothing."""
         return {
-            year: Loaded(Network.from_graph(each.network, self.weight), year, each.notes)
+            year: Loaded(
+                Network.from_graph(each.network, self.weight),
+                year,
+                each.notes,
+                left_out=each.left_out,
+            )
             for year, each in trade_years(flows, self.choices, follow_heirs).items()
         }
 
@@ -161,14 +170,22 @@ class Loader(ReadingOptions):
         if len(paths := files_in(data)) > 1:
             raise InputError(f"This takes one graph file, not {len(paths)}.")
         if paths:
-            network, notes = read_network(paths[0], weight=self.weight, **self.given)
+            network, about = with_tried_offers(partial(self._read_graph, paths[0]), paths)
         else:
             network = Network.from_graph(data, self.weight)
-            notes = list(data.graph.get("notes", [])) if isinstance(data, nx.Graph) else []
+            about = data.graph if isinstance(data, nx.Graph) else {}
             if self.given.get("directed") is False:
                 network = network.to_undirected()
-        self.tell(notes)
-        return Loaded(network, None, notes)
+        self.tell(notes := list(about.get("notes", [])))
+        return Loaded(network, None, notes, None if about.get("layout") else about.get("reading"))
+
+    def _read_graph(self, path: Path, **offer: Any) -> Any:
+        """Read a graph file, or try an offer, which may turn the file into flows or exports."""
+        options = self.changed(**offer)
+        if not offer or (kind := options.kind(path)) == "graph":
+            return read_network(path, weight=self.weight, **options.given)
+        read = nt.read_flows if kind == "flows" else nt.io.read_exports
+        return read(path, **options.some("columns", "decimal", "encoding", "drop"))
 
     def _exports(self, data: Data) -> pd.DataFrame:
         self.refuse_unused("exports", files_in(data))

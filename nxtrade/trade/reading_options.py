@@ -17,7 +17,7 @@ _FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
 FOR_ROWS = "duplicates", "partial", "classification", "drop", "scale"
 _FOR_TABLES = "year", "product", "digits", "as_reported", *FOR_ROWS
 _OPTIONS: dict[Kind, tuple[str, ...]] = {
-    "graph": (*_FOR_ALL, "format", "part", "header", "comments"),
+    "graph": (*_FOR_ALL, "format", "part", "header", "comments", "drop"),
     "flows": (*_FOR_ALL, *_FOR_TABLES, *NAMES),
     "exports": (*_FOR_ALL, *_FOR_TABLES, "threshold"),
 }

@@ -1,5 +1,6 @@
 """Reads graph files. Where two readings would give different graphs, it asks."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, Literal, overload
@@ -10,11 +11,11 @@ import pandas as pd
 from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import count
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.choices import Choices
 from nxtrade.io.graphs.formats import FORMATS, TABLES, check_is_text, read_sheet
-from nxtrade.io.graphs.listing import Listing
-from nxtrade.io.graphs.top import ROLES
+from nxtrade.io.graphs.header import ROLES
+from nxtrade.io.graphs.listing import Choices, Listing
 from nxtrade.io.text import files
+from nxtrade.io.text.asking import with_tried_offers
 from nxtrade.io.text.columns import Columns, check_roles
 from nxtrade.io.text.files import FilePath
 from nxtrade.io.text.numbers import check_mark
@@ -41,13 +42,15 @@ def read_graph(  # type: ignore[misc]
     two_mode: bool | None = None,
     comments: bool | None = None,
     encoding: str | None = None,
+    drop: str | Sequence[str] | None = None,
     as_network: bool = False,
 ) -> nx.Graph | Network:
-    """An edge list, a matrix, or a file in one of the common graph formats, plain or packed.
+    """Read an edge list, a matrix, or a file in a common graph format, plain or packed.
 
     Loops and links of weight 0 are dropped, and their nodes stay. Repeated links merge, and their
-    weights add. `G.graph["notes"]` says what was done. A file that can be read in two ways gives
-    an error that names the keyword for each.
+    weights add. The other columns of an edge list become edge attributes, and so does SIF's
+    relation, as "interaction". Where merged links differ in an attribute, it holds all their
+    values as one text, sorted and separated by bars: "activator|repressor".
 
     Args:
         path: The file. An edge list or a matrix may be any table that `read_table` reads.
@@ -62,12 +65,26 @@ def read_graph(  # type: ignore[misc]
             "konect", "mtx", "pajek", "gml", "graphml", "gexf", "leda" or "dl". By default the
             first bytes or the suffix tell it.
         part: Which of several graphs, relations, years or sheets to read, by name or by number
-            from 1. "all" merges relations or years.
+            from 1. In an edge list it may be a label of any other column, or several labels
+            separated by commas. "all" merges relations, years or labels.
         two_mode: Whether sources and targets, or rows and columns, are two kinds of node. They
             get the attribute "bipartite", 0 and 1.
         comments: False if names may start with # or %. Before a space, these still start a comment.
         encoding: That of the text, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
-        as_network: Give a `Network`, which is much quicker and smaller, and has no notes.
+        drop: Labels to leave out of an edge list or a matrix, each as "LABEL" or "COLUMN=LABEL".
+            A label whose weights are the sum of the others' is left out by default; [] keeps it.
+        as_network: Give a `Network`, which is much quicker and smaller. It has no notes and no
+            edge attributes, and cannot hold negative weights.
+
+    Returns:
+        A `DiGraph` or a `Graph`. `G.graph["reading"]` says in one sentence how the file was
+        understood, and `G.graph["notes"]` adds what was merged and dropped.
+
+    Raises:
+        AmbiguousError: If the file can be read in several ways. It names the keywords for each.
+
+    See Also:
+        `read_flows` reads trade flows, and `Network.from_graph` converts a graph in memory.
 
     Examples:
         >>> path = getfixture("tmp_path") / "votes.txt"
@@ -75,25 +92,39 @@ def read_graph(  # type: ignore[misc]
         >>> list(read_graph(path).edges)
         [('ann', 'bob'), ('bob', 'cy')]
     """
+    drop = [drop] if isinstance(drop, str) else drop
     choices = Choices(
-        directed, weight, columns, header, decimal, format, part, two_mode, comments, encoding
+        directed,
+        weight,
+        columns,
+        header,
+        decimal,
+        format,
+        part,
+        two_mode,
+        comments,
+        encoding,
+        drop,
+        as_network,
     )
-    network, listing = _read(path, choices)
+    network, listing, about = with_tried_offers(
+        lambda **offer: _read(path, replace(choices, **offer)), [path]
+    )
     if as_network:
         return network
     G = network.to_graph()
     listing.add_link_data(G)
-    G.graph["notes"] = listing.notes
+    G.graph.update(about)
     return G
 
 
-def read_network(path: FilePath, **choices: Any) -> tuple[Network, list[str]]:
-    """`read_graph` as a `Network`, with the notes on what was done."""
-    network, listing = _read(path, Choices(**choices))
-    return network, listing.notes
+def read_network(path: FilePath, **choices: Any) -> tuple[Network, dict[str, Any]]:
+    """`read_graph` as a `Network`, with its notes, reading and layout. Offers are not tried."""
+    network, _, about = _read(path, Choices(**choices))
+    return network, about
 
 
-def _read(path: FilePath, choices: Choices) -> tuple[Network, Listing]:
+def _read(path: FilePath, choices: Choices) -> tuple[Network, Listing, dict[str, Any]]:
     if isinstance(path, pd.DataFrame):
         raise InputError("read_graph takes a path. For a DataFrame, use nx.from_pandas_edgelist.")
     check_mark(choices.decimal)
@@ -106,14 +137,16 @@ def _read(path: FilePath, choices: Choices) -> tuple[Network, Listing]:
             data.pop(SIDE, None)
     elif choices.two_mode and not any(SIDE in data for data in listing.node_data or []):
         listing.split_sides()
-    network = listing.to_network(choices.directed)
+    network = listing.to_network(choices)
     nodes = count(network.n_nodes, "node")
     if network.two_mode:
         second = int(network.sides.sum())
         nodes += f" of two kinds ({network.n_nodes - second:,} and {second:,})"
     links = count(network.n_links, "arc" if network.directed else "undirected link")
-    listing.notes.insert(0, f"Read {PurePath(path).name} ({kind}): {nodes} and {links}.")
-    return network, listing
+    reading = listing.reading(network.directed, choices.as_network)
+    notes = [f"Read {PurePath(path).name} ({kind}): {nodes} and {links}.", reading, *listing.notes]
+    layout = {"layout": listing.layout} if listing.layout else {}
+    return network, listing, {"notes": notes, "reading": reading} | layout
 
 
 def _list(path: FilePath, choices: Choices) -> tuple[str, Listing]:

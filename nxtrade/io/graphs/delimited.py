@@ -1,164 +1,244 @@
-"""Delimited text as a graph: an edge list or a matrix, or a question where it could be either."""
+"""Splits delimited text into cells: pyarrow does regular files, and the csv module the others."""
 
+import csv
 import re
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice, zip_longest
+from typing import Self
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
-from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.doubts import check_is_no_other_table, check_rows
-from nxtrade.io.graphs.edge_list import Rows, read_rows, to_listing
-from nxtrade.io.graphs.listing import Listing, declared_nodes, is_count
-from nxtrade.io.graphs.lists import read_adjacency_list
-from nxtrade.io.graphs.matrix_frame import is_matrix
-from nxtrade.io.graphs.matrix_table import read_matrix
-from nxtrade.io.graphs.places import find_places
-from nxtrade.io.graphs.top import Top, with_evident_header, with_named_header
+from nxtrade.io.graphs.listing import IGNORE_WEIGHTS
+from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
 from nxtrade.io.text.sources import Sheet
+from nxtrade.network import Array
 
-_COUNTS = re.compile(
-    r"(?i)\b(?:nodes|vertices) ?[:=] *[0-9,]+\W+(?:edges|links|arcs) ?[:=] *([0-9]{1,18})\b(?!,\d)"
-    r"|^\W*[0-9]+ (?:nodes|vertices)\W+(?:and )?([0-9]{1,18}) (?:edges|links|arcs)\W*$"
-)
-_UNDIRECTED = re.compile(r"(?i)[#%]+ *undirected\b")
-
-
-def read_delimited(sheet: Sheet, choices: Choices) -> tuple[str, Listing]:
-    """The kind of table that a sheet is, and what it lists."""
-    top = Top.of(sheet, choices)
-    if choices.format == "matrix":
-        return "matrix", read_matrix(top, choices)
-    named = with_named_header(top, choices)
-    if named is None and not (choices.format or choices.columns):
-        check_is_no_other_table(top)
-        if all(row[0].endswith(":") for row in top.rows.values()):  # 1: 2 3
-            return "adjacency list", read_adjacency_list(sheet, choices)
-        if is_matrix(top, choices):
-            return "matrix", read_matrix(top, choices)
-        if choices.header is None and _starts_with_a_count(top):
-            return "edge list", read_counted(sheet, choices)
-    table = named or with_evident_header(top, choices)
-    places = find_places(table, choices)
-    rows = read_rows(table, places, choices)
-    check_rows(rows, choices, names_ends=named is not None)
-    _check_is_whole(rows)
-    _choose_year(rows, choices)
-    listing = to_listing(rows)
-    if named is None and table.names and not choices.header:
-        listing.notes.insert(0, f"Took {some(filter(None, table.names))} for a header.")
-    if table.names and not choices.columns and places["source"] > places["target"]:
-        source, target = (table.names[places[end]] for end in ("source", "target"))
-        listing.notes.append(f"Links run from {source} to {target}.")
-    if any(map(_UNDIRECTED.match, top.comments.values())):
-        listing.directed = False
-        _keep_one_direction(listing)
-    return "edge list", listing
+_MAX_LINE = 2**23  # characters
+_MAX_COMMENTS = 1000  # that are kept, to be looked at
+_BATCH = 2**20  # cells that are Python strings at one time
+# networkx ends a line with the link's attributes: a b {'weight': 2}
+_DICT = re.compile(r"\{(?:'[^\n{]*(?:\{[^\n{]*){0,20})?\}$")
+_DICT_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,)}]+)")
+# Comments and escaped formulas, each with a byte that is quicker to search for.
+_IRREGULAR = {
+    b"#": rb"[\n \t]#[ \t]|\n *#",
+    b"%": rb"\n *%",
+    b"'": rb"'['\s\"]*[=+\-@]",
+    b"\0": b"",
+}
 
 
-def read_counted(sheet: Sheet, choices: Choices) -> Listing:
-    """An edge list under a line with its numbers of nodes and links, as orbit counters take it."""
-    top = Top.of(sheet, choices)
-    line, counts = next(iter(top.rows.items()))
-    if not all(map(is_count, counts)):
-        raise InputError(f"{sheet.place(line)} does not count nodes and links. Drop --format.")
-    table = replace(top.under(line), names=())
-    rows = read_rows(table, find_places(table, choices), choices)
-    if len(counts) > 1:
-        _check_count(rows, int(counts[-1]), line)
-    listing = to_listing(rows)
-    _add_numbered_nodes(listing, int(counts[0]), first=0 if 0 in listing.nodes else 1)
-    return listing
+@dataclass(frozen=True)
+class TextTable:
+    """A sheet of delimited text, with its first rows.
 
+    Attributes:
+        delimiter: " " stands for any run of spaces and tabs.
+        has_comments: If False, # and % start a comment only before a space.
+        first_line: Where the rows start, below any title and header.
+        head: The cells of the first rows, by line.
+        names: The header, if there is one.
+        comments: Those that have been read so far, by line.
+    """
 
-def read_konect(sheet: Sheet, choices: Choices) -> Listing:
-    """KONECT's files: the kind of network, its size, and then ends, weight and time."""
-    top = Top.of(sheet, choices)
-    kind, size = (top.comments.get(line, "").lstrip("%").lower().split() for line in (1, 2))
-    if not kind or kind[0] not in ("sym", "asym", "bip"):
-        raise InputError(
-            f"{sheet.name} does not start with % sym, % asym or % bip, as KONECT's do."
+    sheet: Sheet
+    delimiter: str
+    has_comments: bool = True
+    first_line: int = 1
+    ends_in_dict: bool = False
+    head: dict[int, list[str]] = field(default_factory=dict)
+    names: tuple[str, ...] = ()
+    comments: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.sheet.name
+
+    @property
+    def width(self) -> int:
+        return len(self.names) or max(map(len, self.head.values()), default=0)
+
+    def title(self, at: int) -> str:
+        """A column's name, or else its number."""
+        return "".join(self.names[at : at + 1]) or f"column {at + 1}"
+
+    def sample(self, at: int) -> list[str]:
+        """The first cells of a column, without the empty ones."""
+        return [row[at] for row in self.head.values() if at < len(row) and row[at]]
+
+    def is_numeric(self, at: int) -> bool:
+        """Whether most of a column is numbers. Reading it will name the line of a bad one."""
+        cells = [text for text in self.sample(at) if text.lower() not in MISSING]
+        return 2 * sum(map(is_number, cells)) > len(cells)
+
+    def from_line(self, line: int) -> Self:
+        """This table without the lines above `line`."""
+        head = {number: row for number, row in self.head.items() if number >= line}
+        return replace(self, head=head, first_line=line)
+
+    def under(self, line: int) -> Self:
+        """This table with the header in `line`."""
+        names = self.head[line]
+        below = self.from_line(line + 1 + "".join(names).count("\n"))
+        rows = below.head.values()
+        one_wider = all(len(row) == len(names) + 1 for row in rows)
+        if rows and one_wider and len(set(below.sample(0))) == len(rows):
+            names = ["", *names]  # R gives the rows' labels no header
+        return replace(below, names=tuple(names))
+
+    def place(self, row: int) -> str:
+        """The file and line of a row, for an error."""
+        return self.sheet.place(next(islice(self.rows(), row, None))[0])
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line number and cells, without comments, empty rows and empty last cells."""
+        comment = re.compile(r" *[#%]" if self.has_comments else r" *[#%](?: |$)")
+        with self.sheet.path.open(encoding="utf-8", errors="replace") as text:
+            numbered = enumerate(iter(partial(text.readline, _MAX_LINE), ""), 1)
+            lines = islice(numbered, self.first_line - 1, None)
+            for number, line in lines:
+                if len(line) == _MAX_LINE or "\0" in line:
+                    raise InputError(f"{self.name} is not lines of text. Save it as CSV.")
+                if not self.sheet.typed and comment.match(line):
+                    if len(self.comments) < _MAX_COMMENTS:
+                        self.comments[number] = line.strip(f" \n{self.delimiter}")
+                    continue
+                try:
+                    cells = self.split(line, (more for _, more in lines))
+                except csv.Error:
+                    raise InputError(
+                        f"{self.sheet.place(number)} has a quote that is not closed."
+                    ) from None
+                if cells:
+                    yield number, cells
+
+    def split(self, line: str, following: Iterable[str] | None = None) -> list[str]:
+        """The cells of a line. A quoted cell may go on in the `following` lines."""
+        if self.ends_in_dict:
+            line = _DICT.sub(lambda found: "".join(_DICT_WEIGHT.findall(found[0])[:1]), line)
+        if self.delimiter == " ":
+            line = line.replace("\t", " ").lstrip(" ")
+        if '"' in line:
+            strict = following is not None and line.count('"') % 2 == 1
+            lines = chain([line], following or ())
+            cells = next(
+                csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=strict)
+            )
+        elif self.delimiter == " ":
+            cells = list(filter(None, line.partition(" # ")[0].split(" ")))
+        else:
+            cells = line.split(self.delimiter)
+        cells = list(map(self.sheet.text if "'" in line or '"' in line else str.strip, cells))
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+    def columns(self, ragged: bool = False) -> list[pa.ChunkedArray]:
+        """All of `rows` as columns of text. A row that is too wide is an error, unless `ragged`."""
+        with suppress(pa.ArrowInvalid):
+            if columns := self._regular_columns():
+                return columns
+        width, rows, n_cells = max(self.width, 2), self.rows(), 0
+        pieces: list[list[pa.Array]] = [[] for _ in range(width)]
+        while batch := dict(islice(rows, _BATCH // width + 1)):
+            if not ragged and (wide := [line for line, row in batch.items() if len(row) > width]):
+                raise InputError(
+                    f"{self.sheet.place(wide[0])} has more cells than the lines above it. Put "
+                    "quotes around a name that holds a space or a comma."
+                )
+            if (n_cells := n_cells + len(batch) * width) > 2**24 + 4 * self._size:
+                raise InputError(f"{self.name} has rows of very unequal length, so it is no table.")
+            cells = zip_longest(*batch.values(), fillvalue="")
+            for piece in pieces:
+                piece.append(pa.array(next(cells, [""] * len(batch)), pa.string()))
+        return [pa.chunked_array(piece, pa.string()) for piece in pieces]
+
+    def numbers(
+        self, cells: pa.ChunkedArray, place: Callable[[int], str], decimal: str | None, signed: bool
+    ) -> Array:
+        """Cells as floats, with NaN where one is missing. `place` names a cell's line."""
+        # A spreadsheet that writes semicolons or decimal commas may mean 1234 by 1.234.
+        likely = None if self.delimiter == ";" else "."
+        with suppress(pa.ArrowInvalid):
+            if (decimal or likely) == ".":
+                numbers = cells.cast(pa.float64()).to_numpy()
+                if np.isfinite(numbers).all() and (signed or numbers.min() >= 0):
+                    return numbers
+        _, first_use, codes = np.unique(encode(cells)[0], return_index=True, return_inverse=True)
+        column = pd.Series(cells.take(first_use).to_pylist(), first_use, object)
+        likely = None if any("," in text for text in column) else likely
+        values = to_numbers(
+            column, place, decimal, likely=likely, signed=signed, cure=IGNORE_WEIGHTS
         )
-    weighted = choices.weight is not None and "unweighted" not in kind
-    if weighted and "dynamic" in kind:
-        raise InputError(
-            f"{sheet.name} lists when links come and go. For all that ever were, add "
-            "--unweighted (weight=None in Python)."
-        )
-    places = {"source": 0, "target": 1}
-    if weighted and top.width > 2:
-        places["weight"] = 2
-    rows = read_rows(top, places, replace(choices, columns=places))
-    sizes = [int(word) for word in size if is_count(word)]
-    if sizes and len(sizes) == len(size):
-        _check_count(rows, sizes[0], 2)
-    listing = to_listing(rows)
-    if weighted and kind[1:] and listing.weights is None:  # a link stands as often as it occurs
-        listing.weights = np.ones(len(listing.sources))
-    listing.directed = kind[0] == "asym"
-    if kind[0] == "bip" and choices.two_mode is not False:
-        listing.split_sides()
-    elif len(sizes) == len(size) > 1:
-        _add_numbered_nodes(listing, sizes[1], first=1)
-    return listing
+        return values.to_numpy()[codes]
+
+    @property
+    def _size(self) -> int:
+        return self.sheet.path.stat().st_size
+
+    def _regular_columns(self) -> list[pa.ChunkedArray] | None:
+        """The columns, unless pyarrow would split the text otherwise than `rows` does."""
+        with self.sheet.path.open("rb") as stream:
+            start = sum(map(len, islice(stream, min(self.head) - 1)))
+            text = stream.read()
+        spaced = self.delimiter == " "
+        delimiter = "\t" if spaced and b"\t" in text else self.delimiter
+        is_quoted = b'"' in text
+        is_padded = any(gap in text for gap in b" \t".replace(delimiter.encode(), b""))
+        if (
+            self.ends_in_dict
+            or (spaced and is_padded)
+            or (is_quoted and text.count(b'"') % 2)
+            or any(byte in text and re.search(marks, text) for byte, marks in _IRREGULAR.items())
+        ):
+            return None
+        # Some programs end every line with a delimiter.
+        n_cells = self.width + bool(re.match(rb".*%b\n" % re.escape(delimiter.encode()), text))
+        needs_trimming = is_padded or is_quoted or not text.isascii()
+        del text
+        names = list(map(str, range(n_cells)))
+        with pa.OSFile(str(self.sheet.path)) as stream:
+            stream.seek(start)
+            columns = arrow_csv.read_csv(
+                stream,
+                arrow_csv.ReadOptions(column_names=names, use_threads=False),
+                arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            ).columns
+        for at, column in enumerate(columns):
+            if is_quoted and pc.any(pc.match_substring_regex(column, '["\n]')).as_py():
+                return None
+            if needs_trimming:
+                columns[at] = column = pc.utf8_trim_whitespace(column)
+            shortest, longest = pc.min_max(pc.binary_length(column)).as_py().values()
+            if longest if at == self.width else not shortest and (spaced or at == 0):
+                return None
+        return columns[: self.width] if self.width > 1 else None
 
 
-def _starts_with_a_count(top: Top) -> bool:
-    """Whether a lone number stands above links among that many numbered nodes."""
-    first, *links = top.rows.values()
-    ends = [end for link in links for end in link[:2]]
-    if len(first) > 1 or not links or not all(map(is_count, first + ends)):
-        return False
-    return all(len(link) > 1 for link in links) and max(map(int, ends)) <= int(first[0])
+def joined(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """The cells of one column after those of the other."""
+    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
 
 
-def _add_numbered_nodes(listing: Listing, n: int, first: int) -> None:
-    """Nodes without links are known only from the count."""
-    numbers = range(first, first + declared_nodes(listing.name, n))
-    if all(isinstance(node, int) and node in numbers for node in listing.nodes):
-        place = np.array(listing.nodes) - first
-        listing.sources, listing.targets = place[listing.sources], place[listing.targets]
-        listing.nodes = list(numbers)
-
-
-def _keep_one_direction(listing: Listing) -> None:
-    """A list that gives every undirected link both ways does not mean twice the weight."""
-    forth, back = listing.sources <= listing.targets, listing.sources >= listing.targets
-    if listing.weights is None or forth.sum() != back.sum():
-        return
-    links = np.column_stack([listing.sources, listing.targets, listing.weights])
-    if np.array_equal(
-        np.unique(links[forth], axis=0), np.unique(links[back][:, [1, 0, 2]], axis=0)
-    ):
-        listing.sources, listing.targets = listing.sources[forth], listing.targets[forth]
-        listing.weights = listing.weights[forth]
-
-
-def _choose_year(rows: Rows, choices: Choices) -> None:
-    """Where a pair comes again in another year, the file is several networks."""
-    if "year" not in rows.others:
-        return
-    codes, years = rows.others["year"]
-    pairs = rows.ends[:, 0].astype(np.int64) * len(rows.labels) + rows.ends[:, 1]
-    order = np.argsort(pairs)
-    comes_again = (np.diff(pairs[order]) == 0) & (np.diff(codes[order]) != 0)
-    if choices.part is not None or comes_again.any():
-        present = np.unique(codes)
-        chosen = choices.parts(rows.top.name, "year", [years[at] for at in present], merge=True)
-        rows.keep(np.isin(codes, present[chosen]))
-
-
-def _check_is_whole(rows: Rows) -> None:
-    for line, text in rows.top.comments.items():
-        if declared := _COUNTS.search(text):
-            _check_count(rows, int(declared[1] or declared[2]), line)
-
-
-def _check_count(rows: Rows, declared: int, line: int) -> None:
-    if len(rows.lines) < declared:
-        raise InputError(
-            f"{rows.top.name} is cut off: it lists {count(len(rows.lines), 'link')}, fewer than "
-            f"the {declared:,} that line {line} declares. Download it again or, if you shortened "
-            "it on purpose, correct that line."
-        )
+def encode(cells: pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    """A code for each cell, and each code's text. Some texts may be in no cell."""
+    # Small whole numbers serve as their own codes, which is three times as quick as hashing.
+    with suppress(pa.ArrowInvalid):
+        if all(map(str.isdecimal, cells[:100].to_pylist())):
+            codes = cells.cast(pa.uint32()).to_numpy()
+            if (highest := codes.max()) < len(cells):
+                texts = pa.array(np.arange(highest + 1)).cast(pa.string())
+                lengths = pc.binary_length(texts).to_numpy().astype(np.int8)[codes.view(np.int32)]
+                if lengths.sum() == pc.sum(pc.binary_length(cells)).as_py():  # 007 is not 7
+                    return codes.view(np.int32), texts
+    encoded = cells.dictionary_encode().chunks
+    return np.concatenate([chunk.indices for chunk in encoded]), encoded[-1].dictionary

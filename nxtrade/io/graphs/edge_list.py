@@ -1,229 +1,298 @@
-"""Edge lists: a link a line, with or without a header, comments and weights."""
+"""Edge lists: a link a line, with or without a header, comments, weights and attributes."""
 
 import re
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nxtrade._utils.phrases import count, some
-from nxtrade.errors import InputError
-from nxtrade.io.graphs.cells import Block
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing
-from nxtrade.io.graphs.spans import WORD, Codes
-from nxtrade.io.graphs.top import Top
-from nxtrade.io.text.columns import DIRECTIONS
-from nxtrade.io.text.labels import one_spelling
-from nxtrade.io.text.numbers import to_numbers, unreadable
+from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.io.graphs.delimited import TextTable, encode, joined
+from nxtrade.io.graphs.listing import ALL, IGNORE_WEIGHTS, Choices, Listing, labels_of
+from nxtrade.io.text.asking import ask
+from nxtrade.io.text.columns import DIRECTIONS, key
+from nxtrade.io.text.numbers import BLANKS, evident_mark, parse, unreadable
+from nxtrade.io.text.totals import find_total
 from nxtrade.network import Array
 from nxtrade.network.arrays import codes_of
 
-_INTEGER = r"(?:0|-?[1-9][0-9]{0,18})"
-_INTEGERS = re.compile(rf"(?:{_INTEGER}\0)*+")
-_WHOLE = re.compile(rf"{_INTEGER}(\.0+)?|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
+
+class Column(NamedTuple):
+    """A dictionary-encoded column: a code for each row, and each code's text."""
+
+    codes: Array
+    texts: pa.Array
+
+    def equals(self, text: str) -> Array:
+        """Which rows hold this text."""
+        return self.codes == self.texts.index(text).as_py()
+
+    def among(self, *words: str) -> Array:
+        """Which rows hold one of these words, in any case."""
+        return np.asarray(pc.is_in(pc.utf8_lower(self.texts), pa.array(words)))[self.codes]
+
+    def labels(self) -> list[str]:
+        """The texts that some row holds."""
+        return self.texts.take(np.flatnonzero(np.bincount(self.codes))).to_pylist()
 
 
 @dataclass
-class Rows:
-    """The columns of an edge list that have a role, as codes for their distinct texts."""
+class EdgeList:
+    """The rows of an edge list. Both ends share their texts."""
 
-    top: Top
-    places: dict[str, int]
-    lines: Array
-    ends: Array
-    labels: list[str]
+    table: TextTable
+    roles: dict[str, int]
+    columns: dict[int, Column]  # by position, without the weights
     weights: Array | None
-    others: dict[str, tuple[Array, list[str]]]
-    comments: dict[int, str]
+    rows: Array  # each one's number among the table's rows
+    notes: list[str]
+
+    @classmethod
+    def read(cls, table: TextTable, roles: dict[str, int], choices: Choices) -> Self:
+        """Read a table, without repeats of its header and rows that name no node."""
+        if not table.head:
+            raise InputError(f"{table.name} lists no links.")
+        cells = dict(enumerate(table.columns(ragged=bool(choices.columns) and not table.names)))
+        codes, texts = encode(joined(cells.pop(roles[end]) for end in ("source", "target")))
+        figures = cells.pop(roles.get("weight", -1), None)
+        sources, targets = (Column(each, texts) for each in codes.reshape(2, -1))
+        columns = {roles["source"]: sources, roles["target"]: targets}
+        columns |= {at: Column(*encode(cells.pop(at))) for at in list(cells)}
+        edges = cls(table, roles, columns, None, np.arange(len(codes) // 2, dtype=np.int32), [])
+        used = ~(sources.equals("") & targets.equals("")) & ~edges._repeats_header()
+        if not used.any():
+            raise InputError(f"{table.name} lists no links.")
+        edges.keep(used)
+        if figures is not None:
+            edges._read_weights(figures if used.all() else figures.filter(used), choices)
+        del figures
+        pa.default_memory_pool().release_unused()
+        return edges
+
+    @property
+    def ends(self) -> tuple[Column, Column]:
+        return self.columns[self.roles["source"]], self.columns[self.roles["target"]]
+
+    @property
+    def attributes(self) -> dict[int, Column]:
+        """The columns that have no role, except for row numbers without a header."""
+        return {
+            at: column
+            for at, column in self.columns.items()
+            if at not in self.roles.values() and (at or self.table.names[:1] != ("",))
+            if len(column.texts) > 1 or column.texts[0].as_py()
+        }
 
     def keep(self, rows: Array) -> None:
-        """Drop the other rows, and the labels that only they have."""
-        codes, used = pd.factorize(self.ends[rows].ravel())
-        self.ends, self.labels = codes.reshape(-1, 2), [self.labels[at] for at in used.tolist()]
-        self.lines = self.lines[rows]
-        self.weights = None if self.weights is None else self.weights[rows]
-        self.others = {role: (codes[rows], texts) for role, (codes, texts) in self.others.items()}
+        """Drop the other rows."""
+        if not rows.all():
+            self.columns = {at: Column(c.codes[rows], c.texts) for at, c in self.columns.items()}
+            self.rows = self.rows[rows]
+            self.weights = None if self.weights is None else self.weights[rows]
 
-    def has(self, role: str, *words: str) -> Array:
-        """Which rows have one of these words in a column, in any case."""
-        codes, texts = self.others[role]
-        return np.array([text.lower() in words for text in texts], bool)[codes]
+    def find_directions_and_sides(self) -> None:
+        """Give a role to Gephi's column of directions, and to the sides that we write."""
+        for at, column in self.attributes.items():
+            name = key(self.table.title(at))
+            if name == "sourceside":
+                self.roles["side"] = at
+            elif name in ("type", "direction") and column.among("", *DIRECTIONS).all():
+                self.roles["direction"] = at
 
-    def names(self, label: str) -> Array:
-        """Which ends of which rows are this label."""
-        return self.ends == (self.labels.index(label) if label in self.labels else -1)
+    def drop(self, labels: list[str]) -> None:
+        """Leave out the rows with a label, given as LABEL or as COLUMN=LABEL."""
+        for label in labels:
+            found = np.zeros(len(self.rows), bool)
+            for at, column in self.columns.items():
+                text = label.removeprefix(f"{self.table.title(at)}=")
+                found |= column.equals(text)
+            if not found.any():
+                known = (text for column in self.columns.values() for text in column.labels()[:999])
+                raise UnknownNameError.among(known, label, f"label in {self.table.name} named")
+            self.notes.append(f"Left out {count(int(found.sum()), 'row')} with {label}.")
+            self.keep(~found)
 
+    def drop_totals(self, choices: Choices) -> None:
+        """Leave out, or ask about, a label of any column that is the sum of the others."""
+        if self.weights is None or not choices.finds_totals:
+            return
+        is_total = np.zeros(len(self.rows), bool)
+        ends = {self.roles["source"], self.roles["target"]}
+        for at in [*sorted(ends), *self.attributes]:
+            codes, texts = self.columns[at]
+            cells = [self.columns[end].codes for end in ends - {at}]
+            if total := find_total(texts, codes, cells, self.weights):
+                title = self.table.title(at)
+                choices.confirm(total, self.table.name, f"{title}={total.label}")
+                self.notes.append(total.note(f"in {title} the label"))
+                is_total |= codes == total.index
+        self.keep(~is_total)
 
-def read_rows(top: Top, places: dict[str, int], choices: Choices) -> Rows:
-    """Read the columns that have a role, without empty rows and repeats of the header."""
-    if not top.rows:
-        raise InputError(f"{top.name} lists no links.")
-    sheet, pair = top.cells.sheet, [places["source"], places["target"]]
-    ends = Codes(sheet)
-    others = {role: Codes(sheet) for role in ("type", "side", "year") if role in places}
-    lines, weights, comments = [], [], dict(top.comments)
-    for block in top.cells.blocks():
-        if not choices.columns or top.names:
-            block.check_width(top.width)
-        ends.add(block.spans(pair))
-        for role, coded in others.items():
-            coded.add(block.spans([places[role]]))
-        if "weight" in places:
-            weights.append(_plain_numbers(block, places["weight"]))
-        lines.append(block.lines.astype(np.int32))
-        comments |= block.comments
-    plain = (choices.decimal or top.cells.likely_mark()) == "."
-    values = _joined(weights) if plain else None
-    codes, labels = ends.whole()
-    more: dict[str, Any] = {role: coded.whole() for role, coded in others.items()}
-    rows = Rows(
-        top, places, np.concatenate(lines), codes.reshape(-1, 2), labels, values, more, comments
-    )
-    used = np.ones(len(rows.lines), bool)
-    if "" in labels:
-        used &= ~rows.names("").all(axis=1)
-    if top.names and top.names[places["source"]] in labels:
-        used &= ~_repeats_header(rows)
-    if "weight" in places and values is None:
-        rows.weights = _written_numbers(rows, used, choices.decimal)
-    if not used.all():
-        rows.keep(used)
-    return rows
+    def choose_part(self, choices: Choices) -> None:
+        """Keep the chosen labels, and ask while a column splits the file into several networks.
 
+        Each answer is a label or "all", and commas separate the answers to several questions.
+        """
+        part, merged = "" if choices.part is None else str(choices.part), set[int]()
+        is_label = any(column.equals(part).any() for column in self.attributes.values())
+        for answer in filter(None, [part] if is_label else part.split(",")):
+            at = self._splitting_column(merged)
+            if answer == ALL:
+                merged.add(-1 if at is None else at)
+                continue
+            holders = [each for each, c in self.attributes.items() if c.equals(answer).any()]
+            if holders and at not in holders:
+                at = holders[0]
+            if at is None:
+                raise InputError(f"No column of {self.table.name} has the part {answer!r}.")
+            labels = self.columns[at].labels()
+            chosen = Choices(part=answer).parts(self.table.name, self.table.title(at), labels)
+            self.notes.append(f"Kept the rows whose {self.table.title(at)} is {labels[chosen[0]]}.")
+            self.keep(self.columns[at].equals(labels[chosen[0]]))
+        if (at := self._splitting_column(merged)) is not None:
+            title, labels = self.table.title(at), self.columns[at].labels()
+            before = f"{part}," if part else ""
+            offers = {f"the {title} {label!r}": label for label in labels[:8] if label}
+            offers["all of them as one network"] = ALL
+            holds = f"{len(labels):,} years" if key(title) == "year" else f"{title} {some(labels)}"
+            raise ask(
+                f"{self.table.name} lists the same pairs for {holds}. Adding them could mix "
+                "periods, directions, units or reporters.",
+                {reading: {"part": before + answer} for reading, answer in offers.items()},
+            )
 
-def to_listing(rows: Rows) -> Listing:
-    """The nodes and links of the rows, with what the columns type and source_side say."""
-    _check_quotes(rows)
-    kinds = {kind.lower() for kind in rows.others.get("type", (None, []))[1]} - {"type", ""}
-    has_directions = bool(kinds) and kinds <= DIRECTIONS
-    ends, texts = rows.ends, rows.labels
-    links: Any = slice(None)
-    if "" in texts:
-        blank = rows.names("")
+    def to_listing(self, choices: Choices) -> Listing:
+        """The nodes, in the order in which they first appear, and the links between them."""
+        table, (sources, targets) = self.table, self.ends
         # Under a column of directions, a row without a target is a node without links.
-        wrong = blank[:, 0] if has_directions else blank.any(axis=1)
-        if wrong.any():
+        is_link = ~targets.equals("")
+        if (wrong := sources.equals("") | ~(is_link | ("direction" in self.roles))).any():
             raise InputError(
-                f"{rows.top.cells.sheet.place(rows.lines[wrong][0])} does not name two nodes. "
+                f"{table.place(self.rows[wrong][0])} does not name two nodes. "
                 "Correct it, or make it a comment with #."
             )
-        links, gone = ~blank[:, 1], texts.index("")
-        ends, texts = ends - (ends > gone), texts[:gone] + texts[gone + 1 :]
-    nodes, notes = labels_of(texts)
-    if nodes is not texts and len(set(nodes)) < len(nodes):  # 2 and 2.0, or two ways to write é
-        codes, nodes = codes_of(nodes)
-        ends = codes.take(ends, mode="clip")
-    listing = Listing(rows.top.name, nodes, ends[links, 0], ends[links, 1], notes=notes)
-    _add_weights(listing, rows, links)
-    if has_directions:
-        is_arc = ~rows.has("type", "undirected", "mutual")
-        listing.set_directions(is_arc[links])
-        listing.directed = listing.directed or bool(is_arc.all())
-    if "side" in rows.others:
-        sides, of_source = np.zeros(len(nodes), int), rows.has("side", "1", "1.0")
-        sides[ends[links, 1]] = ~of_source[links]
-        sides[ends[:, 0]] = of_source
-        listing.set_sides(sides.tolist())
-    return listing
+        ends = np.column_stack([sources.codes, np.where(is_link, targets.codes, sources.codes)])
+        order = pd.unique(ends.ravel())
+        nodes, notes = labels_of(sources.texts.take(order))
+        positions = np.empty(len(sources.texts), np.int32)
+        positions[order] = np.arange(len(order))
+        if notes is not None:  # 2 and 2.0 are one node, and so are two ways to write é
+            positions[order], nodes = codes_of(nodes)
+        if "side" in self.roles:
+            sides = np.zeros(len(nodes), int)
+            of_source = self.columns[self.roles["side"]].among("1", "1.0")
+            sides[positions[ends[:, 1]]] = ~of_source
+            sides[positions[ends[:, 0]]] = of_source
+        del ends
+        self.keep(is_link)
+        listing = Listing(table.name, nodes, *(positions[end.codes] for end in self.ends))
+        listing.weights, listing.notes = self.weights, self.notes + (notes or [])
+        listing.end_names = table.title(self.roles["source"]), table.title(self.roles["target"])
+        if self.weights is not None:
+            listing.weight_name = table.title(self.roles["weight"])
+        self._add_attributes(listing, choices)
+        if "direction" in self.roles:
+            directions = self.columns[self.roles["direction"]]
+            listing.set_directions(~directions.among("undirected", "mutual"))
+            if not len(self.rows):
+                listing.directed = str(directions.texts[0]).lower() == "directed"
+        if "side" in self.roles:
+            listing.set_sides(sides.tolist())
+        return listing
 
+    def _read_weights(self, cells: pa.ChunkedArray, choices: Choices) -> None:
+        """An empty cell weighs 1. A mark such as NA is an error, as it may mean no link."""
 
-def _add_weights(listing: Listing, rows: Rows, links: Any) -> None:
-    names = rows.top.names
-    if rows.weights is None:
-        taken = {at for role, at in rows.places.items() if role != "year"}
-        titles = names or [f"column {at + 1}" for at in range(rows.top.width)]
-        if unused := [name for at, name in enumerate(titles) if name and at not in taken]:
-            listing.notes.append(
-                f"Left out {some(unused)}. For weights, add --columns weight=NAME."
-            )
-    elif not (blanks := np.isnan(rows.weights[links])).all():
-        listing.weights = rows.weights[links]
-        listing.weights[blanks] = 1
-        column = names[rows.places["weight"]] if names else rows.places["weight"] + 1
-        listing.notes.append(f"Took column {column} as the weight.")
-        if blanks.any():
-            listing.notes.append(
-                f"Gave {count(int(blanks.sum()), 'link')} without one the weight 1."
-            )
+        def place(row: int) -> str:
+            return self.table.place(self.rows[row])
 
+        weights = self.table.numbers(cells, place, choices.decimal, signed=not choices.as_network)
+        if (missing := np.isnan(weights)).any():
+            if (marks := np.flatnonzero(missing & np.asarray(pc.not_equal(cells, "")))).size:
+                raise unreadable(place(marks[0]), cells[marks[0]].as_py(), ".", IGNORE_WEIGHTS)
+            if missing.all():
+                return
+            weights = np.where(missing, 1, weights)
+            if blanks := int(np.sum(missing & ~self.ends[1].equals(""))):
+                self.notes.append(f"Gave {count(blanks, 'link')} without a weight the weight 1.")
+        self.weights = weights
 
-def labels_of(texts: list[str]) -> tuple[list[Any], list[str]]:
-    """Integers if all are written as such, even as numpy's 1.0e+00, and otherwise text."""
-    joined = "\0".join(texts)
-    if _INTEGERS.fullmatch(joined + "\0"):
-        return list(map(int, texts)), []
-    if all(_WHOLE.fullmatch(text) and Decimal(text) % 1 == 0 for text in texts):
-        return [int(Decimal(text)) for text in texts], []
-    one_case = joined.isascii() and (joined.islower() or joined.isupper())
-    if one_case and ".\0" not in joined + "\0":  # no two can look alike
-        return texts, []
-    spelled, notes = one_spelling(texts, countries=False)
-    return [spelled[text] for text in texts], notes
+    def _repeats_header(self) -> Array:
+        """Which rows repeat the header, as in files that were joined."""
+        names, (sources, targets) = self.table.names, self.ends
+        same = np.full(len(self.rows), len(names) > 1)
+        for at in self.columns if same.any() else ():
+            same &= self.columns[at].equals(names[at])
+        # In a network of words, "source" and "target" are nodes, and have other links too.
+        for at in (self.roles["source"], self.roles["target"]) if same.any() else ():
+            same &= not np.any((sources.equals(names[at]) | targets.equals(names[at])) & ~same)
+        return same
 
+    def _pairs(self, ordered: bool) -> Array:
+        """A number for each row's pair of nodes."""
+        ends = sources, targets = self.ends[0].codes, self.ends[1].codes
+        if not ordered:
+            sources, targets = np.minimum(*ends), np.maximum(*ends)
+        return pd.factorize(sources.astype(np.int64) * len(self.ends[0].texts) + targets)[0]
 
-def _check_quotes(rows: Rows) -> None:
-    """A name may start with a quote only if the file doubles it, within quotes."""
-    sheet = rows.top.cells.sheet
-    if not sheet.quoted or sheet.typed:
-        return
-    opened = [label for label in rows.labels if label.startswith('"') and label.count('"') == 1]
-    if opened and b'"""' not in sheet.path.read_bytes():
-        line = rows.lines[rows.names(opened[0]).any(axis=1)][0]
-        raise InputError(f"{sheet.place(line)} has a quote that is not closed.")
+    def _splitting_column(self, merged: set[int]) -> int | None:
+        """A column of years in which pairs come again, or one that seems to mark a direction.
 
-
-def _repeats_header(rows: Rows) -> Array:
-    """Files that were joined repeat their header."""
-    header = {role: rows.top.names[at] for role, at in rows.places.items()}
-    same = rows.names(header["source"])[:, 0] & rows.names(header["target"])[:, 1]
-    if "type" in rows.others:
-        same &= rows.has("type", header["type"].lower())
-    # In a network of words, source and target are nodes, and have other links too.
-    elsewhere = (rows.names(header["source"]) | rows.names(header["target"]))[~same]
-    return same & ~elsewhere.any()
-
-
-def _joined(pieces: list[Any]) -> Array | None:
-    """The blocks' numbers, if every block has them. Empties the list, to free its memory."""
-    whole = np.concatenate(pieces) if pieces and all(each is not None for each in pieces) else None
-    pieces.clear()
-    return whole
-
-
-def _plain_numbers(block: Block, column: int) -> Array | None:
-    """A column as programs write it, or None if any cell needs a closer look."""
-    spans = block.spans([column])
-    codes: Any = slice(None)
-    if spans.lengths.max(initial=0) <= WORD:  # short numbers repeat
-        codes, spans = spans.factorize()
-    texts = spans.texts(block.sheet)
-    try:
-        numbers = np.array([text or "nan" for text in texts] if "" in texts else texts, float)
-    except ValueError:
+        Such a marker has two or three values, and it repeats or mirrors most pairs.
+        """
+        for at, column in self.attributes.items():
+            if at in merged:
+                continue
+            if key(self.table.title(at)) == "year":
+                if _n_varying(self._pairs(ordered=True), column.codes):
+                    return at
+            elif np.count_nonzero(np.bincount(column.codes)) in (2, 3):
+                # Without weights, numbers that differ between the two directions are ratings.
+                pairs = self._pairs(ordered=self.weights is None and self.table.is_numeric(at))
+                n_varying, n_rows = _n_varying(pairs, column.codes), np.bincount(pairs)
+                if n_varying > len(n_rows) / 2 and n_varying >= 0.9 * np.sum(n_rows > 1):
+                    return at
         return None
-    fine = np.isfinite(numbers) & (numbers >= 0)
-    if np.sum(~fine) > texts.count("") or "_" in "".join(texts):
-        return None
-    return numbers[codes]
+
+    def _add_attributes(self, listing: Listing, choices: Choices) -> None:
+        columns: dict[str, Column] = {}
+        for at, column in self.attributes.items():
+            name = self.table.title(at)
+            if key(name) == "weight" and choices.weight is None:
+                continue
+            columns[f"{name} ({at + 1})" if name in (*columns, "weight") else name] = column
+        if not (columns and len(self.rows)):
+            return
+        listing.attribute_names = list(columns)
+        pairs = self._pairs(ordered=choices.directed is not False)
+        listing.varying = [name for name, c in columns.items() if _n_varying(pairs, c.codes)]
+        if not choices.as_network:
+            listing.link_data = [{} for _ in self.rows]
+            for name, (codes, texts) in columns.items():
+                values = _typed(texts.to_pylist(), choices.decimal)
+                for data, code in zip(listing.link_data, codes.tolist(), strict=True):
+                    if values[code] is not None:
+                        data[name] = values[code]
 
 
-def _written_numbers(rows: Rows, used: Array, decimal: str | None) -> Array:
-    """The weights as people write them, with an error that names the line of a bad one."""
-    cells, coded = rows.top.cells, Codes(rows.top.cells.sheet)
-    for block in cells.blocks():
-        coded.add(block.spans([rows.places["weight"]]))
-    codes, texts = coded.whole()
-    distinct, first = np.unique(codes[used], return_index=True)
-    column = pd.Series([texts[at] for at in distinct], rows.lines[used][first], object)
-    likely = cells.likely_mark(column)
-    values = to_numbers(
-        column, cells.sheet.place, decimal, likely=likely, signed=False, cure=IGNORE_WEIGHTS
-    )
-    if not (marks := column[values.isna() & (column != "")]).empty:
-        raise unreadable(cells.sheet.place(marks.index[0]), marks.iloc[0], ".", IGNORE_WEIGHTS)
-    numbers = np.full(len(texts), np.nan)
-    numbers[distinct] = values
-    return numbers[codes]
+def _n_varying(pairs: Array, codes: Array) -> int:
+    """The number of pairs whose rows differ in a column."""
+    last = np.empty(pairs.max() + 1, codes.dtype)
+    last[pairs] = codes
+    return len(pd.unique(pairs[last[pairs] != codes]))
+
+
+def _typed(texts: list[str], decimal: str | None) -> list[Any]:
+    """A column's values: numbers if all are, but not codes such as 007. None marks a blank."""
+    given = [text for text in texts if text.lower() not in BLANKS]
+    if given and all(re.fullmatch("0|[-+]?[1-9][0-9]{0,99}", text) for text in given):
+        return list(map({text: int(text) for text in given}.get, texts))
+    mark = decimal or evident_mark(given) or "."
+    numbers = {text: None if re.match("0[0-9]", text) else parse(text, mark) for text in given}
+    if numbers and None not in numbers.values():
+        return list(map(numbers.get, texts))
+    return [text or None for text in texts]

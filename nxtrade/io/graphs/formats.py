@@ -6,9 +6,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs import delimited, gml, lists, markup, matrices, pajek, ucinet
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.listing import Listing
+from nxtrade.io.graphs import gml, lists, markup, matrices, pajek, tables, ucinet
+from nxtrade.io.graphs.listing import Choices, Listing
 from nxtrade.io.text.asking import option
 from nxtrade.io.text.sources import Sheet
 
@@ -33,7 +32,7 @@ FORMATS = {
     "graphml": Format("GraphML", _XML + r"graphml\b", ".graphml .graphmlz", markup.read_graphml),
     "gexf": Format("GEXF", _XML + r"gexf\b", ".gexf", markup.read_gexf),
     "mtx": Format("Matrix Market", r"\s*%+\s*MatrixMarket\b", ".mtx", matrices.read_matrix_market),
-    "konect": Format("KONECT", r"% *(a?sym|bip)([ \t]+\w+)?[ \t]*\n", "", delimited.read_konect),
+    "konect": Format("KONECT", r"% *(a?sym|bip)([ \t]+\w+)?[ \t]*\n", "", tables.read_konect),
     "leda": Format("LEDA", _COMMENTS + r"LEDA\.GRAPH", ".gw .leda .lgr", lists.read_leda),
     "pajek": Format(
         "Pajek",
@@ -45,7 +44,7 @@ FORMATS = {
     "dl": Format("UCINET DL", r"\s*dl\b[\s,:]+(n[rcm]?[ =]+[0-9]|format\b)", ".dl", ucinet.read_dl),
     "sif": Format("SIF", None, ".sif", lists.read_sif),
     "adjlist": Format("adjacency list", _NETWORKX, ".adjlist", lists.read_adjacency_list),
-    "counted": Format("edge list", None, "", delimited.read_counted),
+    "counted": Format("edge list", None, "", tables.read_counted),
 }
 TABLES = "edges", "matrix"
 _NOT_READ = (
@@ -103,8 +102,14 @@ def read_sheet(sheet: Sheet, choices: Choices) -> tuple[str, Listing]:
     """The format's title, and what the file lists."""
     known = FORMATS.get(choices.format) if choices.format else _recognise(sheet, choices)
     if known is None or known.read is None:
-        return delimited.read_delimited(sheet, choices)
-    return known.title, known.read(sheet, choices)
+        return tables.read_delimited(sheet, choices)
+    if choices.dropped or (choices.columns and known.read is not tables.read_counted):
+        raise InputError(
+            f"{sheet.name} is read as {known.title}, which has no columns or labels to choose."
+        )
+    listing = known.read(sheet, choices)
+    listing.layout = known.title
+    return known.title, listing
 
 
 def _recognise(sheet: Sheet, choices: Choices) -> Format | None:

@@ -5,8 +5,7 @@ import re
 from typing import Any
 
 from nxtrade.errors import InputError, LimitError
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.listing import Link, Listing
+from nxtrade.io.graphs.listing import Choices, Link, Listing
 from nxtrade.io.text.sources import Sheet
 
 _TOKEN = re.compile(r'#.*|"[^"]*"?|[\[\]]|[^\s\[\]"]+')
@@ -14,6 +13,7 @@ _KEY = re.compile(r"[^\W\d][\w.-]*")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _DEEPEST = 100
+_FALSE = 0, "0", "false"
 
 Pairs = list[tuple[str, Any]]  # a value is a number, a text or more pairs
 
@@ -26,7 +26,7 @@ def read_gml(sheet: Sheet, choices: Choices) -> Listing:
         raise InputError(f"{sheet.name} is not valid GML: it has no graph [ ... ].")
     names = [str(dict(graph).get("name", dict(graph).get("label", ""))) for graph in graphs]
     graph = graphs[choices.parts(sheet.name, "graph", names)[0]]
-    directed = dict(graph).get("directed", 0) not in (0, "0", "false")
+    directed = dict(graph).get("directed", 0) not in _FALSE
     nodes: dict[Any, dict[str, Any]] = {}
     links = []
     for key, value in graph:
@@ -38,7 +38,8 @@ def read_gml(sheet: Sheet, choices: Choices) -> Listing:
             needs = "a node has no id" if key == "node" else "an edge lacks its source or target"
             raise InputError(f"{sheet.name} is not valid GML: {needs}.")
         if key == "edge":
-            links.append(Link(ids[0], ids[1], data, directed))
+            is_arc = data.pop("directed", directed) not in _FALSE  # Gephi marks single edges
+            links.append(Link(ids[0], ids[1], data, is_arc))
         elif nodes.setdefault(ids[0], data) is not data:
             raise InputError(f"{sheet.name} is not valid GML: two nodes have the id {ids[0]!r}.")
     listing = Listing.of_links(sheet.name, nodes, links, directed, choices.weight)

@@ -6,11 +6,9 @@ import numpy as np
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.cells import Cells
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.edge_list import labels_of
-from nxtrade.io.graphs.listing import Link, Listing
-from nxtrade.io.graphs.top import Top
+from nxtrade.io.graphs.delimited import TextTable
+from nxtrade.io.graphs.header import open_table
+from nxtrade.io.graphs.listing import Choices, Link, Listing, labels_of
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.sources import Sheet
 from nxtrade.network.arrays import codes_of
@@ -19,8 +17,8 @@ from nxtrade.network.arrays import codes_of
 def read_sif(sheet: Sheet, choices: Choices) -> Listing:
     """Cytoscape's lines of a node, a kind of link, and targets. Tabs part them if there are any."""
     delimiter = "\t" if b"\t" in sheet.path.read_bytes() else " "
-    cells = Top.of(sheet, choices).cells if choices.format else Cells(sheet, delimiter, False)
-    rows = _rows(cells)
+    table = open_table(sheet, choices) if choices.format else TextTable(sheet, delimiter, False)
+    rows = _rows(table)
     for line, row in rows.items():
         if len(row) == 2:
             raise InputError(
@@ -31,10 +29,10 @@ def read_sif(sheet: Sheet, choices: Choices) -> Listing:
     if choices.part is not None:
         kinds = [kinds[at] for at in choices.parts(sheet.name, "kind of link", kinds, merge=True)]
     chosen = set(kinds)
-    lists = (
-        [row[0], *row[2:]] if row[1:] and row[1] in chosen else row[:1] for row in rows.values()
-    )
-    listing = _of_neighbours(sheet.name, lists)
+    lists = [row if row[1:] and row[1] in chosen else row[:1] for row in rows.values()]
+    listing = _of_neighbours(sheet.name, (row[:1] + row[2:] for row in lists))
+    listing.link_data = [{"interaction": row[1]} for row in lists for _ in row[2:]]
+    listing.attribute_names = ["interaction"]
     if len(kinds) > 1:
         listing.notes.append(f"Took links of all kinds: {some(kinds)}. For one, add --part KIND.")
     return listing
@@ -42,7 +40,7 @@ def read_sif(sheet: Sheet, choices: Choices) -> Listing:
 
 def read_adjacency_list(sheet: Sheet, choices: Choices) -> Listing:
     """Lines of a node and its neighbours, as networkx writes them, or with a colon between."""
-    rows = _rows(Top.of(sheet, choices).cells).values()
+    rows = _rows(open_table(sheet, choices)).values()
     if all(row[0].endswith(":") for row in rows):
         return _of_neighbours(sheet.name, ([row[0][:-1], *row[1:]] for row in rows))
     return _of_neighbours(sheet.name, rows)
@@ -71,9 +69,8 @@ def read_leda(sheet: Sheet, choices: Choices) -> Listing:
     return listing
 
 
-def _rows(cells: Cells) -> dict[int, list[str]]:
-    rows = (each for block in cells.blocks() for each in block.rows().items())
-    return {line: list(filter(None, row)) for line, row in rows}
+def _rows(table: TextTable) -> dict[int, list[str]]:
+    return {line: list(filter(None, row)) for line, row in table.rows()}
 
 
 def _of_neighbours(name: str, rows: Iterable[list[str]]) -> Listing:
@@ -84,4 +81,4 @@ def _of_neighbours(name: str, rows: Iterable[list[str]]) -> Listing:
     codes, lengths = merged[codes], np.array(list(map(len, lists)), int)
     firsts = np.cumsum(lengths) - lengths
     sources = np.repeat(codes[firsts], lengths - 1)
-    return Listing(name, nodes, sources, np.delete(codes, firsts), notes=notes)
+    return Listing(name, nodes, sources, np.delete(codes, firsts), notes=notes or [])

@@ -7,9 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.edge_list import labels_of
-from nxtrade.io.graphs.listing import Link, Listing
+from nxtrade.io.graphs.listing import Choices, Link, Listing, labels_of, weight_names
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.sources import Sheet
 
@@ -78,7 +76,10 @@ def read_gexf(sheet: Sheet, choices: Choices) -> Listing:
     def attributes(element: Element) -> dict[str, Any]:
         values = element.findall("attvalues/attvalue")
         given = [(each.get("for", each.get("id")), each.get("value")) for each in values]
-        if choices.weight and sum(key == "weight" for key, _ in given) > 1:
+        titles = [keys["edge"][key].name if key in keys["edge"] else key for key, _ in given]
+        if element.tag == "edge" and any(
+            titles.count(name) > 1 for name in weight_names(choices.weight)
+        ):
             raise InputError(
                 f"{sheet.name} has weights that change over time. Export one period, or ignore "
                 "the weights with --unweighted (weight=None in Python)."

@@ -8,10 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.edge_list import labels_of
 from nxtrade.io.graphs.gml import unescape_entities
-from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Listing, declared_nodes
+from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Choices, Listing, declared_nodes, labels_of
 from nxtrade.io.text.numbers import parse
 from nxtrade.io.text.sources import Sheet
 

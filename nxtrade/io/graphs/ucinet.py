@@ -9,14 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.choices import Choices
-from nxtrade.io.graphs.edge_list import labels_of
-from nxtrade.io.graphs.listing import Listing, declared_nodes
+from nxtrade.io.graphs.listing import Choices, Listing, declared_nodes, labels_of
 from nxtrade.io.graphs.matrices import matrix_listing
 from nxtrade.io.text.numbers import parse
 from nxtrade.io.text.sources import Sheet
 
 _WORD = re.compile(r'"[^"\n]*"|[^\s,]+')
+_HEADER_WORD = re.compile(r'"[^"\n]*"|[^\s,=]+')
 _PHRASE = re.compile(
     r'"[^"\n]*"|\b(?:(?P<size>n[rcm]?)(?:\s*=\s*|[ ,]+(?=[0-9]+\b))(?P<number>[0-9]{1,18})'
     r"|(?P<setting>format|diagonal)\b[\s=:]*(?P<value>\w+)"
@@ -106,11 +105,19 @@ def _read(text: str, name: str, choices: Choices) -> Listing:
     titles = labels.get("mat", labels.get("lev", [])) + [""] * len(matrices)
     chosen = choices.parts(name, "relation", titles[: len(matrices)], merge=True)
     entries = [entry for at in chosen for entry in matrices[at]]
-    return _listing(name, entries, layout, rows, columns, choices)
+    # With nr and nc the modes differ, unless the labels or the format say otherwise.
+    one_mode = "n" in sizes or columns is rows or layout.endswith("half")
+    return _listing(name, entries, layout, rows, columns, choices, one_mode)
 
 
 def _listing(
-    name: str, entries: list[Entry], layout: str, rows: _Side, columns: _Side, choices: Choices
+    name: str,
+    entries: list[Entry],
+    layout: str,
+    rows: _Side,
+    columns: _Side,
+    choices: Choices,
+    one_mode: bool,
 ) -> Listing:
     table = np.array(entries).reshape(-1, 3)
     sources, targets = table[:, :2].T.astype(np.int32)
@@ -118,7 +125,7 @@ def _listing(
     same_labels = labelled and rows.places.keys() == columns.places.keys()
     two_mode = choices.two_mode
     if two_mode is None:
-        two_mode = layout.endswith("2") or (labelled and not same_labels)
+        two_mode = layout.endswith("2") or not (same_labels if labelled else one_mode)
     if two_mode or rows.n != columns.n:
         matrix = sparse.coo_array((table[:, 2], (sources, targets)), (rows.n, columns.n))
         return matrix_listing(name, matrix, rows.nodes(), columns.nodes(), choices)
@@ -143,7 +150,7 @@ def _header(text: str) -> tuple[dict[str, int], dict[str, str], dict[str, list[s
         else:
             owners = [found["owner"][:3].lower()] if found["owner"] else ["row", "col"]
             if found["how"] == ":":
-                labels |= dict.fromkeys(owners, _words(text[found.end() : stop]))
+                labels |= dict.fromkeys(owners, _words(text[found.end() : stop], _HEADER_WORD))
             else:
                 embedded.update(owners)
     return sizes, settings, labels, embedded
@@ -179,8 +186,8 @@ def _list(text: str, layout: str, rows: _Side, columns: _Side) -> Iterator[Entry
             yield source, columns.place(words[1]), _number(words[2]) if words[2:] else 1.0
 
 
-def _words(text: str) -> list[str]:
-    return [word.strip('"') for word in _WORD.findall(text)]
+def _words(text: str, word: re.Pattern[str] = _WORD) -> list[str]:
+    return [each.strip('"') for each in word.findall(text)]
 
 
 def _number(word: str) -> float:

@@ -1,6 +1,6 @@
 """The one question about a table whose headers are unknown. Its columns are never guessed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -27,6 +27,7 @@ def which_columns(
     named: Columns | None = None,
     ends: Sequence[int] = (),
     graphs: bool = True,
+    formats: Mapping[str, Any] | None = None,
 ) -> AmbiguousError:
     """The error that lists the columns with an example each, and the roles that they can take.
 
@@ -40,6 +41,7 @@ def which_columns(
         named: The columns that the user has named so far.
         ends: The two columns of nodes, if their headers are known.
         graphs: Whether to offer readings as a graph.
+        formats: Offers of other formats that the file may be in.
     """
     names = names[:_MAX_COLUMNS]
     columns = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(names))]
@@ -50,6 +52,7 @@ def which_columns(
         reading = words.format_map({role: titles[at] for role, at in roles.items()})
         offers[reading] = {"columns": chosen | dict(named or {})}
     roles_in_words = dict(list(_ROLES_IN_WORDS.items())[: 3 if graphs else 2])
+    offers |= formats or {}
     return ask(
         f"{where} does not say what its columns hold. They are {with_examples(names, rows)}.",
         offers | roles_in_words,

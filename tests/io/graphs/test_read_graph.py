@@ -93,6 +93,7 @@ def test_what_networkx_writes(tmp_path_factory, write, arcs):
 
 def test_labels(save):
     assert list(nt.read_graph(save("1 2\n2 10"))) == [1, 2, 10]
+    assert list(nt.read_graph(save("1 2\n2 01\n1 0"))) == ["1", "2", "01", "0"]
     assert list(nt.read_graph(save("1 01\n01 NA"))) == ["1", "01", "NA"]
     assert list(nt.read_graph(save('"New York" =1+1\n=1+1 <script>'))) == [
         "New York",
@@ -106,7 +107,7 @@ def test_labels_typed_in_several_ways(save):
     assert list(nt.read_graph(save("1.0e+00 2.0\n2 1.2e+01"))) == [1, 2, 12]
     G = nt.read_graph(save("José ann\nANN Jose\u0301"))
     assert list(G) == ["José", "ann", "ANN"]
-    assert "look alike: ANN and ann" in G.graph["notes"][1]
+    assert "look alike: ANN and ann" in G.graph["notes"][-1]
 
 
 def test_direction(save):
@@ -124,10 +125,13 @@ def test_direction(save):
 
 def test_headers_and_weights_can_be_chosen(save):
     path = save("boss,aide,hours\nann,bob,3\nbob,cy,-1")
-    assert "Left out hours" in nt.read_graph(path).graph["notes"][-1]
+    assert nt.read_graph(path).graph["reading"] == (
+        "Links run from boss to aide, without weights; hours is kept as an attribute."
+    )
+    assert nt.read_graph(path, weight="hours")["bob"]["cy"] == {"weight": -1}
     assert nt.read_graph(path, header=False, weight=None).number_of_edges() == 3
     with pytest.raises(InputError, match=r"line 3.*negative.*weight=None"):
-        nt.read_graph(path, weight="hours")
+        nt.read_graph(path, weight="hours", as_network=True)
 
 
 REFUSED = {

@@ -3,17 +3,19 @@
 import csv
 import io
 import zipfile
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import nxtrade as nt
 from nxtrade.errors import AmbiguousError, InputError
-from nxtrade.io.graphs import cells, spans
+
+from nxtrade.io.graphs import delimited
 from nxtrade.io.text.sources import Sheet
 
 RING = "0>1 1>2 2>3 3>0"
@@ -54,6 +56,9 @@ READ = {
     "3\n1 2\n2 3": "1>2 2>3",
     "a b {}\nb c {'weight': 3}": "a>b:1 b>c:3",
     "source,interaction,target\na,pp,b\nc,pp,d": "a>b c>d",
+    "bodyId_post,bodyId_pre,roi,weight\n1,2,AL,3": "2>1:3",
+    "Buyer firm,Firm,tonnes\nann,bob,3\nbob,cy,4": "bob>ann cy>bob",
+    "gene1,gene2,r,p\nx,y,0.5,0.1\ny,z,0.6,0.2": "x>y y>z",
     # Matrices
     ",a,b\na,0,2\n  \nb,0,0": "a>b:2",
     "4\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 0 0 0": RING,
@@ -72,6 +77,10 @@ READ = {
     '"","New.York","Rome"\n"New York",0,2\n"Rome",0,0': "New York>Rome:2",
     "id,1,2,3\n1,0,1,0\n2,0,0,1\n3,0,0,0": "1>2 2>3",
     ",x,y,z\nann,1,0,2\nbob,0,0,3": "ann-x:1 ann-z:2 bob-z:3 y | x y z",
+    "site,x,y,z\nann,5,0,2\nbob,0,0,3": "ann-x:5 ann-z:2 bob-z:3 y | x y z",
+    "to\\from,a,b\na,0,2\nb,0,0": "b>a:2",
+    ",Num. of hosts sampled,x,y\nann,NA,1,0\nbob,9,2,3": "ann-x:1 bob-x:2 bob-y:3 | x y",
+    ",a,Abundance\na,0,2\nAbundance,0,0": "a>Abundance:2",
     "woman,x,y\nann,1,0\nbob,1,1": "ann-x bob-x bob-y | x y",
     ",1,2,3\nann,1,0,2\nbob,0,0,3": "1-ann:1 2 3-ann:2 3-bob:3 | 1 2 3",
 }
@@ -89,10 +98,10 @@ ASKED = {
     "go on\nfrom to\non to": ["on>to", "from>to go>on on>to"],
     "a pp b\nb pp c": ["a>b b>c", "a>b b>c"],
     "a pp b c\nb pd c\nd": ["a>b a>c b>c d"],
-    "a b c d\nb c": ["a>b a>c a>d b>c", "a>b b>c"],
+    "a b c d\nb c": ["a>b a>c a>d b>c"],
     "drug,target,source\nx,a,db\ny,b,db": ["x>a y>b", "db>a db>b"],
     "Source\tGene\tTarget\ndb\ta\tb\ndb\tb\ta": ["a>b b>a", "db>a db>b"],
-    "1 2 5 99\n2 3 6 98": ["1>2 2>3", "1>2:5 2>3:6", None],
+    "1 2 5 99\n2 3 6 98\n3 1 7 99": ["1>2 2>3 3>1", "1>2:5 2>3:6 3>1:7", None],
     "1 2 1999\n2 3 2005": ["1>2:1999 2>3:2005", "1>2 2>3"],
     "1 2 1082040961\n2 3 1082155839": ["1>2:1.08204e+09 2>3:1.08216e+09", "1>2 2>3"],
     "5 2\n0 1\n1 2": ["0>1 1>2 3 4", "0>1 1>2 5>2"],
@@ -104,7 +113,8 @@ ASKED = {
     "from,to,count,value\na,b,1,2": ["a>b:2", "a>b:1"],
     "0 2 0\n0 0 3\n4 0 0": ["0>1:2 1>2:3 2>0:4", None, "0 2 4"],
     ",b,c\na,1,0\nb,0,1": ["a>b b>c", None],
-    "site,x,y,z\nann,5,0,2\nbob,0,0,3": ["ann-x:5 ann-z:2 bob-z:3 y | x y z", "ann>5 bob>0"],
+    "site,x,y\nann,5,2\nbob,0,3": ["ann-x:5 ann-y:2 bob-y:3 | x y", "ann>5 bob>0"],
+    "id1,id2,year,flow1,flow2\na,b,2005,3,4\nb,c,2005,5,6": ["a>b b>c", None],
 }
 
 
@@ -113,7 +123,8 @@ def test_advice_leads_to_each_reading(save, sketch, text):
     """None stands for a reading that is too long to spell out, or that the file contradicts."""
     with pytest.raises(AmbiguousError) as asked:
         nt.read_graph(path := save(text))
-    for cure, expected in zip(asked.value.readings.values(), ASKED[text], strict=True):
+    cures = [cure for cure in asked.value.readings.values() if isinstance(cure, dict)]
+    for cure, expected in zip(cures, ASKED[text], strict=True):
         assert expected is None or sketch(path, **cure) == expected
 
 
@@ -137,7 +148,7 @@ def test_advice_leads_to_each_reading(save, sketch, text):
 )
 def test_mistakes_are_named(save, text, cause):
     with pytest.raises(InputError, match=cause):
-        nt.read_graph(save(text))
+        nt.read_graph(save(text), as_network=True)
 
 
 def test_two_kinds_of_node_on_request(save, sketch):
@@ -177,20 +188,65 @@ def test_one_of_several_sheets_or_files(tmp_path, sketch):
 CELLS = st.text('ab,"\n é', min_size=1, max_size=20).filter(lambda text: text == text.strip())
 
 
-@given(st.lists(st.lists(CELLS, min_size=1, max_size=4), min_size=1), st.integers(1, 40))
-def test_cells_are_those_of_the_csv_module(tmp_path_factory, rows, block_size):
+def text_table(folder, text, delimiter):
+    (path := folder.getbasetemp() / "cells.csv").write_text(text, "utf-8")
+    table = delimited.TextTable(Sheet("cells", path), delimiter)
+    return replace(table, head=dict(table.rows()))
+
+
+@given(st.lists(st.lists(CELLS, min_size=1, max_size=4), min_size=1))
+def test_cells_are_those_of_the_csv_module(tmp_path_factory, rows):
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
-    (path := tmp_path_factory.getbasetemp() / "cells.csv").write_text(text.getvalue(), "utf-8")
-    blocks = cells.Cells(Sheet("cells", path), ",").blocks(block_size)
-    assert [row for block in blocks for row in block.rows().values()] == rows
+    assert list(text_table(tmp_path_factory, text.getvalue(), ",").head.values()) == rows
 
 
-def test_many_blocks_and_long_names(save, monkeypatch):
-    monkeypatch.setattr(cells, "BLOCK", 200)
-    monkeypatch.setattr(spans, "_AT_ONCE", 20)
+PLAIN = ["a", "b", "1", "é", '"c"']
+ODD = [
+    "",
+    " ",
+    " a",
+    "a ",
+    "a\u00a0",
+    '"a b"',
+    '"a,b"',
+    '5"',
+    '"',
+    "#",
+    "#a",
+    "%",
+    "'=a",
+    "\t",
+    "\n",
+]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(PLAIN * 6 + ODD), min_size=2, max_size=2), min_size=1, max_size=4
+    ),
+    st.sampled_from([",,", "  ", "\t\t", "\t "]),
+    st.booleans(),
+)
+def test_pyarrow_and_the_csv_module_agree(tmp_path_factory, rows, delimiters, trailing):
+    written, read = delimiters
+    text = "".join(written.join(row) + written * trailing + "\n" for row in rows)
+    try:
+        table = text_table(tmp_path_factory, text, read)
+    except InputError:
+        assume(False)
+    assume(table.head)
+    columns = [column.to_pylist() for column in table.columns()]
+    padded = [tuple(row + [""] * (len(columns) - len(row))) for row in table.head.values()]
+    assert list(zip(*columns, strict=True)) == padded
+
+
+@pytest.mark.parametrize("gap", [" ", "  "], ids=["regular", "padded"])
+def test_many_batches_and_long_names(save, monkeypatch, gap):
+    monkeypatch.setattr(delimited, "_BATCH", 200)
     names = ["n" * length + str(end) for length in range(1, 25) for end in (1, 10, 2)]
     G = nx.relabel_nodes(nx.gnm_random_graph(len(names), 400, 0, True), names.__getitem__)
     links = [(*link, at + 0.123456789) for at, link in enumerate(G.edges)]
-    H = nt.read_graph(save("".join(f"{u} {v} {w}\n" for u, v, w in links)))
+    H = nt.read_graph(save("".join(f"{u}{gap}{v} {w}\n" for u, v, w in links)))
     assert sorted(H.edges(data="weight")) == sorted(links)
     assert list(H) == list(dict.fromkeys(end for link in links for end in link[:2]))
