@@ -125,7 +125,12 @@ class EdgeList:
         for at in [*sorted(ends), *self.attributes]:
             codes, texts = self.columns[at]
             cells = [self.columns[end].codes for end in ends - {at}]
-            if total := find_total(texts, codes, cells, self.weights):
+            if not find_total(texts, codes, cells, self.weights):
+                continue
+            # Repeats of one label are one part, not several. Adding them up first is slower.
+            sums = pd.Series(self.weights).groupby([codes, *cells]).sum()
+            labels, *cells = np.array(sums.index.to_frame()).T
+            if total := find_total(texts, labels, cells, sums.to_numpy()):
                 title = self.table.title(at)
                 choices.confirm(total, self.table.name, f"{title}={total.label}")
                 self.notes.append(total.note(f"in {title} the label"))
@@ -205,21 +210,16 @@ class EdgeList:
         return listing
 
     def _read_weights(self, cells: pa.ChunkedArray, choices: Choices) -> None:
-        """An empty cell weighs 1. A mark such as NA is an error, as it may mean no link."""
+        """An empty cell is a missing weight. NA is an error, because it may mean no link."""
 
         def place(row: int) -> str:
             return self.table.place(self.rows[row])
 
         weights = self.table.numbers(cells, place, choices.decimal, signed=not choices.as_network)
-        if (missing := np.isnan(weights)).any():
-            if (marks := np.flatnonzero(missing & np.asarray(pc.not_equal(cells, "")))).size:
-                raise unreadable(place(marks[0]), cells[marks[0]].as_py(), ".", IGNORE_WEIGHTS)
-            if missing.all():
-                return
-            weights = np.where(missing, 1, weights)
-            if blanks := int(np.sum(missing & ~self.ends[1].equals(""))):
-                self.notes.append(f"Gave {count(blanks, 'link')} without a weight the weight 1.")
-        self.weights = weights
+        missing = np.isnan(weights)
+        if (marks := np.flatnonzero(missing & np.asarray(pc.not_equal(cells, "")))).size:
+            raise unreadable(place(marks[0]), cells[marks[0]].as_py(), ".", IGNORE_WEIGHTS)
+        self.weights = None if missing.all() else weights
 
     def _repeats_header(self) -> Array:
         """Which rows repeat the header, as in files that were joined."""
@@ -288,11 +288,12 @@ def _n_varying(pairs: Array, codes: Array) -> int:
 
 def _typed(texts: list[str], decimal: str | None) -> list[Any]:
     """A column's values: numbers if all are, but not codes such as 007. None marks a blank."""
-    given = [text for text in texts if text.lower() not in BLANKS]
+    merged = {text: text for text in texts if "|" in text}  # such as -1|1
+    given = [text for text in texts if text.lower() not in BLANKS and text not in merged]
     if given and all(re.fullmatch("0|[-+]?[1-9][0-9]{0,99}", text) for text in given):
-        return list(map({text: int(text) for text in given}.get, texts))
+        return list(map(({text: int(text) for text in given} | merged).get, texts))
     mark = decimal or evident_mark(given) or "."
     numbers = {text: None if re.match("0[0-9]", text) else parse(text, mark) for text in given}
     if numbers and None not in numbers.values():
-        return list(map(numbers.get, texts))
+        return list(map((numbers | merged).get, texts))
     return [text or None for text in texts]

@@ -179,7 +179,8 @@ def _which_columns(table: TextTable, choices: Choices) -> InputError:
     rows, formats = list(table.head.values()), dict[str, Any]()
     is_ragged = not table.names and len(set(map(len, rows))) > 1
     has_relations = not table.is_numeric(1) or set(table.sample(1)) <= {"1", "-1"}
-    if not table.names and has_relations and _could_be_sif(table, [0, 1, 2]):
+    is_sif_shaped = is_ragged or (table.width == 3 and not table.names)
+    if is_sif_shaped and has_relations and _could_be_sif(table, [0, 1, 2]):
         formats["a node, a kind of link and its targets (SIF)"] = {"format": "sif"}
     elif is_ragged:
         formats["a node and its neighbours in each line"] = {"format": "adjlist"}

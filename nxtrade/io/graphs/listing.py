@@ -111,7 +111,7 @@ class Listing:
     nodes: list[Any]
     sources: Array
     targets: Array
-    weights: Array | None = None
+    weights: Array | None = None  # NaN where a link has none
     directed: bool | None = None  # None if the file does not say
     node_data: list[dict[str, Any]] | None = None
     link_data: list[dict[str, Any]] | None = None
@@ -284,10 +284,12 @@ class Listing:
         if loops := len(kept) - int(kept.sum()):
             self.notes.append(f"Dropped {count(loops, 'loop')}.")
         if self.weights is not None:
-            fine = np.isfinite(self.weights) & (signed | (self.weights >= 0))
-            if (bad := np.flatnonzero(kept & ~fine)).size:
+            is_bad = np.isinf(self.weights) | (not signed and self.weights < 0)
+            if (bad := np.flatnonzero(kept & is_bad)).size:
                 ends = self.nodes[self.sources[bad[0]]], self.nodes[self.targets[bad[0]]]
                 raise _bad_weight(self.name, *ends, float(self.weights[bad[0]]))
+            if missing := int((kept & np.isnan(self.weights)).sum()):
+                self.notes.append(f"The weight is missing on {count(missing, 'link')}.")
             if zeros := int((kept & (self.weights == 0)).sum()):
                 self.notes.append(f"Dropped {count(zeros, 'link')} of weight 0.")
                 kept &= self.weights != 0
@@ -346,14 +348,14 @@ def _merge(repeats: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _weights(name: str, links: Sequence[Link], weight: str | None) -> Array | None:
-    """Take the weights out of the links' attributes. A link without one weighs 1."""
+    """Take the weights out of the links' attributes."""
     present = {attribute for link in links for attribute in link.data}
     attribute = next((each for each in weight_names(weight) if each in present), None)
     if attribute is None and weight not in ("weight", None):
         raise InputError(f"No link in {name} has the attribute {weight!r}, given as the weight.")
     weights = []
     for source, target, data, _ in links:
-        given = data.pop(attribute, 1) if attribute else 1
+        given = data.pop(attribute, math.nan) if attribute else math.nan
         data.pop("weight", None)
         try:
             weights.append(float(given))

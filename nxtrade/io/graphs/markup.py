@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.listing import Choices, Link, Listing, labels_of, weight_names
 from nxtrade.io.text.files import reading
@@ -94,6 +96,8 @@ def read_gexf(sheet: Sheet, choices: Choices) -> Listing:
         for edge in graph.iter("edge")
     ]
     listing = Listing.of_links(sheet.name, nodes, links, default == "directed", choices.weight)
+    if listing.weights is not None and choices.weight == "weight":
+        listing.weights[np.isnan(listing.weights)] = 1  # GEXF's default, which Gephi leaves out
     if _are_stand_ins(nodes):
         listing.relabel_by("label")
     if len(set(labels := labels_of(list(map(str, listing.nodes)))[0])) == len(labels):

@@ -93,7 +93,8 @@ class _Network:
         # Labels that are all numbers, and without quotes, stay numbers.
         labels = labels_of(list(self.labels.values()))[0]
         texts = [
-            unescape_entities(each.strip('"')) if isinstance(each, str) else each for each in labels
+            unescape_entities(text.strip('"')) if isinstance(label, str) else label
+            for text, label in zip(self.labels.values(), labels, strict=True)
         ]
         listing.relabel(list(map(dict(zip(self.labels, texts, strict=True)).get, nodes)))
         return listing

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import networkx as nx
@@ -11,21 +12,24 @@ import pandas as pd
 
 from nxtrade._utils.checks import check_choice
 from nxtrade.errors import InputError
+from nxtrade.io.graphs.listing import labels_of
 from nxtrade.io.output import to_csv
 from nxtrade.io.output.tables import NOT_IN_XML
 from nxtrade.network import GraphLike, Network
 from nxtrade.network.groups import SIDE
 
 # A reader would take these attributes for a name, an end, a direction or a side.
-_RESERVED = {"id", "name", "label", "source", "target", "type", "source_side", "value", "year"}
-_ATTRIBUTE = re.compile("[A-Za-z][A-Za-z0-9_]*")
+_RESERVED = {"id", "name", "label", "source", "target", "source_side", "directed", "value"}
+_NOT_IN_GEXF = "type", "start", "end"  # networkx writes these as GEXF's own
+_GML_KEY = re.compile("[A-Za-z][A-Za-z0-9_]*")
 
 
 def graph_content(G: GraphLike, suffix: str) -> str:
     """The text of a file with one of `GRAPH_SUFFIXES`.
 
     Every format keeps direction, weights, nodes without links and the sides of a two-mode graph.
-    All but Pajek's keep the other attributes of a networkx graph's links.
+    All but Pajek's keep the other attributes of a networkx graph's links. GML has underscores in
+    place of the spaces in their names.
 
     Examples:
         >>> print(graph_content(nx.Graph([("@ann", "bob")]), ".csv"), end="")
@@ -58,6 +62,7 @@ def links_table(table: pd.DataFrame, network: Network) -> pd.DataFrame:
     node without links is a row without a target. "source_side" gives a two-mode graph's sides.
     """
     _check_names(network)
+    _check_reads_back(network, [str(node).strip() for node in network.nodes])
     source, target = table.columns[:2]
     linked = {*table[source].tolist(), *table[target].tolist()}
     alone = [node for node in network.nodes if node not in linked]
@@ -70,7 +75,8 @@ def links_table(table: pd.DataFrame, network: Network) -> pd.DataFrame:
         table = table.astype(dict.fromkeys(table.select_dtypes("integer").columns, "Int64"))
         table = table.reindex(range(n_links + len(alone)))
         table[source] = pd.Series([*table[source][:n_links], *alone], dtype=object)
-    table["type"] = "Directed" if network.directed else "Undirected"
+    is_taken = "type" in table.columns.astype(str).str.lower()
+    table["direction" if is_taken else "type"] = "Directed" if network.directed else "Undirected"
     if network.two_mode:
         sides = dict(zip(network.nodes, network.sides.tolist(), strict=True))
         table["source_side"] = [sides[node] for node in table[source]]
@@ -88,13 +94,28 @@ def _check_names(network: Network) -> None:
         seen.add(name)
 
 
+def _check_reads_back(network: Network, texts: list[str]) -> None:
+    """Refuse labels that change on reading, such as " a", or 1.0 beside whole numbers."""
+    for node, label in zip(network.nodes, labels_of(texts)[0], strict=True):
+        if str(label) != str(node):
+            raise InputError(
+                f"In this format, the node {node!r} would be read back as {label!r}. Rename it, "
+                "or write .gml."
+            )
+
+
+def _check_weights(network: Network) -> None:
+    if network.weights is not None and np.isnan(network.weights).any():
+        raise InputError("In this format, a link without a weight would weigh 1. Write .graphml.")
+
+
 def _plain(data: Mapping[Any, Any]) -> dict[str, Any]:
     """The attributes that every format can hold."""
     values = {name: v.item() if isinstance(v, np.generic) else v for name, v in data.items()}
     return {
         name: value
         for name, value in values.items()
-        if isinstance(name, str) and _ATTRIBUTE.fullmatch(name) and name.lower() not in _RESERVED
+        if isinstance(name, str) and name.isprintable() and name.lower() not in _RESERVED
         if isinstance(value, int | float | str) and not NOT_IN_XML.search(str(value))
     }
 
@@ -129,7 +150,12 @@ def _graphml(G: GraphLike) -> str:
 
 
 def _gexf(G: GraphLike) -> str:
-    lines = nx.generate_gexf(_plain_graph(G))
+    H, network = _plain_graph(G), Network.from_graph(G)
+    _check_reads_back(network, list(map(str, H)))
+    _check_weights(network)
+    for data in chain(H.nodes.values(), H.edges.values()):
+        data.update({name.title(): data.pop(name) for name in _NOT_IN_GEXF if name in data})
+    lines = nx.generate_gexf(H)
     return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""])
 
 
@@ -148,6 +174,8 @@ def _gml(G: GraphLike) -> str:
 
 def _gml_pairs(data: Mapping[str, Any]) -> Iterator[str]:
     for name, value in data.items():
+        name = name if _GML_KEY.fullmatch(name) else re.sub("[^A-Za-z0-9]", "_", name)
+        name = name if name[:1].isalpha() else f"X{name}"
         if isinstance(value, str):
             yield f"{name} {_quoted(value, '[^ -~]')}"
         elif isinstance(value, int):
@@ -158,7 +186,7 @@ def _gml_pairs(data: Mapping[str, Any]) -> Iterator[str]:
 
 def _pajek(G: GraphLike) -> str:
     H = _plain_graph(G)
-    network = Network.from_graph(H)
+    _check_weights(network := Network.from_graph(H))
     nodes, size = list(H), str(len(H))
     if network.two_mode:
         nodes.sort(key=lambda node: H.nodes[node][SIDE])

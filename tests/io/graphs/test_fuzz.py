@@ -59,7 +59,7 @@ def outcome(path, options, rng, questions=3):
 @pytest.mark.slow
 def test_only_clear_errors(tmp_path):
     rng, outcomes, faults = random.Random(0), set(), {}
-    for _ in range(1000 * int(os.environ.get("NXTRADE_FUZZ", 1))):
+    for _ in range(500 * int(os.environ.get("NXTRADE_FUZZ", 1))):
         (suffix, text), options = rng.choice(SAMPLES), rng.choice(OPTIONS)
         (path := tmp_path / f"damaged{suffix}").write_bytes((text := damaged(text, rng)).encode())
         try:

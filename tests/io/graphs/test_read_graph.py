@@ -55,7 +55,7 @@ SAME = {
     "pandas": ",0,1,weight\n0,a,b,2.5\n1,b,c,1",
     "R": '"V1" "V2" "weight"\n"1" "a" "b" 2.5\n"2" "b" "c" 1',
     "numbered links": "id,x,y,weight\n1,a,b,2.5\n2,b,c,1",
-    "networkx": "a b {'weight': 2.5}\nb c {}",
+    "networkx": "a b {'weight': 2.5}\nb c {'weight': 1}",
     "pajek": f"% note\n{VERTICES}*Arcs\n1 2 2.5 c Blue\n2 3\n",
     "pajek matrix": f"{VERTICES}*Matrix\n0 2.5 0\n0 0 1\n0 0 0\n",
     "pajek project": f"*Network one\n{VERTICES}*Arcs\n1 2 2.5\n*Arcslist\n2 3\n"
@@ -64,7 +64,7 @@ SAME = {
     "old leda": f"LEDA.GRAPH\nstring\ndouble\n{NODES}",
     "gml": 'graph [ directed 1 node [ id 0 label "a" ] node [ id 1 label "b" ]\n'
     'node [ id 2 label "c" ] edge [ source 0 target 1 value 2 ]\n'
-    "edge [ source 0 target 1 value 0.5 ] edge [ source 1 target 2 ] ]",
+    "edge [ source 0 target 1 value 0.5 ] edge [ source 1 target 2 value 1 ] ]",
 }
 
 

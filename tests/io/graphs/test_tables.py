@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 import nxtrade as nt
 from nxtrade.errors import AmbiguousError, InputError
-
 from nxtrade.io.graphs import delimited
 from nxtrade.io.text.sources import Sheet
 
@@ -25,8 +24,8 @@ READ = {
     "u v\nv w": "u>v v>w",
     "1 2\n2 1": "1>2 2>1",
     "1 2 3\n2 3 1\n3 1 2": "1>2:3 2>3:1 3>1:2",
-    "1 2\n2 3 5\n3 1 2": "1>2:1 2>3:5 3>1:2",
-    "a b\nb c 5\nc a 2": "a>b:1 b>c:5 c>a:2",
+    "1 2\n2 3 5\n3 1 2": "1>2 2>3:5 3>1:2",
+    "a b\nb c 5\nc a 2": "a>b b>c:5 c>a:2",
     "ann 1 5\nbob 2 3\ncy 1 4": "ann>1:5 bob>2:3 cy>1:4",
     "  1 \t 2\n\n 2   3 # why\n#3 4\n": "1>2 2>3",
     "#my friends\nann bob\nbob cy": "ann>bob bob>cy",
@@ -54,7 +53,7 @@ READ = {
     "1: 2 3\n2: 3": "1>2 1>3 2>3",
     "a b x\nb c x": "a>b b>c",
     "3\n1 2\n2 3": "1>2 2>3",
-    "a b {}\nb c {'weight': 3}": "a>b:1 b>c:3",
+    "a b {}\nb c {'weight': 3}": "a>b b>c:3",
     "source,interaction,target\na,pp,b\nc,pp,d": "a>b c>d",
     "bodyId_post,bodyId_pre,roi,weight\n1,2,AL,3": "2>1:3",
     "Buyer firm,Firm,tonnes\nann,bob,3\nbob,cy,4": "bob>ann cy>bob",
@@ -106,7 +105,7 @@ ASKED = {
     "1 2 1082040961\n2 3 1082155839": ["1>2:1.08204e+09 2>3:1.08216e+09", "1>2 2>3"],
     "5 2\n0 1\n1 2": ["0>1 1>2 3 4", "0>1 1>2 5>2"],
     "3 3 2\n1 2 5\n2 3 6": ["1>2:5 2>3:6", "1>2:5 2>3:6"],
-    "1 2 3\n2 3\n3 1": ["1>2:3 2>3:1 3>1:1", "1>2 1>3 2>3 3>1"],
+    "1 2 3\n2 3\n3 1": ["1>2:3 2>3 3>1", "1>2 1>3 2>3 3>1"],
     ",0,1\n0,5,6\n1,8,7": ["0>1:6 1>0:8", None, "5>6 8>7"],
     "#x ann\nann bob": ["#x>ann ann>bob", "ann>bob"],
     "year,from,to\n2001,a,b\n2002,a,b\n2002,b,c": ["a>b", "a>b b>c", "a>b b>c"],

@@ -75,6 +75,36 @@ def test_networkx_reads_the_attributes(tmp_path, suffix):
         assert read(path).edges["a", "b"].items() >= G.edges["a", "b"].items()
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".dta", ".graphml", ".gml"])
+def test_the_attributes_of_merged_links_read_back(save, suffix):
+    G = nt.read_graph(
+        save("from,to,type,sign\na,b,x,1\nb,a,y,-1\nb,c,x,1\nc,d,x,1"), directed=False
+    )
+    assert G["a"]["b"] == {"type": "x|y", "sign": "-1|1"}
+    content = (
+        TABLE_FORMATS[suffix](graph_table(G))
+        if suffix in TABLE_FORMATS
+        else graph_content(G, suffix)
+    )
+    assert nx.utils.edges_equal(
+        nt.read_graph(save(content, f"out{suffix}")).edges.data(), G.edges.data()
+    )
+
+
+@pytest.mark.parametrize("suffix", GRAPH_SUFFIXES)
+@pytest.mark.parametrize(
+    "links",
+    [[("1.0", "2.0")], [(" a", "b")], [("e\u0301", "B")], [("a", "b", {"weight": 2}), ("b", "c")]],
+)
+def test_a_graph_is_exact_or_refused(save, suffix, links):
+    try:
+        content = graph_content(G := nx.DiGraph(links), suffix)
+    except InputError:
+        assert suffix != ".gml"
+    else:
+        assert essence(nt.read_graph(save(content, f"out{suffix}"))) == essence(G)
+
+
 @pytest.mark.parametrize("nodes", [[1, "1"], ["a", " "], ["a", "\0"]])
 def test_names_that_would_be_lost_are_refused(nodes):
     for suffix in GRAPH_SUFFIXES:
