@@ -84,7 +84,9 @@ def command(
     if not backbone or loader.several_years:
         output.check_table()
     years, tables = loader.chosen_years(files), {}
-    nodes = find_nodes(focus, *(each.network for each in years.values())) if focus else []
+    networks = [each.network for each in years.values()]
+    left_out = {name: why for each in years.values() for name, why in each.left_out.items()}
+    nodes = find_nodes(focus, *networks, left_out=left_out) if focus else []
     model, level = extras.model(model), LEVEL if level is None else level
     for year, loaded in years.items():
         network, given = extras.join(loaded, loader)
