@@ -9,12 +9,20 @@ import numpy as np
 import pandas as pd
 
 from nxtrade._utils.checks import check_count
+from nxtrade._utils.phrases import some
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.canonical import validation
 from nxtrade.canonical.algebra import Solution, cross_correlations, solve
-from nxtrade.canonical.patterns import Patterns, patterns_of, too_large
+from nxtrade.canonical.patterns import (
+    MOST_LINKS,
+    MOST_NODES,
+    Patterns,
+    autocorrelated,
+    patterns_of,
+    too_large,
+)
 from nxtrade.canonical.rows import as_table, logarithms, match, on_log_scale
-from nxtrade.errors import InputError, caution
+from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.network import Array, GraphLike, Network
 
 
@@ -26,7 +34,9 @@ class CanonicalAnalysis:
         x: The rows of X that were used, after any logarithm.
         y: The same rows of Y.
         left_out: The number of rows that are "only_in_x", "only_in_y" or have a value "missing".
-        patterns: What the surrogates on a graph are made of. None for a graph past the limit.
+        patterns: What the surrogates on a graph are made of. None where they are not valid.
+        untested: Why the correlations have no p, or None if they have one.
+        cautions: What was left out or withheld.
     """
 
     x: pd.DataFrame
@@ -37,11 +47,12 @@ class CanonicalAnalysis:
     log_y: bool
     folds: int
     permutations: int
-    robust: bool
     patterns: list[Patterns] | None
+    untested: str | None
     _fit: Solution
     _units: validation.Units
     _seed: int
+    cautions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         columns = f"{self.x.shape[1]} and {self.y.shape[1]} columns"
@@ -61,17 +72,17 @@ class CanonicalAnalysis:
 
     @cached_property
     def p_values(self) -> Array:
-        """Each correlation's p-value. They never fall, and are NaN on a graph past the limit."""
-        if self.patterns is None:
+        """Each correlation's p-value. They never fall, and are NaN if `untested`."""
+        if self.untested:
             return np.full(len(self.correlations), np.nan)
-        chance = self._units, self.patterns, self.permutations, self._seed
+        chance = self._units, self.patterns or [], self.permutations, self._seed
         p = validation.p_values(self._fit, *chance)
-        if not self.robust or len(p) == 1:
+        if len(p) == 1:
             return p
         # Noise that grows with a row's size passes for further variates, but not on logarithms.
         x, y = self.x.to_numpy(), self.y.to_numpy()
         x, y = x if self.log_x else on_log_scale(x), y if self.log_y else on_log_scale(y)
-        in_logs = validation.p_values(solve(x, y, self.ridge), *chance, flips=True)
+        in_logs = validation.p_values(solve(x, y, self.ridge), *chance)
         in_logs = np.append(in_logs, np.ones(len(p)))  # logarithms can leave fewer variates
         p[1:] = np.maximum(p[1:], in_logs[1 : len(p)])
         return p
@@ -140,6 +151,7 @@ class CanonicalAnalysis:
         return logarithms(x, "X", plus_one=True) if self.log_x else x
 
 
+@with_cautions
 def cca(
     X: Any,
     Y: Any,
@@ -151,7 +163,6 @@ def cca(
     folds: int = 10,
     permutations: int = 999,
     graph: GraphLike | None = None,
-    robust: bool = True,
     seed: Seed = 0,
 ) -> CanonicalAnalysis:
     """Canonical correlation analysis: the sums of X's and of Y's columns that agree best.
@@ -171,8 +182,6 @@ def cca(
         permutations: The number of shuffles for the p-values.
         graph: The graph whose nodes the rows are. p then allows for linked nodes being alike.
             Past 200,000 nodes or 2 million links there is no p.
-        robust: Whether a correlation after the first must also stand on logarithms, and against
-            random signs. With False, p is from plain shuffles alone, and `graph` is not used.
         seed: Fixes the folds and the shuffles.
 
     Examples:
@@ -208,18 +217,37 @@ def cca(
         )
     rng = as_rng(seed)
     units, fixed_seed = validation.Units.of(x.index, groups), int(rng.integers(2**63))
-    patterns = _patterns(graph, x.index, rng) if robust and graph is not None else []
-    options = ridge, log_x, log_y, folds, permutations, robust
-    return CanonicalAnalysis(x, y, left_out, *options, patterns, fit, units, fixed_seed)
+    patterns, untested = ([], None) if graph is None else _patterns(graph, x, y, rng)
+    if patterns and log_x:
+        untested = (
+            "On a graph, correlations with logarithms of counts get no p, because that test passes "
+            "too often. Use plain counts to get one."
+        )
+    if untested:
+        caution(untested)
+    options = ridge, log_x, log_y, folds, permutations
+    return CanonicalAnalysis(x, y, left_out, *options, patterns, untested, fit, units, fixed_seed)
 
 
-def _patterns(graph: GraphLike, rows: pd.Index, rng: np.random.Generator) -> list[Patterns] | None:
-    network = Network.from_graph(graph)
+def _patterns(
+    graph: GraphLike, x: pd.DataFrame, y: pd.DataFrame, rng: np.random.Generator
+) -> tuple[list[Patterns] | None, str | None]:
+    """The bases for surrogates on the graph, or else why no test is valid there."""
+    network, rows = Network.from_graph(graph, None), x.index
     nodes = network.index.get_indexer(rows.to_flat_index())
     if (nodes < 0).any():
         label = rows[nodes < 0].tolist()[0]
         raise InputError(f"The row {label!r} is no node of the graph. Index the tables by node.")
-    return None if too_large(network) else patterns_of(network, nodes, rng)
+    if too_large(network):
+        limits = f"{MOST_NODES:,} nodes or {MOST_LINKS:,} links"
+        return None, f"Nothing is tested on a graph of over {limits}."
+    shared = y.columns[autocorrelated(network, nodes, x.to_numpy(), y.to_numpy(), rng)]
+    if len(shared):
+        return None, (
+            f"There is no p, because nodes with common neighbours are alike in {some(shared, 3)}. "
+            "Wiring fits such values even when they have nothing to do with roles."
+        )
+    return patterns_of(network, nodes), None
 
 
 def _by_variate(values: Array, index: pd.Index) -> pd.DataFrame:

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
-from scipy import sparse
+from scipy import sparse, stats
 
-from nxtrade.kit import Array, Network, Rng
+from nxtrade.canonical.algebra import Side
+from nxtrade.kit import Array, Network, Rng, ratio
 
 MOST_NODES, MOST_LINKS = 200_000, 2_000_000
 _LARGEST_PART, _MOST_PARTS = 500, 2000
+_SHUFFLES = 99
+_AUTOCORRELATION_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
@@ -44,16 +47,42 @@ def too_large(network: Network) -> bool:
     return network.n_nodes > MOST_NODES or network.n_links > MOST_LINKS
 
 
-def patterns_of(network: Network, nodes: Array, rng: Rng) -> list[Patterns]:
+def patterns_of(network: Network, nodes: Array, seed: int = 0) -> list[Patterns]:
     """Two bases on the nodes at these positions. A test must hold against both.
 
     The adjacency matrix has patterns that follow its dense spots, and the matrix divided by the
     degrees has patterns that follow its fringe. Either alone lets too much pass on real graphs.
     """
-    links = network.to_undirected().to_matrix()
-    parts = _parts(links, nodes, rng)
+    return network.remember(_bases, tuple(nodes.tolist()), seed)
+
+
+def _bases(network: Network, positions: tuple[int, ...], seed: int) -> list[Patterns]:
+    links, nodes = network.to_undirected().to_matrix(), np.array(positions)
+    parts = _parts(links, nodes, seed)
     scale = sparse.diags_array(np.maximum(links.sum(axis=1), 1) ** -0.5)
     return [_basis(each[nodes][:, nodes], parts) for each in (links, scale @ links @ scale)]
+
+
+def autocorrelated(network: Network, nodes: Array, x: Array, y: Array, rng: Rng) -> Array:
+    """For each column of y, whether nodes with common neighbours have like residuals.
+
+    Surrogates cannot imitate such values on a graph with hubs, so a test of them is not valid.
+    The statistic is Moran's I of the ranks of what x and ln(degree) leave of the column, over
+    the pairs of nodes two steps apart. It is compared with that of the shuffled column.
+    """
+    links = network.to_undirected().to_matrix().astype(float)
+    degrees = np.maximum(links.sum(axis=1), 1)[:, None]
+    links, own_degrees = links[:, nodes], degrees[nodes]
+    basis = Side.of(np.hstack([x, np.log(own_degrees)])).basis
+    limit = stats.norm.isf(_AUTOCORRELATION_LEVEL / y.shape[1])
+    found = []
+    for column in np.nan_to_num(ratio(y - y.mean(axis=0), y.std(axis=0))).T:
+        values = np.column_stack([column, *(rng.permutation(column) for _ in range(_SHUFFLES))])
+        ranks = stats.rankdata(np.round(values - basis @ (basis.T @ values), 6), axis=0)
+        scaled = (ranks - ranks.mean(axis=0)) / np.sqrt(own_degrees)
+        moran = (((links @ scaled) ** 2 - links @ scaled**2) / degrees).sum(axis=0)
+        found.append(moran[0] > moran[1:].mean() + limit * moran[1:].std() and scaled[:, 0].any())
+    return np.array(found)
 
 
 def signs(rng: Rng, *shape: int) -> Array:
@@ -65,11 +94,11 @@ def flipped(coefficients: Array, rng: Rng) -> Array:
     return coefficients * signs(rng, len(coefficients), 1)
 
 
-def _parts(links: sparse.csr_array, nodes: Array, rng: Rng) -> list[Array]:
+def _parts(links: sparse.csr_array, nodes: Array, seed: int) -> list[Array]:
     """Louvain's communities, largest first. A large one is cut, with its finer ones kept close."""
     graph = nx.from_scipy_sparse_array(links)
     levels = []
-    for communities in nx.community.louvain_partitions(graph, seed=int(rng.integers(2**32))):
+    for communities in nx.community.louvain_partitions(graph, seed=seed):
         labels = np.empty(len(graph), int)
         for label, members in enumerate(communities):
             labels[list(members)] = label

@@ -91,17 +91,14 @@ def p_values(
     patterns: Sequence[Patterns],
     permutations: int,
     seed: Seed,
-    flips: bool = False,
 ) -> Array:
     """Each correlation against the largest that chance leaves, once the earlier ones are out.
 
-    Chance shuffles the units, or gives random signs to each set of `patterns` or, with `flips`,
-    to the units. The largest p counts, so it is valid if any of these is.
+    Chance shuffles the units, gives them random signs, or gives random signs to each set of
+    `patterns`. The largest p counts, so it is valid if any of these is.
     """
     u, v, rng = fit.x.basis @ fit.x_rotation, fit.y.basis @ fit.y_rotation, as_rng(seed)
-    tests: list[tuple[Array, Array, Redraw]] = [(u, v, units.shuffled)]
-    if flips:
-        tests.append((u, v, units.flipped))
+    tests: list[tuple[Array, Array, Redraw]] = [(u, v, units.shuffled), (u, v, units.flipped)]
     tests += [(each.coefficients(u), each.coefficients(v), flipped) for each in patterns]
     starts = range(0, permutations, _PERMUTATIONS_PER_ITEM)
     sizes = {start: min(_PERMUTATIONS_PER_ITEM, permutations - start) for start in starts}

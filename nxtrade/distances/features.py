@@ -51,7 +51,7 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Graphs, y: Any = None) -> Self:
         """Check the names against the kind of graphs. Nothing is learnt."""
-        networks = as_networks(X, None)
+        networks = as_networks(X, self.weight)
         names = default_distance(networks) if self.distances is None else self.distances
         methods = FoundDistances.find(names, networks, **self.options or {}).methods
         for name in methods:

@@ -21,9 +21,31 @@ from nxtrade.registry.options import has_needs, named_by, options_for, refuse_un
 
 DistanceLike: TypeAlias = str | Callable[[nx.Graph, nx.Graph], float]
 
+_NEARLY_COMPLETE = 0.95  # a density
+
+
+def refuse_complete(collection: Collection) -> None:
+    """The default distances see only links, so to them all complete graphs look the same."""
+    complete = [
+        each
+        for each in collection.values()
+        if isinstance(each, Network)
+        and each.n_links >= max(_NEARLY_COMPLETE * each.n_pairs, 2)
+        and each.weights is not None
+        and np.ptp(each.weights) > 0
+    ]
+    if len(complete) >= min(2, len(collection)):
+        raise InputError(
+            "Nearly all pairs of nodes are linked here, so the weights hold the structure, and the "
+            "default distance does not read weights. To compare the weights of graphs with the "
+            f"same nodes, name the distance {registry.defaults.FLOW_DISTANCE}. To compare wiring, "
+            "keep only the strongest links, as A * (A > np.quantile(A, 0.8)) does for a matrix."
+        )
+
 
 def default_distance(collection: Collection) -> str:
     """The default for these networks, which must all be of one kind."""
+    refuse_complete(collection)
     names = {registry.defaults.method("distance", kind) for kind in kinds_in(collection)}
     if len(names) > 1:
         raise GraphKindError(
@@ -36,6 +58,7 @@ def default_distance(collection: Collection) -> str:
 
 def structural_distances(collection: Collection, options: Mapping[str, Any]) -> list[str]:
     """All that take these networks, need no further option, and do not match nodes by name."""
+    refuse_complete(collection)
     kinds = kinds_in(collection)
     return [
         entry.name

@@ -8,16 +8,17 @@ from scipy.spatial.distance import squareform
 
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade._utils.significance import LEVEL
+from nxtrade._utils.significance import LEVEL, is_substantial
 from nxtrade.distances.collection import Graphs, Labels, labelled
 from nxtrade.distances.found import DistanceLike, FoundDistances
-from nxtrade.errors import InputError, caution
+from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.kit import Array, Rng, ratio
 from nxtrade.network.arrays import codes_of
 
 _NAMED_ENTRIES = 5
 
 
+@with_cautions
 def compare_groups(
     graphs: Graphs,
     labels: Labels,
@@ -26,11 +27,16 @@ def compare_groups(
     seed: Seed = None,
     *,
     strata: Labels | None = None,
+    adjust_for_size: bool = False,
     weight: str | None = "weight",
     n_jobs: int | None = None,
     **options: Any,
 ) -> pd.Series:
     """Do networks with different labels lie further apart than shuffled labels would put them?
+
+    This is PERMANOVA with Welch's form of F, so one group may vary more than another. Group j has
+    nⱼ networks with variance sⱼ² about their centre mⱼ, and the weight wⱼ = nⱼ / sⱼ². With m the
+    weighted mean of the k centres, F = Σ wⱼ |mⱼ − m|² / (k − 1), divided by Welch's correction.
 
     The networks must be independent, as those of different people or species are. Successive
     years of one network are not, and any two periods will differ.
@@ -42,15 +48,20 @@ def compare_groups(
         permutations: The number of shuffles of the labels.
         seed: An int or a numpy Generator.
         strata: For a paired design, each graph's subject. Labels are shuffled only within one.
+        adjust_for_size: First remove from the distances what ln(number of nodes) explains. Most
+            distances respond to size, so a difference in size alone can give a small p.
         weight: The edge attribute that holds weights, or None to ignore them.
         n_jobs: The number of cores; by default all.
         **options: The distance's own options.
 
     Returns:
-        The pseudo-`F`; `r2`, the share of squared distance that lies between groups; and `p`. A
-        group that only varies more can give a small p too, so each has its `spread`: the root
-        mean square distance from its centre. `differ_most` names the entries of the signature
-        that separate the groups best, as a description, if the distance has such entries.
+        `F`; its `p`; and the effect size `r2`, the share of squared distance that lies between the
+        groups. Each group has a `spread`, the root mean square distance from its centre. If the
+        signature has named entries, `differ_most` lists those that separate the groups best. That
+        list is a description, and is not adjusted for size.
+
+    See Also:
+        `evaluate`, which scores how well a distance separates the groups.
 
     Examples:
         >>> from nxtrade import generate
@@ -61,6 +72,7 @@ def compare_groups(
 
     References:
         Anderson, Austral Ecology 26, 32 (2001).
+        Hamidi, Wallace, Vasu and Alekseyenko, Microbiome 7, 51 (2019).
     """
     check_count(permutations, "permutations", 1)
     rng = as_rng(seed)
@@ -76,16 +88,18 @@ def compare_groups(
     ((name, method),) = found.methods.items()
     signatures = [each[name] for each in found.signatures(networks, n_jobs)]
     squares = squareform(method.between(signatures)) ** 2
-    by_group = _within(squares, groups)
-    within, total = by_group.sum(), squares.sum() / (2 * len(groups))
-    between = max(total - within, 0)
-    with np.errstate(divide="ignore", invalid="ignore"):  # groups of equal networks
-        f = between / (len(names) - 1) / (within / (len(groups) - len(names)))
-    spreads = np.sqrt(by_group / np.bincount(groups))
+    log_nodes = np.log([max(each.n_nodes, 1) for each in networks.values()])
+    if adjust_for_size:
+        squares = _without_trend(squares, log_nodes)
+    else:
+        _caution_on_sizes(log_nodes, groups)
+    within = _sums(squares, groups).diagonal() / (2 * np.bincount(groups))
+    total = squares.sum() / (2 * len(groups))
+    spreads = np.sqrt(within / np.bincount(groups))
     return pd.Series(
         {
-            "F": float(f),
-            "r2": float(ratio(between, total)),
+            "F": _welch_f(squares, groups),
+            "r2": float(ratio(max(total - within.sum(), 0), total)),
             "p": _p_value(squares, groups, blocks, permutations, rng),
             "permutations": permutations,
             "distance": name,
@@ -97,23 +111,56 @@ def compare_groups(
     )
 
 
-def _within(squares: Array, groups: Array) -> Array:
-    """Each group's sum of squared distances from its centre."""
-    members = np.equal.outer(groups, np.arange(groups.max() + 1)).astype(float)
-    return (members * (squares @ members)).sum(axis=0) / (2 * members.sum(axis=0))
+def _without_trend(squares: Array, covariate: Array) -> Array:
+    """The squared distances between the residuals of a regression on the covariate."""
+    design = np.column_stack([np.ones(len(covariate)), covariate])
+    residual = np.eye(len(design)) - design @ np.linalg.pinv(design, rcond=1e-10)
+    products = residual @ squares @ residual / -2  # Gower's matrix of inner products
+    left = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
+    return np.where(left > 1e-10 * squares.max(), left, 0)
+
+
+def _caution_on_sizes(log_nodes: Array, groups: Array) -> None:
+    typical = np.exp(np.bincount(groups, log_nodes) / np.bincount(groups))
+    if is_substantial(typical.max(), typical.min()):
+        caution(
+            f"The groups differ in size: from about {typical.min():,.0f} to {typical.max():,.0f} "
+            "nodes. That alone can give a small p. To rule it out, use --adjust-for-size "
+            "(adjust_for_size=True in Python)."
+        )
+
+
+def _sums(squares: Array, groups: Array) -> Array:
+    """The sums of the squared distances, from each group to each."""
+    members = np.eye(groups.max() + 1)[groups]
+    return members.T @ squares @ members
+
+
+def _welch_f(squares: Array, groups: Array) -> float:
+    n, sums = np.bincount(groups), _sums(squares, groups)
+    if not sums.any():
+        return np.nan
+    k, freedom, within = len(n), np.maximum(n - 1, 1), sums.diagonal() / (2 * n)
+    # A group of one has no variance of its own, and one of equal networks must not divide by 0.
+    variances = np.where(n > 1, within / freedom, within.sum() / (n.sum() - k))
+    weights = n / np.maximum(variances, 1e-12 * sums.max())
+    shares = weights / weights.sum()
+    between_centres = sums / np.outer(n, n) - np.add.outer(within / n, within / n)
+    correction = 1 + 2 * (k - 2) / (k**2 - 1) * np.sum((1 - shares) ** 2 / freedom)
+    return float(max(weights @ between_centres @ shares / 2, 0) / (k - 1) / correction)
 
 
 def _p_value(squares: Array, groups: Array, blocks: Array, permutations: int, rng: Rng) -> float:
-    """The total is fixed, so a larger F is a smaller sum within the groups."""
+    if not squares.any():
+        return 1.0
     places, shuffled = np.argsort(blocks, kind="stable"), np.empty_like(groups)
-    excess = np.empty(permutations)
+    observed, by_chance = _welch_f(squares, groups), np.empty(permutations)
     for number in range(permutations):
         shuffled[places] = groups[np.lexsort((rng.random(len(groups)), blocks))]
-        excess[number] = _within(squares, shuffled).sum()
-    excess -= _within(squares, groups).sum()
-    rounding = 1e-12 * squares.sum()
-    p = float(1 + np.sum(excess <= rounding)) / (1 + permutations)
-    if p >= LEVEL and squares.any() and not np.any(excess < -rounding):
+        by_chance[number] = _welch_f(squares, shuffled)
+    rounding = 1e-9 * (1 + observed)
+    p = float(1 + np.sum(by_chance >= observed - rounding)) / (1 + permutations)
+    if p >= LEVEL and not np.any(by_chance > observed + rounding):
         caution(
             f"No shuffle separates the groups better than your labels, yet p is {p:.2f}: there are "
             "too few networks, or permutations, for a smaller one."

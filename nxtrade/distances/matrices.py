@@ -9,7 +9,7 @@ from scipy.spatial.distance import squareform
 from nxtrade.distances.collection import Graphs, as_networks
 from nxtrade.distances.found import DistanceLike, FoundDistances
 from nxtrade.distances.found import default_distance as default_distance
-from nxtrade.errors import BatchError
+from nxtrade.errors import BatchError, with_cautions
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, label_index
 
@@ -48,6 +48,7 @@ def distance(
     return float(pairs[0])
 
 
+@with_cautions
 def distance_matrix(
     graphs: Graphs,
     name: DistanceLike | None = None,

@@ -13,14 +13,15 @@ from scipy.spatial.distance import squareform
 from nxtrade import registry
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, spawn
-from nxtrade._utils.significance import LEVEL
+from nxtrade._utils.significance import LEVEL, is_substantial
 from nxtrade.distances.found import DistanceLike, FoundDistances
 from nxtrade.distances.generators import Recipe
-from nxtrade.errors import InputError, caution
+from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.kit import Array, ratio
 from nxtrade.network import GraphLike, Network
 
 
+@with_cautions
 def resemblance(
     G: GraphLike,
     distance: DistanceLike | None = None,
@@ -51,7 +52,8 @@ def resemblance(
         By model, nearest first: the mean `distance` to its networks with the `min` and `max`, the
         mean distance between those networks (`spread`), and distance over spread (`ratio`).
         `p` is the share of those networks and `G` that lie at least as far from the others as `G`
-        does. `passes` is False if p is below 0.05, or as low as so few copies allow.
+        does. `passes` is False if p is below 0.05, or as low as so few copies allow, and the
+        ratio is above 1.1.
 
     Examples:
         >>> from nxtrade import generate
@@ -101,7 +103,8 @@ def rank_generators(
     table = pd.DataFrame(rows, pd.Index(recipes, name="model"))
     table["ratio"] = ratio(table["distance"].to_numpy(), table["spread"].to_numpy())
     table["p"] = table.pop("p")
-    table["passes"] = table["p"] > max(LEVEL, 1 / (copies + 1))
+    far = is_substantial(table["distance"], table["spread"])
+    table["passes"] = (table["p"] > max(LEVEL, 1 / (copies + 1))) | ~far
     table = table.sort_values("distance", kind="stable")
     table.attrs["distance"] = name
     return table

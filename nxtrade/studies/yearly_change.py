@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -155,7 +155,7 @@ def _outliers(distances: pd.DataFrame) -> pd.DataFrame:
     """The rule for naming a year, on a table of years by distances."""
     logs = np.log(distances.where(distances > 0))
     logs = logs.loc[:, (logs.count() >= FEWEST_STEPS) & (distances.median() > 0)]
-    z = logs.apply(_robust_z).dropna(axis=1, how="all").dropna(how="all")
+    z = logs if logs.empty else logs.apply(_robust_z).dropna(axis=1, how="all").dropna(how="all")
     if z.empty:
         return pd.DataFrame(columns=["z", "z_of", "ratio", "stands_out"], dtype=float)
     ratios = (distances / distances.median()).loc[z.index, z.columns]
@@ -176,6 +176,7 @@ def _robust_z(values: Array) -> Array:
     return (values - np.nanmedian(values, axis=0)) / np.where(spread > 1e-9, spread, np.nan)
 
 
+@cache
 def _z_limit(steps: int, n_distances: int) -> float:
     """What the largest z of normal series exceeds in 5% of tables, by Bonferroni; at least 4."""
     series = np.random.default_rng(0).normal(size=(steps, 20_000))

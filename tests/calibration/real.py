@@ -39,9 +39,10 @@ def table(name):
 
 @cache
 def flows(first, last=None):
-    """The IMF's flows of one year, or of the years from `first` to `last`."""
+    """The IMF's positive flows of one year, or of the years from `first` to `last`."""
     every = table("trade/dots_1960_2020.csv.gz")
-    return every[every["year"].between(first, last or first)].reset_index(drop=True)
+    kept = every["year"].between(first, last or first) & (every["value"] > 0)
+    return every[kept].reset_index(drop=True)
 
 
 @cache

@@ -1,10 +1,15 @@
 """Terms on simulated enzyme networks, and distances against a taxonomy."""
 
+from functools import cache
+
 import networkx as nx
 import numpy as np
 import pandas as pd
-from harness import LEVEL, Row
+import real
+from harness import LEVEL, Row, departs
 
+import nxtrade as nt
+from nxtrade.errors import collect_cautions
 from nxtrade.studies import metabolism
 
 REACTIONS, PATHWAYS, TERMS = 240, 12, 12
@@ -81,6 +86,70 @@ def beats_shuffled_taxa(rng, planted):
     return (scores["auc"] > scores["auc_shuffled"]).to_numpy()
 
 
+@cache
+def real_species(code):
+    """An organism's enzyme network from KEGG, its clusters, and each enzyme's first substrate."""
+    reactions = metabolism.read_reactions(real.path(f"metabolic/kgml/{code}01100.xml.gz"))
+    G = nt.Network.from_graph(metabolism.enzyme_network(reactions)).remembering()
+    first = reactions.drop_duplicates("enzyme").set_index("enzyme").reindex(G.index)
+    return (
+        G,
+        metabolism.cluster_nodes(G).clusters(),
+        first["substrates"].map(lambda each: min(each, default="")),
+    )
+
+
+def made_up_terms(rng, codes, planted):
+    """Enzymes with one substrate share their terms. If planted, one is more common on hubs."""
+    compounds = sorted({compound for code in codes for compound in real_species(code)[2]})
+    luck = pd.DataFrame(rng.random((len(compounds), 6)), compounds)
+    for code in codes:
+        G, _, substrates = real_species(code)
+        chance = np.tile([0.15] * 5 + [1], (G.n_nodes, 1))
+        if planted:
+            chance[G.out_degrees > np.median(G.out_degrees), 0] = 0.6
+        nodes, terms = np.nonzero(luck.loc[substrates].to_numpy() < chance)
+        yield pd.DataFrame({"node": G.index[nodes], "term": terms})
+
+
+def any_enriched_in_yeast(rng, planted):
+    (terms,) = made_up_terms(rng, ["sce"], planted)
+    return metabolism.enrichment(real_species("sce")[1], terms).tests["enriched"].any()
+
+
+def clusters_without_a_graph(rng, _):
+    (terms,) = made_up_terms(rng, ["sce"], False)
+    with collect_cautions():
+        return departs(metabolism.enrichment(real_species("sce")[1].to_dict(), terms).tests["q"])
+
+
+def any_orthologous_in_two_species(rng, planted):
+    codes = "sce", "bsu"
+    networks = {code: real_species(code)[0] for code in codes}
+    terms = dict(zip(codes, made_up_terms(rng, codes, planted), strict=True))
+    found = metabolism.orthologous_functions(networks, terms, shuffles=299, size=3, seed=rng)
+    return not found.orthologous.empty
+
+
+@cache
+def real_microbes():
+    """The enzyme networks of every eighth gut microbe, and their phyla."""
+    phyla = real.table("metabolic/taxonomy.csv").set_index("organism")["phylum"].sort_values()[::8]
+    enzymes = real.table("metabolic/species_ko.tsv.gz")
+    reactions = metabolism.read_reactions(real.path("metabolic/ko_compounds.tsv.gz"))
+    networks = metabolism.enzyme_networks(reactions, enzymes[enzymes.iloc[:, 0].isin(phyla.index)])
+    return {name: nt.Network.from_graph(G).remembering() for name, G in networks.items()}, phyla
+
+
+def real_microbes_beat_shuffled_taxa(rng, planted):
+    networks, phyla = real_microbes()
+    taxa = phyla if planted else phyla.set_axis(rng.permutation(phyla.index))
+    scores = metabolism.score_taxonomy(networks, taxa, "degree", seed=rng)
+    return (scores["auc"] > scores["auc_shuffled"]).to_numpy()
+
+
+MADE_UP = "made-up terms, shared by the enzymes of one substrate"
+ON_HUBS = "One term is four times as common above the median degree"
 NULL = "Isozymes with equal links and terms; terms shared within 12 pathways"
 PLANTED = "Terms on the enzymes that feed many"
 ROWS = [
@@ -94,5 +163,38 @@ ROWS = [
         "The genera differ in density",
         beats_shuffled_taxa,
         200,
+    ),
+    Row(
+        "Any term is enriched",
+        f"yeast; {MADE_UP}",
+        ON_HUBS,
+        any_enriched_in_yeast,
+        150,
+        placebo=True,
+    ),
+    Row(
+        "A term is enriched",
+        "the same, with clusters that come without their graph",
+        None,
+        clusters_without_a_graph,
+        10,
+        placebo=True,
+        withheld=True,
+    ),
+    Row(
+        "Any term is orthologous",
+        f"yeast and B. subtilis; {MADE_UP}",
+        ON_HUBS,
+        any_orthologous_in_two_species,
+        50,
+        placebo=True,
+    ),
+    Row(
+        "A distance beats shuffled taxa",
+        "15 gut microbes, in made-up phyla",
+        "Their real phyla",
+        real_microbes_beat_shuffled_taxa,
+        200,
+        placebo=True,
     ),
 ]

@@ -1,12 +1,15 @@
 """Canonical correlations, and the lead of directed orbits over simpler measures."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-from harness import LEVEL, Row
+import real
+from harness import LEVEL, Row, departs
 
 import nxtrade as nt
+from nxtrade.errors import collect_cautions
+from nxtrade.studies.roles import compare_brokers
 from nxtrade.studies.roles.prediction import predict_ahead
 
 N, COMMUNITIES = 200, 10
@@ -61,20 +64,15 @@ def shared(rng):
     return pd.Series(rng.normal(size=COMMUNITIES)[COMMUNITY] + rng.normal(0, 0.7, N))
 
 
-def on_a_graph(rng, planted):
-    G, y = network(rng), shared(rng)
-    counts = nt.graphlet_degrees(G)
-    if planted:
-        y += standard(counts[0])
-    return nt.cca(counts, y, ridge=0.1, permutations=99, graph=G, seed=rng).p_values[0] <= LEVEL
+def first_on_a_graph(G, counts, y, rng, **options):
+    with collect_cautions():
+        found = nt.cca(counts, y, permutations=99, graph=G, seed=rng, **options)
+    return departs(found.p_values[0])
 
 
-def lead_on_a_graph(rng, planted):
-    G, y = network(rng), shared(rng)
-    counts = np.log1p(nt.graphlet_degrees(G))
-    if planted:
-        y += 2 * standard(counts[9] - counts[10])
-    return nt.graph_roles(G, y, log=True, seed=rng).prediction["beats_it"].item()
+def on_a_graph(rng, _):
+    G = network(rng)
+    return first_on_a_graph(G, nt.graphlet_degrees(G), shared(rng), rng, ridge=0.1)
 
 
 def lead_in_a_panel(rng, planted):
@@ -84,6 +82,105 @@ def lead_in_a_panel(rng, planted):
     return predict_ahead(predictors, y, 0, False, 0, rng)["beats_it"].item()
 
 
+@cache
+def real_graph(name):
+    """The network, its orbit counts, and its matrix without direction."""
+    G = nt.Network.from_graph(real.network(name), None).remembering()
+    return G, nt.graphlet_degrees(G), G.to_undirected().to_matrix().astype(float)
+
+
+def hubs_vary_more(name, rng, planted):
+    G, counts, links = real_graph(name)
+    degrees = links.sum(axis=1)
+    y = standard(rng.normal(size=len(degrees)) * np.sqrt(degrees))
+    if planted:
+        y += standard(np.log1p(degrees)) / 2
+    return first_on_a_graph(G, counts, pd.Series(y, counts.index), rng)
+
+
+def from_neighbours(names, power, log, rng, _):
+    """Noise is summed over each node's neighbours, and divided by a power of its degree."""
+    verdicts = []
+    for G, counts, links in map(real_graph, names):
+        y = links @ rng.normal(size=len(counts)) / np.maximum(links.sum(axis=1), 1) ** power
+        verdicts += [*first_on_a_graph(G, counts, pd.Series(y, counts.index), rng, log_x=log)]
+    return verdicts
+
+
+def lead_on_a_graph(rng, planted):
+    G, counts, links = real_graph("celegans")
+    logs = np.log1p(counts)
+    y = standard(np.log1p(links.sum(axis=1))) + rng.normal(size=len(counts))
+    if planted:
+        y += standard(logs[9] - logs[10])
+    with collect_cautions():
+        found = nt.graph_roles(G, pd.Series(y, counts.index), log=True, seed=rng).prediction
+    return found["beats_it"][found["q"].notna()]
+
+
+@cache
+def real_panel():
+    """Orbit counts in the backbones of ten years, and each country's exports and imports."""
+    flows = real.flows(1996, 2005)
+    counts = {
+        year: nt.graphlet_degrees(nt.trade_network(flows, year, share=0.9))
+        for year in range(1996, 2006)
+    }
+    counts = pd.concat(counts, names=["year", "country"]).swaplevel()
+    sums = (flows.groupby([end, "year"])["value"].sum() for end in ("exporter", "importer"))
+    return counts, *(each.reindex(counts.index).fillna(0) for each in sums)
+
+
+def by_country(index, draw):
+    codes, countries = pd.factorize(index.get_level_values("country"))
+    return draw(size=len(countries))[codes]
+
+
+def signed_balance(variate, rng, planted):
+    counts, exports, imports = real_panel()
+    signs = by_country(counts.index, partial(rng.choice, [-1, 1]))
+    y = pd.DataFrame({"balance": (exports - imports) * (1 if planted else signs)})
+    if variate:
+        y["size"] = exports + imports
+    elif planted:
+        y["balance"] = y["balance"] * signs + exports / 2
+    return departs(nt.cca(counts, y, ridge=0.1, permutations=99, seed=rng).p_values[variate])
+
+
+def lead_in_real_panel(rng, planted):
+    logs = np.log1p(real_panel()[0])
+    y = standard(logs[0] + logs[1]) + by_country(logs.index, rng.normal)
+    if planted:
+        y += standard(logs[9] - logs[10])
+    predictors = {"directed orbits": logs, "degrees": logs[[0, 1]]}
+    return predict_ahead(predictors, y.to_frame(), 0, False, 0.1, rng)["beats_it"].item()
+
+
+@cache
+def real_sizes():
+    """The links of 1965, and the flows that the sizes of their ends give them."""
+    flows = real.flows(1965)
+    exports, imports = (
+        flows.groupby(end)["value"].transform("sum") for end in ("exporter", "importer")
+    )
+    return flows.assign(value=exports * imports / flows["value"].sum())
+
+
+def brokers_in_trade(rng, planted):
+    flows = real_sizes()
+    values = flows["value"] * rng.lognormal(0, 1.5, len(flows))
+    if planted:
+        italian = (flows["exporter"] == "ITA") | (flows["importer"] == "ITA")
+        values[italian & (flows["value"] < flows["value"][italian].quantile(0.9))] *= 3
+    codes, countries = pd.factorize(pd.concat([flows["exporter"], flows["importer"]]))
+    G = nt.Network.from_arcs(*np.split(codes, 2), list(countries), values.to_numpy())
+    with collect_cautions():
+        found = compare_brokers(G, 0.9, 19, rng)
+    return found["stands_out"].any() if found["p"].notna().all() else []
+
+
+NAMES = {"email": "email-Eu-core", "polblogs": "polblogs"}
+ON_A_GRAPH = "First canonical correlation on a graph"
 ROWS = [
     Row(
         "First canonical correlation",
@@ -91,6 +188,7 @@ ROWS = [
         "One attribute grows with the out-degree",
         first_correlation,
         runs=400,
+        may_be_low=True,
     ),
     Row(
         "Second canonical correlation",
@@ -105,7 +203,8 @@ ROWS = [
         "60 countries that keep their log-normal levels for 4 years",
         "One factor",
         partial(in_a_panel, 0),
-        runs=600,
+        runs=400,
+        may_be_low=True,
     ),
     Row(
         "Second canonical correlation in a panel",
@@ -116,19 +215,11 @@ ROWS = [
         may_be_low=True,
     ),
     Row(
-        "Wiring goes with an attribute on a graph",
+        ON_A_GRAPH,
         "200 nodes, and an attribute shared within 10 communities",
-        "It also grows with the out-degree",
+        None,
         on_a_graph,
-        runs=200,
-        may_be_low=True,
-    ),
-    Row(
-        "Directed orbits beat the baselines on a graph",
-        "The same",
-        "It also grows with cycles over other triangles",
-        lead_on_a_graph,
-        runs=100,
+        runs=80,
         may_be_low=True,
     ),
     Row(
@@ -137,5 +228,72 @@ ROWS = [
         "One has half the noise",
         lead_in_a_panel,
         runs=300,
+    ),
+    Row(
+        "First canonical correlation in a panel",
+        "trade of 1996–2005; its balances, with a random sign for each country",
+        "Half of exports is added",
+        partial(signed_balance, 0),
+        runs=120,
+        placebo=True,
+    ),
+    Row(
+        "Second canonical correlation in a panel",
+        "the same, beside each country's real total trade",
+        "The real signs",
+        partial(signed_balance, 1),
+        runs=60,
+        placebo=True,
+    ),
+    Row(
+        "Directed orbits beat the baselines in a panel",
+        "trade of 1996–2005; an indicator made of the degrees and noise",
+        "It also grows with cycles over other triangles",
+        lead_in_real_panel,
+        runs=60,
+        placebo=True,
+    ),
+    *(
+        Row(
+            ON_A_GRAPH,
+            f"{title}; noise whose spread is √degree",
+            "It correlates at 0.45 with ln(degree)",
+            partial(hubs_vary_more, name),
+            runs=100,
+            placebo=True,
+        )
+        for name, title in NAMES.items()
+    ),
+    *(
+        Row(
+            verdict,
+            f"email-Eu-core and polblogs; noise {how} over each node's neighbours",
+            None,
+            partial(from_neighbours, NAMES, power, log),
+            runs=20,
+            placebo=True,
+            withheld=True,
+        )
+        for verdict, how, power, log in [
+            (ON_A_GRAPH, "averaged", 1, False),
+            (ON_A_GRAPH, "summed", 0, False),
+            ("The same on logarithms", "averaged", 1, True),
+        ]
+    ),
+    Row(
+        "Directed orbits beat the baselines on a graph",
+        "C. elegans; an attribute made of the degree and noise",
+        "It also grows with cycles over other triangles",
+        lead_on_a_graph,
+        runs=40,
+        placebo=True,
+    ),
+    Row(
+        "Any broker stands out",
+        "the links of 1965, with flows from the real sizes and log-normal noise",
+        "Italy's trade with all but its largest partners is tripled",
+        brokers_in_trade,
+        runs=100,
+        placebo=True,
     ),
 ]

@@ -1,15 +1,17 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import nxtrade as nt
 from nxtrade.canonical import patterns
+from nxtrade.errors import NxtradeWarning
 
 
 def bases(G, nodes):
-    found = patterns.patterns_of(nt.Network.from_graph(G), nodes, np.random.default_rng(0))
+    found = patterns.patterns_of(nt.Network.from_graph(G), nodes)
     return [each.coefficients(np.eye(len(nodes))) for each in found]
 
 
@@ -31,3 +33,16 @@ def test_a_surrogate_of_what_communities_share_is_shared_too():
         surrogate = (basis.T @ patterns.flipped(basis @ values, rng)).reshape(8, 6)
         assert np.ptp(surrogate, axis=1).max() < 1e-5
         assert surrogate.std() == pytest.approx(values.std())
+
+
+def test_no_p_for_what_neighbours_share_or_on_logarithms():
+    G, rng = nx.barabasi_albert_graph(400, 4, seed=1), np.random.default_rng(0)
+    counts, noise = nt.graphlet_degrees(G), rng.normal(size=400)
+    own = noise + np.log(counts[0])
+    assert nt.cca(counts, own, graph=G, permutations=99).p_values[0] == 0.01
+    shared = pd.Series(nx.to_numpy_array(G) @ noise, name="summed")
+    for y, log, reason in (shared, False, "alike in summed"), (own, True, "logarithms"):
+        with pytest.warns(NxtradeWarning, match=reason):
+            found = nt.cca(counts, y, graph=G, log_x=log)
+        assert np.isnan(found.p_values).all()
+        assert found.cautions == (found.untested,)

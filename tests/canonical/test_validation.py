@@ -40,7 +40,7 @@ def panel_noise(rng):
 def test_noise_is_rarely_significant(draw, ridge):
     p = p_values(draw, ridge=ridge)
     assert (p[:, 0] < 0.05).sum() <= MOST_FALSE_ALARMS
-    assert p[:, 0].mean() == pytest.approx(0.5, abs=0.07)
+    assert 0.43 < p[:, 0].mean() < 0.65  # the larger of two p-values
     assert (np.diff(p) >= 0).all()
 
 
@@ -56,10 +56,8 @@ def test_noise_that_grows_with_size_is_no_second_variate():
     rng = np.random.default_rng(0)
     size = rng.lognormal(0, 1.5, (300, 1))
     x, y = rng.poisson(size ** rng.uniform(1, 2, 30)), size * rng.lognormal(0, 0.5, (300, 3))
-    plain, robust = (nt.cca(x, y, permutations=99, robust=way).p_values for way in (False, True))
-    assert plain[:2].tolist() == [0.01, 0.01]
-    assert robust[0] == 0.01
-    assert robust[1] > 0.05
+    first, second, _ = nt.cca(x, y, permutations=99).p_values
+    assert first <= 0.05 < second
 
 
 def test_holding_out_exposes_overfitting():

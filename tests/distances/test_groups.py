@@ -8,6 +8,8 @@ from scipy import stats
 import nxtrade as nt
 from nxtrade.errors import InputError, NxtradeWarning
 
+pytestmark = pytest.mark.filterwarnings("ignore:The groups differ in size")
+
 
 def by_size(G, H):
     return abs(len(G) - len(H))
@@ -17,15 +19,41 @@ def sized(*sizes):
     return [nx.empty_graph(n) for n in sizes]
 
 
-def test_on_a_line_it_is_the_analysis_of_variance():
+def welch(*groups):
+    return stats.f_oneway(*groups, equal_var=False).statistic
+
+
+def test_on_a_line_it_is_welchs_analysis_of_variance():
     a, b = [3, 5, 8, 9], [7, 12, 13, 15, 20]
-    found = nt.compare_groups(sized(*a, *b), [*"aaaabbbbb"], by_size, 20_000, seed=1)
-    assert found["F"] == pytest.approx(stats.f_oneway(a, b).statistic)
+    found = nt.compare_groups(sized(*a, *b), [*"aaaabbbbb"], by_size, 10_000, seed=1)
+    assert found["F"] == pytest.approx(welch(a, b))
     assert found["r2"] == pytest.approx(np.corrcoef(a + b, [0] * 4 + [1] * 5)[0, 1] ** 2)
     assert found["spread a"] == pytest.approx(np.std(a))
     splits = [(each, list({*a, *b} - {*each})) for each in combinations(a + b, 4)]
-    exact = np.mean([stats.f_oneway(*split).statistic >= found["F"] - 1e-9 for split in splits])
+    exact = np.mean([welch(*split) >= found["F"] - 1e-9 for split in splits])
     assert found["p"] == pytest.approx(exact, abs=0.005)
+
+
+def test_three_groups_get_welchs_correction():
+    groups = [3, 5, 8, 9], [7, 12, 13, 15, 20], [1, 30, 14]
+    labels = [number for number, group in enumerate(groups) for _ in group]
+    found = nt.compare_groups(sized(*np.concatenate(groups)), labels, by_size, 9)
+    assert found["F"] == pytest.approx(welch(*groups))
+
+
+def test_a_difference_in_size_is_said_or_removed():
+    sizes = [10, 11, 12, 13, 14, 20, 22, 24, 26, 28]
+    noise = np.random.default_rng(0).normal(0, 0.05, 10)
+    value = dict(zip(sizes, np.log(sizes) + noise, strict=True))
+    arguments = sized(*sizes), [*"aaaaabbbbb"], lambda G, H: abs(value[len(G)] - value[len(H)])
+    plain = nt.compare_groups(*arguments, seed=1)
+    assert plain["p"] < 0.05
+    assert "12 to 24 nodes" in plain.attrs["cautions"][0]
+    adjusted = nt.compare_groups(*arguments, seed=1, adjust_for_size=True)
+    residuals = noise - np.polyval(np.polyfit(np.log(sizes), noise, 1), np.log(sizes))
+    assert adjusted["F"] == pytest.approx(welch(residuals[:5], residuals[5:]))
+    assert adjusted["p"] > 0.05
+    assert not adjusted.attrs["cautions"]
 
 
 def test_strata_find_a_small_change_within_each_subject():

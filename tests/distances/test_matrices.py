@@ -132,3 +132,22 @@ def test_a_graph_that_fails_is_named_and_the_others_keep_their_matrix(register):
         nt.distance_matrix(GRAPHS, "mine")
     others = {name: G for name, G in GRAPHS.items() if len(G)}
     assert raised.value.results.equals(nt.distance_matrix(others, "mine"))
+
+
+def test_complete_weighted_graphs_are_refused_with_cures_that_work():
+    rng = np.random.default_rng(0)
+    A, B = (np.abs(np.corrcoef(rng.normal(size=(30, 50)))) for _ in range(2))
+    A, B = (A + A.T) / 2, (B + B.T) / 2
+    for call in (
+        lambda: nt.distance(A, B),
+        lambda: nt.distance_matrix([A, B, A]),
+        lambda: nt.compare_groups([A, B, A, B], [*"aabb"]),
+        lambda: nt.evaluate([A, B, A, B], [*"aabb"]),
+        lambda: nt.GraphFeatures().fit([A, B]),
+        lambda: nt.resemblance(A),
+    ):
+        with pytest.raises(InputError, match=r"flow_share.*strongest links"):
+            call()
+    assert nt.distance(A, B, "flow_share") > 0.1
+    assert nt.distance(*(each * (each > np.quantile(each, 0.8)) for each in (A, B))) > 0.1
+    assert nt.distance(A, B, weight=None) == 0

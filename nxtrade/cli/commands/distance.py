@@ -39,6 +39,9 @@ _OWN_LABELS = Path("folders")
     metavar="TABLE",
     help="For paired groups: each network's name and subject.",
 )
+@click.option(
+    "--adjust-for-size", is_flag=True, help="For --groups: allow for the numbers of nodes."
+)
 @click.option("--permutations", default=999, show_default=True, help="Shuffles for --groups.")
 @outputs.picture("--heatmap", "the matrix, clustered,")
 @outputs.picture("--embedding", "the networks as points in a plane")
@@ -53,6 +56,7 @@ def command(
     name: str | None,
     groups: Path | None,
     strata: Path | None,
+    adjust_for_size: bool,
     permutations: int,
     heatmap: Path | None,
     embedding: Path | None,
@@ -68,8 +72,8 @@ def command(
     """
     from nxtrade.trade.collection import collect
 
-    if strata and not groups:
-        raise click.UsageError("--strata goes with --groups.")
+    if (strata or adjust_for_size) and not groups:
+        raise click.UsageError("--strata and --adjust-for-size go with --groups.")
     if name:
         nt.registry.distances.entry(name)  # a misspelling shows before the files are read
     networks, labels = collect(loader, files, by)
@@ -89,9 +93,8 @@ def command(
         )
     else:
         subjects = nt.studies.evaluation.read_labels(strata, list(networks)) if strata else None
-        test = nt.compare_groups(
-            networks, labels, name, permutations, seed, strata=subjects, **given
-        )
+        given = {**given, "strata": subjects, "adjust_for_size": adjust_for_size}
+        test = nt.compare_groups(networks, labels, name, permutations, seed, **given)
         test["differ_most"] = ", ".join(test["differ_most"])
         output.table(test.to_frame().T.infer_objects().set_index("distance"))
     output.picture(heatmap, lambda: nt.plot.distance_heatmap(matrix))

@@ -7,7 +7,7 @@ import numpy as np
 from nxtrade._utils.significance import LEVEL
 from nxtrade.report.names import Names
 from nxtrade.report.plot.roles import in_words
-from nxtrade.report.words import fixed, listing
+from nxtrade.report.words import fixed, listing, percent
 from nxtrade.studies.roles import RoleStudy
 from nxtrade.studies.roles.wiring import CLOSENESS, DEGREES, DIRECTED, UNDIRECTED
 
@@ -29,7 +29,7 @@ def on_tie(study: RoleStudy) -> str:
     if study.firm_variates:
         claim = f"{wiring} goes with {followed}"
     elif np.isnan(first.p):
-        claim = f"the graph is too large to test whether {wiring} goes with {followed}"
+        claim = f"it cannot be tested here whether {wiring} goes with {followed}"
     else:
         subject = followed if len(loadings) == 1 else "its attributes"
         claim = f"no firm tie is shown between {wiring} and {subject}"
@@ -98,6 +98,21 @@ def on_brokers(study: RoleStudy, names: Names) -> str:
     since = sorted({leaders.index[leaders.index > year][0] for year in before})
     when = " or ".join(map(str, since)) + (", depending on the measure" if len(since) > 1 else "")
     return f"{finding} It has led since {when}."
+
+
+def on_brokers_by_size(study: RoleStudy, names: Names) -> str:
+    """Who brokers more than its size gives it. Empty if that is not tested."""
+    if study.brokers is None or study.brokers["p"].isna().all():
+        return ""
+    size = "size" if study.share else "number of partners"
+    found = study.brokers[study.brokers["stands_out"]]
+    if found.empty:
+        return f"No {study.unit} brokers clearly more than its {size} explains."
+    first = found.iloc[0]
+    return (
+        f"{names(first.name)} brokers more than its {size} explains: it holds "
+        f"{percent(first['observed'])} of the positions, against {percent(first['mean'])}."
+    )
 
 
 def on_single_orbits(study: RoleStudy) -> str:

@@ -38,6 +38,7 @@ def roles_page(study: RoleStudy, countries: Sequence[Hashable] | None = None) ->
         raise InputError("Curves for chosen countries need several years. Choose no countries.")
     names = plot.names_in(study)
     tie, brokers = findings.on_tie(study), findings.on_brokers(study, names)
+    brokers = f"{brokers} {findings.on_brokers_by_size(study, names)}".strip()
     prediction = findings.on_prediction(study)
     sections = [
         Section("Wiring and attributes", _variates(study), [tie]),
@@ -88,11 +89,10 @@ def _variates(study: RoleStudy) -> list[Block]:
         for table in (study.orbit_loadings, study.attribute_loadings)
     )
     variates = study.variates.rename(lambda variate: variate + 1)
-    test = f"That is from {analysis.permutations:,} shuffles of the {units}."
+    test = f"That is from {analysis.permutations:,} shuffles of the {units}, and random signs."
     if analysis.patterns:
         test += " It must also hold against attributes that communities share as much."
-    if analysis.robust:
-        test += " After the first, as many variates must stand on logarithms too."
+    test += " After the first, as many variates must stand on logarithms too."
     return [
         Figure(
             "Variates are the sums of counts and of attributes that agree best. How well they "
@@ -106,7 +106,7 @@ def _variates(study: RoleStudy) -> list[Block]:
         "An orbit is a place in a small pattern of arcs, and the 129 orbit counts describe a "
         f"{study.unit}'s wiring. So many columns agree with anything by chance, so trust a variate "
         f"only as far as its held-out value, from {analysis.folds} folds of {units}, and its p. "
-        + test,
+        + (analysis.untested or test),
         Figure(
             "Each orbit's loading: its correlation with a variate.",
             [partial(plot.orbit_loadings, study, variate) for variate in study.orbit_loadings],
@@ -126,8 +126,8 @@ def _prediction(study: RoleStudy) -> list[Block]:
         scheme = f"One {study.unit} is held out at a time, and r is over all the predictions."
     table = study.prediction
     test = (
-        f"A lead over all three must hold, at q < 0.05, in {RESAMPLES:,} resamples of the "
-        f"{findings.units(study)}"
+        f"A lead over all three must exceed 0.05, and hold, at q < 0.05, in {RESAMPLES:,} "
+        f"resamples of the {findings.units(study)}"
     )
     if study.analysis.patterns:
         test += ", and against attributes that communities share as much"
@@ -193,6 +193,10 @@ def _scores(study: RoleStudy, chosen: Sequence[Hashable], names: Names) -> list[
         panels = [partial(plot.score_curves, study, name, chosen) for name in scores]
         blocks.append(Figure("The scores by year, as importer and as exporter.", panels, _HALF))
     shown = _headed(latest[["broker_count", "brokerage", "peripheral"]])
+    if (brokers := study.brokers) is not None:
+        sizes = "sizes" if study.share else "numbers of partners"
+        against = f"Shares of all broker positions{when}, and the mean that {sizes} alone give."
+        blocks.append(Table("brokers", against, brokers, _headed(brokers.head(10).rename(names))))
     return [*blocks, Table("scores", caption, ranked, shown)]
 
 

@@ -12,6 +12,7 @@ from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL
 from nxtrade.distances.collection import Graphs, Labels
 from nxtrade.distances.found import DistanceLike
+from nxtrade.errors import with_cautions
 from nxtrade.kit import Array, Rng, jit
 from nxtrade.studies.evaluation.benchmark import Benchmark, prepare
 
@@ -39,6 +40,7 @@ class Evaluation:
         return f"{self.description}\n\n{self.scores.round(3)}"
 
 
+@with_cautions
 def evaluate(
     graphs: Graphs | Benchmark | None = None,
     labels: Labels | None = None,

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.stats import hypergeom, norm
 
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade._utils.significance import LEVEL, q_values
+from nxtrade._utils.significance import LEVEL, is_substantial, q_values
 from nxtrade.canonical.patterns import Patterns, patterns_of
-from nxtrade.errors import InputError, caution
+from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.network import Array, GraphLike, Network, label_index
 from nxtrade.studies.metabolism.clustering import Clusters
 from nxtrade.studies.metabolism.kinship import without_twins
@@ -24,12 +24,13 @@ class Enrichment:
     Attributes:
         tests: A row for each cluster and each term found in it, by rising p. Of the cluster's
             `annotated` nodes, `observed` have the term, where chance gives `expected`.
-            Twins count once.
+            `ratio` is the first over the second. Isozymes count once.
         clusters: Each cluster's `size`, and the names of its enriched `terms`.
     """
 
     tests: pd.DataFrame
     clusters: pd.DataFrame
+    cautions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         some = self.clusters["terms"].map(bool)
@@ -41,6 +42,7 @@ class Enrichment:
         return self.tests[self.tests["enriched"]].drop(columns="enriched")
 
 
+@with_cautions
 def enrichment(
     clusters: pd.Series | Mapping[Hashable, Hashable],
     annotations: pd.DataFrame,
@@ -61,7 +63,8 @@ def enrichment(
         annotations: A table with the columns node and term, and optionally name and branch.
         corrected: Whether a term needs Benjamini–Hochberg's q ≤ 0.05, or only p ≤ 0.05 as in
             the paper. Shuffled annotations pass the second test often.
-        graph: The nodes' graph. The result of `NodeTree.clusters` brings its own.
+        graph: The nodes' graph. The result of `NodeTree.clusters` brings its own. Without a
+            graph there is no p, unless `robust` is False.
         robust: With False, every node counts as independent evidence and the hypergeometric
             tail decides, as in the paper. Isozymes and pathways then pass for roles.
         seed: Fixes the communities that the surrogates keep.
@@ -84,12 +87,16 @@ def enrichment(
         if network is not None:
             members = without_twins(network, members.set_axis(network.index.get_indexer(own.index)))
             own = own.reindex(network.index[members.index])
-            patterns = patterns_of(network, members.index.to_numpy(), rng)
+            patterns = patterns_of(network, members.index.to_numpy(), int(rng.integers(2**32)))
         branches.append(_tests(own, members, patterns).assign(branch=branch))
     tests = pd.concat(branches).sort_values("p", kind="stable", ignore_index=True)
     tests.insert(2, "name", tests["term"].map(term_names(annotations)))
     tests.insert(3, "branch", tests.pop("branch"))
+    if robust and network is None:
+        tests[["p", "q"]] = np.nan
     tests["enriched"] = tests["q" if corrected else "p"] <= LEVEL
+    if robust:
+        tests["enriched"] &= is_substantial(tests["observed"], tests["expected"])
 
     summary = assigned.groupby(assigned.to_numpy()).size().rename_axis("cluster").to_frame("size")
     names = tests[tests["enriched"]].groupby("cluster")["name"].agg(list)
@@ -106,8 +113,8 @@ def _network(clusters: pd.Series, graph: GraphLike | None) -> Network | None:
     if isinstance(clusters, Clusters):
         return clusters.network
     message = (
-        "These clusters come without a graph, so their nodes count as independent. Give graph= "
-        "if they are a graph's nodes, and robust=False if they are independent."
+        "These clusters come without a graph, so they get no p. Give graph= if they are a graph's "
+        "nodes, or robust=False if the nodes are independent."
     )
     caution(message)
     return None
@@ -130,6 +137,7 @@ def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[Patterns])
             "annotated": drawn,
             "observed": observed,
             "expected": drawn * marked / len(members),
+            "ratio": observed * len(members) / (drawn * marked),
             "p": p,
             "q": q_values(p, overlap.size),  # a term absent from a cluster is a test with p = 1
         }

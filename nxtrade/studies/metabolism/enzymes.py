@@ -8,7 +8,7 @@ import networkx as nx
 import pandas as pd
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError, UnknownNameError, caution
+from nxtrade.errors import InputError, UnknownNameError, caution, with_cautions
 from nxtrade.studies.metabolism.checks import require, require_overlap
 
 # Small molecules and carriers that take part in reactions of every pathway: BiGG and KEGG names.
@@ -36,6 +36,7 @@ _DECORATION = re.compile(
 )
 
 
+@with_cautions
 def enzyme_network(
     reactions: pd.DataFrame,
     nodes: str = "enzyme",

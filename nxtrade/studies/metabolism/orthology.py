@@ -10,9 +10,9 @@ import pandas as pd
 
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade._utils.significance import LEVEL, q_values
+from nxtrade._utils.significance import LEVEL, is_substantial, q_values
 from nxtrade.canonical.algebra import paired_correlations
-from nxtrade.errors import InputError
+from nxtrade.errors import InputError, with_cautions
 from nxtrade.graphlets.similarity import directed_network
 from nxtrade.kit import Rng, ratio
 from nxtrade.network import Array, GraphLike, label_index
@@ -32,7 +32,8 @@ class Orthology:
 
     Attributes:
         predictions: A row for each species and term: the number of `nodes` with it, the
-            correlation `r` of its prediction, the mean `shuffled_r`, `p` and `q`.
+            correlation `r` of its prediction, the mean `shuffled_r`, `p` and `q`. A term counts
+            as predicted if q ≤ 0.05 and, with `robust`, r exceeds `shuffled_r` by over 0.05.
         profiles: For each species and term, each orbit's correlation with the prediction.
         pairs: A row for each pair of species and each term predicted in both: the `likeness` of
             the two profiles, `p`, `q`, and the `orbits` that stand out with one sign in
@@ -45,6 +46,7 @@ class Orthology:
     profiles: pd.DataFrame
     pairs: pd.DataFrame
     counts: pd.DataFrame
+    cautions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Orthology: {self.orthologous['term'].nunique()} terms>\n{self.counts}"
@@ -55,6 +57,7 @@ class Orthology:
         return self.pairs[self.pairs["q"] <= LEVEL]
 
 
+@with_cautions
 def orthologous_functions(
     networks: Mapping[Hashable, GraphLike],
     annotations: Mapping[Hashable, pd.DataFrame] | pd.DataFrame,
@@ -125,7 +128,7 @@ def orthologous_functions(
         )
     test = partial(_test_term, shuffles=shuffles)
     tested = run_batch(test, carriers, "Testing terms", seed=rng, n_jobs=n_jobs)
-    return _gather(tested, label_index(networks), term_names(*annotations.values()))
+    return _gather(tested, label_index(networks), term_names(*annotations.values()), robust)
 
 
 _Tested = tuple[dict[Hashable, tuple], dict[Hashable, Array], dict[tuple, tuple]]
@@ -160,7 +163,10 @@ def _tail(values: Array) -> Array:
 
 
 def _gather(
-    tested: Mapping[tuple[str, Hashable], _Tested], species: pd.Index, names: Mapping[Hashable, str]
+    tested: Mapping[tuple[str, Hashable], _Tested],
+    species: pd.Index,
+    names: Mapping[Hashable, str],
+    robust: bool,
 ) -> Orthology:
     predicted, paired = [], []
     profiles: list[Array] = []
@@ -171,7 +177,8 @@ def _gather(
 
     predictions = _corrected(pd.DataFrame(predicted, columns=_PREDICTION), ["species"], names)
     index = pd.MultiIndex.from_frame(predictions[["species", "term"]])
-    passed = set(index[predictions["q"] <= LEVEL])
+    large = is_substantial(predictions["r"], predictions["shuffled_r"], "correlation")
+    passed = set(index[(predictions["q"] <= LEVEL) & (large | (not robust))])
     paired = [row for row in paired if {(row[0], row[2]), (row[1], row[2])} <= passed]
     pairs = _corrected(pd.DataFrame(paired, columns=_PAIR), ["first", "second"], names)
 

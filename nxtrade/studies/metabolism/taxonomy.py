@@ -9,14 +9,15 @@ from scipy.spatial.distance import pdist, squareform
 from nxtrade import registry
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.distances.collection import as_networks
-from nxtrade.distances.found import FoundDistances
-from nxtrade.errors import InputError
+from nxtrade.distances.found import FoundDistances, refuse_complete
+from nxtrade.errors import InputError, with_cautions
 from nxtrade.network import GraphLike, label_index
 from nxtrade.studies.evaluation.scoring import score_beside_chance
 
 BASELINE = "size alone"
 
 
+@with_cautions
 def score_taxonomy(
     networks: Mapping[Hashable, GraphLike],
     taxonomy: pd.DataFrame | pd.Series,
@@ -59,6 +60,7 @@ def score_taxonomy(
     taxa = {rank: _codes(rank, labels) for rank, labels in table.items()}
 
     if distances is None:
+        refuse_complete(collection)
         distances = map(registry.distances.built_in, registry.defaults.SPECIES_DISTANCES)
     found = FoundDistances.find(distances, collection)
     pairs = found.between(found.signatures(collection, n_jobs))

@@ -53,7 +53,11 @@ def terms_of(
         orbits = side.standardise(values) / np.sqrt(len(values) - 1)
         varies = np.asarray(side.whitening.any(axis=1))
         columns = np.ascontiguousarray(np.hstack([orbits, side.basis]))
-        patterns = patterns_of(network, members.index.to_numpy(), rng) if robust else []
+        patterns = (
+            patterns_of(network, members.index.to_numpy(), int(rng.integers(2**32)))
+            if robust
+            else []
+        )
         both = [(on.coefficients(members.to_numpy()), on.coefficients(columns)) for on in patterns]
         for at, (term, has) in enumerate(members.items()):
             coefficients = [(of_terms[:, at], of_columns) for of_terms, of_columns in both]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import InputError, caution
+from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.network import label_index
 from nxtrade.studies.metabolism.checks import require, require_overlap
 
@@ -94,6 +94,7 @@ def pool_isozymes(annotations: pd.DataFrame, reactions: pd.DataFrame) -> pd.Data
     return complete(table.assign(node=[first[catalysed[node]] for node in table["node"]]))
 
 
+@with_cautions
 def lift(annotations: pd.DataFrame, ontology: nx.DiGraph, level: int = 5) -> pd.DataFrame:
     """Replace each term by its ancestors at one level of the ontology.
 

@@ -12,7 +12,6 @@ from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import some
 from nxtrade.canonical import cca
 from nxtrade.canonical.algebra import cross_correlations, paired_correlations
-from nxtrade.canonical.patterns import MOST_LINKS, MOST_NODES
 from nxtrade.canonical.rows import logarithms
 from nxtrade.errors import InputError
 from nxtrade.kit import Network, Rng
@@ -37,7 +36,6 @@ class Method:
     log: bool
     ridge: float | None
     target: Hashable
-    robust: bool
     rng: Rng
 
     def __post_init__(self) -> None:
@@ -74,8 +72,9 @@ class Method:
         wirings: Mapping[Any, wiring.Wiring],
         fitted: pd.Index,
         notes: list[str],
+        network: Network,
+        share: float | None = None,
         simulated: bool = False,
-        graph: Network | None = None,
     ) -> RoleStudy:
         predictors, trade = wiring.stacked(wirings), None not in wirings
         counts = predictors[wiring.DIRECTED]
@@ -96,15 +95,12 @@ class Method:
             y.reindex(fitted),
             ridge=ridge,
             log_x=self.log,
-            graph=graph,
-            robust=self.robust,
+            graph=None if trade else network,
             seed=self.rng,
         )
         patterns = analysis.patterns
-        if patterns is None:
-            limits = f"{MOST_NODES:,} nodes or {MOST_LINKS:,} links"
-            notes = [*notes, f"Nothing is tested on a graph of over {limits}."]
-        if trade and self.random_folds and self.robust:
+        notes = [*notes, *analysis.cautions]
+        if trade and self.random_folds:
             patterns = None
             notes = [*notes, "Random folds keep a country in its own fit, so no lead is tested."]
         predict = partial(
@@ -143,6 +139,8 @@ class Method:
             logged=positive if self.log else [],
             notes=notes,
             simulated=simulated,
+            network=network,
+            share=share,
         )
 
     def _varying(self, fitted: pd.Index, notes: list[str]) -> tuple[pd.DataFrame, list[str]]:

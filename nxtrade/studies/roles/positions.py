@@ -9,7 +9,7 @@ from nxtrade import catalogue
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL, is_substantial
-from nxtrade.errors import UnsupportedError, with_cautions
+from nxtrade.errors import UnsupportedError, caution, with_cautions
 from nxtrade.graphlets.counts import graphlet_degrees
 from nxtrade.graphlets.positions import broker_counts, position_correlations
 from nxtrade.kit import Array, Network, ratio
@@ -74,11 +74,15 @@ def compare_brokers(
     if not observed.any():
         raise UnsupportedError("No triangle has a tail, so no node is a broker.")
     ensemble = find_model(None, network, "weights" if share else "degrees").fit(network)
-    drawn = np.array(NullSamples.of(ensemble, samples, seed, share=share).map(_broker_shares))
+    null = NullSamples.of(ensemble, samples, seed, share=share)
+    drawn = np.array(null.map(_broker_shares))
 
     roots = np.sqrt([observed, *drawn])  # the root evens out the variances of large and small nodes
     excess = roots - roots.mean(axis=0)
     p = np.mean(excess.max(axis=1, keepdims=True) >= excess[0] - 1e-12, axis=0)
+    if null.caveat:
+        caution(f"Brokers get no p. {null.caveat}")
+        p[:] = np.nan
     mean = drawn.mean(axis=0)
     columns = {"observed": observed, "mean": mean, "ratio": ratio(observed, mean), "p": p}
     table = pd.DataFrame(columns, network.index.rename("node"))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade._utils.seeds import Seed
-from nxtrade._utils.significance import LEVEL, q_values
+from nxtrade._utils.significance import LEVEL, is_substantial, q_values
 from nxtrade.canonical.algebra import Side, paired_correlations, solve
 from nxtrade.canonical.patterns import Patterns, signs
 from nxtrade.canonical.validation import Units
@@ -162,5 +162,6 @@ def _scores(
     for each in patterns or ():
         p = np.maximum(p, surrogate_p_values(x[DIRECTED], simpler, y, ridge, each, rng))
     q = np.full(len(p), np.nan) if patterns is None else q_values(p)
-    beats = (q < LEVEL) & (table[DIRECTED] > baselines.max(axis=1))
-    return table.assign(best_baseline=baselines.idxmax(axis=1), q=q, beats_it=beats)
+    lead = table[DIRECTED] - baselines.max(axis=1).clip(lower=0)
+    beats = (q < LEVEL) & (lead > 0) & is_substantial(lead, 0, "correlation")
+    return table.assign(best_baseline=baselines.idxmax(axis=1), lead=lead, q=q, beats_it=beats)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,9 @@ from nxtrade._utils.phrases import count
 from nxtrade._utils.significance import LEVEL
 from nxtrade.canonical import CanonicalAnalysis
 from nxtrade.canonical.algebra import paired_correlations
-from nxtrade.errors import UnknownNameError
+from nxtrade.errors import ConvergenceError, UnknownNameError, UnsupportedError
+from nxtrade.network import Network
+from nxtrade.studies.roles.positions import compare_brokers
 from nxtrade.studies.roles.wiring import DIRECTED, UNDIRECTED
 
 POSITION_ORBITS = [
@@ -25,6 +28,7 @@ POSITION_ORBITS = [
 _LEAST_AGREEMENT = 0.9
 _LEAST_HELD_OUT = 0.3
 _LEADERS = 5
+_MOST_LINKS_SAMPLED = 50_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,8 +44,8 @@ class RoleStudy:
         single_orbits: The correlation of each orbit alone with each attribute.
         all_orbits: That of all orbits together with each attribute, in sample.
         prediction: By (years_ahead, attribute), the held-out r of directed orbits and of each
-            baseline; the `best_baseline`; the `q` of a lead over all; and `beats_it`, q < 0.05.
-            Where no lead is tested, q is NaN.
+            baseline; the `best_baseline`; the `lead` in r over it; its `q`; and `beats_it`, which
+            needs q < 0.05 and a lead of over 0.05. Where no lead is tested, q is NaN.
         prediction_in_logs: The same by attribute, on logarithms; None if the study is.
         scores: Brokerage and peripheral scores and the plain `broker_count`, also of rows that
             were not fitted.
@@ -52,6 +56,9 @@ class RoleStudy:
         logged: The attributes that were replaced by their logarithms.
         notes: What was left out or chosen.
         simulated: Whether the data are those of `simulated_world`.
+        network: The graph, or the last year's trade with all its flows.
+        share: The share of trade that each backbone holds.
+        cautions: What needs care in reading the result.
     """
 
     analysis: CanonicalAnalysis
@@ -70,6 +77,9 @@ class RoleStudy:
     logged: list[Hashable]
     notes: list[str]
     simulated: bool
+    network: Network
+    share: float | None
+    cautions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         held_out = "in random folds" if self.random_folds else f"with each {self.unit} held out"
@@ -135,6 +145,16 @@ class RoleStudy:
             if rows["broker_count"].any()
         }
         return pd.DataFrame.from_dict(leaders, orient="index")
+
+    @cached_property
+    def brokers(self) -> pd.DataFrame | None:
+        """`compare_brokers` of `network`. None without brokers, or above 50,000 links."""
+        if self.network.n_links > _MOST_LINKS_SAMPLED:
+            return None
+        try:
+            return compare_brokers(self.network, self.share)
+        except (ConvergenceError, UnsupportedError):
+            return None
 
     @property
     def brokerage_agreement(self) -> float:

@@ -10,7 +10,7 @@ from nxtrade import io
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.phrases import count, some, span
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import InputError
+from nxtrade.errors import InputError, with_cautions
 from nxtrade.network import GraphLike, Network
 from nxtrade.network.groups import GROUP
 from nxtrade.studies.roles import wiring
@@ -25,6 +25,7 @@ from nxtrade.trade.yearly import notes_on, trade_years
 _INDEX = ["country", "year"]
 
 
+@with_cautions
 def trade_roles(
     flows: pd.DataFrame,
     indicators: pd.DataFrame,
@@ -37,7 +38,6 @@ def trade_roles(
     log: bool = False,
     ridge: float | None = None,
     target: Hashable = None,
-    robust: bool = True,
     seed: Seed = 0,
     **choices: Any,
 ) -> RoleStudy:
@@ -58,7 +58,6 @@ def trade_roles(
             five rows an orbit.
         target: The indicator to feature, with which the first variate rises. By default GDP, or
             else the one that this variate follows most.
-        robust: That of `cca`. With False, plain shuffles and resamples decide every verdict.
         seed: Fixes the random graphs, folds and shuffles.
         **choices: Other choices of `trade_network`, such as `product` or `as_reported`.
 
@@ -76,7 +75,7 @@ def trade_roles(
     years = _years_to_fit(tables, table, fit_years)
     names = io.match_countries(table.index.unique("country"), countries_in(flows))
     table = table.rename(index=names, level="country")
-    method = Method(table, years_ahead, random_folds, log, ridge, target, robust, as_rng(seed))
+    method = Method(table, years_ahead, random_folds, log, ridge, target, as_rng(seed))
 
     networks, how = _backbones(flows, share, choices)
     rows = [(country, year) for year in years for country in networks[year].nodes]
@@ -92,9 +91,12 @@ def trade_roles(
     if absent:
         notes.append(f"Countries with no such year: {some(absent, 30)}.")
     simulated = any(each.attrs.get("simulated") for each in (flows, indicators))
-    return method.relate(method.describe(networks), fitted, notes, simulated)
+    last = max(networks)
+    whole, _ = _backbones(tables[last], None, choices)
+    return method.relate(method.describe(networks), fitted, notes, whole[last], share, simulated)
 
 
+@with_cautions
 def graph_roles(
     G: GraphLike,
     attributes: pd.DataFrame | pd.Series | None = None,
@@ -106,7 +108,6 @@ def graph_roles(
     log: bool = False,
     ridge: float | None = None,
     target: Hashable = None,
-    robust: bool = True,
     seed: Seed = 0,
 ) -> RoleStudy:
     """Relate each node's place in a directed graph to its attributes.
@@ -132,7 +133,7 @@ def graph_roles(
         raise InputError("Attributes are a DataFrame or a Series, indexed by node.")
     table, notes = choose(pd.DataFrame(attributes), use, categories)
     table.index = table.index.to_flat_index()
-    method = Method(table, 0, random_folds, log, ridge, target, robust, as_rng(seed))
+    method = Method(table, 0, random_folds, log, ridge, target, as_rng(seed))
     fitted = method.complete(network.index)
 
     if codes := like_codes(table):
@@ -147,7 +148,7 @@ def graph_roles(
         notes.append(f"Not in the graph: {some(extra)}.")
     if network.n_nodes > wiring.EXACT_CLOSENESS:
         notes.append(f"Closeness is estimated from {wiring.PIVOTS} random nodes.")
-    return method.relate(method.describe({None: network}), fitted, notes, graph=network)
+    return method.relate(method.describe({None: network}), fitted, notes, network)
 
 
 def _years_to_fit(flow_years: Iterable[int], table: pd.DataFrame, wanted: Any) -> list[int]:

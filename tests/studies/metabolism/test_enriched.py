@@ -36,7 +36,11 @@ def test_labels_of_any_kind_and_clusters_without_annotations():
     clusters = {(0, node): "x" for node in range(6)} | dict.fromkeys(range(6), "y") | {"z": "bare"}
     annotations = pd.DataFrame({"node": list(clusters)[:12], "term": [*"aaaaaabbbbcd"]})
     with pytest.warns(NxtradeWarning, match="graph="):
-        result = metabolism.enrichment(clusters, annotations)
+        untested = metabolism.enrichment(clusters, annotations)
+    assert untested.tests[["p", "q"]].isna().all(axis=None)
+    assert untested.enriched.empty
+    assert untested.tests.loc[0, "ratio"] == 2
+    result = metabolism.enrichment(clusters, annotations, robust=False)
     assert result.clusters.to_dict("index") == {
         "bare": {"size": 1, "terms": []},
         "x": {"size": 6, "terms": ["a"]},

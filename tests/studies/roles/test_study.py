@@ -145,10 +145,10 @@ def test_what_communities_share_is_not_taken_for_a_role():
     linked = np.random.default_rng(0).random((200, 200)) < np.kron(chances, np.ones((25, 25)))
     H = nx.from_numpy_array(linked, create_using=nx.DiGraph)
     y = pd.Series(np.repeat([1, -1, 0, 2, 0, -2, 2, -1], 25), name="creed")
-    plain, robust = (nt.graph_roles(H, y, log=True, robust=way) for way in (False, True))
-    assert plain.variates.loc[0, "p"] < 0.01
-    assert robust.variates.loc[0, "p"] > 0.05
-    assert not robust.prediction["beats_it"].any()
+    assert nt.cca(nt.graphlet_degrees(H), y, ridge=0.1).p_values[0] < 0.01
+    study = nt.graph_roles(H, y)
+    assert not study.variates.loc[0, "p"] < 0.05
+    assert not study.prediction["beats_it"].any()
 
 
 def test_a_graph_past_the_limit_is_described_and_not_tested(monkeypatch):
