@@ -79,7 +79,14 @@ class Family:
 
     @property
     def graphlets(self) -> tuple[Graphlet, ...]:
-        """The graphlets, by their number. With `mutual`, they are in order of size and id."""
+        """The graphlets, by their number. With `mutual`, they are in order of size and id.
+
+        Returns:
+            The graphlets, in the order of their numbers.
+
+        See Also:
+            `Family`: the same for edge orbits and for mutual pairs.
+        """
         if self.mutual:
             return _with_mutual_pairs(self.size)
         published = DIRECTED if self.directed else UNDIRECTED + FIVE_NODES
@@ -93,12 +100,26 @@ class Family:
 
     @property
     def n_orbits(self) -> int:
-        """The number of orbits, which is the width of a table of counts."""
+        """The number of orbits, which is the width of a table of counts.
+
+        Returns:
+            The width of a table from `graphlet_degrees`.
+
+        See Also:
+            `Family`: the same for edge orbits and for mutual pairs.
+        """
         return max(self.orbits_of(self.graphlets[-1])) + 1
 
     @property
     def rooted(self) -> tuple[Graphlet, ...]:
-        """For each orbit, its graphlet renumbered so that node 0, or the arc 0 → 1, is at it."""
+        """For each orbit, its graphlet renumbered so that node 0, or the arc 0 → 1, is at it.
+
+        Returns:
+            A graphlet for each orbit.
+
+        See Also:
+            `graphlets`: each graphlet once.
+        """
         return _rooted(self)
 
     @property
@@ -205,6 +226,12 @@ def motif_id(arcs: Iterable[tuple[int, int]], directed: bool = True) -> int:
     It is the least, over all orders of the nodes, of Σ 2^(i · size + j) over the arcs i → j. An
     undirected edge is two arcs.
 
+    Returns:
+        mfinder's id. Motifs of different sizes can have the same id.
+
+    See Also:
+        `motif_name`: its usual name.
+
     Examples:
         >>> motif_id([(0, 1), (1, 2), (0, 2)])  # the feed-forward loop
         38
@@ -282,6 +309,12 @@ _UNDIRECTED_NAMES = {
 def motif_name(graphlet: Graphlet, directed: bool = True) -> str:
     """The usual name or, where there is none, the links among the nodes a, b, c, ...
 
+    Returns:
+        The name, which `find_motif` accepts.
+
+    See Also:
+        `named_motifs`: all motifs by name.
+
     Examples:
         >>> from nxtrade.catalogue import Family
         >>> motifs = Family(mutual=True).motifs
@@ -302,7 +335,14 @@ def motif_name(graphlet: Graphlet, directed: bool = True) -> str:
 
 @cache
 def named_motifs(directed: bool = True) -> dict[str, Graphlet]:
-    """Every motif by its `motif_name`, in order of size and id."""
+    """Every motif by its `motif_name`, in order of size and id.
+
+    Returns:
+        A dict from name to `Graphlet`.
+
+    See Also:
+        `motif_id`: the id of a motif.
+    """
     return {
         motif_name(graphlet, directed): graphlet
         for family in FAMILIES

@@ -143,7 +143,14 @@ CORE = tuple(orbit for orbit in range(49, 81) if orbit not in BROKER + PERIPHERY
 
 @cache
 def automorphisms(graphlet: Graphlet, directed: bool = True) -> tuple[tuple[int, ...], ...]:
-    """The renumberings of the nodes that leave the graphlet as it is."""
+    """The renumberings of the nodes that leave the graphlet as it is.
+
+    Returns:
+        For each renumbering, the new number of each node.
+
+    See Also:
+        `symmetries`: the number of those that fix node 0.
+    """
     arcs = set(graphlet.arcs)
     if not directed:
         arcs |= {(head, tail) for tail, head in arcs}
@@ -155,5 +162,12 @@ def automorphisms(graphlet: Graphlet, directed: bool = True) -> tuple[tuple[int,
 
 
 def symmetries(graphlet: Graphlet, directed: bool = True) -> int:
-    """The number of automorphisms that leave node 0 in place."""
+    """The number of automorphisms that leave node 0 in place.
+
+    Returns:
+        The number of placements that make one copy of the graphlet with node 0 at a given node.
+
+    See Also:
+        `automorphisms`: all of them.
+    """
     return sum(order[0] == 0 for order in automorphisms(graphlet, directed))

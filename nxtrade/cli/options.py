@@ -93,11 +93,11 @@ def _parse_options(
 ) -> dict[str, Any]:
     if not texts:
         return {}
-    from nxtrade.registry.options import declared, parse
+    from nxtrade.registry.options import parse
 
     given = parse(texts)
     entries = [entry for methods in nt.registry.ALL for entry in methods.entries()]
-    declared_names = {name for entry in entries for name in declared(entry)}
+    declared_names = {name for entry in entries for name in entry.option_names}
     for option in context.command.params:
         if option.name in given and option.name not in declared_names:
             raise click.BadParameter(f"{option.name} is no method's option. Use {option.opts[-1]}.")

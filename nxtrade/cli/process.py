@@ -1,4 +1,4 @@
-"""The command's process: its garbage, and how it ends when stopped or when a disk is full."""
+"""The command's process: its garbage collection, and how it ends on a signal or a full disk."""
 
 import atexit
 import gc
@@ -21,7 +21,7 @@ class Stopped(BaseException):
 
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
-    """Imports and numba make objects that stay, and searching them takes a tenth of a short run."""
+    """Collect garbage rarely. The objects of imports and numba stay, and are slow to search."""
     before = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # nor need the exit search them

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from nxtrade.errors import GraphKindError, InputError
-from nxtrade.network import foreign
+from nxtrade.network import convert
 from nxtrade.network.arrays import Array, label_index
 from nxtrade.network.groups import GROUP, Groups
 
@@ -94,11 +94,11 @@ class Network:
         if isinstance(G, Network):
             return replace(G, weights=None) if weight is None and G.weighted else G
         if isinstance(G, nx.Graph):
-            return cls._of(foreign.read_networkx(G, weight))
-        if foreign.is_igraph(G):
-            return cls._of(foreign.read_igraph(G, weight))
-        if foreign.is_two_mode_table(G):
-            return cls._of(foreign.read_two_mode_table(G, weight))
+            return cls._of(convert.read_networkx(G, weight))
+        if convert.is_igraph(G):
+            return cls._of(convert.read_igraph(G, weight))
+        if convert.is_two_mode_table(G):
+            return cls._of(convert.read_two_mode_table(G, weight))
         if hasattr(G, "shape"):
             network = cls.from_matrix(G, weight=weight)
             return replace(network, directed=not network._is_symmetric())
@@ -114,7 +114,7 @@ class Network:
         `A[i, j]` is the weight of the arc from `i` to `j`. A DataFrame's columns are matched to
         its rows by label. With `weight=None`, every entry other than 0 is a link.
         """
-        network = cls._of(foreign.read_matrix(A, directed, weight))
+        network = cls._of(convert.read_matrix(A, directed, weight))
         if not directed and not network._is_symmetric():
             raise InputError(
                 "An undirected matrix must be symmetric. Read it as directed, then use symmetrize."
@@ -138,10 +138,10 @@ class Network:
             >>> Network.from_arcs([0, 1], [1, 2], nodes=4, directed=False)
             <Network: undirected, 4 nodes, 2 links>
         """
-        return cls._of(foreign.read_arcs(sources, targets, nodes, weights, directed))
+        return cls._of(convert.read_arcs(sources, targets, nodes, weights, directed))
 
     @classmethod
-    def _of(cls, parts: foreign.Parts) -> Network:
+    def _of(cls, parts: convert.Parts) -> Network:
         network = cls(parts.nodes, *parts.rows, parts.directed, disputed=parts.disputed)
         return network.with_attributes(parts.node_data, parts.graph_data)
 
@@ -260,8 +260,8 @@ class Network:
             for arc in np.flatnonzero(np.isnan(self.weights)).tolist():
                 G.edges[nodes[sources[arc]], nodes[targets[arc]]].pop("weight", None)
         if disputed := {ends: x for ends, x in (self.disputed or {}).items() if G.has_edge(*ends)}:
-            nx.set_edge_attributes(G, disputed, foreign.DISPUTED)
-            G.graph[foreign.DISPUTED] = len(disputed)
+            nx.set_edge_attributes(G, disputed, convert.DISPUTED)
+            G.graph[convert.DISPUTED] = len(disputed)
         return G
 
     def to_undirected(self) -> Network:

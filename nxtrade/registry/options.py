@@ -28,13 +28,13 @@ def options_for(entry: Entry, given: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(
                 f"{entry.name!r} needs {name}=..., or --option {name}=... on the command line."
             )
-    return {name: given[name] for name in declared(entry) if name in given}
+    return {name: given[name] for name in entry.option_names if name in given}
 
 
 def refuse_unused(given: Iterable[str], entries: Iterable[Entry]) -> None:
     """A keyword that none of the chosen methods declares is a mistake, never a silent no-op."""
     entries = list(entries)
-    known = list(dict.fromkeys(name for entry in entries for name in declared(entry)))
+    known = list(dict.fromkeys(name for entry in entries for name in entry.option_names))
     for name in given:
         if name not in known:
             methods = ", ".join(entry.name for entry in entries)
