@@ -24,7 +24,7 @@ def network(rng, planted, directed):
     state = (rng.random((N, N)) * np.sum(odds, axis=0) > np.cumsum(odds, axis=0)).sum(axis=0)
     A = np.triu(state & 1, 1) + np.triu(state >> 1, 1).T
     if planted:
-        for loop in rng.permutation(N)[:30].reshape(10, 3):
+        for loop in (rng.choice(N, 3, replace=False) for _ in range(30)):
             A[np.ix_(loop, loop)] = np.triu(np.ones((3, 3)), 1)
     return nt.Network.from_matrix(A if directed else A | A.T, directed)
 
@@ -56,7 +56,7 @@ def any_finding(rng, planted):
 
 
 DIRECTED, UNDIRECTED = f"rcm, {N} nodes with hubs", f"ubcm, {N} nodes with hubs"
-PLANTED = "ten feed-forward loops"
+PLANTED = "30 feed-forward loops, beside about 60 by chance"
 ROWS = [
     Row("A common motif of three nodes", DIRECTED, PLANTED, partial(common_motifs, 3, True), 120),
     Row("A common motif of four nodes", DIRECTED, PLANTED, partial(common_motifs, 4, True), 60),
