@@ -234,7 +234,8 @@ class Comparison:
                 f"{samples:,} samples of {width:,} values exceed the limit of {MOST_NULL_VALUES:,} "
                 "values. Choose fewer statistics, or use compare, which keeps no sample."
             )
-        labels, parts = {}, []
+        labels: Labels = {}
+        parts = []
         for group in self._groups(samples, seed, exact):
             own, runs = group.sampled_values(n_jobs)
             labels |= own

@@ -50,7 +50,8 @@ def monte_carlo_test(
         prefer: "processes" for functions in pure Python.
 
     Returns:
-        A table by (statistic, position) with the columns of `compare`, except `expected`.
+        A row for each value, under its statistic's name, with the columns of `compare` except
+        `expected`.
 
     Examples:
         >>> import networkx as nx, nxtrade as nt
@@ -61,30 +62,32 @@ def monte_carlo_test(
     observed = {name: _as_row([each], samples.observed) for name, each in statistics.items()}
     measure = partial(_as_row, list(statistics.values()))
     for_each_run = partial(samples.map_runs, measure, n_jobs=n_jobs, prefer=prefer)
-    return rank_test(samples, observed, for_each_run)
+    names = np.repeat(list(observed), [len(values) for values in observed.values()])
+    return rank_test(samples, observed, for_each_run).set_axis(pd.Index(names, name="statistic"))
 
 
 def rank_test(
     samples: NullSamples, families: Mapping[str, Array], for_each_run: ForEachRun
 ) -> pd.DataFrame:
-    """`monte_carlo_test` of the observed values in `families`, where a sample is one long row."""
-    observed = np.concatenate(list(families.values()))
+    """`monte_carlo_test` of given observed values. Each sample is one row with all families."""
+    observed, slices = np.concatenate(list(families.values())), slices_of(families)
     store = samples.count * len(observed) <= _MOST_STORED_VALUES
     runs, stored = zip(*for_each_run(partial(_summarise_run, observed, store)), strict=True)
     moments = reduce(Moments.__add__, runs)
     columns = _describe(observed, moments)
     columns["ess"] = _effective_size(moments, runs) if samples.exact else moments.count * 1.0
+
     has_tail = moments.is_continuous & (columns["ess"] >= _SMALLEST_ESS) & ~np.isnan(columns["z"])
     fitted = has_tail & (columns["p"] <= _LARGEST_FITTED_P)
-    p = np.where(fitted, _fitted_p(columns, moments, fitted), columns["p"])
+    fitted_values = _fitted_p(columns, moments, fitted)
 
-    slices = slices_of(families)
     # Fitted tails can be too light far out, where the best of many values lies. So they make a
     # discovery only if the family's largest |z| is extreme among the samples' own largest.
     to_confirm = [
         part
         for part in slices.values()
-        if fitted[part].any() and has_tail[part].sum() > 1 and (q_values(p[part]) < LEVEL).any()
+        if fitted[part].any() and has_tail[part].sum() > 1
+        if (q_values(fitted_values[part]) < LEVEL).any()
     ]
     if to_confirm:
         largest = partial(_largest_z, *_pooled(moments, has_tail), to_confirm)
@@ -92,23 +95,24 @@ def rank_test(
             sampled = [largest(blocks) for blocks in stored]
         else:
             sampled = for_each_run(lambda rows: largest(_excess_blocks(rows, observed)))
-        beyond = np.sum(np.concatenate(sampled) >= largest([np.zeros((1, len(observed)))]), axis=0)
-        for part, count in zip(to_confirm, beyond, strict=True):
+        own = largest([np.zeros((1, len(observed)))])
+        for part, count in zip(to_confirm, (np.vstack(sampled) >= own).sum(axis=0), strict=True):
             fitted[part] &= (1 + count) / (1 + samples.count) <= LEVEL
-    p = np.where(fitted, p, columns["p"])
+
+    p = np.where(fitted, fitted_values, columns["p"])
     if samples.caveat:
         caution(no_verdict(samples.caveat))
         p[:], fitted[:] = np.nan, False
     q = np.concatenate([q_values(p[part]) for part in slices.values()])
     columns |= {"p": p, "q": q, "fitted": fitted}
 
-    sizes = [len(values) for values in families.values()]
-    codes = np.repeat(np.arange(len(sizes)), sizes), np.concatenate(list(map(np.arange, sizes)))
-    index = pd.MultiIndex([list(families), range(max(sizes))], codes, names=["statistic", None])
-    table = pd.DataFrame({name: columns[name] for name in _COLUMNS}, index)
-    needed = _check_samples(samples, slices, columns, moments, has_tail)
-    table.attrs = {"model": samples.ensemble.model, "samples": samples.count}
-    table.attrs |= {"exact": samples.exact, "samples_needed": needed}
+    table = pd.DataFrame({name: columns[name] for name in _COLUMNS})
+    table.attrs = {
+        "model": samples.ensemble.model,
+        "samples": samples.count,
+        "exact": samples.exact,
+        "samples_needed": _check_samples(samples, slices, columns, moments, has_tail),
+    }
     return table
 
 
@@ -278,7 +282,8 @@ def _effective_size(moments: Moments, runs: Iterable[Moments]) -> Array:
 
 
 def _fitted_p(columns: Mapping[str, Array], moments: Moments, where: Array) -> Array:
-    count, ess, p = moments.count[where], columns["ess"][where], np.full(len(where), np.nan)
+    """The rank p-values, with those of a fitted tail in their place `where`."""
+    count, ess, p = moments.count[where], columns["ess"][where], columns["p"].copy()
     skewness = moments.cubes[where] * np.sqrt(count) / moments.squares[where] ** 1.5
     least = least_p(moments.beyond[where], count)
     p[where] = np.maximum(fitted_p(columns["z"][where], skewness, ess), least)
@@ -357,7 +362,7 @@ def _single_precision(table: Array) -> Array:
 
 def _hashes(table: Array) -> Array:
     """The bits set in a column never outnumber its values that differ in single precision."""
-    bits = _single_precision(table).view(np.uint32)
+    bits: Array = _single_precision(table).view(np.uint32)
     bits = (bits ^ bits >> 15) * np.uint32(0x9E3779B1) >> 32 - _HASH_BITS
     n_words, width = 2**_HASH_BITS // 64, table.shape[1]
     words = np.zeros(n_words * width, np.uint64)

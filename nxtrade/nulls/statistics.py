@@ -332,7 +332,7 @@ class _Sentinel:
     def _use(self, *_: Any) -> NoReturn:
         self._report()
 
-    __class__ = property(_use)  # type: ignore[assignment]
+    __class__ = property(_use)  # isinstance asks for it
     __getattr__ = __bool__ = __float__ = __index__ = __str__ = __hash__ = __iter__ = __len__ = _use
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __getitem__ = _use
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __rpow__ = _use

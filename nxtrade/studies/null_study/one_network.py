@@ -221,10 +221,9 @@ class Study:
 
     def _nodes(self, comparison: Comparison, seed: Seed) -> pd.DataFrame:
         network, ensemble, parts = comparison.network, comparison.ensemble, []
-        by_formula, sampled = [], []
-        for each in comparison.statistics:
-            has_formula = implements(each.method, HasExpected) and not ensemble.sample_only
-            (by_formula if has_formula else sampled).append(each)
+        statistics = [] if ensemble.sample_only else comparison.statistics
+        by_formula = [each for each in statistics if implements(each.method, HasExpected)]
+        sampled = [each for each in comparison.statistics if each not in by_formula]
         try:
             if by_formula:
                 parts.append(replace(comparison, statistics=by_formula).table())
