@@ -20,7 +20,7 @@ from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.sampling import backbone
 from nxtrade.registry import defaults
 from nxtrade.registry.lookup import Registry
-from nxtrade.registry.options import has_needs, refuse_unused
+from nxtrade.registry.options import declared, has_needs, refuse_unused
 from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, SAMPLES_FOR_A_TEST
 from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.focus import find_nodes
@@ -33,9 +33,9 @@ from nxtrade.trade.yearly import notes_on, trade_years
 BACKBONE_SHARE = 0.9
 MOST_FOR_COVARIATES_UNASKED = 1000  # nodes, when places come with the graph
 
-# Samples are reckoned from the number of nodes and links, and never from a clock, so that a report
-# is the same on every machine.
-_ALL_SAMPLES = 20_000_000
+# Limits depend on the size, which counts nodes and links, and never on a clock. So a report is
+# the same on every machine.
+_SAMPLING_BUDGET = 20_000_000  # samples times size
 _MOST_TO_SAMPLE = 1_000_000
 
 
@@ -95,7 +95,7 @@ class ReportData:
 
     @property
     def size(self) -> int:
-        """Nodes and links together, which most work follows."""
+        """The number of nodes plus the number of links."""
         return self.network.n_nodes + self.network.n_links
 
     @property
@@ -105,7 +105,7 @@ class ReportData:
 
     @property
     def testable(self) -> bool:
-        """Whether another network has these degrees."""
+        """Whether any other network has these degrees, so that there is something to test."""
         return self.ensemble.log_likelihood < -1e-6
 
     @property
@@ -118,11 +118,11 @@ class ReportData:
                 f"Sampling a network of {self.network.n_links:,} links would take long. "
                 "To do it all the same, pass --samples N (samples= in Python)."
             )
-        return max(SAMPLES_FOR_A_RANGE, min(SAMPLES_FOR_A_TEST, _ALL_SAMPLES // self.size))
+        return max(SAMPLES_FOR_A_RANGE, min(SAMPLES_FOR_A_TEST, _SAMPLING_BUDGET // self.size))
 
     @property
     def enough_samples(self) -> bool:
-        """Whether a single test could find anything, so that finding nothing means something."""
+        """Whether the samples are enough for a single test to reach significance."""
         return self.n_samples >= samples_needed(1)
 
     @cached_property
@@ -152,12 +152,17 @@ class ReportData:
         return cut.among(np.flatnonzero(cut.out_degrees + cut.in_degrees)).remembering()
 
     def plugins(self, methods: Registry[Any]) -> list[Entry]:
-        """The methods from other packages than ours that take the network and have their needs."""
+        """The methods of other packages that accept the network and have their required options."""
         external = {
             each.entry.name for each in methods.offers() if each.origin.package != "nxtrade"
         }
         entries = methods.entries(None if methods is registry.generators else self.network)
         return [each for each in entries if each.name in external and has_needs(each, self.options)]
+
+    def options_for(self, methods: Registry[Any], names: Iterable[str]) -> dict[str, Any]:
+        """Those of the options that the named methods take."""
+        taken = {key for name in names for key in declared(methods.entry(name))}
+        return {key: value for key, value in self.options.items() if key in taken}
 
     @property
     def ranked_models(self) -> list[Entry]:
@@ -228,7 +233,7 @@ def load(
         statistics = data.plugins(registry.statistics)
         refuse_unused(extras.given, [*data.ranked_models, *statistics, *distances])
     if extras.covariates is not None:
-        _ = data.covariate_ensemble  # a mistake in them is told at once, before the long work
+        _ = data.covariate_ensemble  # raise any error now, before the long work
     if extras.blocks is not None:
         nt.fit(data.network, blocks=data.options["blocks"])
     return data
@@ -274,7 +279,7 @@ def _of_graph(source: Data, loader: Loader) -> ReportData:
 
 
 def _model_options(data: ReportData, loader: Loader, extras: ModelInputs) -> dict[str, Any]:
-    """The fitness goes by node, so that a node without one drops out of the ranking alone."""
+    """The options for `fit`. A node without a fitness is left out of the ranking of models only."""
     loaded = Loaded(data.network, data.year, [])
     _, options = replace(extras, indicators=()).join(loaded, loader)
     if "fitness" not in options:

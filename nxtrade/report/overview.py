@@ -5,6 +5,7 @@ import platform
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from importlib.metadata import version
+from itertools import compress
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -42,7 +43,7 @@ from nxtrade.report.words import listing
 from nxtrade.trade.loading import Data, Loader, files_in
 from nxtrade.trade.model_inputs import ModelInputs
 
-_REFERENCES = {
+REFERENCES = {
     "almeida": "Almeida-Neto, M., Guimarães, P., Guimarães Jr., P. R., Loyola, R. D. and Ulrich, "
     "W. (2008). A consistent metric for nestedness analysis in ecological systems. Oikos 117, "
     "1227–1239.",
@@ -50,6 +51,8 @@ _REFERENCES = {
     "Journal of the Royal Statistical Society B 57, 289–300.",
     "besag": "Besag, J. and Clifford, P. (1989). Generalized Monte Carlo significance tests. "
     "Biometrika 76, 633–642.",
+    "westfall": "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. "
+    "Wiley.",
     "milo": "Milo, R., Shen-Orr, S., Itzkovitz, S., Kashtan, N., Chklovskii, D. and Alon, U. "
     "(2002). Network motifs: simple building blocks of complex networks. Science 298, 824–827.",
     "saracco": "Saracco, F., Straka, M. J., Di Clemente, R., Gabrielli, A., Caldarelli, G. and "
@@ -57,6 +60,8 @@ _REFERENCES = {
     "entropy-based approach. New Journal of Physics 19, 053022.",
     "sarajlic": "Sarajlić, A., Malod-Dognin, N., Yaveroğlu, Ö. N. and Pržulj, N. (2016). "
     "Graphlet-based characterization of directed networks. Scientific Reports 6, 35098.",
+    "skovgaard": "Skovgaard, I. M. (1987). Saddlepoint expansions for conditional distributions. "
+    "Journal of Applied Probability 24, 875–887.",
     "squartini": "Squartini, T., Fagiolo, G. and Garlaschelli, D. (2011). Randomizing world trade. "
     "I. A binary network analysis. Physical Review E 84, 046117.",
 }
@@ -164,9 +169,9 @@ def confirmed(results: Mapping[str, Any]) -> set[str]:
     asks for p < 0.025, because a verdict near the threshold could depend on one tiny node.
     """
     tested = sorted({row.name for row in SECTIONS if row.tested} & results.keys())
-    p = np.array([results[name].p for name in tested], float)
+    p = np.array([results[name].verdict.p for name in tested], float)
     passes = (q_values(p) < LEVEL) & (p < LEVEL / 2)
-    return {name for name, each in zip(tested, passes, strict=True) if each}
+    return {name for name in compress(tested, passes) if results[name].verdict.departs}
 
 
 def _assemble(rows: Sequence[Row], wording: Wording, source: str, cautions: list[str]) -> Page:
@@ -178,7 +183,9 @@ def _assemble(rows: Sequence[Row], wording: Wording, source: str, cautions: list
         for part in row.module.describe(results[row.name], wording)
     ]
     parts = [part for _, part in described]
-    sections = [part.section for part in parts]
+    sections = [
+        Section(each.title, each.blocks, [each.lead] if each.lead else []) for each in parts
+    ]
     if cautions:
         sections.append(Section("Left out, and cautions", [Bullets(list(dict.fromkeys(cautions)))]))
     sections.append(_methods(parts, data, source))
@@ -199,14 +206,13 @@ def _assemble(rows: Sequence[Row], wording: Wording, source: str, cautions: list
 def _first_screen(described: list[tuple[Row, Part]], notices: Sequence[str]) -> dict[str, int]:
     """The findings that fit, in the order of the page, each with the position of its section."""
     offered = [
-        (row.priority, position, finding)
+        (row.priority, position, part.finding)
         for position, (row, part) in enumerate(described)
-        if row.priority is not None
-        for finding in part.findings
+        if row.priority is not None and part.finding
     ]
     chosen: dict[str, int] = {}
     n_words = sum(len(notice.split()) for notice in notices)
-    for _, position, finding in sorted(offered, key=lambda offer: offer[0]):
+    for _, position, finding in sorted(offered):
         if len(chosen) < MOST_FINDINGS and n_words + len(finding.split()) <= MOST_WORDS:
             chosen[finding] = position
             n_words += len(finding.split())
@@ -227,8 +233,8 @@ def _methods(parts: Sequence[Part], data: ReportData, source: str) -> Section:
     sentences = [opening, on_the_data.methods, *(part.methods for part in analyses), closing]
     blocks: list[Block] = [
         "A paragraph for a paper, written from the choices made here, with its references.",
-        Quote(" ".join(filter(None, sentences))),
-        Bullets(sorted({_REFERENCES[key] for part in parts for key in part.cites})),
+        Quote(" ".join(filter(None, dict.fromkeys(sentences)))),
+        Bullets(sorted({REFERENCES[key] for part in parts for key in part.cites})),
     ]
     return Section("Methods", blocks, more="The paragraph")
 

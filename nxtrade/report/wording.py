@@ -1,34 +1,77 @@
 """The words that a report uses for its data, and the form in which a section returns its text."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.significance import LEVEL
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import Names, ProductNames
-from nxtrade.report.page import Section, Table
-from nxtrade.report.words import capital, number
+from nxtrade.report.page import Block, Figure, Table
+from nxtrade.report.plot import charts
+from nxtrade.report.words import capital, number, percent
 
 ROWS_SHOWN = 10
 TEST_HEADINGS = {
     "observed": "Observed",
     "mean": "Random mean",
-    "std": "Random s.d.",
+    "ratio": "Ratio",
     "z": "z-score",
     "q": "q-value",
 }
 
 
 class Part(NamedTuple):
-    """A section, its offers for the first screen, and its share of the methods paragraph."""
+    """One section in words.
 
-    section: Section
-    findings: Sequence[str] = ()
+    Attributes:
+        lead: The sentences with which the section opens.
+        blocks: Its figures, tables and paragraphs. Only the first is in view until it is unfolded.
+        finding: What it offers to the first screen, if anything.
+        methods: Its sentences for the methods paragraph.
+        cites: The works that those cite, by their keys in `overview.REFERENCES`.
+    """
+
+    title: str
+    lead: str
+    blocks: Sequence[Block]
+    finding: str = ""
     methods: str = ""
     cites: Sequence[str] = ()
+
+
+class Verdict(NamedTuple):
+    """The outcome of a test. A finding in words needs both a small p and a substantial effect.
+
+    Attributes:
+        p: Adjusted for the number of tests within the section, or NaN if the test gives none.
+        substantial: Whether the effect is large enough to state; see `is_substantial`.
+        enough_samples: Whether the test could have found a departure.
+    """
+
+    p: float = math.nan
+    substantial: bool = False
+    enough_samples: bool = True
+
+    @property
+    def departs(self) -> bool:
+        """Whether the effect is significant and substantial."""
+        return bool(self.p < LEVEL and self.substantial)
+
+    @property
+    def negligible(self) -> bool:
+        """Whether the effect is significant, but small."""
+        return bool(self.p < LEVEL and not self.substantial)
+
+    @property
+    def consistent(self) -> bool:
+        """Whether a test that could have found a departure found none."""
+        return bool(self.p >= LEVEL and self.enough_samples)
 
 
 @dataclass(frozen=True)
@@ -67,22 +110,22 @@ class Wording:
 
     @property
     def node(self) -> str:
-        """What one node is."""
+        """The noun for a node."""
         return "country" if self.data.trade else "node"
 
     @property
     def nodes(self) -> str:
-        """What several are."""
+        """The noun for several nodes."""
         return "countries" if self.data.trade else "nodes"
 
     @property
     def partner(self) -> str:
-        """What a node is to another that it is linked with."""
+        """The noun for a linked node."""
         return "partner" if self.data.trade else "neighbour"
 
     @property
     def sides(self) -> tuple[str, str]:
-        """What the two sides of a two-mode network are."""
+        """The nouns for the two sides of a two-mode network."""
         if self.data.exports:
             return "countries", "products"
         return "nodes of the first kind", "nodes of the second kind"
@@ -93,8 +136,9 @@ class Wording:
         return [self.names(node) for node in self.data.focus]
 
     def dated(self, sentence: str) -> str:
-        """A sentence that starts in lower case, with the network's year if it has one."""
-        return capital(sentence) if self.data.year is None else f"In {self.data.year}, {sentence}"
+        """Start a sentence with the network's year or, if it has none, with a capital."""
+        year = self.data.year
+        return capital(sentence) if year is None else f"In {year}, {sentence}"
 
     def link(self, source: Hashable, target: Hashable) -> str:
         """A link in a table or a figure."""
@@ -103,10 +147,9 @@ class Wording:
 
     def link_in_prose(self, source: Hashable, target: Hashable) -> str:
         """A link after "that" in a sentence."""
-        ends = self.names.the(source), self.names.the(target)
-        return ("from {} to {}" if self.data.network.directed else "between {} and {}").format(
-            *ends
-        )
+        one, other = self.names.the(source), self.names.the(target)
+        directed = self.data.network.directed
+        return f"from {one} to {other}" if directed else f"between {one} and {other}"
 
     def top(self, table: Any, rows: int = ROWS_SHOWN) -> Any:
         """The first rows of a table or Series by node, and those of the nodes in focus."""
@@ -117,6 +160,13 @@ class Wording:
         return table.set_axis(
             pd.Index([self.names(n) for n in table.index], name=capital(self.node))
         )
+
+    def bars(
+        self, caption: str, values: pd.Series, label: str, text: Callable = percent, **more: Any
+    ) -> Figure:
+        """A figure with a bar for each value. The index of `values` holds names."""
+        draw = partial(charts.bars, values, label, text=text, **({"focus": self.focus} | more))
+        return Figure(caption, [draw], (6.2, 0.7 + 0.23 * len(values)))
 
     def by_link(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table by source and target, with the links in words as its index."""
@@ -138,21 +188,21 @@ def download(name: str, caption: str, data: pd.DataFrame) -> Table:
     return Table(name, caption, data, data.head(0))
 
 
-def _chance(value: float) -> str:
-    """A fitted tail is not to be read to many places."""
+def _p_value(value: float) -> str:
+    """Smaller p-values come from fitted tails, which are too rough to quote."""
     return "< 0.001" if value < 0.001 else number(value, 3)
 
 
 def with_headings(
-    table: pd.DataFrame, headings: Mapping[str, str], percent: Collection[str] = ()
+    table: pd.DataFrame, headings: Mapping[str, str], shares: Collection[str] = ()
 ) -> Any:
-    """Those of the columns that the table has, under headings in words. Some become percentages."""
+    """The columns that have a heading, renamed to it. The `shares` are given in percent."""
     columns = {}
     for name, heading in headings.items():
-        if name in table and name in percent:
+        if name in table and name in shares:
             columns[f"{heading}, %"] = 100 * table[name].to_numpy()
         elif name in table and name in ("p", "q"):
-            columns[heading] = [_chance(value) for value in table[name]]
+            columns[heading] = [_p_value(value) for value in table[name]]
         elif name in table:
             columns[heading] = table[name].array
     return pd.DataFrame(columns, table.index)

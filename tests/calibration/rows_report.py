@@ -1,10 +1,12 @@
-"""How often the first screen of a report claims any departure from chance."""
+"""How often a report states a finding in words, on data that hold none."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import real
 from harness import Row
 
 from nxtrade.errors import collect_cautions
@@ -17,52 +19,214 @@ from nxtrade.trade.model_inputs import ModelInputs
 N = 36
 
 
+def results_of(source, rng, only=None, samples=119, **extras):
+    """The report's results for the sections named, or for all that make a claim from a test."""
+    with collect_cautions():
+        data = load(source, Loader.of(), ModelInputs(**extras))
+        data = replace(data, seed=int(rng.integers(2**32)), samples=samples)
+        rows = [row for row in SECTIONS if (row.name in only if only else row.tested)]
+        return overview.analyse(data, [row for row in rows if row.applies(data)])[0]
+
+
+def claims(source, rng, only=None, samples=119, **extras):
+    """The sections that only describe are not run. They can withdraw a claim, and add none."""
+    return bool(overview.confirmed(results_of(source, rng, only, samples, **extras)))
+
+
+def in_groups(n_rows, n_columns):
+    return np.arange(n_rows)[:, None] % 3 == np.arange(n_columns) % 3
+
+
 def links(rng, rows, columns, planted, shift):
-    """By the sizes of the ends and, if `planted`, with 20 times the odds within three groups."""
+    """By the sizes of the ends and, if `planted`, with five times the odds within three groups."""
     odds = np.exp(rows[:, None] + columns + shift)
     if planted:
-        odds *= np.where(np.arange(len(rows))[:, None] % 3 == np.arange(len(columns)) % 3, 5, 0.25)
+        odds *= np.where(in_groups(len(rows), len(columns)), 3, 0.6)
     return rng.random(odds.shape) < odds / (1 + odds)
 
 
-def claims(data, rng, samples=299, **extras):
-    """The sections that only describe are not run. They can withdraw a claim, and add none."""
-    with collect_cautions():
-        data = load(data, Loader.of(), ModelInputs(**extras))
-        data = replace(data, seed=int(rng.integers(2**32)), samples=samples)
-        results, _ = overview.analyse(data, [r for r in SECTIONS if r.tested and r.applies(data)])
-    return bool(overview.confirmed(results))
+def as_flows(values):
+    names = np.array([f"C{number:02}" for number in range(len(values))])
+    ends = np.nonzero(values * (1 - np.eye(len(values))))
+    exporters, importers = names[np.array(ends)]
+    return pd.DataFrame({"exporter": exporters, "importer": importers, "value": 1.0 * values[ends]})
+
+
+def as_two_mode(table):
+    B = nx.Graph((row, len(table) + column) for row, column in np.argwhere(table).tolist())
+    nx.set_node_attributes(B, {node: int(node >= len(table)) for node in B}, "bipartite")
+    return B
+
+
+def random_places(rng, flows):
+    countries = sorted({*flows["exporter"], *flows["importer"]})
+    return pd.DataFrame(rng.uniform(-50, 50, (len(countries), 2)), countries, ["lat", "lon"])
 
 
 def trade(rng, planted):
     size = rng.normal(0, 1, N)
-    trading = links(rng, size, size + rng.normal(0, 0.4, N), planted, -0.5)
-    np.fill_diagonal(trading, False)
-    names = np.array([f"C{number:02}" for number in range(N)])
-    exporters, importers = names[np.array(np.nonzero(trading))]
-    flows = pd.DataFrame({"exporter": exporters, "importer": importers, "value": 1.0})
-    places = pd.DataFrame(rng.uniform(-50, 50, (N, 2)), names, ["lat", "lon"])
-    return claims(flows, rng, 520, covariates=places)
+    flows = as_flows(links(rng, size, size + rng.normal(0, 0.4, N), planted, -0.5))
+    return claims(flows, rng, samples=520, covariates=random_places(rng, flows))
 
 
 def undirected(rng, planted):
-    size = rng.normal(0, 0.7, N)
-    return claims(nx.from_numpy_array(np.triu(links(rng, size, size, planted, -1.5), 1)), rng)
+    size = rng.normal(0, 0.7, 2 * N)
+    G = nx.from_numpy_array(np.triu(links(rng, size, size, planted, -1.8), 1))
+    return claims(G, rng, samples=199)
 
 
-def two_mode(rng, planted):
-    table = links(rng, rng.normal(0, 0.8, 24), rng.normal(0, 0.8, 400), planted, -0.8)
-    B = nx.Graph((row, 24 + column) for row, column in np.argwhere(table).tolist())
-    nx.set_node_attributes(B, {node: int(node >= 24) for node in B}, "bipartite")
-    return claims(B, rng, 119)
+@cache
+def real_sizes():
+    """The exports and imports of 2002, for the countries that have both."""
+    flows = real.flows(2002)
+    sums = {end: flows.groupby(end)["value"].sum() for end in ("exporter", "importer")}
+    return pd.DataFrame(sums).dropna().to_numpy()
 
 
-VERDICT = "A report's first screen claims any departure"
-PLANTED = "Three groups, with 20 times the odds within"
+def by_size(rng, n):
+    """The logarithms of the flows that sizes alone predict, among n real countries."""
+    exports, imports = np.log(rng.choice(real_sizes(), n, replace=False)).T
+    return exports[:, None] + imports
+
+
+def above_threshold(logs):
+    return as_flows(np.exp(logs - np.median(logs)) * (logs > np.quantile(logs, 0.35)))
+
+
+def threshold_alone(rng, planted):
+    noise = rng.normal(0, 2, (80, 80))
+    if planted:
+        noise = 0.98 * noise + 0.2 * noise.T  # a correlation of 0.4
+    return claims(above_threshold(by_size(rng, 80) + noise), rng, samples=199)
+
+
+def two_mode_threshold(rng, planted):
+    exports = real.table("trade/exports_sitc4_1998_2000.csv.gz")
+    country, product, value = (exports.iloc[:, at] for at in range(-3, 0))
+    rows, columns = (
+        np.log(rng.choice(value.groupby(side).sum(), n, replace=False))
+        for side, n in ((country, 40), (product, 200))
+    )
+    logs = rows[:, None] + columns + rng.normal(0, 2, (40, 200))
+    logs += planted * np.log(10) * in_groups(40, 200)
+    return claims(as_two_mode(logs > np.quantile(logs, 0.7)), rng)
+
+
+def rewired_neurons(rng, planted):
+    G = real.network("celegans").to_undirected()
+    G = nx.Graph(list(G.subgraph(rng.choice(sorted(G), 90, replace=False)).edges))
+    if not planted:
+        nx.double_edge_swap(G, 10 * G.size(), 10**6, seed=int(rng.integers(2**32)))
+    return claims(G, rng, samples=199)
+
+
+def made_up_covariate(treaty, rng, planted):
+    flows = real.flows(1970)[["exporter", "importer", "value"]]
+    covariates = places = random_places(rng, flows)
+    one, other = (places.loc[flows[end]].to_numpy() for end in ("exporter", "importer"))
+    if treaty:
+        members = rng.choice(places.index, 6, replace=False)
+        index = pd.MultiIndex.from_product([places.index] * 2, names=["exporter", "importer"])
+        inside = index.isin(members, 0) & index.isin(members, 1)
+        covariates = pd.DataFrame({"treaty": 1.0 * inside}, index).reset_index()
+    elif planted:
+        far = np.hypot(*(one - other).T) > 50
+        flows = flows[~far | (rng.random(len(flows)) > 0.1)]
+    return claims(flows, rng, ["covariates"], covariates=covariates)
+
+
+def steady_years(gaps, rng, planted):
+    logs, years = by_size(rng, 24), {}
+    for year in range(12):
+        if planted and year == 6:
+            logs = logs + rng.normal(0, 0.6, logs.shape)
+        flows = above_threshold(logs + rng.normal(0, 0.3, logs.shape))
+        absent = [f"C{number:02}" for number in np.flatnonzero(rng.random(24) < 0.05 * gaps)]
+        years[year] = flows[~flows["exporter"].isin(absent) & ~flows["importer"].isin(absent)]
+    flows = pd.concat(years, names=["year"]).reset_index("year").reset_index(drop=True)
+    return results_of(flows, rng, ["changes"])["changes"].yearly.years["stands_out"].any()
+
+
+def link_verdict(G, rng):
+    verdict = results_of(G, rng, ["links"])["links"].verdict
+    return [] if np.isnan(verdict.p) else verdict.departs
+
+
+def made_up_weights(rng, planted):
+    G = real.trade(1970).copy()
+    size = dict(G.degree(weight="weight"))
+    noise = rng.lognormal(0, 1, G.size())
+    noise[rng.integers(G.size())] *= 1000 if planted else 1
+    for (u, v, link), factor in zip(G.edges(data=True), noise, strict=True):
+        link["weight"] = np.ceil(size[u] * size[v] * factor / 1e12)  # in whole units, as reported
+    return link_verdict(G, rng)
+
+
+def tied_weights(rng, planted):
+    G = real.network("celegans").copy()
+    for *_, link in G.edges(data=True):
+        link["weight"] = 1 + rng.poisson(0.02)
+    return link_verdict(G, rng)
+
+
+ANY = "A report's first screen claims any departure"
+COVARIATE = "A report's first screen claims an effect of a covariate"
+YEAR, LINK = "A report names a year of change", "A report says that some link departs"
+GROUPS = "Three groups, with five times the odds within"
+SHOCK = "A lasting shock to each flow, twice the yearly noise"
+Placebo = partial(Row, placebo=True)
 ROWS = [
-    Row(
-        VERDICT, f"{N} countries with places, trading by size", PLANTED, trade, 80, may_be_low=True
+    Row(ANY, f"{N} countries with places, trading by size", GROUPS, trade, 40, may_be_low=True),
+    Row(ANY, f"{2 * N} nodes without direction", GROUPS, undirected, 40, may_be_low=True),
+    Placebo(
+        ANY,
+        "80 real countries' sizes, lognormal noise and a reporting threshold",
+        "The noise of a flow and its reverse correlate by 0.4",
+        threshold_alone,
+        40,
     ),
-    Row(VERDICT, f"{N} nodes without direction", PLANTED, undirected, 60, may_be_low=True),
-    Row(VERDICT, "A two-mode graph, 24 × 400", PLANTED, two_mode, 60, may_be_low=True),
+    Placebo(
+        ANY,
+        "The sizes of 40 real countries and 200 products, noise and a threshold",
+        "Three groups of countries export ten times as much of their own products",
+        two_mode_threshold,
+        40,
+    ),
+    Placebo(
+        ANY, "90 neurons of C. elegans, rewired by networkx", "The real wiring", rewired_neurons, 40
+    ),
+    Placebo(
+        COVARIATE,
+        "Trade of 1970, with random places",
+        "A tenth of the distant links removed",
+        partial(made_up_covariate, False),
+        40,
+    ),
+    Placebo(
+        COVARIATE,
+        "Trade of 1970, with a treaty among six random countries",
+        None,
+        partial(made_up_covariate, True),
+        40,
+    ),
+    Placebo(
+        YEAR, "24 real countries' sizes, 12 steady years", SHOCK, partial(steady_years, False), 40
+    ),
+    Placebo(
+        YEAR,
+        "The same, with 5% of the countries absent each year",
+        SHOCK,
+        partial(steady_years, True),
+        40,
+    ),
+    Placebo(
+        LINK,
+        "The links of 1970, with weights from sizes and noise, rounded up",
+        "One flow is recorded in the wrong unit, 1,000 times too large",
+        made_up_weights,
+        40,
+    ),
+    Placebo(
+        LINK, "C. elegans, with weights that mostly tie", None, tied_weights, 10, withheld=True
+    ),
 ]

@@ -3,13 +3,18 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
+import nxtrade as nt
 from nxtrade.network import Network
 from nxtrade.report import overview, picture, sections
 from nxtrade.report.data import ReportData
 from nxtrade.report.sections import degrees, motifs, roles
+from nxtrade.report.wording import Verdict
+
+pytestmark = pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
 
 
 def data_of(G, **facts):
@@ -17,7 +22,9 @@ def data_of(G, **facts):
 
 
 def firm(**tests):
-    return overview.confirmed({name: SimpleNamespace(p=p) for name, p in tests.items()})
+    return overview.confirmed(
+        {name: SimpleNamespace(verdict=Verdict(p, True)) for name, p in tests.items()}
+    )
 
 
 def test_every_section_is_in_the_table():
@@ -32,12 +39,18 @@ def test_a_first_screen_asks_more_of_a_test_the_more_it_looks_at():
     assert firm(degrees=0.02, motifs=0.001, covariates=0.9) == {"degrees", "motifs"}
 
 
+def test_a_finding_needs_a_substantial_effect():
+    tiny = SimpleNamespace(verdict=Verdict(1e-9, substantial=False))
+    assert overview.confirmed({"motifs": tiny}) == set()
+
+
 def test_a_finding_must_survive_the_choices_of_data():
-    positions = pd.DataFrame({"broker": [90, 80, 51, 50], "role": "broker"}, [*"abcd"])
+    brokers = pd.DataFrame({"mean": 0.1, "p": 0.01, "stands_out": [True, True, False]}, [*"abc"])
     table = pd.DataFrame({"reciprocity": [0.9, 0.7], "expected_reciprocity": 0.8})
-    choices = SimpleNamespace(table=table, brokers=[[*"abcd"], [*"acd"]])
-    assert roles.leading_brokers(positions) == ["a", "b"]  # c is too close to d
-    assert roles.leading_brokers(positions, choices) == ["a"]
+    shares = [pd.Series({"a": 0.2, "b": 0.2}), pd.Series({"a": 0.2, "b": 0.09})]
+    choices = SimpleNamespace(table=table, brokers=shares)
+    assert list(roles.beyond_size(brokers).index) == ["a", "b"]
+    assert list(roles.beyond_size(brokers, choices).index) == ["a"]
     assert degrees.keeps_its_sign(None)
     assert not degrees.keeps_its_sign(choices)
 
@@ -76,7 +89,43 @@ def test_too_few_samples_are_never_taken_for_no_departure():
     G = nx.DiGraph(list(nx.powerlaw_cluster_graph(60, 2, 0.9, seed=1).edges))
     data = data_of(G, samples=20)
     found = motifs.compute(data)
-    assert not found.conclusive
+    assert not found.verdict.consistent
     assert not data.enough_samples
     assert found.leading.empty
-    assert list(found.far_out.index) == [38]
+    [said] = [each for each in nt.report.build(G, samples=20).findings if "feed-forward" in each]
+    assert "no verdict" in said
+
+
+def links_section(page):
+    [section] = [each for each in page.sections if each.title == "Surprising links"]
+    return section
+
+
+def test_tied_weights_are_ranked_without_a_verdict():
+    G = nx.gnm_random_graph(40, 300, seed=1)
+    weights = 1 + np.random.default_rng(0).poisson(0.1, 300)
+    nx.set_edge_attributes(G, dict(zip(G.edges, weights.tolist(), strict=True)), "weight")
+    page = nt.report.build(G, samples=5)
+    assert page.tables["weighted_links"]["p"].isna().all()
+    assert "without a verdict" in links_section(page).findings[0]
+    assert len(links_section(page).blocks[1].shown)
+    assert page.cautions
+
+
+def test_a_disputed_flow_is_listed_and_never_called_surprising():
+    rng = np.random.default_rng(0)
+    rows = [(f"N{a}", f"N{b}") for a, b in nx.gnm_random_graph(15, 150, 1, True).edges]
+    flows = pd.DataFrame(rows, columns=["exporter", "importer"])
+    flows["exporter_reported"] = flows["importer_reported"] = rng.lognormal(10, 1, 150)
+    flows.loc[0, "importer_reported"] *= 1e6
+    page = nt.report.build(flows.assign(value=flows.importer_reported), samples=5, focus=rows[0][0])
+    assert list(page.tables["disputed_links"].index) == rows[:1]
+    assert rows[0] not in page.tables["focus_links"].index
+    section = links_section(page)
+    assert "1 disputed flow" in section.findings[0]
+    assert "from {} to {},".format(*rows[0]) not in section.findings[0]
+    assert not any(" → ".join(rows[0]) in table.shown.index for table in section.blocks[1:3])
+
+
+def test_the_links_of_an_unweighted_graph_appear_only_if_one_departs():
+    assert "links" not in nt.report.build(nx.gnm_random_graph(20, 60, seed=1), samples=5).tables

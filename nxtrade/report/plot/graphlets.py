@@ -65,7 +65,7 @@ def leading_motifs(
     ax.axhline(0, color=style.BLACK, linewidth=0.8)
     ax.use_sticky_edges = False
     ax.margins(y=0.1)
-    ax.set_ylabel("z")
+    ax.set_ylabel("Standard deviations from chance (z)")
     style.legend(ax)
     captions = [
         f"{row.observed:,} found\n{textwrap.fill(row.name, 14)}" for row in shown.itertuples()

@@ -14,6 +14,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 
+from nxtrade._utils.checks import check_count
 from nxtrade._utils.phrases import count
 from nxtrade.errors import LimitError
 from nxtrade.io.text.countries import iso3
@@ -22,6 +23,7 @@ from nxtrade.report import style
 from nxtrade.report.style import FOCUS_COLOUR, name_points
 
 MOST_DRAWN_NODES = 3000
+_FOCUS_LINKS = 10
 _MOST_CELLS, _MOST_TICKS = 1000, 30  # along one side
 
 _LOOKS = {
@@ -89,14 +91,26 @@ def projection(
     *,
     labels: Mapping[Hashable, str] | None = None,
     focus: Collection[Hashable] = (),
+    top: int | None = 300,
     ax: Axes | None = None,
 ) -> Axes:
     """The result of `validated_projection`, without the nodes that have no link.
 
     `groups` gives each node a class to colour it by. Nodes are named where there is room, the best
     linked first, and by their `labels` if they have any. Those in `focus` are ringed.
+    Only the `top` links with the smallest p are drawn, and the clearest few of each node in
+    `focus`. None draws all.
     """
+    p = nx.get_edge_attributes(P, "p") if isinstance(P, nx.Graph) else {}
     P = Network.from_graph(P, None).to_undirected().to_graph()
+    title = count(P.size(), "validated link")
+    if n_alone := nx.number_of_isolates(P):
+        title += f"; {count(n_alone, 'node')} without any"
+    if top is not None and len(p) > check_count(top, "top", least=1):
+        ranked = sorted(p, key=p.__getitem__)
+        own = [link for node in focus for link in [e for e in ranked if node in e][:_FOCUS_LINKS]]
+        P.remove_edges_from(set(ranked[top:]) - set(own))
+        title += f". The {P.size():,} clearest are drawn"
     parts = sorted(nx.connected_components(P), key=len, reverse=True)
     position = dict(zip(P, range(len(P)), strict=True))
     parts = [sorted(part, key=position.__getitem__) for part in parts if len(part) > 1]
@@ -123,9 +137,6 @@ def projection(
         ax.plot(x, y, marker, color=style.COLOURS[colour], ms=5, mec="white", mew=0.4, label=label)
     if groups is not None and members:
         style.legend(ax, beside=True)
-    title = count(P.size(), "validated link")
-    if len(P) > n_linked:
-        title += f"; {count(len(P) - n_linked, 'node')} without any"
     ax.set_title(title, fontsize="medium")
     points = {
         node: ((labels or {}).get(node, node), places[node])

@@ -48,8 +48,7 @@ class Row(NamedTuple):
         priority: The first screen takes findings by rising priority until it is full. A section
             without a priority never appears there.
         only: Whether this row is only for trade flows, or only for other data.
-        tested: Whether the section makes a claim from a test. Its result then has a `p`, which is
-            already adjusted for the number of tests within the section.
+        tested: Whether the section makes a claim from a test. Its result then has a `verdict`.
         graphlets: Whether it counts graphlets. Such sections are computed last, because on a first
             run a second process is still compiling their kernels.
     """
@@ -82,7 +81,7 @@ SECTIONS = (
     Row(nestedness, priority=10, tested=True),
     Row(projections, priority=10, tested=True),
     Row(degrees, priority=20, tested=True),
-    Row(roles, priority=30, graphlets=True),
+    Row(roles, priority=30, tested=True, graphlets=True),
     Row(products, priority=70),
     Row(covariates, priority=60, tested=True),
     Row(links),

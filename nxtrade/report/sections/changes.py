@@ -3,7 +3,7 @@
 import math
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,22 +12,20 @@ from nxtrade import registry
 from nxtrade.errors import all_that_work
 from nxtrade.network import Network
 from nxtrade.registry import defaults
-from nxtrade.registry.defaults import FLOW_DISTANCE, LINK_DISTANCE
-from nxtrade.registry.options import declared
 from nxtrade.report.data import ReportData, incident_links
 from nxtrade.report.names import method_name, method_title
-from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import Part, Wording, download, with_headings
-from nxtrade.report.words import listing, percent
+from nxtrade.report.words import listing, number, percent
 from nxtrade.studies import yearly_change
 from nxtrade.studies.yearly_change import COMMON, distances_in
 
 TITLE = "What changed"
-_MANY_REPORTERS = 10
 _DRIVERS = {"share_before": "Share at first", "share": "Share at last"}
-_SUPPORT = {
-    "backing": "Measures that rank it in the top tenth",
+_HEADINGS = {
+    "ratio": "Times the usual change",
+    "stands_out": "Stands out",
     "n_began": "Began to report",
     "n_stopped": "Stopped",
 }
@@ -39,15 +37,11 @@ class Changes(NamedTuple):
     Attributes:
         yearly: Each year against the one before.
         overall: The last year against the first, by the distance of flows.
-        support: How many distances back each year.
-        standing_out: The years that survive a change of distance, in order.
         focus: For the distances of flows and of links, each focus's own by year.
     """
 
     yearly: yearly_change.Changes
     overall: yearly_change.Changes
-    support: pd.DataFrame
-    standing_out: list[Any]
     focus: dict[str, pd.DataFrame]
 
 
@@ -62,15 +56,13 @@ def compute(data: ReportData) -> Changes:
     added = [each.name for each in data.plugins(registry.distances)]
 
     def by(names: list[str]) -> yearly_change.Changes:
-        taken = {key for name in names for key in declared(registry.distances.entry(name))}
-        options = {key: value for key, value in data.options.items() if key in taken}
+        options = data.options_for(registry.distances, names)
         return yearly_change.study(flows, names, **keywords, **options)
 
     names = [defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, structural, *added]
     yearly = all_that_work("distance", list(dict.fromkeys(names)), by)
     ends = flows[flows["year"].isin([data.years[0], data.year])]
     overall = yearly_change.study(ends, [defaults.FLOW_DISTANCE], **keywords)
-    support = yearly_change.support(yearly.years)
 
     networks = [each.network for each in data.yearly.values()]
     own = {node: [incident_links(node, each) for each in networks] for node in data.focus}
@@ -78,8 +70,7 @@ def compute(data: ReportData) -> Changes:
         name: pd.DataFrame({node: _steps(own[node], name) for node in own}, data.years[1:])
         for name in (defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE)
     }
-    standing_out = sorted(support.index[support["survives"]])
-    return Changes(yearly, overall, support, standing_out, moved)
+    return Changes(yearly, overall, moved)
 
 
 def _steps(networks: list[Network], distance: str) -> list[float]:
@@ -94,7 +85,8 @@ def describe(result: Changes, wording: Wording) -> list[Part]:
     table, years = result.yearly.years, wording.data.years
     measures = distances_in(table)
     panels = []
-    for name in FLOW_DISTANCE, LINK_DISTANCE:
+    shares = list(result.focus)
+    for name in shares:
         lines = with_headings(table, {name: "all countries", name + COMMON: "the same reporters"})
         lines = lines.join(wording.by_name(result.focus[name].T).T)
         panels.append(partial(charts.lines, lines, method_title(name), focus=wording.focus))
@@ -104,11 +96,9 @@ def describe(result: Changes, wording: Wording) -> list[Part]:
     )
     drivers = result.overall.drivers.set_index(["exporter", "importer"])
     moved = with_headings(wording.by_link(drivers), _DRIVERS, _DRIVERS)
-    ranked = table.join(result.support).loc[result.support.index]
-    headings = {name: method_title(name) for name in measures} | _SUPPORT
-    shown = with_headings(ranked.head(5), headings, [FLOW_DISTANCE, LINK_DISTANCE]).rename_axis(
-        "Year"
-    )
+    ranked = table.sort_values(["z", defaults.FLOW_DISTANCE], ascending=False)
+    headings = {name: method_title(name) for name in measures} | _HEADINGS
+    shown = with_headings(ranked.head(5), headings, shares).rename_axis("Year")
     blocks: list[Block] = [
         Figure(caption, panels),
         Table("changes", "The years of most change.", ranked, shown),
@@ -120,19 +110,20 @@ def describe(result: Changes, wording: Wording) -> list[Part]:
         ),
         download("drivers", "The same for each year.", result.yearly.drivers),
     ]
-    lead = " ".join(filter(None, [_overall(result, wording), _single_years(result, len(measures))]))
+    lead = " ".join(filter(None, [_overall(result, wording), _single_years(table)]))
     listed = listing(map(method_name, measures))
     methods = (
         f"Years were compared by {len(measures)} distances ({listed}). "
-        "A year is named if most of them rank it in their top tenth, both with and without the "
-        "countries that began or stopped reporting. That is a description, and no test."
+        "A year is named only if one of its distances, among the same reporters and without flows "
+        "below a millionth of all trade, is at least four robust standard deviations above the "
+        "median on a logarithmic scale, and over 1.1 times that median."
     )
-    return [Part(Section(TITLE, blocks, [lead]), [lead], methods)]
+    return [Part(TITLE, lead, blocks, lead, methods)]
 
 
 def _overall(result: Changes, wording: Wording) -> str:
     years, drivers = wording.data.years, result.overall.drivers
-    moved = percent(result.overall.years[FLOW_DISTANCE].iloc[0])
+    moved = percent(result.overall.years[defaults.FLOW_DISTANCE].iloc[0])
     said = f"Between {years[0]} and {years[-1]}, {moved} of trade's value moved to other routes"
     if drivers.empty or drivers["change"].max() <= 0:
         return f"{said}."
@@ -140,14 +131,13 @@ def _overall(result: Changes, wording: Wording) -> str:
     return f"{said}. Trade {wording.link_in_prose(gain['exporter'], gain['importer'])} gained most."
 
 
-def _single_years(result: Changes, n_measures: int) -> str:
-    table, years = result.yearly.years, result.standing_out
-    if len(table) < 3:
+def _single_years(table: pd.DataFrame) -> str:
+    if table["z"].isna().all():  # too few years to know the usual change
         return ""
-    if not years:
-        return f"The {n_measures} measures agree on no year of most change."
-    said = f"Most measures of change single out {listing(years, 4)}"
-    turnover = (table["n_began"] + table["n_stopped"]).loc[years]
-    if many := list(turnover.index[turnover >= _MANY_REPORTERS]):
-        said += f", though many reporters came or went in {listing(many, 4)}"
-    return f"{said}."
+    named = table[table["stands_out"]]
+    if named.empty:
+        return "No single year stands out."
+    return (
+        f"The change in {listing(named.index, 4)} stands out, at "
+        f"{'up to ' if len(named) > 1 else ''}{number(named['ratio'].max(), 1)} times the usual."
+    )

@@ -8,19 +8,39 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from nxtrade.errors import InputError, UnsupportedError
+import nxtrade as nt
+from nxtrade.errors import (
+    InputError,
+    UnsupportedError,
+)
 from nxtrade.network import Network
+from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData, edge_table
-from nxtrade.report.page import Block, Section, Table
-from nxtrade.report.sections.degrees import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
+from nxtrade.report.page import Block, Table
+from nxtrade.report.sections.degrees import main_statistics
 from nxtrade.report.sections.roles import positions_in
-from nxtrade.report.wording import Part, Wording, with_headings
-from nxtrade.report.words import percent, spread
+from nxtrade.report.wording import (
+    Part,
+    Wording,
+    with_headings,
+)
+from nxtrade.report.words import (
+    percent,
+    spread,
+)
+from nxtrade.studies import null_study
 from nxtrade.trade.networks import trade_year
 
-LEADING = 5
-
 TITLE = "How much the data choices matter"
+KEY_FIGURES = {
+    "links": "Links",
+    "density": "Pairs linked",
+    "rank_correlation": "Clustering, observed with expected",
+    "reciprocity": "Links both ways",
+    "expected_reciprocity": "Expected from degrees",
+}
+SHARES = "density", "reciprocity", "expected_reciprocity"
+RANK_NOTE = "The figure for clustering is a rank correlation."
 _CHOICES = {
     ("none", None): "As in this report",
     ("mirror", None): "Both sides' reports",
@@ -40,12 +60,12 @@ class Choices(NamedTuple):
     Attributes:
         changed: Each choice that was changed, with its new value. The first is the report's own.
         table: For each, the `countries`, the `links` and the figures of `key_figures`.
-        brokers: For each, the five main brokers.
+        brokers: For each, the nodes' shares of the broker positions, the largest first.
     """
 
     changed: list[tuple[str, Any]]
     table: pd.DataFrame
-    brokers: list[list[Any]]
+    brokers: list[pd.Series]
 
 
 def applies(data: ReportData) -> bool:
@@ -66,9 +86,28 @@ def compute(data: ReportData) -> Choices:
     for (choice, value), network in networks.items():
         sizes = {"countries": network.n_nodes, "links": network.n_links}
         rows.append({"choice": choice, "value": value, **sizes, **key_figures(network)})
-        counts = positions_in(data.backbone_of(network))["broker"]
-        brokers.append(list(counts.index[counts > 0][:LEADING]))
+        brokers.append(positions_in(data.backbone_of(network))["broker_share"])
     return Choices(list(networks), pd.DataFrame(rows), brokers)
+
+
+def key_figures(network: Network) -> dict[str, float]:
+    """The headline figures without samples, to compare years, products or choices of data.
+
+    They are `density`; `rank_correlation`, of observed with expected clustering; and for a directed
+    network `reciprocity` and `expected_reciprocity`.
+    """
+    ensemble = nt.fit(network, weight=None)
+    nodes = null_study.against_degree(network, ensemble, main_statistics(network)[-1:], weight=None)
+    summary = null_study.summarise(nodes)["value"].droplevel("statistic")
+    row = {
+        "density": network.n_links / network.n_pairs,
+        "rank_correlation": summary["rank_observed_expected"],
+    }
+    if network.directed:
+        table = nt.compare(network, ensemble, defaults.RECIPROCITY, weight=None)
+        observed, expected = table.iloc[0][["observed", "expected"]]
+        row |= {"reciprocity": observed, "expected_reciprocity": expected}
+    return row
 
 
 def _size(network: Network) -> tuple[int, int]:
@@ -91,7 +130,7 @@ def describe(result: Choices, wording: Wording) -> list[Part]:
     table = result.table
     rows = pd.Index([_in_words(*choice) for choice in result.changed], name="Choice")
     shown = with_headings(table, {"countries": "Countries", **KEY_FIGURES}, SHARES).set_axis(rows)
-    shown["Main broker"] = [wording.names(each[0]) if each else None for each in result.brokers]
+    shown["Main broker"] = [wording.names(b.idxmax()) if b.any() else None for b in result.brokers]
     caption = f"Each row changes one choice, and fits the model again. {RANK_NOTE}"
     blocks: list[Block] = [
         Table("data_choices", caption, table, shown),
@@ -101,10 +140,10 @@ def describe(result: Choices, wording: Wording) -> list[Part]:
     ]
     low, high = percent(table["density"].min()), percent(table["density"].max())
     lead = f"{len(table)} ways of building the network link {low} to {high} of the pairs."
-    if table["rank_correlation"].notna().any():
-        ranks = spread(table["rank_correlation"])
-        lead += f" Degrees predict clustering with a rank correlation of {ranks}."
-    return [Part(Section(TITLE, blocks, [wording.dated(lead)], "Details"))]
+    if "reciprocity" in table:
+        excess = 100 * (table["reciprocity"] - table["expected_reciprocity"])
+        lead += f" Reciprocity differs from what degrees predict by {spread(excess)} points."
+    return [Part(TITLE, wording.dated(lead), blocks)]
 
 
 def _in_words(choice: str, value: Any) -> str:

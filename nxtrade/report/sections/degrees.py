@@ -1,7 +1,6 @@
 """What degrees explain, of single nodes and of the whole network."""
 
 import math
-from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,45 +9,32 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade import registry
-from nxtrade._utils.significance import LEVEL
-from nxtrade.errors import LimitError, all_that_work, collect_cautions, each_that_works
+from nxtrade._utils.significance import is_substantial
+from nxtrade.errors import all_that_work, caution, collect_cautions
 from nxtrade.network import Network
-from nxtrade.nulls.comparison import Comparison
 from nxtrade.nulls.ensemble import Ensemble
-from nxtrade.nulls.sampling import as_modelled
-from nxtrade.nulls.statistics import FoundStatistic, find_statistic
 from nxtrade.registry import defaults
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name, method_title
-from nxtrade.report.page import Block, Bullets, Figure, Section, Table
+from nxtrade.report.page import Block, Bullets, Figure, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import (
     ROWS_SHOWN,
     TEST_HEADINGS,
     Part,
+    Verdict,
     Wording,
     download,
     with_headings,
 )
-from nxtrade.report.words import apart, count, fixed
-from nxtrade.studies.null_study import against_degree, summarise
-from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, Study
+from nxtrade.report.words import apart, fixed
+from nxtrade.studies import null_study
+from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE
 from nxtrade.studies.null_study.summary import FEWEST_SAMPLES
 
-MOST_FOR_PLAIN_FUNCTIONS = 20_000  # nodes and links; each sample must become a networkx graph
-
 TITLE = "What degrees explain"
-KEY_FIGURES = {
-    "links": "Links",
-    "density": "Pairs linked",
-    "rank_correlation": "Clustering, observed with expected",
-    "reciprocity": "Links both ways",
-    "expected_reciprocity": "Expected from degrees",
-}
-SHARES = "density", "reciprocity", "expected_reciprocity"
-RANK_NOTE = "The figure for clustering is a rank correlation."
-_TELLING = 0.7  # a rank correlation
+MOST_FOR_PLAIN_FUNCTIONS = 20_000  # nodes and links; each sample must become a networkx graph
 _MEASURES = {
     "mean_observed": "mean",
     "rank_observed_degree": "rank correlation with degree",
@@ -59,7 +45,7 @@ _RANGE = {
     "median": "Random median",
     "low": "95% from",
     "high": "to",
-    "departs": "Outside the range",
+    "departs": "Clearly differs",
 }
 
 
@@ -69,12 +55,14 @@ class Trends(NamedTuple):
     Attributes:
         nodes: By statistic and node: `degree`, `observed` and `expected`.
         summary: By statistic and measure, beside its range over `samples` random networks.
-        main: The built-in statistics that have any value: neighbours' size, then clustering.
+        main: The built-in statistics that are not all zero: neighbours' size, then clustering.
+        others: The plugins' statistics that describe the whole network.
     """
 
     nodes: pd.DataFrame
     summary: pd.DataFrame
     main: list[str]
+    others: list[str]
     samples: int
 
 
@@ -82,58 +70,48 @@ class Degrees(NamedTuple):
     """The network against random ones with its degrees.
 
     Attributes:
-        of_nodes, whole: The tests of `compare`, for single nodes and for the whole network.
-        headline: The test of reciprocity or, without direction, of assortativity; if it has one.
-        p: Its p.
+        of_nodes, whole: The tables of `compare`, for single nodes and for the whole network.
+        verdict: On the first row of `whole`: reciprocity or, without direction, assortativity.
     """
 
     trends: Trends
     of_nodes: pd.DataFrame
     whole: pd.DataFrame
-    headline: pd.Series | None
-    p: float
+    verdict: Verdict
     cautions: list[str]
 
 
 def applies(data: ReportData) -> bool:
-    """In a two-mode network, the main statistics would mostly tell the two sides apart."""
-    added = any(data.plugins(registry.statistics))
-    return data.testable and (added or not data.network.two_mode)
+    """In a two-mode network, the built-in statistics would mostly tell the two sides apart."""
+    return data.testable and (any(data.plugins(registry.statistics)) or not data.network.two_mode)
 
 
 def compute(data: ReportData) -> Degrees:
-    network, ensemble = data.network, data.ensemble
-    headline = defaults.RECIPROCITY if network.directed else defaults.ASSORTATIVITY
-    names = [] if network.two_mode else [headline, defaults.ASSORTATIVITY, defaults.TRANSITIVITY]
-    whole = [registry.statistics.built_in(name) for name in names]
-    statistics = statistics_for(data, weighted=False, more=whole)
-    trends = trends_of(data, ensemble, statistics)
-
+    network, trends = data.network, trends_of(data, data.ensemble)
     by_node = list(trends.nodes.index.unique("statistic"))
-    working = [
-        each for each in statistics if each.entry.name in by_node or each.entry.labels is not None
-    ]
+    whole = [] if network.two_mode else [defaults.ASSORTATIVITY, defaults.TRANSITIVITY]
+    if whole and network.directed:
+        whole.insert(0, defaults.RECIPROCITY)
+    cautions: list[str] = []
 
     def test(names: list[str]) -> pd.DataFrame:
-        chosen = [each for each in working if each.name in names]
-        comparison = Comparison(as_modelled(network, ensemble), ensemble, chosen)
-        with collect_cautions() as cautions:
-            table = comparison.table(data.n_samples, data.seed)
-        table.attrs["cautions"] = cautions
+        options = data.options_for(registry.statistics, names)
+        with collect_cautions() as collected:  # they are shown beside the tables
+            table = nt.compare(
+                network, data.ensemble, names, data.n_samples, data.seed, weight=None, **options
+            )
+        cautions[:] = collected
         return table
 
-    tests = all_that_work("statistic", [each.name for each in working], test)
-    of_nodes = tests.index.get_level_values("statistic").isin(by_node)
-    row = tests[tests.index.isin(whole[:1], "statistic")].dropna(subset="p")
-    first = row.iloc[0] if len(row) else None
-    return Degrees(
-        trends,
-        tests[of_nodes].sort_values("p", kind="stable"),
-        tests[~of_nodes].rename_axis(["statistic", "label"]),
-        first,
-        math.nan if first is None else first["p"],
-        tests.attrs["cautions"],
-    )
+    tests = all_that_work("statistic", [*whole, *by_node, *trends.others], test)
+    of_nodes, verdict = tests.index.isin(by_node, "statistic"), Verdict()
+    if whole:
+        observed, mean, p = tests.iloc[0][["observed", "mean", "p"]]
+        large = is_substantial(observed, mean, "share" if network.directed else "correlation")
+        verdict = Verdict(p, bool(large), data.enough_samples)
+    of_whole = tests[~of_nodes].rename_axis(["statistic", "label"])
+    ranked = tests[of_nodes].sort_values("p", kind="stable")
+    return Degrees(trends, ranked, of_whole, verdict, cautions)
 
 
 def main_statistics(network: Network, weighted: bool = False) -> list[str]:
@@ -142,88 +120,52 @@ def main_statistics(network: Network, weighted: bool = False) -> list[str]:
     return list(names[:1] if network.two_mode else names)
 
 
-def statistics_for(
-    data: ReportData, weighted: bool, more: Iterable[str] = ()
-) -> list[FoundStatistic]:
-    """The main statistics, `more`, and those that plugins add."""
-    added = [each.name for each in data.plugins(registry.statistics) if each.weighted == weighted]
-    names = dict.fromkeys([*main_statistics(data.network, weighted), *more, *added])
-    return list(each_that_works("statistic", names, partial(_find, data)).values())
-
-
-def trends_of(data: ReportData, ensemble: Ensemble, statistics: list[FoundStatistic]) -> Trends:
-    """Those of the statistics that have one value a node, with ranges for their summaries."""
-    network = ensemble.network
+def trends_of(data: ReportData, ensemble: Ensemble) -> Trends:
+    """The main statistics and those of plugins: binary or weighted, as the model is."""
+    weighted = ensemble.entry.weighted
+    main = main_statistics(data.network, weighted)
+    names = [*main]
+    for entry in data.plugins(registry.statistics):
+        if entry.weighted == weighted and _is_affordable(entry.name, data):
+            names.append(entry.name)
     samples = int(np.clip(data.n_samples // 4, FEWEST_SAMPLES, SAMPLES_FOR_A_RANGE))
-    study = Study.of([each for each in statistics if each.by_node], network, samples)
-    nodes, summary, _ = study.tables(as_modelled(network, ensemble), ensemble, data.seed)
+    options = data.options_for(registry.statistics, names)
+    nodes, summary, whole = null_study.of_graph(
+        ensemble.network, ensemble, names, samples, data.seed, **options
+    )
     assert nodes is not None
     assert summary is not None
-    main = main_statistics(network, ensemble.entry.weighted)
-    varied = [name for name in main if name in nodes.index and nodes.loc[name, "observed"].any()]
-    return Trends(nodes, summary, varied, samples)
+    main = [name for name in main if name in nodes.index and nodes.loc[name, "observed"].any()]
+    others = [] if whole is None else list(whole.index.unique("statistic"))
+    return Trends(nodes, summary, main, others, samples)
 
 
-def key_figures(network: Network) -> dict[str, float]:
-    """The headline figures without samples, to compare years, products or choices of data.
-
-    They are `density`; `rank_correlation`, of observed with expected clustering; and for a directed
-    network `reciprocity` and `expected_reciprocity`.
-    """
-    ensemble = nt.fit(network, weight=None)
-    nodes = against_degree(network, ensemble, main_statistics(network)[-1:], weight=None)
-    summary = summarise(nodes)["value"].droplevel("statistic")
-    row = {
-        "density": network.n_links / network.n_pairs,
-        "rank_correlation": summary["rank_observed_expected"],
-    }
-    if network.directed:
-        observed, expected = nt.compare(network, ensemble, defaults.RECIPROCITY).iloc[0]
-        row |= {"reciprocity": observed, "expected_reciprocity": expected}
-    return row
-
-
-def _find(data: ReportData, name: str) -> FoundStatistic:
+def _is_affordable(name: str, data: ReportData) -> bool:
     plain = isinstance(registry.statistics[name], PlainStatistic)
     if plain and data.size > MOST_FOR_PLAIN_FUNCTIONS and data.samples is None:
-        raise LimitError("It is a plain function, and the network is large. Pass --samples N.")
-    return find_statistic(name, data.network, data.options)
+        caution(
+            f"The statistic {name!r} was left out. It is a plain function, and the network is "
+            "large. To include it, pass --samples N."
+        )
+        return False
+    return True
 
 
 def describe(result: Degrees, wording: Wording) -> list[Part]:
-    trends, data = result.trends, wording.data
+    trends, data, verdict = result.trends, wording.data, result.verdict
     caption = (
         f"Each {wording.node} as observed, and as expected from all degrees. A degree is a number "
         "of links. Clustering is the share of possible links that exist among a "
         f"{wording.node}'s {wording.partner}s."
     )
-    departing = result.of_nodes[result.of_nodes["q"] < LEVEL].index.unique("node")
     blocks: list[Block] = [
         *figures(trends, caption, wording),
         summary_table("statistics_summary", trends),
         *_whole_table(result.whole),
-        Table(
-            "significance",
-            f"The {wording.nodes} furthest from the random networks. "
-            f"{count(len(departing), wording.node, wording.nodes)} had a q-value below {LEVEL}.",
-            result.of_nodes,
-            _furthest(result.of_nodes, wording),
-        ),
+        _node_table(result.of_nodes, wording),
         *([Bullets(result.cautions)] if result.cautions else []),
         download("statistics", "Every value, observed and expected.", trends.nodes),
     ]
-    said = _mean_clustering(trends, wording) or agreement(
-        trends, wording, "degrees (numbers of links) predict"
-    )
-    if data.network.two_mode:  # a correlation over both sides would mostly tell them apart
-        said = "the statistics of single nodes stand here beside what degrees predict."
-    lead = " ".join(filter(None, [said, _headline(result, wording, result.p < LEVEL)]))
-    claim = _headline(result, wording, True) if "degrees" in wording.confirmed else ""
-    if not keeps_its_sign(wording.results.get("choices")):
-        claim = ""
-    if result.p >= LEVEL:
-        claim = _headline(result, wording, False)
-    finding = " ".join(filter(None, [said, claim]))
     methods = (
         "Expected values come from the maximum-entropy model that keeps each node's degrees on "
         f"average (Squartini et al. 2011). Tests use {data.n_samples:,} random networks with "
@@ -231,40 +173,53 @@ def describe(result: Degrees, wording: Wording) -> list[Part]:
         "p-values and the false discovery rate held at 5% within a statistic (Benjamini and "
         f"Hochberg 1995). The 95% ranges of summaries come from {trends.samples} such networks."
     )
-    section = Section(TITLE, blocks, [wording.dated(lead)] if lead else [])
-    findings = [wording.dated(finding)] if finding and not data.network.two_mode else []
-    return [Part(section, findings, methods, ["squartini", "besag", "benjamini"])]
+    finding = ""
+    lead = "The statistics of single nodes are shown beside what degrees predict."
+    if not data.network.two_mode:
+        claim = _claim(result, wording)
+        lead = f"{claim} {_clustering(trends, wording)}".strip()
+        holds = "degrees" in wording.confirmed and keeps_its_sign(wording.results.get("choices"))
+        finding = claim if holds or verdict.consistent or verdict.negligible else ""
+    return [Part(TITLE, lead, blocks, finding, methods, ["squartini", "besag", "benjamini"])]
 
 
-def agreement(
-    trends: Trends, wording: Wording, predict: str, null: str = "if nothing else mattered"
-) -> str:
-    """The rank correlation of observed with expected values, beside its own under the model."""
-    for name in reversed(trends.main):
-        row = trends.summary.loc[(name, "rank_observed_expected")]
-        if not math.isnan(row["value"] + row["median"]):
-            what = f"each {wording.node}'s {method_name(name)}"
-            if name == defaults.NODE_STATISTICS[bool(wording.data.network.directed), False][1]:
-                what = f"how interlinked each {wording.node}'s {wording.partner}s are"
-            return (
-                f"{predict} {what}, with a rank correlation of {fixed(row['value'])} "
-                f"({fixed(row['median'])} {null})."
-            )
-    return ""
+def _claim(result: Degrees, wording: Wording) -> str:
+    """Reciprocity or assortativity beside its null mean, with the verdict if there is one."""
+    (observed, mean), verdict = result.whole.iloc[0][["observed", "mean"]], result.verdict
+    if math.isnan(observed + mean) or not (observed or verdict.departs):
+        return ""
+    if wording.data.network.directed:
+        ours, theirs = apart(observed, mean)
+        said = f"{ours} of links run both ways"
+    else:
+        ours, theirs = fixed(observed), fixed(mean)
+        said = f"the degrees of linked {wording.nodes} have a correlation of {ours}"
+    said += f", against {theirs} in random networks with the same degrees (numbers of links)."
+    if verdict.departs:
+        said += f" That is clearly {'more' if observed > mean else 'less'} than degrees explain."
+    elif verdict.negligible:
+        said += " Degrees explain nearly all of it."
+    elif verdict.consistent:
+        said += " Chance could give that difference."
+    return wording.dated(said)
 
 
-def _mean_clustering(trends: Trends, wording: Wording) -> str:
-    """For sparse networks, where degrees say little of a single node even in random networks."""
-    name = defaults.NODE_STATISTICS[bool(wording.data.network.directed), False][1]
-    if (
-        name not in trends.main
-        or trends.summary.loc[(name, "rank_observed_expected"), "median"] > _TELLING
-    ):
+def keeps_its_sign(choices: Any) -> bool:
+    """Whether the excess of reciprocity has the same sign under all choices about the data."""
+    if choices is None or "reciprocity" not in choices.table:
+        return True
+    excess = choices.table["reciprocity"] - choices.table["expected_reciprocity"]
+    return not excess.min() < 0 < excess.max()
+
+
+def _clustering(trends: Trends, wording: Wording) -> str:
+    name = main_statistics(wording.data.network)[-1]
+    if name not in trends.main:
         return ""
     ours, theirs = apart(*trends.summary.loc[(name, "mean_observed"), ["value", "median"]])
     return (
-        f"on average, {ours} of the possible links among a {wording.node}'s {wording.partner}s "
-        f"exist, and {theirs} in random networks with the same degrees (numbers of links)."
+        f"On average, {ours} of the possible links among a {wording.node}'s {wording.partner}s "
+        f"exist, and {theirs} in such random networks."
     )
 
 
@@ -283,37 +238,13 @@ def figures(trends: Trends, caption: str, wording: Wording) -> list[Figure]:
 
 
 def summary_table(name: str, trends: Trends) -> Table:
-    """The summaries that no tiny node decides. The file has Pearson's correlations too."""
+    """Means and rank correlations. Pearson's depend on tiny nodes, so only the file has them."""
     summary = trends.summary
     shown = summary[summary.index.isin(_MEASURES, "measure") & summary["value"].notna()]
     rows = [f"{method_title(each)}: {_MEASURES[measure]}" for each, measure in shown.index]
     caption = f"Summaries beside their range in {trends.samples} random networks."
-    return Table(
-        name,
-        caption,
-        summary,
-        with_headings(shown, _RANGE).set_axis(pd.Index(rows, name="Summary")),
-    )
-
-
-def _headline(result: Degrees, wording: Wording, departs: bool) -> str:
-    if result.headline is None:
-        return ""
-    observed, mean = result.headline[["observed", "mean"]]
-    if not departs and not (observed and wording.data.enough_samples):
-        return ""
-    if wording.data.network.directed:
-        ours, theirs = apart(observed, mean)
-        if not departs:
-            return f"The share of links that run both ways, {ours}, is within what degrees allow."
-        more = "More" if observed > mean else "Fewer"
-        return f"{more} links run both ways than degrees explain: {ours} against {theirs}."
-    if not departs:
-        return "Linked nodes are about as alike in degree as in such networks."
-    return (
-        f"Linked nodes are {'more' if observed > mean else 'less'} alike in degree than chance "
-        f"gives: a correlation of {fixed(observed)} against {fixed(mean)}."
-    )
+    shown = with_headings(shown, _RANGE).set_axis(pd.Index(rows, name="Summary"))
+    return Table(name, caption, summary, shown)
 
 
 def _whole_table(whole: pd.DataFrame) -> list[Table]:
@@ -324,21 +255,16 @@ def _whole_table(whole: pd.DataFrame) -> list[Table]:
         method_title(name) + ("" if n_rows[name] == 1 else f": {label}")
         for name, label in whole.index
     ]
-    shown = with_headings(whole, TEST_HEADINGS).set_axis(pd.Index(rows, name="Statistic"))
+    is_correlation = whole.index.isin([defaults.ASSORTATIVITY], "statistic")  # it has no ratio
+    shown = with_headings(whole.assign(ratio=whole["ratio"].mask(is_correlation)), TEST_HEADINGS)
+    shown = shown.set_axis(pd.Index(rows, name="Statistic")).head(2 * ROWS_SHOWN)
     caption = "The network as a whole, against random networks with the same degrees."
-    return [Table("whole_network", caption, whole, shown.head(2 * ROWS_SHOWN))]
+    return [Table("whole_network", caption, whole, shown)]
 
 
-def _furthest(tests: pd.DataFrame, wording: Wording) -> pd.DataFrame:
-    tests = tests.dropna(subset="z").reset_index("statistic")
-    tests = wording.top(tests).copy()
-    tests["statistic"] = [method_name(name) for name in tests["statistic"]]
-    return with_headings(wording.by_name(tests), {"statistic": "Statistic", **TEST_HEADINGS})
-
-
-def keeps_its_sign(choices: Any) -> bool:
-    """Whether the excess of reciprocity has the same sign under all choices about the data."""
-    if choices is None or "reciprocity" not in choices.table:
-        return True
-    excess = choices.table["reciprocity"] - choices.table["expected_reciprocity"]
-    return not excess.min() < 0 < excess.max()
+def _node_table(tests: pd.DataFrame, wording: Wording) -> Table:
+    caption = f"The {wording.nodes} furthest from the random networks."
+    shown = wording.top(tests.dropna(subset="z").reset_index("statistic"))
+    shown = shown.assign(statistic=[method_name(name) for name in shown["statistic"]])
+    shown = with_headings(wording.by_name(shown), {"statistic": "Statistic", **TEST_HEADINGS})
+    return Table("significance", caption, tests, shown)

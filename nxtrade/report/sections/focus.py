@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 import nxtrade as nt
+from nxtrade.errors import collect_cautions
 from nxtrade.kit import ratio
 from nxtrade.network import Network
 from nxtrade.report.data import ReportData, node_sizes
-from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.sections.links import BINARY, WEIGHTED, given_the_link
+from nxtrade.report.sections.links import BINARY, WEIGHTED, touching, undisputed
 from nxtrade.report.sections.roles import positions_in
 from nxtrade.report.wording import ROWS_SHOWN, Part, Wording, with_headings
 from nxtrade.report.words import capital, count, ordinal, percent
@@ -74,15 +75,15 @@ def compute(data: ReportData) -> Focus:
         backbone = data.backbone_of(network) if data.trade else network
         roles = {} if network.two_mode else positions_in(backbone)["role"].dropna()
         strength = node_sizes(network)["strength"]
-        links = given_the_link(nt.compare_links(network, missing=0))
+        with collect_cautions():  # the section on links gives them, for the last year
+            links = undisputed(nt.compare_links(network, missing=0), network)
         for node in present:
             at = network.nodes.index(node)
-            own = np.any([links.index.isin([node], level) for level in (0, 1)], axis=0)
             result[node][year] = Profile(
                 int((strength > strength.iloc[at]).sum()) + 1,
                 strength.iloc[at] / strength.sum(),
                 _partners(network, at),
-                links[own],
+                touching(links, node),
                 roles.get(node),
                 _alike(backbone if node in backbone.index else network, node),
             )
@@ -127,9 +128,9 @@ def describe(result: Focus, wording: Wording) -> list[Part]:
         if len(years) > 1:
             blocks += _through_the_years(prefix, node, years, wording)
         lead = _in_words(node, years, wording)
-        section = Section(f"{TITLE}: {wording.names(node)}", blocks, [lead])
-        findings = [lead] if number <= _MOST_ON_FIRST_SCREEN else []
-        sections.append(Part(section, findings, methods if number == 1 else "", ["sarajlic"]))
+        finding = lead if number <= _MOST_ON_FIRST_SCREEN else ""
+        title = f"{TITLE}: {wording.names(node)}"
+        sections.append(Part(title, lead, blocks, finding, methods, ["sarajlic"]))
     return sections
 
 
@@ -189,7 +190,7 @@ def _of_the_year(prefix: str, node: Hashable, now: Profile, wording: Wording) ->
         panels = [partial(charts.bars, top, "Their own links", focus=wording.focus)]
 
     partners = wording.by_name(now.partners.head(ROWS_SHOWN))
-    tested = now.links.dropna(subset="p").head(ROWS_SHOWN)
+    tested = now.links.head(ROWS_SHOWN)
     links = with_headings(
         wording.by_link(tested), WEIGHTED if network.weighted else BINARY, ["probability"]
     )
@@ -202,7 +203,7 @@ def _of_the_year(prefix: str, node: Hashable, now: Profile, wording: Wording) ->
             now.partners,
             with_headings(partners, headings | {"degree": "Their own links"}, headings),
         ),
-        Table(f"{prefix}_links", "Its most surprising links.", now.links, links),
+        Table(f"{prefix}_links", "Its links that the model predicts worst.", now.links, links),
         Table(
             f"{prefix}_alike",
             "Those that are wired most like it, on a scale from 0 to 1.",

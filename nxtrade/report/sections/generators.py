@@ -1,7 +1,5 @@
 """How far the network lies from each family of model networks."""
 
-from functools import partial
-
 import pandas as pd
 
 from nxtrade import registry
@@ -9,10 +7,9 @@ from nxtrade.errors import LimitError, all_that_work
 from nxtrade.registry.options import has_needs
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name, method_title
-from nxtrade.report.page import Block, Figure, Section, Table
-from nxtrade.report.plot import charts
+from nxtrade.report.page import Block, Table
 from nxtrade.report.wording import Part, Wording, with_headings
-from nxtrade.report.words import fixed, number
+from nxtrade.report.words import fixed
 from nxtrade.studies.resemblance import rank_generators
 
 COPIES = 5
@@ -47,30 +44,17 @@ def compute(data: ReportData) -> pd.DataFrame:
 
 def describe(result: pd.DataFrame, wording: Wording) -> list[Part]:
     what = "backbone" if wording.data.trade else "network"
-    rows = pd.Index([method_title(name) for name in result.index], name="Family")
-    named = result.set_axis(rows)
-    draw = partial(charts.bars, named["distance"], "Mean distance in local wiring", text=fixed)
-    caption = f"The {what} against {COPIES} networks of its size and density from each family."
+    named = result.set_axis(pd.Index([method_title(name) for name in result.index], name="Family"))
+    methods = (
+        f"The {what} was compared with {COPIES} networks of its size and density from each of "
+        f"{len(result)} families of model networks, by a distance between graphlet counts."
+    )
     blocks: list[Block] = [
-        Figure(caption, [draw], (6.2, 0.7 + 0.26 * len(result))),
+        wording.bars(methods, named["distance"], "Mean distance in local wiring", fixed),
         Table("generators", "The distances.", result, with_headings(named, _HEADINGS)),
     ]
-    nearest, families = result.iloc[0], f"{len(result)} families of model networks"
-    clear = (result["min"].iloc[1:] > nearest["max"]).all()
-    name = f" ({method_name(result.index[0])})" if clear else ""
-    lead = f"the {what} lies "
-    if nearest["spread"] > 0:
-        lead += (
-            f"{number(nearest['ratio'], 1)} times as far from the nearest of {families}{name} as "
-            "that family's networks lie from each other."
-        )
-    else:
-        lead += (
-            f"at a distance of {fixed(nearest['distance'])} from the nearest of {families}{name}."
-        )
-    methods = (
-        f"The {what} was compared with {COPIES} networks from each of {families}, by a distance "
-        "between graphlet counts."
+    lead = (
+        f"the nearest family of model networks ({method_name(result.index[0])}) lies at a distance "
+        f"of {fixed(result['distance'].iloc[0])} from the {what}. That is an order, and no test."
     )
-    lead = wording.dated(lead)
-    return [Part(Section(TITLE, blocks, [lead]), methods=methods)]
+    return [Part(TITLE, wording.dated(lead), blocks, methods=methods)]

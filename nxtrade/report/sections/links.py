@@ -1,38 +1,52 @@
 """Single links that the degrees, or the sizes of their ends, do not explain."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade._utils.significance import LEVEL
+from nxtrade._utils.significance import LEVEL, SMALLEST_RATIO, is_substantial
 from nxtrade.errors import UnsupportedError
+from nxtrade.network import Network
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.wording import ROWS_SHOWN, Part, Wording, with_headings
-from nxtrade.report.words import percent
-
-MISSING_LISTED = 1000
+from nxtrade.report.wording import (
+    ROWS_SHOWN,
+    Part,
+    Verdict,
+    Wording,
+    with_headings,
+)
+from nxtrade.report.words import count, number, percent
 
 TITLE = "Surprising links"
 BINARY = {"direction": "The link is", "probability": "Chance of a link", "q": "q-value"}
 WEIGHTED = {
     "direction": "The link is",
     "observed": "Observed",
-    "expected_if_linked": "Expected",
-    "p": "p-value",
+    "typical": "Typical",
+    "ratio": "Ratio",
     "q": "q-value",
 }
+_DISPUTED = {"observed": "The report used", "disputed": "The other report"}
+_MISSING_LISTED = 1000
 _NAMED = 3
 
 
 class Links(NamedTuple):
-    """`compare_links` under the model of degrees and, if there are weights, under that of those."""
+    """The tables of `compare_links` for the links and, if there are any, for their weights.
+
+    The verdict is on the weights if there are any, and `n_departing` counts its findings.
+    """
 
     binary: pd.DataFrame
     weighted: pd.DataFrame | None
+    verdict: Verdict
+    n_departing: int
 
 
 def applies(data: ReportData) -> bool:
@@ -42,87 +56,110 @@ def applies(data: ReportData) -> bool:
 def compute(data: ReportData) -> Links:
     network, weighted = data.network, None
     if network.weighted:
-        weighted = given_the_link(nt.compare_links(network, data.weighted_ensemble, missing=0))
-    if not data.testable and (weighted is None or weighted["p"].isna().all()):
-        raise UnsupportedError("No link can be set beside others of its two ends.")
-    return Links(nt.compare_links(network, data.ensemble, missing=MISSING_LISTED), weighted)
+        weighted = nt.compare_links(network, data.weighted_ensemble, missing=0)
+        if not (weighted["direction"] == "heavier").any():  # nothing to compare a weight with
+            weighted = None
+    if weighted is None and not data.testable:
+        raise UnsupportedError("No link can be compared with other links of its two ends.")
+    binary = nt.compare_links(network, data.ensemble, missing=_MISSING_LISTED, weight=None)
+    tests = undisputed(binary, network) if weighted is None else weighted
+    n_departing = int(((tests["q"] < LEVEL) & is_substantial(tests["ratio"], 1)).sum())
+    return Links(binary, weighted, Verdict(tests["q"].min(), n_departing > 0), n_departing)
 
 
-def given_the_link(tests: pd.DataFrame) -> pd.DataFrame:
-    """Adds `expected_if_linked`, the mean weight with which an existing link compares."""
-    return tests.assign(expected_if_linked=tests["expected"] / tests["probability"])
+def undisputed(tests: pd.DataFrame, network: Network) -> pd.DataFrame:
+    """The rows of `compare_links` without the links whose two reports differ a hundredfold."""
+    pairs = list(network.disputed or ())
+    if not network.directed:
+        pairs += [pair[::-1] for pair in pairs]
+    return tests[~tests.index.isin(pairs)] if pairs else tests
+
+
+def touching(tests: pd.DataFrame, node: Hashable) -> pd.DataFrame:
+    """The rows of `compare_links` that have this node at either end."""
+    return tests[tests.index.isin([node], "source") | tests.index.isin([node], "target")]
 
 
 def describe(result: Links, wording: Wording) -> list[Part]:
-    binary, weighted = result
-    if weighted is None and not (binary["q"] < LEVEL).any():
-        return []  # a ranking alone says little; `nxtrade links` gives it
+    if result.weighted is None and not result.verdict.departs:
+        return []  # a ranking alone says little, and `nxtrade links` gives it
+    binary = undisputed(result.binary, wording.data.network)
     caption = "The least likely links and the likeliest missing ones, given the degrees."
     shown = with_headings(wording.by_link(_of_each_kind(binary)), BINARY, ["probability"])
-    blocks: list[Block] = [Table("links", caption, binary, shown)]
+    blocks: list[Block] = [Table("links", caption, result.binary, shown)]
     methods = "Each pair was tested under the maximum-entropy model that keeps the degrees."
-    if weighted is None or not (weighted["direction"] == "heavier").any():
-        tests, present = binary, binary[binary["direction"] == "present"]
+    if result.weighted is None:
+        present = binary[binary["direction"] == "present"]
         blocks.insert(0, _least_likely(present, wording))
         lead = f"the least likely link is that {wording.link_in_prose(*present.index[0])}."
-        things = "pairs"
     else:
-        tests, heavier = weighted, weighted[weighted["direction"] == "heavier"]
+        weighted = undisputed(result.weighted, wording.data.network)
+        heavier = weighted[weighted["direction"] == "heavier"]
         caption = "The links that are heaviest and lightest for their two ends."
         shown = with_headings(wording.by_link(_of_each_kind(weighted)), WEIGHTED)
-        blocks[:0] = [
-            _weights(weighted, heavier, wording),
-            Table("weighted_links", caption, weighted, shown),
-        ]
+        table = Table("weighted_links", caption, result.weighted, shown)
+        blocks = [_weights(weighted, heavier, wording), table, *blocks]
         lead = (
             "the link that most exceeds what the sizes of its ends predict is that "
-            f"{wording.link_in_prose(*heavier.index[0])}."
+            f"{wording.link_in_prose(*heavier.index[0])}, with "
+            f"{number(heavier['ratio'].iloc[0])} times the typical weight."
         )
-        things = "links"
         methods += (
-            " Each weight was tested under a log-normal model with an effect for either end, with "
-            "the false discovery rate held at 5% over the links."
+            " Each weight was compared with a log-normal model that has a fixed effect for either "
+            "end. Tests hold the false discovery rate at 5% over the links."
         )
-    if clear := int((tests["q"] < LEVEL).sum()):
-        verb = "departs" if clear == 1 else "depart"
-        lead += f" Of all {things}, {clear:,} clearly {verb} from the model, one way or the other."
-    else:
-        lead += f" Among so many {things}, chance could give as much, so read this as a ranking."
-    return [Part(Section(TITLE, blocks, [wording.dated(lead)]), methods=methods)]
+    lead += f" {_verdict_in_words(result)}"
+    if result.weighted is not None and "disputed" in result.weighted:
+        disputed = result.weighted.dropna(subset="disputed")[list(_DISPUTED)]
+        disputed = disputed.iloc[np.argsort(-disputed.max(axis=1).to_numpy(), kind="stable")]
+        caption = "The largest disputed flows, whose two reports differ a hundredfold or more."
+        shown = with_headings(wording.by_link(disputed.head(ROWS_SHOWN)), _DISPUTED)
+        blocks.append(Table("disputed_links", caption, disputed, shown))
+        lead += (
+            f" This leaves out {count(len(disputed), 'disputed flow')}, whose two reports differ a "
+            "hundredfold or more."
+        )
+    return [Part(TITLE, wording.dated(lead), blocks, methods=methods)]
+
+
+def _verdict_in_words(result: Links) -> str:
+    things = "pair" if result.weighted is None else "link"
+    if result.verdict.departs:
+        verb = "departs" if result.n_departing == 1 else "depart"
+        return f"In all, {count(result.n_departing, things)} clearly {verb} from the model."
+    if result.verdict.consistent:
+        return "Among so many links, chance could give as much, so read this as a ranking."
+    if result.verdict.negligible:
+        return f"No link departs clearly by over {percent(SMALLEST_RATIO - 1)}."
+    return "These weights allow no test, so this is a ranking without a verdict."
 
 
 def _of_each_kind(tests: pd.DataFrame) -> pd.DataFrame:
-    first = tests.dropna(subset="p").groupby("direction", observed=True).head(ROWS_SHOWN // 2)
-    return first.sort_values(
-        "direction", key=lambda kinds: kinds.isin(["missing", "lighter"]), kind="stable"
-    )
-
-
-def _touching(links: pd.DataFrame, node: object) -> pd.DataFrame:
-    return links[links.index.isin([node], "source") | links.index.isin([node], "target")]
+    """The first rows in each direction, with the present or heavy links on top."""
+    if "typical" in tests:
+        tests = tests[tests["direction"] != "present"]
+    first = tests.groupby("direction", observed=True).head(ROWS_SHOWN // 2)
+    return first.iloc[np.argsort(first["direction"].isin(["missing", "lighter"]), kind="stable")]
 
 
 def _least_likely(present: pd.DataFrame, wording: Wording) -> Figure:
-    own = [_touching(present, node).head(_NAMED) for node in wording.data.focus]
+    own = [touching(present, node).head(_NAMED) for node in wording.data.focus]
     shown = pd.concat([present.head(ROWS_SHOWN), *own])
     chances = wording.by_link(shown[~shown.index.duplicated()])["probability"]
     focus = [wording.link(*pair) for each in own for pair in each.index]
-    label = "Chance of the link"
-    draw = partial(charts.bars, chances, label, text=percent, focus=focus)
-    return Figure(
-        "The least likely links, given the degrees.", [draw], (6.4, 0.7 + 0.22 * len(chances))
-    )
+    caption = "The least likely links, given the degrees."
+    return wording.bars(caption, chances, "Chance of the link", focus=focus)
 
 
 def _weights(weighted: pd.DataFrame, heavier: pd.DataFrame, wording: Wording) -> Figure:
-    weighted = weighted.assign(expected=weighted["expected_if_linked"])
-    named = wording.by_link(weighted.loc[heavier.index[:_NAMED]])
-    focus = {wording.names(node): _touching(weighted, node) for node in wording.data.focus}
+    points = weighted.assign(expected=weighted["typical"])
+    named = wording.by_link(points.loc[heavier.index[:_NAMED]])
+    focus = {wording.names(node): touching(points, node) for node in wording.data.focus}
     noun = "flow" if wording.data.trade else "weight"
-    labels = f"Expected {noun}", f"Observed {noun}"
-    draw = partial(charts.against_expected, weighted, *labels, named, focus=focus)
+    labels = f"Typical {noun}", f"Observed {noun}"
+    draw = partial(charts.against_expected, points, *labels, named, focus=focus)
     caption = (
-        f"Each {noun} against the mean that the sizes of its two ends predict. The line is where "
+        f"Each {noun} against the typical (median) one for the sizes of its two ends. On the line, "
         "the two are equal."
     )
     return Figure(caption, [draw], (6.2, 4))

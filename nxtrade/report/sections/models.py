@@ -11,8 +11,7 @@ from nxtrade.errors import GraphKindError, each_that_works
 from nxtrade.nulls.fitting import find_model
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name
-from nxtrade.report.page import Block, Figure, Section, Table
-from nxtrade.report.plot import charts
+from nxtrade.report.page import Block, Table
 from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import number
 from nxtrade.trade.panels import among
@@ -46,15 +45,15 @@ def compute(data: ReportData) -> Models:
         )
         given.pop("unobserved", None)
 
-    def forms(name: str) -> pd.DataFrame | None:
+    def ranking(name: str) -> pd.DataFrame | None:
         keywords = find_model(name, network).keywords
         own = {key: value for key, value in given.items() if key in keywords}
         try:
             return nt.rank_models(network, name, weight=None, **own)
-        except GraphKindError:  # it is not for this network, which is no fault
+        except GraphKindError:  # a model for another kind of network is skipped without a caution
             return None
 
-    tables = each_that_works("null model", [each.name for each in data.ranked_models], forms)
+    tables = each_that_works("null model", [each.name for each in data.ranked_models], ranking)
     table = pd.concat(tables.values())[["log_likelihood", "n_parameters", "aic"]]
     table["delta_aic"] = table["aic"] - table["aic"].min()
     return Models(table.sort_values("aic", kind="stable"), network.n_nodes)
@@ -66,12 +65,11 @@ def describe(result: Models, wording: Wording) -> list[Part]:
     named = ranking.set_axis(pd.Index(names, name="The model keeps"))
     named = named[np.isfinite(named["aic"])]
     label = "Points of Akaike's criterion behind the best"
-    draw = partial(charts.bars, named["delta_aic"], label, text=partial(number, decimals=0))
     caption = "Each model by what it keeps. Akaike's criterion weighs fit against parameters."
     if result.n_nodes < wording.data.network.n_nodes:
         caption += f" It covers the {result.n_nodes:,} {wording.nodes} that have a fitness."
     blocks: list[Block] = [
-        Figure(caption, [draw], (6.8, 0.7 + 0.26 * len(named))),
+        wording.bars(caption, named["delta_aic"], label, partial(number, decimals=0)),
         Table(
             "models",
             "The models that can give this network.",
@@ -83,4 +81,4 @@ def describe(result: Models, wording: Wording) -> list[Part]:
         f"the model of {names[0]} describes the links best for its size. That is an order, and no "
         "test: the best model may still miss much."
     )
-    return [Part(Section(TITLE, blocks, [lead]), methods="Null models were ordered by AIC.")]
+    return [Part(TITLE, lead, blocks, methods="Null models were ordered by AIC.")]

@@ -1,30 +1,33 @@
 """Motifs against random networks with the same degrees and mutual links."""
 
-import math
 from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
-from matplotlib.axes import Axes
 
 import nxtrade as nt
-from nxtrade._utils.significance import LEVEL
+from nxtrade._utils.significance import LEVEL, SMALLEST_RATIO, is_substantial
 from nxtrade.catalogue import Family
 from nxtrade.errors import UnsupportedError, collect_cautions
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Block, Bullets, Figure, Section, Table
+from nxtrade.report.page import Block, Bullets, Figure, Table
 from nxtrade.report.plot.graphlets import leading_motifs
-from nxtrade.report.wording import TEST_HEADINGS, Part, Wording, with_headings
-from nxtrade.report.words import listing, number
-
-FAR_Z = 5
-MOST_FOR_FOUR_NODES = 30_000  # nodes and links
-_SMALL = 5000  # counts are then too coarse for a fitted tail, and samples are cheap
-_FOR_FITTED_TAILS = 250  # samples, which do for so few tests
-_SMALLEST_GAP = 5  # instances, so that no headline hangs on one small node
+from nxtrade.report.wording import (
+    TEST_HEADINGS,
+    Part,
+    Verdict,
+    Wording,
+    with_headings,
+)
+from nxtrade.report.words import listing, number, percent
 
 TITLE = "Motifs"
+MOST_FOR_FOUR_NODES = 30_000  # nodes and links
+_SMALL = 5000  # below this size, counts are too coarse for a fitted tail, and samples are cheap
+_FOR_FITTED_TAILS = 250  # samples, which are enough for so few tests
+_SMALLEST_GAP = 5  # instances, so that no finding depends on one small node
+_FAR_Z = 5
 _DRAWN, _LISTED = 7, 13
 _GLOSSES = {
     "clique": "three {nodes} all linked both ways",
@@ -43,20 +46,17 @@ class Motifs(NamedTuple):
     Attributes:
         three, four: The results of `motifs`. Trade and large networks have none for four nodes.
         triangles: The rows of `three` for triangles. The other counts follow from theirs.
-        leading: Those that are clearly too common, or else too rare; the clearest first.
-        far_out: The one that lies furthest above the samples, whatever its q, if that is far.
-        conclusive: Whether the samples were enough for a lone motif of three nodes to depart.
-        p: The q of the first or, if no motif departs, the least q.
+        leading: The triangles that are clearly and substantially too common or, if there are none,
+            too rare. The largest |z| comes first.
+        verdict: On the first of these or, if there is none, on the motif with the smallest q.
     """
 
     three: pd.DataFrame
     four: pd.DataFrame | None
     triangles: pd.DataFrame
     leading: pd.DataFrame
-    far_out: pd.DataFrame
-    conclusive: bool
+    verdict: Verdict
     samples: int
-    p: float
     cautions: list[str]
 
 
@@ -69,30 +69,27 @@ def compute(data: ReportData) -> Motifs:
     if data.samples is None:
         samples = 2 * samples if data.size < _SMALL else min(samples, _FOR_FITTED_TAILS)
     ensemble = nt.fit(network, defaults.method("motifs", network), weight=None)
-    with collect_cautions() as cautions:  # they belong beside the tables
+    with collect_cautions() as cautions:  # they are shown beside the tables
         three, four = nt.motifs(network, 3, ensemble, samples, data.seed), None
-        conclusive = not cautions
+        enough_samples = not cautions
         if three["z"].isna().all():
             raise UnsupportedError("Every network with these degrees has the same triangles.")
         if not data.trade and data.size <= MOST_FOR_FOUR_NODES:
             four = nt.motifs(network, 4, ensemble, samples, data.seed)
     shapes = Family(network.directed, 3, mutual=True).motifs
     triangles = three[[len(set(map(frozenset, shapes[each].arcs))) == 3 for each in three.index]]
-    leading = _leading(triangles)
+    leading = _substantial(triangles[triangles["q"] < LEVEL])
+    leading = leading[leading["z"] > 0] if (leading["z"] > 0).any() else leading
     p = leading["q"].iloc[0] if len(leading) else three["q"].min()
-    if leading.empty and p < LEVEL:
-        p = math.nan
-    excess = triangles["observed"] - triangles["mean"]
-    far_out = triangles[(triangles["z"] > FAR_Z) & (excess >= _SMALLEST_GAP)].nlargest(1, "z")
-    return Motifs(three, four, triangles, leading, far_out, conclusive, samples, p, cautions)
+    verdict = Verdict(p, len(leading) > 0, enough_samples)
+    return Motifs(three, four, triangles, leading, verdict, samples, cautions)
 
 
-def _leading(triangles: pd.DataFrame) -> pd.DataFrame:
-    gap = (triangles["observed"] - triangles["mean"]).abs()
-    clear = triangles[(triangles["q"] < LEVEL) & (gap >= _SMALLEST_GAP)].dropna(subset="z")
-    if (clear["z"] > 0).any():
-        return clear[clear["z"] > 0].sort_values("z", ascending=False)
-    return clear.sort_values("z")
+def _substantial(tests: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose count differs much from the mean, by falling |z|."""
+    gap = (tests["observed"] - tests["mean"]).abs()
+    large = tests[is_substantial(tests["observed"], tests["mean"]) & (gap >= _SMALLEST_GAP)]
+    return large.dropna(subset="z").sort_values("z", key=abs, ascending=False)
 
 
 def describe(result: Motifs, wording: Wording) -> list[Part]:
@@ -109,60 +106,57 @@ def describe(result: Motifs, wording: Wording) -> list[Part]:
                 f"The main patterns of {size} {wording.nodes}, against {result.samples:,} random "
                 f"networks with the same {kept}."
             )
-            ranked = table.loc[table["z"].abs().sort_values(ascending=False).index]
+            ranked = table.sort_values("z", key=abs, ascending=False)
             shown = with_headings(ranked, {"name": "Motif", **TEST_HEADINGS}).rename_axis(None)
             blocks += [
-                Figure(caption, [partial(_draw, drawn)], (width, 4)),
+                Figure(
+                    caption, [partial(leading_motifs, drawn, top=_DRAWN, ids=False)], (width, 4)
+                ),
                 Table(name, f"Motifs of {size} {wording.nodes}.", ranked, shown.head(_LISTED)),
             ]
     blocks += [Bullets(result.cautions)] if result.cautions else []
-
-    if "motifs" not in wording.confirmed and len(result.far_out) and not result.conclusive:
-        row = result.far_out.iloc[0]
-        lead = wording.dated(
-            f"the {row['name']} occurs {row['observed']:,} times, against {number(row['mean'])} in "
-            f"random networks with the same {kept}. A test of that needs more samples."
-        )
-        findings = [lead]
-    elif len(result.leading):
-        lead = _departure(result.leading, wording, kept)
-        findings = [lead] if "motifs" in wording.confirmed else []
-    elif (result.three["q"] < LEVEL).any():
-        lead = wording.dated(
-            "some patterns of three depart from chance, but no triangle does by much."
-        )
-        findings = []
-    elif not result.conclusive:
-        lead, findings = f"With {result.samples:,} samples, the test of motifs cannot decide.", []
-    else:
-        lead = wording.dated(
-            f"no pattern of three {wording.nodes} is clearly more or less common than in random "
-            f"networks with the same {kept}."
-        )
-        findings = [lead]
+    said, is_finding = _in_words(result, wording, kept)
+    lead = wording.dated(said)
     methods = (
         f"Motifs (Milo et al. 2002) were counted as induced subgraphs, and tested against "
         f"{result.samples:,} random networks that keep each node's {kept} exactly."
     )
-    return [Part(Section(TITLE, blocks, [lead]), findings, methods, ["milo"])]
+    return [Part(TITLE, lead, blocks, lead if is_finding else "", methods, ["milo"])]
+
+
+def _in_words(result: Motifs, wording: Wording, kept: str) -> tuple[str, bool]:
+    """The verdict as a sentence, and whether it belongs on the first screen."""
+    verdict, null = result.verdict, f"random networks with the same {kept}"
+    confirmed = "motifs" in wording.confirmed
+    far = _substantial(result.triangles[result.triangles["z"] > _FAR_Z])
+    if len(far) and not confirmed and not verdict.enough_samples:
+        name, observed, mean = far.iloc[0][["name", "observed", "mean"]]
+        said = f"the {name} occurs {observed:,} times, against {number(mean)} in {null}."
+        return f"{said} These samples give no verdict on that.", True
+    if verdict.departs:
+        return _departure(result.leading, wording, kept), confirmed
+    if verdict.negligible:
+        return (
+            f"{kept} explain nearly all of the patterns of three {wording.nodes}. Some counts "
+            f"depart from chance, but no triangle does so by over {percent(SMALLEST_RATIO - 1)} "
+            f"and by {_SMALLEST_GAP} instances or more."
+        ), False
+    if verdict.consistent:
+        pattern = f"no pattern of three {wording.nodes}"
+        return f"{pattern} is clearly more or less common than in {null}.", True
+    return f"the {result.samples:,} samples give no verdict on motifs.", False
 
 
 def _departure(leading: pd.DataFrame, wording: Wording, kept: str) -> str:
     row, rest = leading.iloc[0], leading.iloc[1:]
-    others = [f"the {name}" for name in rest["name"][rest["z"].abs() > FAR_Z]]
+    others = [f"the {name}" for name in rest["name"][rest["z"].abs() > _FAR_Z]]
     also = ""
-    if others and not wording.data.trade:  # their names are biologists'
+    if others and not wording.data.trade:  # these names come from biology
         also = f" So {'is' if len(others) == 1 else 'are'} {listing(others[:3])}."
     gloss = _GLOSSES.get(row["name"], "").format(nodes=wording.nodes)
     name = f"{row['name']} ({gloss})" if gloss else row["name"]
     mean = number(row["mean"], 0 if row["mean"] >= 10 else 1)
-    return wording.dated(
+    return (
         f"the {name} is {'more' if row['z'] > 0 else 'less'} common than {kept} explain: "
         f"{row['observed']:,} against {mean} in random networks.{also}"
     )
-
-
-def _draw(table: pd.DataFrame, ax: Axes) -> Axes:
-    leading_motifs(table, ax, top=_DRAWN, ids=False)
-    ax.set_ylabel("Standard deviations from chance")
-    return ax

@@ -6,14 +6,20 @@ from typing import NamedTuple
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade._utils.significance import LEVEL
+from nxtrade._utils.significance import is_substantial
 from nxtrade.network import Network
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
 from nxtrade.report.images import Panel
-from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot.networks import sorted_matrix
-from nxtrade.report.wording import TEST_HEADINGS, Part, Wording, with_headings
+from nxtrade.report.wording import (
+    TEST_HEADINGS,
+    Part,
+    Verdict,
+    Wording,
+    with_headings,
+)
 from nxtrade.report.words import capital, number
 
 TITLE = "Nestedness"
@@ -21,10 +27,10 @@ _MOST_PRODUCTS_NAMED = 20
 
 
 class Nestedness(NamedTuple):
-    """The one row of `compare`, its p, and one of the random networks."""
+    """The one row of `compare`, the verdict on it, and one of the random networks."""
 
     test: pd.DataFrame
-    p: float
+    verdict: Verdict
     example: Network
 
 
@@ -35,8 +41,10 @@ def applies(data: ReportData) -> bool:
 def compute(data: ReportData) -> Nestedness:
     ensemble = nt.fit(data.network.to_undirected(), weight=None)
     test = nt.compare(ensemble.network, ensemble, defaults.NESTEDNESS, data.n_samples, data.seed)
-    example = Network.from_graph(ensemble.sample(data.seed, exact=True))
-    return Nestedness(test.droplevel("node"), test["p"].iloc[0], example)
+    observed, mean, p = test.iloc[0][["observed", "mean", "p"]]
+    verdict = Verdict(p, bool(is_substantial(observed, mean, "share")), data.enough_samples)
+    example = Network.from_graph(ensemble.sample(data.seed, exact=True), None)
+    return Nestedness(test.droplevel("node"), verdict, example)
 
 
 def describe(result: Nestedness, wording: Wording) -> list[Part]:
@@ -45,28 +53,29 @@ def describe(result: Nestedness, wording: Wording) -> list[Part]:
         meaning = "the tendency of countries to export what more diversified ones do"
     else:
         meaning = "the tendency of small neighbourhoods to lie within larger ones"
-    if result.p < LEVEL:
-        verdict = f"That is {'more' if observed > mean else 'less'} than degrees alone give"
-    elif wording.data.enough_samples:
-        verdict = "Degrees alone give about as much"
-    else:
-        verdict = "The samples are too few for a test"
-    lead = wording.dated(
-        f"nestedness, or {meaning}, is {number(observed, 3)} on a scale from 0 to 1. {verdict}: "
-        f"random networks with the same degrees have {number(mean, 3)}."
+    said = (
+        f"nestedness, or {meaning}, is {number(observed, 3)} on a scale from 0 to 1. Random "
+        f"networks with the same degrees have {number(mean, 3)}."
     )
+    if result.verdict.departs:
+        said += f" It is clearly {'higher' if observed > mean else 'lower'} than degrees explain."
+    elif result.verdict.negligible:
+        said += " Degrees explain nearly all of it."
+    elif result.verdict.consistent:
+        said += " Chance could give that difference."
+    lead = wording.dated(said)
     caption = "A random network with exactly the same degrees, sorted as in the first figure."
     shown = with_headings(result.test, TEST_HEADINGS).rename_axis(None)
     blocks: list[Block] = [
         Figure(caption, [matrix(result.example, wording)], (7, 4.4)),
         Table("nestedness", "Nestedness against random networks.", result.test, shown),
     ]
-    holds = "nestedness" in wording.confirmed or result.p >= LEVEL
+    holds = "nestedness" in wording.confirmed or not result.verdict.departs
     methods = (
         f"Nestedness is NODF (Almeida-Neto et al. 2008), tested against "
         f"{wording.data.n_samples:,} random networks with exactly the observed degrees."
     )
-    return [Part(Section(TITLE, blocks, [lead]), [lead] if holds else [], methods, ["almeida"])]
+    return [Part(TITLE, lead, blocks, lead if holds else "", methods, ["almeida"])]
 
 
 def matrix(network: Network, wording: Wording) -> Panel:

@@ -11,9 +11,9 @@ from nxtrade.errors import UnsupportedError
 from nxtrade.parallel.batch import run_batch
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.sections.degrees import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
+from nxtrade.report.sections.choices import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
 from nxtrade.report.wording import Part, Wording, download, with_headings
 from nxtrade.report.words import capital, percent
 from nxtrade.studies.null_study.study import product_networks, products_of
@@ -97,7 +97,7 @@ def describe(result: Products, wording: Wording) -> list[Part]:
     )
     if wording.products.classification:
         methods += f" Their codes were read as {wording.products.classification}."
-    return [Part(Section(TITLE, blocks, [lead]), [lead], methods)]
+    return [Part(TITLE, lead, blocks, lead, methods)]
 
 
 def _routes(distances: pd.DataFrame, wording: Wording) -> str:

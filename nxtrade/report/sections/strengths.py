@@ -1,21 +1,21 @@
 """What the sizes of nodes explain of weighted statistics."""
 
+import math
+
 from nxtrade.errors import LimitError
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Block, Section
-from nxtrade.report.sections.degrees import (
-    Trends,
-    agreement,
-    figures,
-    statistics_for,
-    summary_table,
-    trends_of,
+from nxtrade.report.names import method_name
+from nxtrade.report.page import Block
+from nxtrade.report.sections.degrees import Trends, figures, summary_table, trends_of
+from nxtrade.report.wording import (
+    Part,
+    Wording,
+    download,
 )
-from nxtrade.report.wording import Part, Wording, download
-
-MOST_NODES = 2000  # expected weights need a table of all pairs
+from nxtrade.report.words import fixed
 
 TITLE = "What sizes explain of the weights"
+MOST_NODES = 2000  # expected weights need a table of all pairs
 
 
 def applies(data: ReportData) -> bool:
@@ -27,7 +27,7 @@ def compute(data: ReportData) -> Trends:
         raise LimitError(
             f"The report does this for at most {MOST_NODES:,} nodes. For more, use nxtrade compare."
         )
-    return trends_of(data, data.weighted_ensemble, statistics_for(data, weighted=True))
+    return trends_of(data, data.weighted_ensemble)
 
 
 def describe(result: Trends, wording: Wording) -> list[Part]:
@@ -40,10 +40,17 @@ def describe(result: Trends, wording: Wording) -> list[Part]:
         summary_table("weighted_statistics_summary", result),
         download("weighted_statistics", "Every value, observed and expected.", result.nodes),
     ]
-    null = "with the same links, and weights that follow size alone"
-    lead = agreement(result, wording, "degrees and sizes predict", null)
+    lead = ""
+    for name in result.main:  # the last that has a correlation is quoted
+        ours, theirs = result.summary.loc[(name, "rank_observed_expected"), ["value", "median"]]
+        if not math.isnan(ours + theirs):
+            lead = wording.dated(
+                f"degrees and sizes predict each {wording.node}'s {method_name(name)} with a rank "
+                f"correlation of {fixed(ours)}. It would be {fixed(theirs)} with the same links, "
+                "and weights that follow size alone."
+            )
     methods = (
         f"Summaries of weighted statistics are set beside {result.samples} networks that keep the "
         "links and draw their weights anew from that model."
     )
-    return [Part(Section(TITLE, blocks, [wording.dated(lead)] if lead else []), methods=methods)]
+    return [Part(TITLE, lead, blocks, methods=methods)]

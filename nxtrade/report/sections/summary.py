@@ -1,7 +1,6 @@
 """What was read: the network's size, how its weight is spread, and whether it is an extract."""
 
-from collections.abc import Callable, Hashable
-from functools import partial
+from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +12,7 @@ from nxtrade.io.flows.products import as_list
 from nxtrade.kit import ratio
 from nxtrade.network import Network
 from nxtrade.report.data import ReportData, edge_table, node_sizes
-from nxtrade.report.page import Block, Bullets, Figure, Section
-from nxtrade.report.plot import charts
+from nxtrade.report.page import Block, Bullets, Figure
 from nxtrade.report.wording import Part, Wording, download
 from nxtrade.report.words import count, listing, number, percent
 from nxtrade.studies.null_study.study import products_of
@@ -86,7 +84,7 @@ def _vertex_cover(network: Network) -> list[Hashable]:
 
 
 def title(data: ReportData, source: str) -> str:
-    """The page's."""
+    """The title of the page."""
     if data.trade:
         what = "Trade in a simulated world" if data.simulated else "The trade network"
     elif data.exports:
@@ -98,7 +96,7 @@ def title(data: ReportData, source: str) -> str:
 
 
 def subtitle(result: Summary, wording: Wording, source: str) -> str:
-    """The size, and how much of trade it covers."""
+    """The size of the network, the number of products and the source."""
     when = f" in {wording.data.year}" if len(wording.data.years) > 1 else ""
     products = count(result.n_products, "product") if result.n_products else ""
     return " · ".join(filter(None, [_nodes_and_links(wording) + when, products, source]))
@@ -153,14 +151,13 @@ def describe(result: Summary, wording: Wording) -> list[Part]:
     blocks.append(download("nodes", f"Each {wording.node}'s degree and strength.", result.nodes))
     when = "" if data.year is None else f" in {data.year}"
     methods = f"We analysed a network of {has}{when}."
-    section = Section(TITLE, blocks, [lead], "Notes on the data")
-    return [Part(section, _findings(result, wording), f"{methods} {built}".strip())]
+    return [Part(TITLE, lead, blocks, _finding(result, wording), f"{methods} {built}".strip())]
 
 
-def _findings(result: Summary, wording: Wording) -> list[str]:
+def _finding(result: Summary, wording: Wording) -> str:
     data = wording.data
     if data.too_small:
-        return []
+        return ""
     if data.exports:
         degrees = result.nodes["degree"][result.nodes["side"] == 0]
         most = degrees.index[degrees >= degrees.iloc[:3].min()]
@@ -169,27 +166,24 @@ def _findings(result: Summary, wording: Wording) -> list[str]:
             f"products. The most diversified, {wording.names.listing(most, 4)}, have one in at "
             f"least {degrees[most].min():,}."
         )
-        return [wording.dated(said)]
+        return wording.dated(said)
     if not data.trade or result.heaviest is None:
-        return []
+        return ""
     said = (
         f"the largest {percent(data.backbone.n_links / data.network.n_links)} of flows carry "
         f"{percent(data.share)} of all value. The largest is that "
         f"{wording.link_in_prose(*result.heaviest)}, with {percent(result.heaviest_share)}."
     )
-    return [wording.dated(said)]
+    return wording.dated(said)
 
 
 def _largest(result: Summary, wording: Wording) -> Figure:
-    data, strength = wording.data, result.nodes["strength"]
-    text: Callable[[float], str]
-    if data.network.weighted:
-        label = "Share of all exports and imports" if data.trade else "Share of all strength"
-        values, text = wording.top(strength) / strength.sum(), percent
-    else:
-        label, values, text = "Links", wording.top(strength), number
-    draw = partial(charts.bars, wording.by_name(values), label, text=text, focus=wording.focus)
-    return Figure(f"The largest {wording.nodes}.", [draw], (5.4, 0.7 + 0.22 * len(values)))
+    strength, caption = result.nodes["strength"], f"The largest {wording.nodes}."
+    top = wording.by_name(wording.top(strength))
+    if not wording.data.network.weighted:
+        return wording.bars(caption, top, "Links", number)
+    label = "Share of all exports and imports" if wording.data.trade else "Share of all strength"
+    return wording.bars(caption, top / strength.sum(), label)
 
 
 def _how_built(wording: Wording) -> str:

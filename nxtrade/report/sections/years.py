@@ -8,9 +8,9 @@ import pandas as pd
 from nxtrade._utils.phrases import span
 from nxtrade.parallel.batch import run_batch
 from nxtrade.report.data import ReportData, incident_links
-from nxtrade.report.page import Block, Figure, Section, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.sections.degrees import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
+from nxtrade.report.sections.choices import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
 from nxtrade.report.wording import Part, Wording, download, with_headings
 from nxtrade.report.words import apart, percent
 from nxtrade.trade.panels import Panel, panel_of
@@ -92,4 +92,4 @@ def describe(result: Years, wording: Wording) -> list[Part]:
         f"The comparison of {span(wording.data.years)} uses a balanced panel of "
         f"{len(panel.countries):,} countries, with {percent(1 - panel.share_dropped)} of trade."
     )
-    return [Part(Section(TITLE, blocks, [lead]), [lead], methods)]
+    return [Part(TITLE, lead, blocks, lead, methods)]

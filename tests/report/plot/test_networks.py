@@ -29,3 +29,10 @@ def test_the_projection_shows_linked_nodes_by_group():
 def test_a_large_projection_is_refused():
     with pytest.raises(LimitError, match="3,000"):
         networks.projection(nx.path_graph(3001))
+
+
+def test_of_many_links_the_clearest_are_drawn_with_those_of_the_focus():
+    P = nx.Graph((node, node + 100, {"p": node / 1000}) for node in range(20))
+    ax = networks.projection(P, top=3, focus=[19], ax=Figure().add_subplot())
+    assert {text.get_text() for text in ax.texts} <= {*map(str, [0, 1, 2, 19, 100, 101, 102, 119])}
+    assert ax.get_title() == "20 validated links. The 4 clearest are drawn"
