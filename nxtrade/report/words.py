@@ -46,18 +46,6 @@ def fixed(value: float) -> str:
     return number(round(value, 2), 2)
 
 
-def spread(values: Iterable[float]) -> str:
-    """The range of the values that are defined.
-
-    Examples:
-        >>> spread([0.5, math.nan, 0.25]), spread([1, 0.999])
-        ('0.25 to 0.50', '1.00')
-    """
-    defined = [value for value in values if not math.isnan(value)]
-    low, high = fixed(min(defined)), fixed(max(defined))
-    return low if low == high else f"{low} to {high}"
-
-
 def percent(share: float) -> str:
     """A share in percent, which reads 0% or 100% only if it is.
 

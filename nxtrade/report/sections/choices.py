@@ -25,8 +25,8 @@ from nxtrade.report.wording import (
     with_headings,
 )
 from nxtrade.report.words import (
+    number,
     percent,
-    spread,
 )
 from nxtrade.studies import null_study
 from nxtrade.trade.networks import trade_year
@@ -142,7 +142,8 @@ def describe(result: Choices, wording: Wording) -> list[Part]:
     lead = f"{len(table)} ways of building the network link {low} to {high} of the pairs."
     if "reciprocity" in table:
         excess = 100 * (table["reciprocity"] - table["expected_reciprocity"])
-        lead += f" Reciprocity differs from what degrees predict by {spread(excess)} points."
+        ends = " to ".join(number(round(each, 1), 1) for each in (excess.min(), excess.max()))
+        lead += f" Reciprocity exceeds what degrees predict by {ends} percentage points."
     return [Part(TITLE, wording.dated(lead), blocks)]
 
 

@@ -10,9 +10,10 @@ import pandas as pd
 import nxtrade as nt
 from nxtrade import registry
 from nxtrade._utils.significance import is_substantial
-from nxtrade.errors import all_that_work, caution, collect_cautions
+from nxtrade.errors import LimitError, all_that_work, collect_cautions, each_that_works
 from nxtrade.network import Network
 from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.statistics import find_statistic
 from nxtrade.registry import defaults
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.report.data import ReportData
@@ -124,31 +125,27 @@ def trends_of(data: ReportData, ensemble: Ensemble) -> Trends:
     """The main statistics and those of plugins: binary or weighted, as the model is."""
     weighted = ensemble.entry.weighted
     main = main_statistics(data.network, weighted)
-    names = [*main]
-    for entry in data.plugins(registry.statistics):
-        if entry.weighted == weighted and _is_affordable(entry.name, data):
-            names.append(entry.name)
+    added = [each.name for each in data.plugins(registry.statistics) if each.weighted == weighted]
+    by_node = each_that_works("statistic", added, partial(_is_by_node, data, ensemble.network))
+    names = [*main, *filter(by_node.get, by_node)]
     samples = int(np.clip(data.n_samples // 4, FEWEST_SAMPLES, SAMPLES_FOR_A_RANGE))
     options = data.options_for(registry.statistics, names)
-    nodes, summary, whole = null_study.of_graph(
+    nodes, summary, _ = null_study.of_graph(
         ensemble.network, ensemble, names, samples, data.seed, **options
     )
     assert nodes is not None
     assert summary is not None
     main = [name for name in main if name in nodes.index and nodes.loc[name, "observed"].any()]
-    others = [] if whole is None else list(whole.index.unique("statistic"))
+    others = [name for name in by_node if not by_node[name]]
     return Trends(nodes, summary, main, others, samples)
 
 
-def _is_affordable(name: str, data: ReportData) -> bool:
+def _is_by_node(data: ReportData, network: Network, name: str) -> bool:
+    """Whether a plugin's statistic has a value for each node. It raises if that is too slow."""
     plain = isinstance(registry.statistics[name], PlainStatistic)
     if plain and data.size > MOST_FOR_PLAIN_FUNCTIONS and data.samples is None:
-        caution(
-            f"The statistic {name!r} was left out. It is a plain function, and the network is "
-            "large. To include it, pass --samples N."
-        )
-        return False
-    return True
+        raise LimitError("It is a plain function, and the network is large. Pass --samples N.")
+    return find_statistic(name, network, data.options).by_node
 
 
 def describe(result: Degrees, wording: Wording) -> list[Part]:

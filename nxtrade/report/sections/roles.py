@@ -173,10 +173,9 @@ def _in_words(result: Roles, wording: Wording) -> tuple[str, str]:
     if result.brokers is None:
         return wording.dated(said) + _riser(result, largest.index, wording), ""
     said += f" Size alone gives {percent(result.brokers['mean'].loc[largest.index].sum())}."
-    finding = ""
     if result.verdict.consistent or result.verdict.negligible:
         said += f" No {wording.node} is a broker clearly more often than its size explains."
-        finding = wording.dated(said)
+    finding = wording.dated(said)
     chosen = beyond_size(result.brokers, wording.results.get("choices"))
     if result.verdict.departs and len(chosen):
         who = wording.names.listing(chosen.index)

@@ -98,7 +98,7 @@ def title(data: ReportData, source: str) -> str:
 def subtitle(result: Summary, wording: Wording, source: str) -> str:
     """The size of the network, the number of products and the source."""
     when = f" in {wording.data.year}" if len(wording.data.years) > 1 else ""
-    products = count(result.n_products, "product") if result.n_products else ""
+    products = count(result.n_products, "product") if result.n_products > 1 else ""
     return " · ".join(filter(None, [_nodes_and_links(wording) + when, products, source]))
 
 
