@@ -22,7 +22,7 @@ from nxtrade.io.flows.totals import (
     breach,
     define_family,
     define_wholes,
-    hidden_total,
+    find_hidden_total,
 )
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
@@ -149,10 +149,17 @@ def _check_other_columns(staged: Staging, ledger: Ledger, file: int) -> None:
         )
         return {at: x for at, x in columns.items() if first_row(staged.database, query.format(x))}
 
+    def labels_of(cell: str) -> list[str]:
+        query = f"SELECT DISTINCT {cell} FROM figures WHERE {rows} ORDER BY ALL"
+        return [label for (label,) in staged.database.execute(query).fetchall()]
+
     for at, cell in varying().items():
         name, total = found.table.names[at], None
         if not found.names_directions(at):
-            total = hidden_total(staged, cell, str, rows, f"{name}=", table="figures")
+            names = {label: label for label in labels_of(cell)}
+            total = find_hidden_total(
+                staged, ledger, cell, names, rows, f"{name}=", table="figures"
+            )
         if total is not None:
             is_total = f"{rows} AND {cell} = {literal(total)}"
             beside_total = f"bool_or({is_total}) OVER (PARTITION BY {FIGURE}, file)"
@@ -161,10 +168,7 @@ def _check_other_columns(staged: Staging, ledger: Ledger, file: int) -> None:
             del columns[at]
     if staged.options.duplicates == "add" or not (unknown := varying()):
         return
-    labels = {}
-    for at, cell in unknown.items():
-        query = f"SELECT DISTINCT {cell} FROM figures WHERE {rows} ORDER BY ALL"
-        labels[found.table.names[at]] = [x for (x,) in staged.database.execute(query).fetchall()]
+    labels = {found.table.names[at]: labels_of(cell) for at, cell in unknown.items()}
     name, *more = sorted(labels, key=lambda name: len(labels[name]))
     offers: dict[str, Any] = {
         f"{name}={label} alone": staged.options.keeping_only(name, label, labels[name])

@@ -33,7 +33,7 @@ def collect(staged: Staging) -> pd.DataFrame:
     options, ledger = staged.options, Ledger(staged.database)
     _check_years(staged)
     _keep_flows_between_countries(staged, ledger)
-    totals.mark_total_codes(staged)
+    totals.mark_total_codes(staged, ledger)
     classification = totals.classification(staged)
     digits = digits_by_code(staged.products, classification)
     if options.products is not None:

@@ -1,8 +1,9 @@
 """Holds parts against the totals that a file states: they may fall short, and never exceed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from nxtrade._utils.phrases import some
@@ -14,7 +15,7 @@ from nxtrade.io.flows.staging import COUNTS, FIGURE, PART_OF_FLOW, ROUNDING, ROW
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.countries import WORLD, are_countries, is_world, iso3
 from nxtrade.io.text.database import first_row, literal, register
-from nxtrade.io.text.totals import MIN_SHARE, find_total
+from nxtrade.io.text.totals import MIN_SHARE, find_subtotals, find_total
 
 # One row for each figure of the table `rows`, with the side that reports it.
 FIGURES = " UNION ALL ".join(
@@ -26,7 +27,8 @@ FIGURES = " UNION ALL ".join(
 EXCEED = """parts > 1.01 * total
     + n * CASE WHEN total % 1 = 0 THEN 0.5 WHEN total = round(total, 1) THEN 0.05 ELSE 0.005 END"""
 _MOST_UNLISTED = 0.2  # of a reporter's world total, beyond which its partners are a selection
-_MAX_CELLS = 2000  # that are looked at to tell a total
+_MAX_CELLS = 2000  # that are looked at to find a total
+_MAX_LABELS = 500  # among which subtotals are looked for
 AREAS = "totals and areas that are no country"
 _ENDS = ("exporter", "importer"), ("importer", "exporter")
 _TRADE = {"exporter": "exports", "importer": "imports"}
@@ -73,86 +75,101 @@ def check_world(staged: Staging) -> None:
 
 
 def drop_total_places(staged: Staging, ledger: Ledger) -> None:
-    """Drop a place that is the sum of the others. A country never is."""
+    """Drop the places that are sums of others. A country never is."""
     names = list(staged.countries)
     candidates = {at: name for at, name in enumerate(names) if name and not iso3(name)}
-    among_countries = are_countries(names)
     for end, _ in _ENDS:
-        while (at := hidden_total(staged, end, candidates, suspect=among_countries)) is not None:
-            ledger.drop(AREAS, "rows", f"{at} IN (exporter, importer)")
+        at = find_hidden_total(staged, ledger, end, candidates, suspect=are_countries(names))
+        if at is not None:
+            ledger.drop(AREAS, "rows", f"{end} = {at}")
 
 
-def mark_total_codes(staged: Staging) -> None:
+def mark_total_codes(staged: Staging, ledger: Ledger) -> None:
     """Take a product or a period that is the sum of the others as TOTAL, or as the whole year."""
     digits = digits_by_code(staged.products)
     family = [each for each in ancestors(digits) if each[1] != TOTAL]
-    is_issued = all(found.layout.is_download for found in staged.tables)
-    known = {
-        TOTAL,
-        *(whole for _, whole, _ in family),
-        *(x for x in digits if is_issued and digits[x]),
-    }
+    known = {TOTAL, *(whole for _, whole, _ in family)}
+    if all(found.layout.is_download for found in staged.tables):
+        known.update(filter(digits.get, digits))
     candidates = {at: code for code, at in staged.products.items() if code not in known}
-    for left_out in dict.fromkeys([(), tuple(part for part, _, _ in family)]):
-        numbers = ", ".join(str(staged.products.get(code, -1)) for code in (TOTAL, *left_out))
-        at = hidden_total(staged, "product", candidates, f"product NOT IN ({numbers})", "product=")
+    # Where codes seem to cover one another, the total may be that of the widest.
+    for parts in dict.fromkeys([(), tuple(part for part, _, _ in family)]):
+        numbers = ", ".join(str(staged.products.get(code, -1)) for code in (TOTAL, *parts))
+        where = f"product NOT IN ({numbers})"
+        at = find_hidden_total(staged, ledger, "product", candidates, where, "product=")
         if at is not None:
             total = staged.products[TOTAL]
             staged.database.execute(f"UPDATE rows SET product = {total} WHERE product = {at}")
     candidates = {at: path.strip("?") for path, at in staged.periods.items() if "?" in path}
-    if (at := hidden_total(staged, "period", candidates, "period > 0", "period=")) is not None:
+    at = find_hidden_total(staged, ledger, "period", candidates, "period > 0", "period=")
+    if at is not None:
         staged.database.execute(f"UPDATE rows SET period = 0 WHERE period = {at}")
 
 
-def hidden_total(
+def find_hidden_total(
     staged: Staging,
+    ledger: Ledger,
     column: str,
-    candidates: Mapping[Any, str] | Callable[[Any], str],
+    candidates: Mapping[Any, str],
     where: str = "true",
     prefix: str = "",
     suspect: bool = False,
-    table: str = f"({FIGURES})",
+    table: str = "rows",
 ) -> Any:
-    """The label of a column that `find_total` takes for the sum of the others, or None.
+    """The label that is the sum of the others in a column, or None. If that is unsure, it asks.
 
-    It notes a total that is certain, and asks about any other.
+    Labels that are sums of some others are dropped on the way.
 
     Args:
         staged: The rows.
+        ledger: Their account.
         column: SQL for the labels.
-        candidates: The name of each label that may be a total.
+        candidates: The name of each label that may be a sum.
         where: SQL for the rows to look at.
-        prefix: What stands before a name in `drop`.
+        prefix: What stands before a name in the option `drop`.
         suspect: Whether any match of a candidate is worth a question.
-        table: SQL for the figures.
+        table: "rows", or "figures" once those are made.
     """
     database, options = staged.database, staged.options
     if options.keeps_totals or not candidates:
         return None
-    name_of = candidates if callable(candidates) else candidates.get
-    query = f"SELECT {column}, sum(value) FROM {table} WHERE {where} GROUP BY ALL"
-    sums = dict(database.execute(query).fetchall())
-    least = MIN_SHARE * sum(sums.values())
-    large = [label for label in sorted(sums) if sums[label] > least and name_of(label) is not None]
     keys = ", ".join(key for key in FIGURE.split(", ") if key != column)
-    figures = f"SELECT {column} AS label, hash({keys}) AS cell, value FROM {table} WHERE {where}"
-    for label in large if len(sums) > 2 else ():
-        cells = f"SELECT cell FROM ({figures}) WHERE label = {literal(label)} ORDER BY cell"
-        sample = database.execute(f"""SELECT label, cell, sum(value) AS value FROM ({figures})
-            WHERE cell IN ({cells} LIMIT {_MAX_CELLS}) GROUP BY ALL""").fetchnumpy()
-        codes, labels = pd.factorize(sample["label"])
-        names = [name_of(each) or "" for each in labels.tolist()]
-        total = find_total(names, codes, [sample["cell"]], sample["value"], lambda _: suspect)
-        if total and labels[total.index] == label:
-            total = total._replace(label=prefix + total.label)
-            if not total.certain:
-                keep = options.dropping("") if options.drop else {"drop": []}
-                raise total.question(staged.names(), options.dropping(total.label), keep)
-            staged.remarks.append(
-                f"Took {total.label} as a total: it equals the sum of the others."
-            )
-            return label
-    return None
+    figures = f"""(SELECT {column} AS label, hash({keys}) AS cell, value
+        FROM {f"({FIGURES})" if table == "rows" else table} WHERE {where})"""
+    sums = dict(database.execute(f"SELECT label, sum(value) FROM {figures} GROUP BY 1").fetchall())
+    least = MIN_SHARE * sum(sums.values())
+    words = {x for x in sums if x in candidates and not candidates[x].isdigit()}
+    has_subtotals = words and len(sums) <= _MAX_LABELS
+    if len(sums) < 3 or not (has_subtotals or any(sums.get(x, 0) > least for x in candidates)):
+        return None
+    cells = f"SELECT DISTINCT cell FROM {figures} ORDER BY cell LIMIT {_MAX_CELLS}"
+    sample = database.execute(f"""SELECT label, cell, sum(value) AS value FROM {figures}
+        WHERE cell IN ({cells}) GROUP BY ALL""").df()
+    if has_subtotals:
+        wide = sample.pivot(index="cell", columns="label", values="value").fillna(0)
+        found = find_subtotals(wide.to_numpy(), np.flatnonzero(wide.columns.isin(words)))
+        if subtotals := wide.columns[found].tolist():
+            listed = ", ".join(map(literal, subtotals))
+            ledger.drop("subtotals", table, f"{where} AND {column} IN ({listed})")
+            names = some(prefix + candidates[x] for x in subtotals)
+            staged.remarks.append(f"Left out as sums of other labels: {names}.")
+            sample = sample[~sample["label"].isin(subtotals)]
+    codes, labels = pd.factorize(sample["label"])
+    total = find_total(
+        [candidates.get(x, "") for x in labels],
+        codes,
+        [sample["cell"].to_numpy()],
+        sample["value"].to_numpy(),
+        lambda _: suspect,
+    )
+    if total is None or labels[total.index] not in candidates:
+        return None
+    total = total._replace(label=prefix + total.label)
+    if not total.certain:
+        keep = options.dropping("") if options.drop else {"drop": []}
+        raise total.question(staged.names(), options.dropping(total.label), keep)
+    staged.remarks.append(f"Took {total.label} as a total: it equals the sum of the others.")
+    return labels[total.index]
 
 
 def define_family(staged: Staging, numbers: Numbering, digits: Mapping[str, str], top: str) -> bool:

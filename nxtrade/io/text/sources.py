@@ -120,8 +120,11 @@ class _Opener:
         labelled = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
         labelled |= len(table.columns) > 1 and set(table.index) == set(table.columns)
         # A column of codes with a gap is of floats, and its 9 must not become 9.0.
+        table = table.copy(deep=False)
         with np.errstate(invalid="ignore"):
-            table = table.convert_dtypes(infer_objects=False, convert_string=False)
+            for at, dtype in enumerate(table.dtypes):
+                if dtype.kind == "f":
+                    table.isetitem(at, table.iloc[:, at].convert_dtypes().array)
         if labelled and table.columns.name and table.index.names == [None]:
             table = table.rename_axis(f"\\{table.columns.name}")  # the corner of a matrix
         table.to_csv(path, header=header, index=header and labelled, lineterminator="\n")

@@ -4,7 +4,7 @@ The labels are those of one column, or of one side of a matrix. A cell is one co
 the other columns. A total equals the sum of the other labels in cell after cell.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from nxtrade.io.text.countries import is_world
 
 MIN_SHARE = 0.3  # of a column's sum. A total that is given for every cell has half of it
 _CERTAIN, _POSSIBLE = 1e-3, 0.02  # probabilities of matching so well by chance
+_MIN_CELLS_NEAR = 6  # in all of which the others come close to a label, for a question
 
 
 class Total(NamedTuple):
@@ -34,7 +35,7 @@ class Total(NamedTuple):
     ) -> AmbiguousError:
         """The error that asks, with the keywords that `drop` and that `keep` the label."""
         return ask(
-            f"In {where}, {self.label} equals the sum of the others.",
+            f"In {where}, {self.label} looks like the sum of the others.",
             {"their total": drop, "a label like the others": keep},
         )
 
@@ -71,25 +72,68 @@ def find_total(
     for index in np.flatnonzero(np.abs(sums) > MIN_SHARE * abs(sums.sum())).tolist():
         label = str(labels[index])
         cell = pd.DataFrame(dict(enumerate(cells))).groupby(list(range(len(cells)))).ngroup()
-        chance, matches = _match(codes == index, cell.to_numpy(), values)
+        is_part = (codes != index) & (values != 0)
+        total, parts, n_parts = (
+            np.bincount(cell, each) for each in (values * ~is_part, values * is_part, is_part)
+        )
+        chance, matches = _match(total, parts, n_parts, _resolution(values))
         chance *= np.count_nonzero(sums)  # any of the labels might have matched
         if matches.mean() >= 0.8 and (chance < _POSSIBLE or is_world(label) or is_suspect(label)):
             certain = chance < _CERTAIN and len(matches) > 1 and matches.mean() > 0.95
             return Total(index, label, bool(certain) or is_world(label))
+        # A total may include a little that no label lists.
+        judged = (n_parts >= 2) & (total > 10 * _resolution(values))
+        shares = parts[judged] / total[judged]
+        if len(shares) >= _MIN_CELLS_NEAR and ((shares >= 0.8) & (shares <= 1.01)).all():
+            return Total(index, label, is_world(label))
     return None
 
 
-def _match(is_label: np.ndarray, cell: np.ndarray, values: np.ndarray) -> tuple[float, np.ndarray]:
-    """The probability of such a match by chance, and whether each cell matches."""
-    total = np.bincount(cell, values * is_label)
-    parts = np.bincount(cell, values * ~is_label)
-    n_parts = np.bincount(cell, (values != 0) & ~is_label)
+def find_subtotals(table: np.ndarray, candidates: Collection[int]) -> list[int]:
+    """The labels that are certainly sums of some of the others, as regions are of countries.
+
+    Least squares finds the parts among the labels that never exceed the candidate. That needs about
+    as many cells as parts.
+
+    Args:
+        table: Numbers from 0 up, with a row for each cell and a column for each label.
+        candidates: The columns that may be sums.
+
+    Examples:
+        >>> table = np.random.default_rng(0).integers(1, 999, (9, 3))
+        >>> find_subtotals(np.column_stack([table, table[:, 0] + table[:, 2]]), range(4))
+        [3]
+    """
+    found, smaller, step = [], [], _resolution(table.ravel())
+    for index in np.argsort(table.sum(axis=0), kind="stable").tolist():
+        smaller.append(index)
+        if index not in candidates or not table[:, index].any():
+            continue
+        cells = table[table[:, index] > 0]
+        total, parts = cells[:, index], cells[:, smaller[:-1]]
+        parts = parts[:, (parts <= 1.01 * total[:, None]).all(axis=0) & parts.any(axis=0)]
+        if min(parts.shape) < 2 or (parts.sum(axis=1) < 0.95 * total).any():
+            continue
+        weights = np.linalg.lstsq(parts / total[:, None], np.ones(len(total)), rcond=None)[0]
+        chosen = parts[:, weights > 0.5]
+        sums = chosen.sum(axis=1)
+        chance, matches = _match(total, sums, np.count_nonzero(chosen, axis=1), step)
+        is_certain = chance * len(candidates) < _CERTAIN * 0.5 ** parts.shape[1]  # of all subsets
+        is_partial = not np.allclose(cells.sum(axis=1) - total - cells[:, found].sum(axis=1), sums)
+        if is_certain and is_partial and matches.mean() > 0.95 and sums.sum() > 0.99 * total.sum():
+            found.append(smaller.pop())
+    return found
+
+
+def _match(
+    total: np.ndarray, parts: np.ndarray, n_parts: np.ndarray, step: float
+) -> tuple[float, np.ndarray]:
+    """The probability that parts match their totals so well by chance, and whether each does."""
     judged = (n_parts >= 2) & (total != 0)
     if not judged.any():
         return 1, np.array([False])
     error, size = np.abs(parts - total)[judged], np.abs(total[judged])
-    step = _resolution(values)
-    rounding = np.minimum(n_parts[judged] * step / 2, 0.01 * size) + 1e-4 * size
+    rounding = np.minimum(n_parts[judged] * step / 2, 0.05 * size) + 1e-4 * size
     matches = error <= rounding
     # An unrelated sum falls on any of the steps up to the total's size, about equally often.
     window = step + np.where(error <= 1e-9 * size, 1e-9 * size, 2 * rounding)

@@ -174,6 +174,24 @@ def test_a_total_under_any_label_counts_once(labels, seed, column):
 
 
 @settings(max_examples=6, deadline=None)
+@given(LABELS, SEEDS, st.sampled_from(["importer", "product"]), st.booleans())
+def test_subtotals_count_once(labels, seed, column, has_total):
+    table = invented_flows(labels, seed, "product", 5)
+    some = table[table[column].isin(table[column].unique()[:3])]
+    sums = [with_total(some, column, labels[10])[len(some) :]]
+    sums += [with_total(table, column, labels[11])[len(table) :]] * has_total
+    assert nt.read_flows(pd.concat([table, *sums]))["value"].sum() == table["value"].sum()
+
+
+def test_a_total_with_a_remainder_is_asked_about(advised):
+    table = invented_flows([f"Zq{n}" for n in range(12)], 0, "product")
+    padded = with_total(table, "product", "Z")
+    padded.loc[padded["product"] == "Z", "value"] += 300
+    sums = [sum(flows.values()) for flows in advised(padded)]
+    assert sums == [table["value"].sum(), padded["value"].sum()]
+
+
+@settings(max_examples=6, deadline=None)
 @given(LABELS, SEEDS, st.integers(2, 5))
 def test_rows_that_a_column_tells_apart_are_not_added_in_silence(labels, seed, n_labels):
     table = invented_flows(labels, seed, column := labels[10], n_labels)
