@@ -9,6 +9,8 @@ Closed pairs stay empty. The kernels are imported on first use, so that a fit do
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -23,30 +25,26 @@ def keep_degrees(
     blocks: Array | None = None,
     log_odds: Array | None = None,
     classes: Array | None = None,
+    mutual: Literal["by node", "in all"] | None = None,
 ) -> Network:
-    """A network with the same degrees, all being equally likely.
+    """A network with the same degrees. The other constraints combine freely.
 
-    With `blocks`, a number for each node, it also has as many links between each two blocks. With
-    `log_odds`, a table of nodes by nodes or of their `classes`, a network weighs the product of its
-    links' odds, and a pair with NaN stays as it is.
+    Args:
+        network: Where the step starts.
+        rng: The source of randomness.
+        blocks: A number for each node. The number of links between each two blocks is kept.
+        log_odds: A table of nodes by nodes. A network is as likely as the product of its links'
+            odds, and a pair with NaN stays as it is. By default all networks are equally likely.
+        classes: Each node's row and column in `log_odds`, if nodes share them.
+        mutual: Whether the number of mutual pairs is kept for each node, or in all.
     """
-    from nxtrade_nulls.mcmc.steps import step
+    from nxtrade_nulls.mcmc.rewiring import Constraints, step
 
-    return step(network, rng, blocks=blocks, log_odds=log_odds, classes=classes)
-
-
-def keep_reciprocal_degrees(network: Network, rng: Rng) -> Network:
-    """A network with the same one-way and mutual degrees."""
-    from nxtrade_nulls.mcmc.steps import step
-
-    return step(network, rng, mutual="by node")
+    return step(network, rng, mutual, Constraints.of(network, mutual, blocks, log_odds, classes))
 
 
-def keep_degrees_and_mutual_pairs(network: Network, rng: Rng) -> Network:
-    """A network with the same out- and in-degrees, and as many mutual pairs in all."""
-    from nxtrade_nulls.mcmc.steps import step
-
-    return step(network, rng, mutual="in all")
+keep_reciprocal_degrees = partial(keep_degrees, mutual="by node")
+keep_degrees_and_mutual_pairs = partial(keep_degrees, mutual="in all")
 
 
 def keep_strengths(network: Network, rng: Rng) -> Network:

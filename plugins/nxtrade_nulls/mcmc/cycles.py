@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nxtrade.kit import Array, Network, Rng, jit
-from nxtrade_nulls.mcmc.dice import below, new_dice, uniform
+from nxtrade_nulls.mcmc.rng import randint, new_rng_state, uniform
 
 _STARTS_A_NODE = 6
 _LINKS_A_MOVE = 2  # a start makes a move for every so many of its links
@@ -53,13 +53,13 @@ class Cycles:
         """`network`, of which these are the cycles, after one step."""
         weights, able = self.weights.copy(), np.flatnonzero(np.diff(self.indptr))
         starts = rng.choice(able, _STARTS_A_NODE * len(able))
-        _shift(self.indptr, self.neighbours, self.links, weights, starts, new_dice(rng))
+        _shift(self.indptr, self.neighbours, self.links, weights, starts, new_rng_state(rng))
         return replace(network, weights=weights[self.link_of_arc])
 
 
 @jit
 def _shift(
-    indptr: Array, neighbours: Array, links: Array, weights: Array, starts: Array, dice: Array
+    indptr: Array, neighbours: Array, links: Array, weights: Array, starts: Array, rng_state: Array
 ) -> None:
     n = len(indptr) - 1
     to_start = np.full(n, -1)
@@ -77,12 +77,12 @@ def _shift(
                 if length & 1 and to_start[node] not in (-1, last):
                     walk[length], node = to_start[node], start
                 else:
-                    at = indptr[node] + _pick(degree, length, dice)
+                    at = indptr[node] + _pick(degree, length, rng_state)
                     if links[at] == last:
                         at = indptr[node] + (at + 1 - indptr[node]) % degree
                     walk[length], node = links[at], neighbours[at]
                 length += 1
-            _move(walk, reached[node, length & 1], length, weights, signs, dice)
+            _move(walk, reached[node, length & 1], length, weights, signs, rng_state)
             for step in range(length):
                 reached[nodes[step], step & 1] = -1
         for at in range(indptr[start], indptr[start + 1]):
@@ -90,15 +90,17 @@ def _shift(
 
 
 @jit(inline="always")
-def _pick(degree: int, length: int, dice: Array) -> int:
+def _pick(degree: int, length: int, rng_state: Array) -> int:
     """The lightest link limits a move, so after its first link a walk prefers strong nodes."""
     if length == 0:
-        return below(dice, degree)
-    return int(degree * uniform(dice) ** 3)
+        return randint(rng_state, degree)
+    return int(degree * uniform(rng_state) ** 3)
 
 
 @jit(inline="always")
-def _move(walk: Array, first: int, stop: int, weights: Array, signs: Array, dice: Array) -> None:
+def _move(
+    walk: Array, first: int, stop: int, weights: Array, signs: Array, rng_state: Array
+) -> None:
     """A link that the walk takes twice moves twice as far, or not at all."""
     for step in range(first, stop):
         signs[walk[step]] += 1 - 2 * (step & 1)
@@ -109,7 +111,7 @@ def _move(walk: Array, first: int, stop: int, weights: Array, signs: Array, dice
             down = min(down, weights[link] / signs[link])
         elif signs[link] < 0:
             up = min(up, weights[link] / -signs[link])
-    shift = uniform(dice) * (down + up) - down if down < np.inf else 0.0
+    shift = uniform(rng_state) * (down + up) - down if down < np.inf else 0.0
     for step in range(first, stop):
         link = walk[step]
         weights[link], signs[link] = max(weights[link] + signs[link] * shift, _LIGHTEST), 0

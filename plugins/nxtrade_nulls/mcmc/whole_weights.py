@@ -7,7 +7,7 @@ and two targets are then drawn anew, among all that have their sums. Links come 
 import numpy as np
 
 from nxtrade.kit import Array, Network, Rng, jit
-from nxtrade_nulls.mcmc.dice import Ranking, below, new_dice, pair_up, uniform
+from nxtrade_nulls.mcmc.rng import Ranking, randint, new_rng_state, pair_up, uniform
 
 _ROUNDS = 48
 
@@ -19,19 +19,19 @@ def trade_weights(network: Network, rng: Rng) -> Network:
     links = np.column_stack(network.arcs())[once].astype(np.intp), matrix.data[once]
     strengths = matrix.sum(axis=0) + matrix.sum(axis=1)
     sides = network.sides if network.two_mode else np.zeros(n, np.intp)
-    ranking, dice = Ranking.of(strengths, sides), new_dice(rng)
+    ranking, rng_state = Ranking.of(strengths, sides), new_rng_state(rng)
     group, is_open = groups.of.astype(np.intp), np.array([groups.open, groups.open.T])
     directed = bool(network.directed)
     halves = not directed and not network.two_mode
     for _ in range(_ROUNDS * (2 if halves else 1)):
-        end = below(dice, 2)
+        end = randint(rng_state, 2)
         if directed:
             trading = np.ones(n, bool)
         elif halves:
             trading = rng.random(n) < 0.5
         else:
             trading = sides == end
-        links = _round(*links, directed, end, trading, group, is_open[end], *ranking, dice)
+        links = _round(*links, directed, end, trading, group, is_open[end], *ranking, rng_state)
     ends, weights = links
     return Network.from_arcs(ends[:, 0], ends[:, 1], n, weights, directed)
 
@@ -47,7 +47,7 @@ def _round(
     is_open: Array,
     order: Array,
     bounds: Array,
-    dice: Array,
+    rng_state: Array,
 ) -> tuple[Array, Array]:
     """The `trading` nodes trade the links that they hold, if `directed` those at this `end`."""
     n = len(group)
@@ -59,7 +59,7 @@ def _round(
             rank[order[at]], traders[filled] = at, order[at]
             filled += trading[order[at]]
         runs[run + 1] = filled
-    n_pairs = pair_up(traders, runs, dice, pairs)
+    n_pairs = pair_up(traders, runs, rng_state, pairs)
     for at in range(2 * n_pairs):
         place[pairs[at]] = at
 
@@ -90,10 +90,10 @@ def _round(
             table[size - 1, held[at, 2]] = weights[held[at, 3]]
             at += 1
         run_of_all[1] = size
-        for two in range(pair_up(columns, run_of_all, dice, twos)):
+        for two in range(pair_up(columns, run_of_all, rng_state, twos)):
             j, k = twos[2 * two], twos[2 * two + 1]
             down, up = min(table[j, 0], table[k, 1]), min(table[j, 1], table[k, 0])
-            shift = np.floor(uniform(dice) * (down + up + 1)) - down
+            shift = np.floor(uniform(rng_state) * (down + up + 1)) - down
             table[j, 0], table[k, 1] = table[j, 0] + shift, table[k, 1] + shift
             table[j, 1], table[k, 0] = table[j, 1] - shift, table[k, 0] - shift
         for j in range(size):

@@ -14,8 +14,10 @@ import nxtrade as nt
 from nxtrade.kit import Groups, Network
 from nxtrade.testing import networks
 from nxtrade_nulls import mcmc
-from nxtrade_nulls.mcmc.bitsets import BitTable
-from nxtrade_nulls.mcmc.dice import new_dice
+from nxtrade_nulls.mcmc.constraints import Constraints
+from nxtrade_nulls.mcmc.curveball import curveball
+from nxtrade_nulls.mcmc.edge_swap import edge_swap
+from nxtrade_nulls.mcmc.rng import new_rng_state
 
 
 @cache
@@ -50,8 +52,11 @@ def table(network):
     return network.to_matrix().toarray().astype(np.int8)
 
 
-def require_law(network, step, kept=degrees, log_odds=None, least=2):
-    """The chain visits all graphs that keep what `network` has, each as often as it should."""
+def require_law(network, step, kept=degrees, log_odds=None, least=2, whole=True):
+    """The chain visits all graphs that keep what `network` has, each as often as it should.
+
+    Without `whole`, it may be confined to some of them, but to `least` or more.
+    """
     graphs = all_graphs(network.n_nodes, network.directed)
     graphs = graphs[np.einsum("gij->g", graphs) == len(network.indices)]
     groups = network.pair_groups
@@ -65,28 +70,30 @@ def require_law(network, step, kept=degrees, log_odds=None, least=2):
     for _ in range(60 * len(alike)):
         network = step(network, rng)
         seen[table(network).tobytes()] += 1
-    assert set(seen) == {each.tobytes() for each in alike}
+    assert set(seen) <= {each.tobytes() for each in alike}
+    assert len(seen) >= (len(alike) if whole else least)
     counts = np.array([seen[each.tobytes()] for each in alike])
+    counts, odds = counts[counts > 0], odds[counts > 0]
     assert stats.chisquare(counts, odds / odds.sum() * counts.sum()).pvalue > 1e-3
 
 
-def on_bits(move):
+def step_of(kernel, mutual=None, rounds=30, **given):
     def step(network, rng):
-        return replace(network, indices=move(BitTable.of(network), 100, new_dice(rng)))
+        constraints = Constraints.of(network, mutual, **given)
+        indices = kernel(network, mutual, constraints, rounds, new_rng_state(rng))
+        return replace(network, indices=indices)
 
     return step
 
 
-def on_lists(network, rng):
-    return mcmc.keep_degrees(network, rng, np.zeros(network.n_nodes, int))
-
-
+KERNELS = [curveball, edge_swap]
+KEPT = {None: degrees, "by node": reciprocal_degrees, "in all": degrees_and_mutual_pairs}
 CLOSED = Groups(np.array([0, 0, 0, 0, 1, 1]), np.array([[True, True], [True, False]]))
 ONE_WAY_CLOSED = Groups(np.array([0, 0, 1, 1, 2]), ~np.eye(3, k=2, dtype=bool))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("step", [on_bits(BitTable.traded), on_bits(BitTable.swapped), on_lists])
+@pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize(
     "network",
     [
@@ -97,8 +104,8 @@ ONE_WAY_CLOSED = Groups(np.array([0, 0, 1, 1, 2]), ~np.eye(3, k=2, dtype=bool))
         network_of("03 04 14 15 23 25", False, Groups.of_sides([0, 0, 0, 1, 1, 1])),
     ],
 )
-def test_each_kernel_is_uniform_given_the_degrees(network, step):
-    require_law(network, step, least=6)
+def test_each_kernel_is_uniform_given_the_degrees(network, kernel):
+    require_law(network, step_of(kernel), least=6)
 
 
 @pytest.mark.slow
@@ -116,12 +123,15 @@ def test_uniform_given_reciprocal_degrees(network):
 
 
 @pytest.mark.slow
-def test_pairs_known_one_way_stay_as_they_are_where_mutual_pairs_are_kept():
+@pytest.mark.parametrize(
+    ("kernel", "links"), [(curveball, "01 12 23 30 34 41"), (edge_swap, "01 23 41")]
+)
+def test_pairs_known_one_way_stay_as_they_are_where_mutual_pairs_are_kept(kernel, links):
     def kept(a):
         return np.hstack([reciprocal_degrees(a), a[:, 4, :2]])
 
-    network = network_of("01 12 23 30 34 41", groups=ONE_WAY_CLOSED)
-    require_law(network, mcmc.keep_reciprocal_degrees, kept)
+    network = network_of(links, groups=ONE_WAY_CLOSED)
+    require_law(network, step_of(kernel, "by node"), kept)
 
 
 @pytest.mark.slow
@@ -187,6 +197,25 @@ def test_graphs_weigh_the_product_of_their_odds(network):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("mutual", KEPT)
+@pytest.mark.parametrize("blocks", [None, np.array([0, 0, 0, 0, 1])])
+@pytest.mark.parametrize("spread", [0, 0.3])
+def test_constraints_combine(kernel, mutual, blocks, spread):
+    def kept(a):
+        member = np.eye(2, dtype=np.int8)[np.zeros(5, int) if blocks is None else blocks]
+        tables = [a, a * a.transpose(0, 2, 1)] if mutual else [a]
+        between = [(member.T @ each @ member).reshape(len(a), -1) for each in tables]
+        return np.hstack([KEPT[mutual](a), *between])
+
+    z = np.random.default_rng(0).normal(0, spread, (5, 5)) if spread else None
+    step = step_of(kernel, mutual, 60, blocks=blocks, log_odds=z)
+    network = network_of("01 10 23 34 42" if mutual != "by node" else "01 10 23 32 40 24")
+    # Swaps cannot reverse a triangle.
+    require_law(network, step, kept, z, whole=kernel is curveball)
+
+
+@pytest.mark.slow
 def test_graphs_with_as_many_links_weigh_the_product_of_their_odds():
     network, fitness = network_of("01 23", False), np.array([1, 1.5, 2, 3])
     law = nt.fit(network, "fitness", fitness=fitness.tolist()).sampler
@@ -217,14 +246,19 @@ def test_one_step_forgets_the_links_of_a_lone_hub_and_of_the_rest(step, density)
     assert np.all(np.abs(one - many) < [0.05, 0.015])
 
 
+@pytest.mark.parametrize("kernel", KERNELS)
 @given(networks(True, max_nodes=12))
-def test_each_chain_keeps_what_it_says(network):
-    for step, kept in (
-        (mcmc.keep_degrees, degrees),
-        (on_lists, degrees),
-        (mcmc.keep_reciprocal_degrees, reciprocal_degrees),
-        (mcmc.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
-    ):
-        drawn = step(network, np.random.default_rng(0))
+def test_each_chain_keeps_what_it_says(kernel, network):
+    for mutual, kept in KEPT.items():
+        drawn = step_of(kernel, mutual)(network, np.random.default_rng(0))
         assert np.array_equal(Network.from_matrix(table(drawn)).indices, drawn.indices)
         assert np.array_equal(kept(table(drawn)[None]), kept(table(network)[None]))
+
+
+def test_swaps_tell_apart_pairs_whose_numbers_need_more_than_32_bits():
+    rng, n = np.random.default_rng(0), 2**17
+    network = Network.from_arcs(*rng.integers(8, size=(2, 30)) * 2**14, n)
+    drawn = mcmc.keep_degrees(network, rng)
+    assert Network.from_arcs(*drawn.arcs(), n).n_links == network.n_links
+    assert np.array_equal(drawn.in_degrees, network.in_degrees)
+    assert not np.array_equal(drawn.indices, network.indices)

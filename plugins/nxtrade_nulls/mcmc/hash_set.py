@@ -1,0 +1,97 @@
+"""A set of positive whole numbers for compiled code, in which a look-up rarely takes a branch.
+
+It is a flat array of buckets, each the size of a cache line or two. A bucket has 15 cells, which
+hold a key or 0, and a count of the keys that found it full and went on to a later bucket. One
+vector instruction compares a key with a whole bucket. Indices are unsigned, which saves numba's
+test for negative ones.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from nxtrade.kit import Array, count_bits, prefetch
+from nxtrade_nulls.mcmc.rng import inlined
+
+_WIDTH = 16
+_OVERFLOW = np.uint64(_WIDTH - 1)  # where a bucket has its count
+_KEYS_A_BUCKET = 6
+_CACHE_LINE = 64
+
+
+def new_set(n_keys: int, largest_key: int) -> Array:
+    """An empty set with room for so many keys."""
+    size = _WIDTH * (1 + n_keys // _KEYS_A_BUCKET)
+    cells = np.zeros(size + _WIDTH, np.uint32 if largest_key < 2**32 else np.uint64)
+    start = -cells.ctypes.data % _CACHE_LINE // cells.itemsize
+    return cells[start : start + size]
+
+
+@inlined
+def contains(cells: Array, key: np.uint64) -> bool:
+    bucket = _first_bucket(cells, key)
+    for _ in range(len(cells) // _WIDTH):
+        found = _matches(cells, bucket, key)
+        if cells[bucket + _OVERFLOW] == 0 or found:
+            break
+        bucket = _next_bucket(cells, bucket)
+    return found != 0
+
+
+@inlined
+def add(cells: Array, key: np.uint64) -> None:
+    """Add a key that the set does not have."""
+    _replace(cells, _first_bucket(cells, key), np.uint64(0), key, 1)
+
+
+@inlined
+def remove(cells: Array, key: np.uint64) -> None:
+    """Remove a key that the set has."""
+    _replace(cells, _first_bucket(cells, key), key, np.uint64(0), -1)
+
+
+@inlined
+def prefetch_key(cells: Array, key: np.uint64) -> None:
+    prefetch(cells, _first_bucket(cells, key))
+
+
+@inlined
+def _replace(cells: Array, bucket: np.uint64, old: np.uint64, new: np.uint64, count: int) -> None:
+    found = _matches(cells, bucket, old)
+    while found == 0:
+        cells[bucket + _OVERFLOW] += count
+        bucket = _next_bucket(cells, bucket)
+        found = _matches(cells, bucket, old)
+    cells[bucket + np.uint64(count_bits(~found & (found - 1)))] = new
+
+
+@inlined
+def _first_bucket(cells: Array, key: np.uint64) -> np.uint64:
+    hashed = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
+    return (hashed * np.uint64(len(cells))) >> np.uint64(32) & ~_OVERFLOW
+
+
+@inlined
+def _next_bucket(cells: Array, bucket: np.uint64) -> np.uint64:
+    return (bucket + np.uint64(_WIDTH)) % np.uint64(len(cells))
+
+
+def _compare(typing_context: Any, cells: Any, bucket: Any, key: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(cells)(context, builder, args[0]).data
+        vector = ir.VectorType(context.get_value_type(cells.dtype), _WIDTH)
+        address = builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+        wanted, keys = context.cast(builder, args[2], key, cells.dtype), vector(ir.Undefined)
+        for cell in range(_WIDTH):
+            keys = builder.insert_element(keys, wanted, ir.IntType(32)(cell))
+        equal = builder.icmp_unsigned("==", builder.load(address, align=4), keys)
+        bits = builder.zext(builder.bitcast(equal, ir.IntType(_WIDTH)), ir.IntType(64))
+        return builder.and_(bits, bits.type(2 ** (_WIDTH - 1) - 1))
+
+    return types.int64(cells, bucket, key), emit
+
+
+_matches: Any = intrinsic(_compare)  # (cells, bucket, key): a bit for each cell that holds the key
