@@ -1,10 +1,10 @@
 """Curveball, for small and for dense networks, in which most edge swaps would be rejected.
 
-In a round the nodes pair up. Two nodes u and v pool the third nodes to which they stand in different
-states, and share them out anew (Strona et al., Nat. Commun. 5, 4114, 2014; Carstens, Berger and
-Strona, MethodsX 5, 773, 2018). To exchange a third node is to give u its state with v, and v its
-state with u. A one-way arc between u and v joins the pool too, and is exchanged by turning round.
-That reverses cyclic triangles, which no swap can do (Rao, Jana and Bandyopadhyay, 1996).
+In a round the nodes pair up. Two nodes u and v pool the third nodes with which their states differ,
+and share them out anew (Strona et al., Nat. Commun. 5, 4114, 2014; Carstens, Berger and Strona,
+MethodsX 5, 773, 2018). To exchange a third node is to give u the state that v had with it, and v
+the state that u had. A one-way arc between u and v joins the pool too, and is exchanged by turning
+round. That reverses cyclic triangles, which no swap can do (Rao, Jana and Bandyopadhyay, 1996).
 """
 
 import numpy as np

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nxtrade.kit import Array, Network, Rng, jit
-from nxtrade_nulls.mcmc.rng import randint, new_rng_state, uniform
+from nxtrade_nulls.mcmc.rng import new_rng_state, randint, uniform
 
 _STARTS_A_NODE = 6
 _LINKS_A_MOVE = 2  # a start makes a move for every so many of its links

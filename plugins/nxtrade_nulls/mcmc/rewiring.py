@@ -45,17 +45,20 @@ def step(
 def _swap_rounds(network: Network, mutual: Mutual, constraints: Constraints) -> float:
     """Enough rounds to move a link between the largest hubs, whose swaps fail most often."""
     out, into = network.out_degrees, network.in_degrees
-    if mutual:
-        out = into = np.maximum(out, into)  # a link in either direction blocks a swap
-    elif network.two_mode and not network.directed:
+    if network.two_mode and not network.directed:
         out, into = out * (network.sides == 0), into * (network.sides == 1)
+    most_out, most_in = out.max(), into.max()
+    if mutual:  # a link in either direction blocks a swap
+        out = into = out + into
+        hub = int(out.argmax())
+        most_out = most_in = _n_neighbours(network, hub) if mutual == "by node" else out[hub]
     n_arcs = out.sum()
 
     def free_share(hub_degree: int, degrees: Array) -> float:
         """The share of link ends at nodes that the hub has no link with, by Chung and Lu's rule."""
         return float(degrees @ np.maximum(1 - hub_degree / n_arcs * degrees, 0)) / n_arcs
 
-    accepted = free_share(out.max(), into) * free_share(into.max(), out)
+    accepted = free_share(most_out, into) * free_share(most_in, out)
     if len(is_open := constraints.is_open):
         sent, received = (np.bincount(constraints.group, k, len(is_open)) for k in (out, into))
         accepted *= (sent @ is_open @ received / n_arcs**2) ** 2
@@ -63,12 +66,19 @@ def _swap_rounds(network: Network, mutual: Mutual, constraints: Constraints) -> 
     return float(np.clip(_SLOWEST_LINK_DECAY / decay_a_round, *_SWAP_ROUNDS))
 
 
+def _n_neighbours(network: Network, node: int) -> int:
+    sources = np.searchsorted(network.indptr, np.flatnonzero(network.indices == node), "right") - 1
+    return len(
+        np.union1d(sources, network.indices[network.indptr[node] : network.indptr[node + 1]])
+    )
+
+
 def _slowness(network: Network, mutual: Mutual, constraints: Constraints) -> float:
     """How many times as long a step must be as with the degrees alone."""
     has_blocks = constraints.node_type.max() > network.two_mode
     slowness = (3 if has_blocks else 1) * (2 if mutual == "in all" else 1)
     if len(constraints.log_odds):
-        slowness *= min(2 * _concentration(network, constraints), _MOST_SLOWNESS)
+        slowness *= min(1 + _concentration(network, constraints), _MOST_SLOWNESS)
     return slowness
 
 

@@ -7,7 +7,7 @@ and two targets are then drawn anew, among all that have their sums. Links come 
 import numpy as np
 
 from nxtrade.kit import Array, Network, Rng, jit
-from nxtrade_nulls.mcmc.rng import Ranking, randint, new_rng_state, pair_up, uniform
+from nxtrade_nulls.mcmc.rng import Ranking, new_rng_state, pair_up, randint, uniform
 
 _ROUNDS = 48
 
