@@ -7,7 +7,7 @@ from .flows.telling import is_export_table as is_export_table
 from .flows.telling import is_flow_table as is_flow_table
 from .graphs import read_graph as read_graph
 from .metabolic.annotations import read_annotations as read_annotations
-from .metabolic.ontology import read_ontology as read_ontology
+from .metabolic.annotations import read_ontology as read_ontology
 from .metabolic.reactions import read_reactions as read_reactions
 from .output import write_files as write_files
 from .signatures import write_signatures as write_signatures

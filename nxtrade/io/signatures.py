@@ -27,6 +27,12 @@ def write_signatures(degrees: pd.DataFrame, name: FilePath, overwrite: bool = Fa
         degrees: The result of `graphlet_degrees` for a directed graph.
         name: The path that the three files start with.
         overwrite: Whether to replace files that exist.
+
+    Returns:
+        The paths of the three files.
+
+    See Also:
+        `graphlet_degrees` counts the orbits.
     """
     if degrees.shape[1] != catalogue.n_orbits(True, 4):
         raise InputError("The authors' files hold 129 orbits: count a directed graph at size 4.")

@@ -2,27 +2,43 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import networkx as nx
 import pandas as pd
 
 import nxtrade as nt
+from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import span
 from nxtrade.errors import InputError
+from nxtrade.io.flows.products import as_list
 from nxtrade.io.graphs import read_network
 from nxtrade.io.text.asking import with_tried_offers
 from nxtrade.network import GraphLike, Network
-from nxtrade.trade.reading_options import FOR_ROWS, IN_WORDS, Kind, ReadingOptions
+from nxtrade.trade.choices import NAMES, TradeChoices
 from nxtrade.trade.tables import years_of
 from nxtrade.trade.yearly import trade_years
 
 Data: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataFrame | GraphLike
+Kind: TypeAlias = Literal["graph", "flows", "exports"]
+
+_FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
+_FOR_ROWS = "duplicates", "partial", "classification", "drop", "scale"
+_FOR_TABLES = "year", "product", "digits", "as_reported", *_FOR_ROWS
+_OPTIONS: dict[Kind, tuple[str, ...]] = {
+    "graph": (*_FOR_ALL, "format", "part", "header", "comments", "drop"),
+    "flows": (*_FOR_ALL, *_FOR_TABLES, *NAMES),
+    "exports": (*_FOR_ALL, *_FOR_TABLES, "threshold"),
+}
+_IN_WORDS = {"graph": "a graph", "flows": "a flow table", "exports": "countries and products"}
+_KEYWORDS = tuple(dict.fromkeys(name for names in _OPTIONS.values() for name in names))
 
 
 class Loaded(NamedTuple):
@@ -39,17 +55,64 @@ class Loaded(NamedTuple):
     left_out: Mapping[Any, str] = {}
 
 
-class Loader(ReadingOptions):
+@dataclass(frozen=True)
+class Loader:
     """Reads data as the user said, and logs each note once.
 
     Data is files, a table or a graph. A table of country, product and value gives a two-mode
     network of comparative advantage, and so do flows with `two_mode=True`.
+
+    Attributes:
+        given: The keywords that the user gave, except for `weight`.
+        weight: The column or attribute of the weights, or None to ignore them.
+        choices: Those of the options that turn flows into a network.
 
     Examples:
         >>> flows = nt.simulated_world().flows
         >>> list(Loader.of(year=[2019, 2020], share=0.9).each_year(flows))
         [2019, 2020]
     """
+
+    given: Mapping[str, Any]
+    weight: str | None
+    choices: TradeChoices
+    _logged: set[str] = field(default_factory=set, compare=False)
+
+    @classmethod
+    def of(cls, weight: str | None = "weight", **keywords: Any) -> Self:
+        """The options from the keywords of the readers, `trade_network` and `export_network`.
+
+        `year` may list several. None stands for a keyword's default.
+        """
+        for name in keywords:
+            check_choice(name, "option", _KEYWORDS)
+        given = {name: value for name, value in keywords.items() if value is not None}
+        if "year" in given:
+            given["year"] = as_list(given["year"])
+        return cls(given, weight, TradeChoices.of(**{name: given.get(name) for name in NAMES}))
+
+    def changed(self, **keywords: Any) -> Self:
+        """This loader with other values for some keywords."""
+        other = self.of(**{"weight": self.weight, **self.given, **keywords})
+        return replace(other, _logged=self._logged)
+
+    def only_for(self, kind: Kind) -> Self:
+        """This loader without the keywords that are for other kinds of data."""
+        return self.changed(**{name: None for name in self.given if name not in _OPTIONS[kind]})
+
+    @property
+    def several_years(self) -> bool:
+        """Whether the user asked for more than one year."""
+        return len(self.given.get("year", ())) > 1
+
+    @property
+    def text(self) -> dict[str, Any]:
+        """The keywords that every reader of tables takes: the decimal mark and the encoding."""
+        return self.some("decimal", "encoding")
+
+    def some(self, *names: str) -> dict[str, Any]:
+        """Those of these keywords that were given."""
+        return {name: self.given[name] for name in names if name in self.given}
 
     def kind(self, data: Data) -> Kind:
         """What the data is read as. Of a file, only the start is looked at."""
@@ -60,7 +123,7 @@ class Loader(ReadingOptions):
             return "graph"
         kinds = {self._kind_of_table(path): path for path in paths}
         if len(kinds) > 1:
-            said = " and ".join(f"{path} as {IN_WORDS[kind]}" for kind, path in kinds.items())
+            said = " and ".join(f"{path} as {_IN_WORDS[kind]}" for kind, path in kinds.items())
             raise InputError(f"This would read {said}. Give files of one kind.")
         return next(iter(kinds))
 
@@ -115,7 +178,7 @@ class Loader(ReadingOptions):
         examples = {}
         for name, loaded in networks.items():
             for note in loaded.notes:
-                if note not in self._told:
+                if note not in self._logged:
                     shape = re.sub(r"[0-9][0-9,.]*", "", note)
                     examples[shape] = f"In {name}: {note}" if len(networks) > 1 else note
         self.tell(examples.values())
@@ -131,6 +194,28 @@ class Loader(ReadingOptions):
             )
             for year, each in trade_years(flows, self.choices, follow_heirs).items()
         }
+
+    def tell(self, notes: Iterable[str]) -> None:
+        """Log the notes that the user has not seen yet."""
+        for note in notes:
+            if note not in self._logged:
+                self._logged.add(note)
+                logging.getLogger("nxtrade").info(note)
+
+    def refuse_unused(self, kind: Kind, paths: list[Path]) -> None:
+        """An option that would do nothing is a mistake."""
+        if not (unused := [name for name in self.given if name not in _OPTIONS[kind]]):
+            return
+        flag = "--" + unused[0].replace("_", "-")
+        cures = {
+            "graph": " If it holds flows, name its columns: --columns "
+            "exporter=...,importer=...,value=...",
+            "flows": " For a graph, add --format edges; for countries and products, --two-mode.",
+        }
+        raise InputError(
+            f"{paths[0] if paths else 'The data'} is read as {_IN_WORDS[kind]}, so {flag} "
+            f"({unused[0]}= in Python) has no use.{cures.get(kind, '') if paths else ''}"
+        )
 
     def _kind_of_table(self, source: Path | pd.DataFrame) -> Kind:
         if isinstance(source, pd.DataFrame) and {"exporter", "importer", "value"} <= set(source):
@@ -181,11 +266,11 @@ class Loader(ReadingOptions):
 
     def _read_graph(self, path: Path, **offer: Any) -> Any:
         """Read a graph file, or try an offer, which may turn the file into flows or exports."""
-        options = self.changed(**offer)
-        if not offer or (kind := options.kind(path)) == "graph":
-            return read_network(path, weight=self.weight, **options.given)
+        loader = self.changed(**offer)
+        if not offer or (kind := loader.kind(path)) == "graph":
+            return read_network(path, weight=self.weight, **loader.given)
         read = nt.read_flows if kind == "flows" else nt.io.read_exports
-        return read(path, **options.some("columns", "decimal", "encoding", "drop"))
+        return read(path, **loader.some("columns", "decimal", "encoding", "drop"))
 
     def _exports(self, data: Data) -> pd.DataFrame:
         self.refuse_unused("exports", files_in(data))
@@ -207,7 +292,7 @@ class Loader(ReadingOptions):
         return Loaded(Network.from_graph(G), year, G.graph["notes"])
 
     def _table(self, read: Callable[..., pd.DataFrame], data: Data, digits: Any) -> pd.DataFrame:
-        how = self.some("columns", "decimal", "encoding", *FOR_ROWS)
+        how = self.some("columns", "decimal", "encoding", *_FOR_ROWS)
         years = self.given.get("year")
         tidy = isinstance(data, pd.DataFrame) and {"exporter", "importer", "value"} <= set(data)
         if tidy and not how and "digits" not in self.given:

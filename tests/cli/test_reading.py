@@ -49,7 +49,7 @@ def test_choices_reach_the_network(flows, options, links):
 def test_notes_are_of_one_year(flows, caplog):
     with caplog.at_level("INFO", "nxtrade"):
         Loader.of(min_value=1).each_year(flows)
-    assert caplog.messages[1:] == ["In 2002: Left out 0 flows below 1."]
+    assert caplog.messages[2:] == ["In 2002: Left out 0 flows below 1."]
 
 
 def test_a_network_for_each_file_and_year(flows, tmp_path):

@@ -13,7 +13,7 @@ from nxtrade._utils.phrases import count
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.formats import FORMATS, TABLES, check_is_text, read_sheet
 from nxtrade.io.graphs.header import ROLES
-from nxtrade.io.graphs.listing import Choices, Listing
+from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph
 from nxtrade.io.text import files
 from nxtrade.io.text.asking import with_tried_offers
 from nxtrade.io.text.columns import Columns, check_roles
@@ -26,9 +26,9 @@ from nxtrade.network.groups import SIDE
 
 
 @overload
-def read_graph(path: FilePath, *, as_network: Literal[True], **choices: Any) -> Network: ...
+def read_graph(path: FilePath, *, as_network: Literal[True], **options: Any) -> Network: ...
 @overload
-def read_graph(path: FilePath, **choices: Any) -> nx.Graph: ...
+def read_graph(path: FilePath, **options: Any) -> nx.Graph: ...
 def read_graph(  # type: ignore[misc]
     path: FilePath,
     *,
@@ -93,7 +93,7 @@ def read_graph(  # type: ignore[misc]
         [('ann', 'bob'), ('bob', 'cy')]
     """
     drop = [drop] if isinstance(drop, str) else drop
-    choices = Choices(
+    options = GraphOptions(
         directed,
         weight,
         columns,
@@ -107,68 +107,68 @@ def read_graph(  # type: ignore[misc]
         drop,
         as_network,
     )
-    network, listing, about = with_tried_offers(
-        lambda **offer: _read(path, replace(choices, **offer)), [path]
+    network, parsed, about = with_tried_offers(
+        lambda **offer: _read(path, replace(options, **offer)), [path]
     )
     if as_network:
         return network
     G = network.to_graph()
-    listing.add_link_data(G)
+    parsed.add_link_data(G)
     G.graph.update(about)
     return G
 
 
-def read_network(path: FilePath, **choices: Any) -> tuple[Network, dict[str, Any]]:
+def read_network(path: FilePath, **options: Any) -> tuple[Network, dict[str, Any]]:
     """`read_graph` as a `Network`, with its notes, reading and layout. Offers are not tried."""
-    network, _, about = _read(path, Choices(**choices))
+    network, _, about = _read(path, GraphOptions(**options))
     return network, about
 
 
-def _read(path: FilePath, choices: Choices) -> tuple[Network, Listing, dict[str, Any]]:
+def _read(path: FilePath, options: GraphOptions) -> tuple[Network, ParsedGraph, dict[str, Any]]:
     if isinstance(path, pd.DataFrame):
         raise InputError("read_graph takes a path. For a DataFrame, use nx.from_pandas_edgelist.")
-    check_mark(choices.decimal)
-    check_roles(choices.columns, ROLES)
-    if choices.format is not None:
-        check_choice(choices.format, "graph format", [*TABLES, *FORMATS])
-    kind, listing = _list(path, choices)
-    if choices.two_mode is False:
-        for data in listing.node_data or []:
+    check_mark(options.decimal)
+    check_roles(options.columns, ROLES)
+    if options.format is not None:
+        check_choice(options.format, "graph format", [*TABLES, *FORMATS])
+    kind, parsed = _parse(path, options)
+    if options.two_mode is False:
+        for data in parsed.node_data or []:
             data.pop(SIDE, None)
-    elif choices.two_mode and not any(SIDE in data for data in listing.node_data or []):
-        listing.split_sides()
-    network = listing.to_network(choices)
+    elif options.two_mode and not any(SIDE in data for data in parsed.node_data or []):
+        parsed.split_sides()
+    network = parsed.to_network(options)
     nodes = count(network.n_nodes, "node")
     if network.two_mode:
         second = int(network.sides.sum())
         nodes += f" of two kinds ({network.n_nodes - second:,} and {second:,})"
     links = count(network.n_links, "arc" if network.directed else "undirected link")
-    reading = listing.reading(network.directed, choices.as_network)
-    notes = [f"Read {PurePath(path).name} ({kind}): {nodes} and {links}.", reading, *listing.notes]
-    layout = {"layout": listing.layout} if listing.layout else {}
-    return network, listing, {"notes": notes, "reading": reading} | layout
+    reading = parsed.reading(network.directed, options.as_network)
+    notes = [f"Read {PurePath(path).name} ({kind}): {nodes} and {links}.", reading, *parsed.notes]
+    layout = {"layout": parsed.layout} if parsed.layout else {}
+    return network, parsed, {"notes": notes, "reading": reading} | layout
 
 
-def _list(path: FilePath, choices: Choices) -> tuple[str, Listing]:
+def _parse(path: FilePath, options: GraphOptions) -> tuple[str, ParsedGraph]:
     """What the file lists or, in a workbook or an archive, the chosen part of it."""
     with files.reading(path):
         start = files.start_of(files.existing(path))
-    if choices.format is None:
+    if options.format is None:
         check_is_text(str(path), start)
     chosen = None
     if start.startswith(b"PK"):
-        with sheets(path, preview=True, encoding=choices.encoding) as found:
+        with sheets(path, preview=True, encoding=options.encoding) as found:
             names = [sheet.name for sheet in found if _has_content(sheet)]
         if len(names) > 1:
             short = [
                 name.removeprefix(str(path)).removeprefix(", sheet ").lstrip("/") for name in names
             ]
-            chosen = names[choices.parts(str(path), "table", short)[0]]
-            choices = replace(choices, part=None)
-    with sheets(path, encoding=choices.encoding) as found:
+            chosen = names[options.parts(str(path), "table", short)[0]]
+            options = replace(options, part=None)
+    with sheets(path, encoding=options.encoding) as found:
         for sheet in found:
             if chosen in (None, sheet.name) and _has_content(sheet):
-                return read_sheet(sheet, choices)
+                return read_sheet(sheet, options)
     raise InputError(f"{path} is empty.")
 
 

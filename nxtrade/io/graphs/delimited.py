@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.listing import IGNORE_WEIGHTS
+from nxtrade.io.graphs.parsed import IGNORE_WEIGHTS
 from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
 from nxtrade.io.text.sources import Sheet
 from nxtrade.network import Array

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError, UnknownNameError
 from nxtrade.io.graphs.delimited import TextTable, encode, joined
-from nxtrade.io.graphs.listing import ALL, IGNORE_WEIGHTS, Choices, Listing, labels_of
+from nxtrade.io.graphs.parsed import ALL, IGNORE_WEIGHTS, GraphOptions, ParsedGraph, labels_of
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import DIRECTIONS, key
 from nxtrade.io.text.numbers import BLANKS, evident_mark, parse, unreadable
@@ -52,11 +52,11 @@ class EdgeList:
     notes: list[str]
 
     @classmethod
-    def read(cls, table: TextTable, roles: dict[str, int], choices: Choices) -> Self:
+    def read(cls, table: TextTable, roles: dict[str, int], options: GraphOptions) -> Self:
         """Read a table, without repeats of its header and rows that name no node."""
         if not table.head:
             raise InputError(f"{table.name} lists no links.")
-        cells = dict(enumerate(table.columns(ragged=bool(choices.columns) and not table.names)))
+        cells = dict(enumerate(table.columns(ragged=bool(options.columns) and not table.names)))
         codes, texts = encode(joined(cells.pop(roles[end]) for end in ("source", "target")))
         figures = cells.pop(roles.get("weight", -1), None)
         sources, targets = (Column(each, texts) for each in codes.reshape(2, -1))
@@ -68,7 +68,7 @@ class EdgeList:
             raise InputError(f"{table.name} lists no links.")
         edges.keep(used)
         if figures is not None:
-            edges._read_weights(figures if used.all() else figures.filter(used), choices)
+            edges._read_weights(figures if used.all() else figures.filter(used), options)
         del figures
         pa.default_memory_pool().release_unused()
         return edges
@@ -116,9 +116,9 @@ class EdgeList:
             self.notes.append(f"Left out {count(int(found.sum()), 'row')} with {label}.")
             self.keep(~found)
 
-    def drop_totals(self, choices: Choices) -> None:
+    def drop_totals(self, options: GraphOptions) -> None:
         """Leave out, or ask about, a label of any column that is the sum of the others."""
-        if self.weights is None or not choices.finds_totals:
+        if self.weights is None or not options.finds_totals:
             return
         is_total = np.zeros(len(self.rows), bool)
         ends = {self.roles["source"], self.roles["target"]}
@@ -132,17 +132,17 @@ class EdgeList:
             labels, *cells = np.array(sums.index.to_frame()).T
             if total := find_total(texts, labels, cells, sums.to_numpy()):
                 title = self.table.title(at)
-                choices.confirm(total, self.table.name, f"{title}={total.label}")
+                options.confirm(total, self.table.name, f"{title}={total.label}")
                 self.notes.append(total.note(f"in {title} the label"))
                 is_total |= codes == total.index
         self.keep(~is_total)
 
-    def choose_part(self, choices: Choices) -> None:
+    def choose_part(self, options: GraphOptions) -> None:
         """Keep the chosen labels, and ask while a column splits the file into several networks.
 
         Each answer is a label or "all", and commas separate the answers to several questions.
         """
-        part, merged = "" if choices.part is None else str(choices.part), set[int]()
+        part, merged = "" if options.part is None else str(options.part), set[int]()
         is_label = any(column.equals(part).any() for column in self.attributes.values())
         for answer in filter(None, [part] if is_label else part.split(",")):
             at = self._splitting_column(merged)
@@ -155,7 +155,7 @@ class EdgeList:
             if at is None:
                 raise InputError(f"No column of {self.table.name} has the part {answer!r}.")
             labels = self.columns[at].labels()
-            chosen = Choices(part=answer).parts(self.table.name, self.table.title(at), labels)
+            chosen = GraphOptions(part=answer).parts(self.table.name, self.table.title(at), labels)
             self.notes.append(f"Kept the rows whose {self.table.title(at)} is {labels[chosen[0]]}.")
             self.keep(self.columns[at].equals(labels[chosen[0]]))
         if (at := self._splitting_column(merged)) is not None:
@@ -170,7 +170,7 @@ class EdgeList:
                 {reading: {"part": before + answer} for reading, answer in offers.items()},
             )
 
-    def to_listing(self, choices: Choices) -> Listing:
+    def to_parsed_graph(self, options: GraphOptions) -> ParsedGraph:
         """The nodes, in the order in which they first appear, and the links between them."""
         table, (sources, targets) = self.table, self.ends
         # Under a column of directions, a row without a target is a node without links.
@@ -194,28 +194,29 @@ class EdgeList:
             sides[positions[ends[:, 0]]] = of_source
         del ends
         self.keep(is_link)
-        listing = Listing(table.name, nodes, *(positions[end.codes] for end in self.ends))
-        listing.weights, listing.notes = self.weights, self.notes + (notes or [])
-        listing.end_names = table.title(self.roles["source"]), table.title(self.roles["target"])
+        links = [positions[end.codes] for end in self.ends]
+        parsed = ParsedGraph(table.name, nodes, links[0], links[1])
+        parsed.weights, parsed.notes = self.weights, self.notes + (notes or [])
+        parsed.end_names = table.title(self.roles["source"]), table.title(self.roles["target"])
         if self.weights is not None:
-            listing.weight_name = table.title(self.roles["weight"])
-        self._add_attributes(listing, choices)
+            parsed.weight_name = table.title(self.roles["weight"])
+        self._add_attributes(parsed, options)
         if "direction" in self.roles:
             directions = self.columns[self.roles["direction"]]
-            listing.set_directions(~directions.among("undirected", "mutual"))
+            parsed.set_directions(~directions.among("undirected", "mutual"))
             if not len(self.rows):
-                listing.directed = str(directions.texts[0]).lower() == "directed"
+                parsed.directed = str(directions.texts[0]).lower() == "directed"
         if "side" in self.roles:
-            listing.set_sides(sides.tolist())
-        return listing
+            parsed.set_sides(sides.tolist())
+        return parsed
 
-    def _read_weights(self, cells: pa.ChunkedArray, choices: Choices) -> None:
+    def _read_weights(self, cells: pa.ChunkedArray, options: GraphOptions) -> None:
         """An empty cell is a missing weight. NA is an error, because it may mean no link."""
 
         def place(row: int) -> str:
             return self.table.place(self.rows[row])
 
-        weights = self.table.numbers(cells, place, choices.decimal, signed=not choices.as_network)
+        weights = self.table.numbers(cells, place, options.decimal, signed=not options.as_network)
         missing = np.isnan(weights)
         if (marks := np.flatnonzero(missing & np.asarray(pc.not_equal(cells, "")))).size:
             raise unreadable(place(marks[0]), cells[marks[0]].as_py(), ".", IGNORE_WEIGHTS)
@@ -258,23 +259,23 @@ class EdgeList:
                     return at
         return None
 
-    def _add_attributes(self, listing: Listing, choices: Choices) -> None:
+    def _add_attributes(self, parsed: ParsedGraph, options: GraphOptions) -> None:
         columns: dict[str, Column] = {}
         for at, column in self.attributes.items():
             name = self.table.title(at)
-            if key(name) == "weight" and choices.weight is None:
+            if key(name) == "weight" and options.weight is None:
                 continue
             columns[f"{name} ({at + 1})" if name in (*columns, "weight") else name] = column
         if not (columns and len(self.rows)):
             return
-        listing.attribute_names = list(columns)
-        pairs = self._pairs(ordered=choices.directed is not False)
-        listing.varying = [name for name, c in columns.items() if _n_varying(pairs, c.codes)]
-        if not choices.as_network:
-            listing.link_data = [{} for _ in self.rows]
+        parsed.attribute_names = list(columns)
+        pairs = self._pairs(ordered=options.directed is not False)
+        parsed.varying = [name for name, c in columns.items() if _n_varying(pairs, c.codes)]
+        if not options.as_network:
+            parsed.link_data = [{} for _ in self.rows]
             for name, (codes, texts) in columns.items():
-                values = _typed(texts.to_pylist(), choices.decimal)
-                for data, code in zip(listing.link_data, codes.tolist(), strict=True):
+                values = _typed(texts.to_pylist(), options.decimal)
+                for data, code in zip(parsed.link_data, codes.tolist(), strict=True):
                     if values[code] is not None:
                         data[name] = values[code]
 

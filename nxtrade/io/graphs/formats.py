@@ -6,8 +6,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs import gml, lists, markup, matrices, pajek, tables, ucinet
-from nxtrade.io.graphs.listing import Choices, Listing
+from nxtrade.io.graphs import markup, matrices, pajek, tables, ucinet
+from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph
 from nxtrade.io.text.asking import option
 from nxtrade.io.text.sources import Sheet
 
@@ -18,7 +18,7 @@ class Format(NamedTuple):
     title: str
     start: str | None = None
     suffixes: str = ""
-    read: Callable[[Sheet, Choices], Listing] | None = None
+    read: Callable[[Sheet, GraphOptions], ParsedGraph] | None = None
     cure: str = "Save the graph as GraphML or as an edge list."
 
 
@@ -33,17 +33,19 @@ FORMATS = {
     "gexf": Format("GEXF", _XML + r"gexf\b", ".gexf", markup.read_gexf),
     "mtx": Format("Matrix Market", r"\s*%+\s*MatrixMarket\b", ".mtx", matrices.read_matrix_market),
     "konect": Format("KONECT", r"% *(a?sym|bip)([ \t]+\w+)?[ \t]*\n", "", tables.read_konect),
-    "leda": Format("LEDA", _COMMENTS + r"LEDA\.GRAPH", ".gw .leda .lgr", lists.read_leda),
+    "leda": Format("LEDA", _COMMENTS + r"LEDA\.GRAPH", ".gw .leda .lgr", markup.read_leda),
     "pajek": Format(
         "Pajek",
         r"(?>[ \t]*(?:[%#].*|[^,\t\n]*)\n)*?[ \t]*\*(vertices|network)\s",
         ".paj",
         pajek.read_pajek,
     ),
-    "gml": Format("GML", _COMMENTS + _GML_KEYS + _COMMENTS + r"graph\s*\[", ".gml", gml.read_gml),
+    "gml": Format(
+        "GML", _COMMENTS + _GML_KEYS + _COMMENTS + r"graph\s*\[", ".gml", markup.read_gml
+    ),
     "dl": Format("UCINET DL", r"\s*dl\b[\s,:]+(n[rcm]?[ =]+[0-9]|format\b)", ".dl", ucinet.read_dl),
-    "sif": Format("SIF", None, ".sif", lists.read_sif),
-    "adjlist": Format("adjacency list", _NETWORKX, ".adjlist", lists.read_adjacency_list),
+    "sif": Format("SIF", None, ".sif", tables.read_sif),
+    "adjlist": Format("adjacency list", _NETWORKX, ".adjlist", tables.read_adjacency_list),
     "counted": Format("edge list", None, "", tables.read_counted),
 }
 TABLES = "edges", "matrix"
@@ -98,21 +100,21 @@ def check_is_text(name: str, start: bytes) -> None:
         raise InputError(f"{name} is {known.title}, which read_graph does not read. {known.cure}")
 
 
-def read_sheet(sheet: Sheet, choices: Choices) -> tuple[str, Listing]:
+def read_sheet(sheet: Sheet, options: GraphOptions) -> tuple[str, ParsedGraph]:
     """The format's title, and what the file lists."""
-    known = FORMATS.get(choices.format) if choices.format else _recognise(sheet, choices)
+    known = FORMATS.get(options.format) if options.format else _recognise(sheet, options)
     if known is None or known.read is None:
-        return tables.read_delimited(sheet, choices)
-    if choices.dropped or (choices.columns and known.read is not tables.read_counted):
+        return tables.read_delimited(sheet, options)
+    if options.dropped or (options.columns and known.read is not tables.read_counted):
         raise InputError(
             f"{sheet.name} is read as {known.title}, which has no columns or labels to choose."
         )
-    listing = known.read(sheet, choices)
-    listing.layout = known.title
-    return known.title, listing
+    parsed = known.read(sheet, options)
+    parsed.layout = known.title
+    return known.title, parsed
 
 
-def _recognise(sheet: Sheet, choices: Choices) -> Format | None:
+def _recognise(sheet: Sheet, options: GraphOptions) -> Format | None:
     """None stands for a table."""
     if sheet.typed:
         return None
@@ -127,7 +129,7 @@ def _recognise(sheet: Sheet, choices: Choices) -> Format | None:
                 )
             return each
     known = next((each for each in formats if _has_suffix(sheet.name, each)), None)
-    if known is None or choices.columns:
+    if known is None or options.columns:
         return None
     if known.read is None:
         raise InputError(

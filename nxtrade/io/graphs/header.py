@@ -9,7 +9,7 @@ from typing import Any
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.delimited import TextTable
-from nxtrade.io.graphs.listing import Choices
+from nxtrade.io.graphs.parsed import GraphOptions
 from nxtrade.io.text.asking import ask, option
 from nxtrade.io.text.columns import find_columns, key, roles_in
 from nxtrade.io.text.countries import are_countries
@@ -38,25 +38,25 @@ _NUMBERED = re.compile(r"([a-z]{2,}|[vx])[1a] \1[2b]|u v|i j")  # node1 and node
 _TWO_WAY = re.compile(r"(\w+)(?:1 \1(?:2)|a \1b|12 \1(?:21)|ab \1ba|ij \1ji)")  # flow1 and flow2
 
 
-def open_table(sheet: Sheet, choices: Choices) -> TextTable:
+def open_table(sheet: Sheet, options: GraphOptions) -> TextTable:
     """The sheet with its delimiter and first rows, before any header is taken."""
     lines = head(sheet)
     first_line = 2 if re.match(r'"?sep=.', lines[0]) else 1  # Excel's own first line
     links = [text for text in lines if is_content(text) or text.startswith(('"#', '"%', "!"))]
     ends_in_dict = all(text.endswith("}") for text in links)
     delimiter = "," if sheet.typed else _delimiter(links or lines)
-    table = TextTable(sheet, delimiter, choices.comments is not False, first_line, ends_in_dict)
+    table = TextTable(sheet, delimiter, options.comments is not False, first_line, ends_in_dict)
     if not (rows := dict(islice(table.rows(), HEAD))):
         cure = f" If names start with # or %, add {option(comments=False)}."
         raise InputError(f"{sheet.name} lists no links.{cure if table.comments else ''}")
     return replace(table, head=rows)
 
 
-def with_known_header(table: TextTable, choices: Choices) -> TextTable | None:
+def with_known_header(table: TextTable, options: GraphOptions) -> TextTable | None:
     """The table under a header that names both ends, in words that we know or the user gave."""
-    if choices.header is False:
+    if options.header is False:
         return None
-    asked = {role: name for role, name in choices.named_columns.items() if not str(name).isdigit()}
+    asked = {role: name for role, name in options.named_columns.items() if not str(name).isdigit()}
 
     def names_ends(names: list[str]) -> bool:
         if asked:
@@ -67,7 +67,7 @@ def with_known_header(table: TextTable, choices: Choices) -> TextTable | None:
     for line, row in table.head.items():
         if names_ends(row) or (line == first and not asked and _compound_ends(row)):
             above = [each for number, each in table.head.items() if number < line]
-            if not (choices.header or asked) and any(len(each) == len(row) for each in above):
+            if not (options.header or asked) and any(len(each) == len(row) for each in above):
                 raise header_or_link(table, line)
             return table.under(line)
     for line in sorted((line for line in table.comments if line < first), reverse=True):
@@ -83,13 +83,13 @@ def with_known_header(table: TextTable, choices: Choices) -> TextTable | None:
     return None
 
 
-def with_evident_header(table: TextTable, choices: Choices) -> TextTable:
+def with_evident_header(table: TextTable, options: GraphOptions) -> TextTable:
     """The table under a header of unknown words, if it stands above numbers or the user says so."""
-    if choices.header is False:
+    if options.header is False:
         return table
     line = first_full_line(table)
     below, row = table.under(line), table.head[line]
-    if choices.header:
+    if options.header:
         return below
     if not below.names[0]:
         return below if _has_row_numbers(below, row) else table
@@ -107,18 +107,18 @@ def with_evident_header(table: TextTable, choices: Choices) -> TextTable:
     return table
 
 
-def column_roles(table: TextTable, choices: Choices) -> dict[str, int]:
+def column_roles(table: TextTable, options: GraphOptions) -> dict[str, int]:
     """The position of the source, the target and any weight."""
-    named, names = choices.named_columns, table.names or [""] * table.width
+    named, names = options.named_columns, table.names or [""] * table.width
     known = {"source/target": f"{ROLES['source/target']} {'|'.join(_compound_ends(names))}"}
-    roles = find_columns(names, ROLES | known if choices.weight else known, named, table.name)
+    roles = find_columns(names, ROLES | known if options.weight else known, named, table.name)
     if not roles.keys() >= {"source", "target"}:
-        roles |= _ends_by_position(table, roles, choices)
+        roles |= _ends_by_position(table, roles, options)
     if "source" not in named:
         _check_source(table, roles, named)
     if roles["source"] == roles["target"]:
         raise InputError("The source and the target are one column. Name two.")
-    if choices.weight is None:
+    if options.weight is None:
         roles.pop("weight", None)
     return roles
 
@@ -143,7 +143,9 @@ def header_or_link(table: TextTable, line: int) -> InputError:
     )
 
 
-def _ends_by_position(table: TextTable, roles: dict[str, int], choices: Choices) -> dict[str, int]:
+def _ends_by_position(
+    table: TextTable, roles: dict[str, int], options: GraphOptions
+) -> dict[str, int]:
     """The ends, if the table is narrow or numbers them, as in node1 and node2. Else it asks."""
     free = [at for at in range(max(table.width, 2)) if at not in roles.values()]
     if table.names and table.width > 2:
@@ -164,17 +166,17 @@ def _ends_by_position(table: TextTable, roles: dict[str, int], choices: Choices)
         is_remark = is_remark and not any(map(is_number, third))  # such as "inhibits"
         if table.is_numeric(free[2]):
             ends, weight = free[:2], {} if table.names else {"weight": free[2]}
-        elif (is_remark or not choices.weight) and len(first & second) > len(first & third):
+        elif (is_remark or not options.weight) and len(first & second) > len(first & third):
             ends = free[:2]
     if ends is None:
-        raise _which_columns(table, choices)
+        raise _which_columns(table, options)
     first_name, second_name = (key(table.title(at)) for at in ends)
     if RECEIVER.match(first_name) or SENDER.match(second_name):
         ends.reverse()
     return weight | dict(zip(missing, ends, strict=True))
 
 
-def _which_columns(table: TextTable, choices: Choices) -> InputError:
+def _which_columns(table: TextTable, options: GraphOptions) -> InputError:
     """The question about an unknown table, with the formats of graphs that it could be in."""
     rows, formats = list(table.head.values()), dict[str, Any]()
     is_ragged = not table.names and len(set(map(len, rows))) > 1
@@ -187,7 +189,7 @@ def _which_columns(table: TextTable, choices: Choices) -> InputError:
     if table.width > 2 and all(map(table.is_numeric, range(1, table.width))):
         formats["a table of two kinds of node"] = {"format": "matrix", "two_mode": True}
     names = table.names or [""] * table.width
-    return which_columns(table.name, names, rows, choices.named_columns, formats=formats)
+    return which_columns(table.name, names, rows, options.named_columns, formats=formats)
 
 
 def _check_source(table: TextTable, roles: dict[str, int], named: dict[str, Any]) -> None:

@@ -1,5 +1,10 @@
-"""GraphML and GEXF. networkx loses nested nodes and defaults, and refuses mixed directions."""
+"""GraphML, GEXF, GML and LEDA: the formats that list nodes and links with their attributes.
 
+networkx's readers lose nested nodes and defaults, refuse mixed directions and repeated links, and
+take GML's 5e-05 for 5.
+"""
+
+import html
 import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -8,14 +13,23 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from nxtrade.errors import InputError
-from nxtrade.io.graphs.listing import Choices, Link, Listing, labels_of, weight_names
+from nxtrade.errors import InputError, LimitError
+from nxtrade.io.graphs.parsed import GraphOptions, Link, ParsedGraph, labels_of, weight_names
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.sources import Sheet
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _TYPES: dict[str, Any] = dict.fromkeys(["int", "integer", "long"], int)
 _TYPES |= {"float": float, "double": float, "boolean": lambda text: _TRUTH[text.strip().lower()]}
+
+_TOKEN = re.compile(r'#.*|"[^"]*"?|[\[\]]|[^\s\[\]"]+')
+_KEY = re.compile(r"[^\W\d][\w.-]*")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_MAX_DEPTH = 100
+_FALSE = 0, "0", "false"
+
+Pairs = list[tuple[str, Any]]  # a value is a number, a text or more pairs
 
 
 class _Key(NamedTuple):
@@ -32,9 +46,9 @@ class _Key(NamedTuple):
             return text
 
 
-def read_graphml(sheet: Sheet, choices: Choices) -> Listing:
+def read_graphml(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """The nodes and links of nested graphs count as the outer graph's."""
-    root, graph = _graph(sheet, "GraphML", choices)
+    root, graph = _graph(sheet, "GraphML", options)
     if graph.find(".//hyperedge") is not None:
         raise InputError(f"{sheet.name} has hyperedges. Save it as a two-mode graph.")
     keys: dict[str, dict[str | None, _Key]] = {"node": {}, "edge": {}}
@@ -59,15 +73,15 @@ def read_graphml(sheet: Sheet, choices: Choices) -> Listing:
             is_arc = _TRUTH.get(edge.get("directed", "").lower(), by_default)
             links.append(_link(edge, attributes(edge), is_arc, nodes, sheet))
     directed = graph.get("edgedefault") == "directed"
-    listing = Listing.of_links(sheet.name, nodes, links, directed, choices.weight)
+    parsed = ParsedGraph.of_links(sheet.name, nodes, links, directed, options.weight)
     if _are_stand_ins(nodes):
-        listing.relabel_by("name", "label", "Label")
-    return listing
+        parsed.relabel_by("name", "label", "Label")
+    return parsed
 
 
-def read_gexf(sheet: Sheet, choices: Choices) -> Listing:
+def read_gexf(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """A graph that changes over time is read with all the links that it ever has."""
-    _, graph = _graph(sheet, "GEXF", choices)
+    _, graph = _graph(sheet, "GEXF", options)
     keys: dict[str, dict[str | None, _Key]] = {"node": {}, "edge": {}}
     for owner, own in keys.items():
         for key in graph.findall(f"attributes[@class='{owner}']/attribute"):
@@ -80,7 +94,7 @@ def read_gexf(sheet: Sheet, choices: Choices) -> Listing:
         given = [(each.get("for", each.get("id")), each.get("value")) for each in values]
         titles = [keys["edge"][key].name if key in keys["edge"] else key for key, _ in given]
         if element.tag == "edge" and any(
-            titles.count(name) > 1 for name in weight_names(choices.weight)
+            titles.count(name) > 1 for name in weight_names(options.weight)
         ):
             raise InputError(
                 f"{sheet.name} has weights that change over time. Export one period, or ignore "
@@ -95,19 +109,19 @@ def read_gexf(sheet: Sheet, choices: Choices) -> Listing:
         _link(edge, attributes(edge), edge.get("type", default) == "directed", nodes, sheet)
         for edge in graph.iter("edge")
     ]
-    listing = Listing.of_links(sheet.name, nodes, links, default == "directed", choices.weight)
-    if listing.weights is not None and choices.weight == "weight":
-        listing.weights[np.isnan(listing.weights)] = 1  # GEXF's default, which Gephi leaves out
+    parsed = ParsedGraph.of_links(sheet.name, nodes, links, default == "directed", options.weight)
+    if parsed.weights is not None and options.weight == "weight":
+        parsed.weights[np.isnan(parsed.weights)] = 1  # GEXF's default, which Gephi leaves out
     if _are_stand_ins(nodes):
-        listing.relabel_by("label")
-    if len(set(labels := labels_of(list(map(str, listing.nodes)))[0])) == len(labels):
-        listing.nodes = labels
+        parsed.relabel_by("label")
+    if len(set(labels := labels_of(list(map(str, parsed.nodes)))[0])) == len(labels):
+        parsed.nodes = labels
     if graph.get("mode") == "dynamic":
-        listing.notes.append("The graph changes over time. Took every link that it ever has.")
-    return listing
+        parsed.notes.append("The graph changes over time. Took every link that it ever has.")
+    return parsed
 
 
-def _graph(sheet: Sheet, kind: str, choices: Choices) -> tuple[Element, Element]:
+def _graph(sheet: Sheet, kind: str, options: GraphOptions) -> tuple[Element, Element]:
     """The document, without namespaces, and the chosen graph in it."""
     with reading(sheet.name, kind):
         # The text is decoded already, whatever its first line declares.
@@ -117,7 +131,7 @@ def _graph(sheet: Sheet, kind: str, choices: Choices) -> tuple[Element, Element]
         element.tag = element.tag.rpartition("}")[2]
     if root.tag != kind.lower() or not (graphs := root.findall("graph")):
         raise InputError(f"{sheet.name} is not {kind}: it has no <graph> within <{kind.lower()}>.")
-    (chosen,) = choices.parts(sheet.name, "graph", [graph.get("id", "") for graph in graphs])
+    (chosen,) = options.parts(sheet.name, "graph", [graph.get("id", "") for graph in graphs])
     return root, graphs[chosen]
 
 
@@ -148,3 +162,117 @@ def _needed(element: Element, attribute: str, sheet: Sheet) -> str:
 def _are_stand_ins(ids: Iterable[str]) -> bool:
     """Whether the nodes are only numbered, so that their names are in an attribute."""
     return all(re.fullmatch(r"[nv-]?[0-9]+(::n[0-9]+)*", each) for each in ids)
+
+
+def read_gml(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
+    """Nodes are named by their label, else their name, else their id."""
+    pairs = _parse_gml(sheet.content(), sheet)
+    graphs = [value for key, value in pairs if key == "graph" and isinstance(value, list)]
+    if not graphs:
+        raise InputError(f"{sheet.name} is not valid GML: it has no graph [ ... ].")
+    names = [str(dict(graph).get("name", dict(graph).get("label", ""))) for graph in graphs]
+    graph = graphs[options.parts(sheet.name, "graph", names)[0]]
+    directed = dict(graph).get("directed", 0) not in _FALSE
+    nodes: dict[Any, dict[str, Any]] = {}
+    links = []
+    for key, value in graph:
+        if key not in ("node", "edge"):
+            continue
+        data = _gml_attributes(value) if isinstance(value, list) else {}
+        ids = [data.pop(name, None) for name in (["id"] if key == "node" else ["source", "target"])]
+        if not all(isinstance(each, int | float | str) for each in ids):
+            needs = "a node has no id" if key == "node" else "an edge lacks its source or target"
+            raise InputError(f"{sheet.name} is not valid GML: {needs}.")
+        if key == "edge":
+            is_arc = data.pop("directed", directed) not in _FALSE  # Gephi marks single edges
+            links.append(Link(ids[0], ids[1], data, is_arc))
+        elif nodes.setdefault(ids[0], data) is not data:
+            raise InputError(f"{sheet.name} is not valid GML: two nodes have the id {ids[0]!r}.")
+    parsed = ParsedGraph.of_links(sheet.name, nodes, links, directed, options.weight)
+    parsed.relabel_by("label", "name")
+    return parsed
+
+
+def unescape_entities(text: str) -> str:
+    """Text with the characters for &#34; and &amp;. A bare & stays, as in R&D."""
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _character(entity: re.Match[str]) -> str:
+    number = entity[0][2:-1]
+    if entity[0][1] == "#" and number.isdecimal() and 0 < int(number) < 160:
+        return chr(int(number))  # HTML would drop or replace control characters
+    return html.unescape(entity[0])
+
+
+def _parse_gml(text: str, sheet: Sheet) -> Pairs:
+    open_lists: list[Pairs] = [[]]
+    key = None
+    for found in _TOKEN.finditer(text):
+        token = found[0]
+        if token[0] == "#":
+            continue
+        if key is None and token == "]" and len(open_lists) > 1:
+            open_lists.pop()
+        elif key is None and _KEY.fullmatch(token):
+            key = token
+        elif key is None or token == "]":
+            line = text.count("\n", 0, found.start()) + 1
+            raise InputError(
+                f"{sheet.place(line)} is not valid GML: {token[:30]!r} is out of place."
+            )
+        else:
+            value = [] if token == "[" else _gml_value(token)
+            open_lists[-1].append((key, value))
+            key = None
+            if token == "[":
+                open_lists.append(value)
+                if len(open_lists) > _MAX_DEPTH:
+                    raise LimitError(f"{sheet.name} nests over {_MAX_DEPTH} lists deep, the limit.")
+    if key is not None or len(open_lists) > 1:
+        raise InputError(f"{sheet.name} ends in the middle of its GML. Is the file cut off?")
+    return open_lists[0]
+
+
+def _gml_value(token: str) -> Any:
+    if token[0] == '"':
+        return unescape_entities(token[1:-1])
+    if _INTEGER.fullmatch(token):
+        return int(token)
+    try:
+        return float(token)
+    except ValueError:
+        return token
+
+
+def _gml_attributes(pairs: Pairs) -> dict[str, Any]:
+    """A key that comes several times has a list of values."""
+    values: dict[str, list[Any]] = {}
+    for key, value in pairs:
+        values.setdefault(key, []).append(
+            _gml_attributes(value) if isinstance(value, list) else value
+        )
+    return {key: each[0] if len(each) == 1 else each for key, each in values.items()}
+
+
+def read_leda(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
+    """networkx would merge nodes that have one label, and lose those that have none."""
+    text = sheet.content()
+    lines = [line.strip() for line in text.split("\n") if line.strip() and line[0] != "#"]
+    with reading(sheet.name, "LEDA"):
+        if not lines[3].startswith("-"):  # the old layout is always directed, and does not say so
+            lines.insert(3, "-1")
+        directed, n = lines[3] == "-1", int(lines[4])
+        labels = [line.removeprefix("|{").removesuffix("}|") for line in lines[5 : 5 + n]]
+        n_links = int(lines[5 + n])
+        links = []
+        for line in lines[6 + n : 6 + n + n_links]:
+            source, target, _, label = line.split(maxsplit=3)
+            data = {"weight": label[2:-2]} if lines[2] in ("int", "float", "double") else {}
+            links.append(Link(int(source), int(target), data, directed))
+        if len(links) != n_links:
+            raise ValueError(f"it lists {len(links):,} of its {n_links:,} links")
+    nodes: dict[int, dict] = {node: {} for node in range(1, len(labels) + 1)}
+    parsed = ParsedGraph.of_links(sheet.name, nodes, links, directed, options.weight)
+    parsed.relabel(labels)
+    return parsed

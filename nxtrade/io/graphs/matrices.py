@@ -16,10 +16,10 @@ from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError, UnknownNameError
 from nxtrade.io.graphs.delimited import TextTable, joined
 from nxtrade.io.graphs.header import RECEIVER, ROLES, are_numbers, first_full_line
-from nxtrade.io.graphs.listing import (
+from nxtrade.io.graphs.parsed import (
     IGNORE_WEIGHTS,
-    Choices,
-    Listing,
+    GraphOptions,
+    ParsedGraph,
     declared_nodes,
     is_count,
     labels_of,
@@ -45,14 +45,14 @@ _MARGIN = re.compile(r'(?i)(abundance|indiv|(num\.|numbers?|frequency) of .+?)"*
 _BANNER = re.compile(r"%+\s*matrixmarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)\s*")
 
 
-def matrix_listing(
+def from_matrix(
     name: str,
     matrix: Any,
     rows: Sequence[Any],
     columns: Sequence[Any] | None,
-    choices: Choices,
+    options: GraphOptions,
     directed: bool | None = None,
-) -> Listing:
+) -> ParsedGraph:
     """The links of a matrix. With `columns` of its own it is two-mode.
 
     Unless the file says that it is `directed`, a symmetric one is undirected.
@@ -63,16 +63,16 @@ def matrix_listing(
         links = (sparse.triu(entries, 1) + sparse.tril(entries, -1)).tocsr()
         if directed is False or not (links != links.T).nnz:
             entries, directed = sparse.coo_array(sparse.triu(entries)), False
-    weighted = choices.weight is not None and np.any(entries.data != 1)
+    weighted = options.weight is not None and np.any(entries.data != 1)
     weights = entries.data.astype(float) if weighted else None
-    listing = Listing(name, list(rows), entries.row, entries.col, weights, directed)
-    listing.end_names, listing.weight_name = ("rows", "columns"), "the cells"
+    parsed = ParsedGraph(name, list(rows), entries.row, entries.col, weights, directed)
+    parsed.end_names, parsed.weight_name = ("rows", "columns"), "the cells"
     if columns is not None:
-        listing.join_sides(rows, columns)
-    return listing
+        parsed.join_sides(rows, columns)
+    return parsed
 
 
-def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
+def read_matrix_market(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """Nodes are numbered from 1, as in the file. A matrix that is not square is two-mode."""
     from scipy.io import mmread
 
@@ -91,7 +91,7 @@ def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
     body = body[size.end() :].strip()
     if n_entries > body.count("\n") + bool(body):
         raise InputError(f"{sheet.name} is cut off: it has fewer entries than it declares.")
-    if field == "complex" and choices.weight is not None:
+    if field == "complex" and options.weight is not None:
         raise InputError(f"{sheet.name} holds complex numbers. Make them real.{IGNORE_WEIGHTS}")
     if symmetry != "general" and n_rows != n_columns:
         raise InputError(f"{sheet.name} is not square, so its first line must say general.")
@@ -104,15 +104,15 @@ def read_matrix_market(sheet: Sheet, choices: Choices) -> Listing:
     with reading(sheet.name, "Matrix Market"):
         matrix = mmread(BytesIO(f"{header}\n{' '.join(numbers)}\n{body}\n".encode()))
     rows, columns = range(1, n_rows + 1), range(1, n_columns + 1)
-    if choices.two_mode or (n_rows != n_columns and choices.two_mode is None):
-        return matrix_listing(sheet.name, matrix, rows, columns, choices)
+    if options.two_mode or (n_rows != n_columns and options.two_mode is None):
+        return from_matrix(sheet.name, matrix, rows, columns, options)
     directed = symmetry in ("general", "skew-symmetric")
-    return matrix_listing(sheet.name, matrix, max(rows, columns, key=len), None, choices, directed)
+    return from_matrix(sheet.name, matrix, max(rows, columns, key=len), None, options, directed)
 
 
-def is_matrix(table: TextTable, choices: Choices) -> bool:
+def is_matrix(table: TextTable, options: GraphOptions) -> bool:
     """Whether a table without a header of links is a matrix. It asks if it could be either."""
-    body, skip = _find_labels(table, choices)
+    body, skip = _find_labels(table, options)
     rows, columns, width = body.sample(0), list(body.names[skip:]), body.width - skip
     numbered = all(map(str.isdecimal, rows))
     blank_corner = body.names[:1] == ("",)
@@ -157,22 +157,22 @@ def is_matrix(table: TextTable, choices: Choices) -> bool:
     raise ask(f"{table.name} could be a matrix or an edge list.", readings)
 
 
-def read_matrix(table: TextTable, choices: Choices) -> Listing:
+def read_matrix(table: TextTable, options: GraphOptions) -> ParsedGraph:
     """Rows link to columns. Without labels, nodes are numbered from 0."""
-    table, skip = _find_labels(table, choices)
+    table, skip = _find_labels(table, options)
     if not table.head or table.width <= skip:
         raise InputError(f"{table.name} has no rows of numbers, so it is no matrix.")
     cells = table.columns()[: table.width]
     rows, columns = cells[0].to_pylist() if skip else [], list(table.names[skip:])
-    entries, marks = _entries(table, cells[skip:], choices)
-    (kept_rows, kept_columns), notes = _without_margins(table.name, entries, rows, columns, choices)
+    entries, marks = _entries(table, cells[skip:], options)
+    (kept_rows, kept_columns), notes = _without_margins(table.name, entries, rows, columns, options)
     entries, marks = (each[np.ix_(kept_rows, kept_columns)] for each in (entries, marks))
     rows, columns = (
         rows and [rows[at] for at in kept_rows],
         columns and [columns[at] for at in kept_columns],
     )
     (n_rows, n_columns), same = entries.shape, _matches(columns, rows)
-    two_mode = choices.two_mode
+    two_mode = options.two_mode
     if two_mode is None:
         two_mode = (
             _are_two_kinds(table.name, rows, columns, same)
@@ -207,15 +207,15 @@ def read_matrix(table: TextTable, choices: Choices) -> Listing:
     # A corner such as "Destination" or "to\\from" says that the rows receive.
     corner = re.split(r"[\\/]", table.names[0])[0] if skip and table.names else ""
     transposed = not two_mode and RECEIVER.match(key(corner))
-    listing = matrix_listing(table.name, matrix.T if transposed else matrix, nodes, second, choices)
+    parsed = from_matrix(table.name, matrix.T if transposed else matrix, nodes, second, options)
     if transposed:
-        listing.end_names = "columns", "rows"
-    listing.notes += notes
-    return listing
+        parsed.end_names = "columns", "rows"
+    parsed.notes += notes
+    return parsed
 
 
 def _entries(
-    table: TextTable, columns: list[pa.ChunkedArray], choices: Choices
+    table: TextTable, columns: list[pa.ChunkedArray], options: GraphOptions
 ) -> tuple[Array, Array]:
     """The numbers, with 0 for no link, and which cells hold a mark such as NA."""
     n_rows = len(columns[0])
@@ -227,25 +227,25 @@ def _entries(
     if any(text.lower() in _TRUTH for row in table.head.values() for text in row[-2:]):
         for word, digit in _TRUTH.items():
             cells = pc.if_else(pc.equal(pc.utf8_lower(cells), word), digit, cells)
-    numbers = table.numbers(cells, lambda at: table.place(at % n_rows), choices.decimal, True)
+    numbers = table.numbers(cells, lambda at: table.place(at % n_rows), options.decimal, True)
     marks = np.isnan(numbers) & ~np.asarray(pc.is_in(cells, pa.array(_NO_LINK)))
     return np.nan_to_num(numbers).reshape(-1, n_rows).T, marks.reshape(-1, n_rows).T
 
 
 def _without_margins(
-    name: str, entries: Array, rows: list[str], columns: list[str], choices: Choices
+    name: str, entries: Array, rows: list[str], columns: list[str], options: GraphOptions
 ) -> tuple[list[Array], list[str]]:
     """The rows and the columns that are nodes, and notes on the totals and other margins."""
     sides, notes = {"row": rows, "column": columns}, []
     every = {f"{side}={label}" for side in sides for label in sides[side]} | {*rows, *columns}
-    if unknown := [label for label in choices.dropped if label not in every]:
+    if unknown := [label for label in options.dropped if label not in every]:
         raise UnknownNameError.among(every, unknown[0], f"row or column in {name} named")
-    two_mode = all(map(_MARGIN.fullmatch, set(rows) & set(columns))) and choices.finds_totals
+    two_mode = all(map(_MARGIN.fullmatch, set(rows) & set(columns))) and options.finds_totals
     kept = [np.ones(n, bool) for n in entries.shape]
     for (side, labels), keep in zip(sides.items(), kept, strict=True):
         for at, label in enumerate(labels):
             is_margin = two_mode and rows and columns and _MARGIN.fullmatch(label)
-            if is_margin or {label, f"{side}={label}"} & {*choices.dropped}:
+            if is_margin or {label, f"{side}={label}"} & {*options.dropped}:
                 notes.append(f"Left out the {side} {label}, which is no node.")
                 keep[at] = False
     links = sparse.coo_array(entries * kept[0][:, None] * kept[1])
@@ -253,10 +253,10 @@ def _without_margins(
         codes, cells = links.coords[axis], [links.coords[1 - axis]]
         if (
             labels
-            and choices.finds_totals
+            and options.finds_totals
             and (total := find_total(labels, codes, cells, links.data))
         ):
-            choices.confirm(total, name, f"{side}={total.label}")
+            options.confirm(total, name, f"{side}={total.label}")
             notes.append(total.note(f"the {side}"))
             kept[axis][total.index] = False
     return list(map(np.flatnonzero, kept)), notes
@@ -284,7 +284,7 @@ def _nodes(name: str, labels: list[str]) -> list[Any]:
     return nodes
 
 
-def _find_labels(table: TextTable, choices: Choices) -> tuple[TextTable, int]:
+def _find_labels(table: TextTable, options: GraphOptions) -> tuple[TextTable, int]:
     """The table under any column labels, and 1 if its first column holds labels, or else 0.
 
     Labels are words, or anything beside an empty corner, or 0, 1, 2... as pandas writes them.
@@ -301,7 +301,7 @@ def _find_labels(table: TextTable, choices: Choices) -> tuple[TextTable, int]:
     header = not below.names[0] or has_words or counts_up or (names_rows and len(first) > 2)
     if header and not below.names[0] and first[0] and all(map(is_number, first)):
         header = first[: len(below.head)] == below.sample(0)  # else just a short first row
-    if choices.header if choices.header is not None else header:
+    if options.header if options.header is not None else header:
         corner = below.names[0]
         labelled = not corner or names_rows or not are_numbers(_figures(below.sample(0)))
         labelled = labelled or set(below.sample(0)) == set(first[1:])

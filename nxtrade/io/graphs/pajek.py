@@ -8,8 +8,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.gml import unescape_entities
-from nxtrade.io.graphs.listing import IGNORE_WEIGHTS, Choices, Listing, declared_nodes, labels_of
+from nxtrade.io.graphs.markup import unescape_entities
+from nxtrade.io.graphs.parsed import (
+    IGNORE_WEIGHTS,
+    GraphOptions,
+    ParsedGraph,
+    declared_nodes,
+    labels_of,
+)
 from nxtrade.io.text.numbers import parse
 from nxtrade.io.text.sources import Sheet
 
@@ -21,16 +27,16 @@ _STYLE = re.compile(r"(?i)[wcpsal]|ap|l[prc]|lphi|la|fos|font|[hak][12]|\[.*")
 Row = tuple[int, int, float, bool]  # source, target, weight or NaN, and whether it is an arc
 
 
-def read_pajek(sheet: Sheet, choices: Choices) -> Listing:
+def read_pajek(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """A file with several networks, or a network with several relations, asks for one."""
-    networks = [_Network(sheet.name, choices.weight is not None)]
+    networks = [_Network(sheet.name, options.weight is not None)]
     with sheet.path.open(encoding="utf-8", errors="replace") as text:
         for number, line in enumerate(text, 1):
             words = re.findall(r'"[^"]*"|\S+', line) if '"' in line else line.split()
             if not words or words[0].startswith(("%", "#")):
                 continue
             if words[0].lower() == "*network" and networks[-1].n:
-                networks.append(_Network(sheet.name, choices.weight is not None))
+                networks.append(_Network(sheet.name, options.weight is not None))
             try:
                 networks[-1].take(words)
             except ValueError as error:
@@ -44,8 +50,8 @@ def read_pajek(sheet: Sheet, choices: Choices) -> Listing:
             titles = [network.title] if len(networks) > 1 else []
             names.append(" ".join([*titles, network.titles.get(relation, relation)]).strip())
     noun = "network" if len(networks) > 1 else "relation"
-    chosen = choices.parts(sheet.name, noun, names, merge=len(networks) == 1)
-    return parts[chosen[0]][0].listing([row for at in chosen for row in parts[at][1]])
+    chosen = options.parts(sheet.name, noun, names, merge=len(networks) == 1)
+    return parts[chosen[0]][0].parsed([row for at in chosen for row in parts[at][1]])
 
 
 @dataclass
@@ -79,25 +85,25 @@ class _Network:
                 relation, words = words[0][:-1], words[1:]
             self.relations.setdefault(relation, []).extend(self._links(words))
 
-    def listing(self, rows: list[Row]) -> Listing:
+    def parsed(self, rows: list[Row]) -> ParsedGraph:
         table = np.array(rows, float).reshape(-1, 4)
         sources, targets = table[:, :2].T.astype(np.int32) - 1
         weighted = self.weighted and not np.isnan(table[:, 2]).all()
         weights = np.nan_to_num(table[:, 2], nan=1) if weighted else None
         nodes = list(range(1, self.n + 1))
-        listing = Listing(self.name, nodes, sources, targets, weights, self.directed)
+        parsed = ParsedGraph(self.name, nodes, sources, targets, weights, self.directed)
         if rows:
-            listing.set_directions(table[:, 3] > 0)
+            parsed.set_directions(table[:, 3] > 0)
         if 0 < self.first_mode < self.n:
-            listing.set_sides([int(node > self.first_mode) for node in nodes])
+            parsed.set_sides([int(node > self.first_mode) for node in nodes])
         # Labels that are all numbers, and without quotes, stay numbers.
         labels = labels_of(list(self.labels.values()))[0]
         texts = [
             unescape_entities(text.strip('"')) if isinstance(label, str) else label
             for text, label in zip(self.labels.values(), labels, strict=True)
         ]
-        listing.relabel(list(map(dict(zip(self.labels, texts, strict=True)).get, nodes)))
-        return listing
+        parsed.relabel(list(map(dict(zip(self.labels, texts, strict=True)).get, nodes)))
+        return parsed
 
     def _begin(self, section: str, words: list[str]) -> None:
         if section not in (*_LINKS, *_ASIDES, "*network", "*vertices"):

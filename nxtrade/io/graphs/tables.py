@@ -1,12 +1,13 @@
-"""Delimited text as a graph: an edge list or a matrix, or a question where it could be either."""
+"""Tells which kind of graph a table holds, and asks where it could be read in two ways."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from nxtrade._utils.phrases import count
+from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.delimited import TextTable
 from nxtrade.io.graphs.edge_list import EdgeList
@@ -18,14 +19,20 @@ from nxtrade.io.graphs.header import (
     with_evident_header,
     with_known_header,
 )
-from nxtrade.io.graphs.listing import Choices, Listing, declared_nodes, is_count
-from nxtrade.io.graphs.lists import read_adjacency_list
 from nxtrade.io.graphs.matrices import is_matrix, read_matrix
+from nxtrade.io.graphs.parsed import (
+    GraphOptions,
+    ParsedGraph,
+    declared_nodes,
+    is_count,
+    labels_of,
+)
 from nxtrade.io.text.asking import ask, option
 from nxtrade.io.text.columns import key
 from nxtrade.io.text.numbers import is_number
 from nxtrade.io.text.sources import Sheet
 from nxtrade.io.text.tables import HEAD
+from nxtrade.network.arrays import codes_of
 
 _COUNTS = re.compile(
     r"(?i)\b(?:nodes|vertices) ?[:=] *[0-9,]+\W+(?:edges|links|arcs) ?[:=] *([0-9]{1,18})\b(?!,\d)"
@@ -35,72 +42,72 @@ _UNDIRECTED = re.compile(r"(?i)[#%]+ *undirected\b")
 _TIMES = {"years": (1900, 2100), "Unix times": (6e8, 2.2e9)}
 
 
-def read_delimited(sheet: Sheet, choices: Choices) -> tuple[str, Listing]:
+def read_delimited(sheet: Sheet, options: GraphOptions) -> tuple[str, ParsedGraph]:
     """The kind of table that a sheet is, and what it lists."""
-    table = open_table(sheet, choices)
-    if choices.format == "matrix":
-        return "matrix", read_matrix(table, choices)
-    known = with_known_header(table, choices)
-    if known is None and not (choices.format or choices.columns):
+    table = open_table(sheet, options)
+    if options.format == "matrix":
+        return "matrix", read_matrix(table, options)
+    known = with_known_header(table, options)
+    if known is None and not (options.format or options.columns):
         _check_is_no_other_table(table)
         if all(row[0].endswith(":") for row in table.head.values()):  # 1: 2 3
-            return "adjacency list", read_adjacency_list(sheet, choices)
-        if is_matrix(table, choices):
-            return "matrix", read_matrix(table, choices)
-        if choices.header is None and _starts_with_a_count(table):
-            return "edge list", read_counted(sheet, choices)
-    table = known or with_evident_header(table, choices)
-    edges = EdgeList.read(table, column_roles(table, choices), choices)
-    _check_comments(edges, choices)
-    if not table.names and choices.header is None:
+            return "adjacency list", read_adjacency_list(sheet, options)
+        if is_matrix(table, options):
+            return "matrix", read_matrix(table, options)
+        if options.header is None and _starts_with_a_count(table):
+            return "edge list", read_counted(sheet, options)
+    table = known or with_evident_header(table, options)
+    edges = EdgeList.read(table, column_roles(table, options), options)
+    _check_comments(edges, options)
+    if not table.names and options.header is None:
         _check_counts(edges)
         _check_header(edges)
-    if not (table.names or choices.format or choices.columns):
+    if not (table.names or options.format or options.columns):
         _check_neighbours(table)
-    if not (known or choices.columns):
-        _check_columns(edges, choices)
+    if not (known or options.columns):
+        _check_columns(edges, options)
     for line, text in table.comments.items():
         if line < min(table.head) and (declared := _COUNTS.search(text)):
             _check_count(edges, int(declared[1] or declared[2]), line)
     edges.find_directions_and_sides()
-    edges.drop(choices.dropped)
-    edges.drop_totals(choices)
-    edges.choose_part(choices)
-    listing = edges.to_listing(choices)
-    if listing.weights is None and choices.weight and any(map(table.is_numeric, edges.attributes)):
-        listing.notes.append("To take a column for the weights, add --columns weight=NAME.")
-    if list(map(key, listing.end_names)) == ["source", "target"] and not edges.attributes:
-        listing.layout = "source and target"
+    edges.drop(options.dropped)
+    edges.drop_totals(options)
+    edges.choose_part(options)
+    parsed = edges.to_parsed_graph(options)
+    if parsed.weights is None and options.weight and any(map(table.is_numeric, edges.attributes)):
+        parsed.notes.append("To take a column for the weights, add --columns weight=NAME.")
+    if list(map(key, parsed.end_names)) == ["source", "target"] and not edges.attributes:
+        parsed.layout = "source and target"
     if any(map(_UNDIRECTED.match, table.comments.values())):
-        listing.directed = False
-        _halve_mirrored_weights(listing)
-    return "edge list", listing
+        parsed.directed = False
+        _halve_mirrored_weights(parsed)
+    return "edge list", parsed
 
 
-def read_counted(sheet: Sheet, choices: Choices) -> Listing:
+def read_counted(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """An edge list under a line with its numbers of nodes and links, as orbit counters take it."""
-    table = open_table(sheet, choices)
+    table = open_table(sheet, options)
     line, counts = next(iter(table.head.items()))
     if not all(map(is_count, counts)):
         raise InputError(f"{sheet.place(line)} does not count nodes and links. Drop --format.")
     table = table.from_line(line + 1)
-    edges = EdgeList.read(table, column_roles(table, choices), choices)
+    edges = EdgeList.read(table, column_roles(table, options), options)
     if len(counts) > 1:
         _check_count(edges, int(counts[-1]), line)
-    listing = edges.to_listing(choices)
-    _add_numbered_nodes(listing, int(counts[0]), first=0 if 0 in listing.nodes else 1)
-    return listing
+    parsed = edges.to_parsed_graph(options)
+    _add_numbered_nodes(parsed, int(counts[0]), first=0 if 0 in parsed.nodes else 1)
+    return parsed
 
 
-def read_konect(sheet: Sheet, choices: Choices) -> Listing:
+def read_konect(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """KONECT's files: the kind of network, its size, and then ends, weight and time."""
-    table = open_table(sheet, choices)
+    table = open_table(sheet, options)
     kind, size = (table.comments.get(line, "").lstrip("%").lower().split() for line in (1, 2))
     if not kind or kind[0] not in ("sym", "asym", "bip"):
         raise InputError(
             f"{sheet.name} does not start with % sym, % asym or % bip, as KONECT's do."
         )
-    weighted = choices.weight is not None and "unweighted" not in kind
+    weighted = options.weight is not None and "unweighted" not in kind
     if weighted and "dynamic" in kind:
         raise InputError(
             f"{sheet.name} lists when links come and go. For all that ever were, add "
@@ -109,26 +116,26 @@ def read_konect(sheet: Sheet, choices: Choices) -> Listing:
     roles = {"source": 0, "target": 1} | ({"weight": 2} if weighted and table.width > 2 else {})
     if table.width in (3, 4):
         table = replace(table, names=("source", "target", "weight", "time")[: table.width])
-    edges = EdgeList.read(table, roles, replace(choices, columns=roles))
+    edges = EdgeList.read(table, roles, replace(options, columns=roles))
     if "weight" in roles and {"weighted", "multiweighted"} & {*kind} and not np.all(edges.weights):
         # These are ratings, and a rating of 0 is a link too.
         table = replace(table, names=("source", "target", "rating", "time")[: table.width])
-        edges = EdgeList.read(table, {"source": 0, "target": 1}, choices)
+        edges = EdgeList.read(table, {"source": 0, "target": 1}, options)
         edges.notes.append("Some ratings are 0, so the ratings are not the weights.")
     elif not weighted:
         edges.columns.pop(2, None)
     sizes = list(map(int, size)) if all(map(is_count, size)) else []
     if sizes:
         _check_count(edges, sizes[0], 2)
-    listing = edges.to_listing(choices)
+    parsed = edges.to_parsed_graph(options)
     if weighted and kind[1:] and table.width == 2:  # a link stands as often as it occurs
-        listing.weights, listing.weight_name = np.ones(len(edges.rows)), "their number of lines"
-    listing.directed = kind[0] == "asym"
-    if kind[0] == "bip" and choices.two_mode is not False:
-        listing.split_sides(*(range(1, declared_nodes(sheet.name, n) + 1) for n in sizes[1:3]))
+        parsed.weights, parsed.weight_name = np.ones(len(edges.rows)), "their number of lines"
+    parsed.directed = kind[0] == "asym"
+    if kind[0] == "bip" and options.two_mode is not False:
+        parsed.split_sides(*(range(1, declared_nodes(sheet.name, n) + 1) for n in sizes[1:3]))
     elif len(sizes) > 1:
-        _add_numbered_nodes(listing, sizes[1], first=1)
-    return listing
+        _add_numbered_nodes(parsed, sizes[1], first=1)
+    return parsed
 
 
 def _starts_with_a_count(table: TextTable) -> bool:
@@ -140,24 +147,23 @@ def _starts_with_a_count(table: TextTable) -> bool:
     return all(len(link) > 1 for link in links) and max(map(int, ends)) <= int(first[0])
 
 
-def _add_numbered_nodes(listing: Listing, n: int, first: int) -> None:
+def _add_numbered_nodes(parsed: ParsedGraph, n: int, first: int) -> None:
     """Nodes without links are known only from the count."""
-    numbers = range(first, first + declared_nodes(listing.name, n))
-    if all(isinstance(node, int) and node in numbers for node in listing.nodes):
-        place = np.array(listing.nodes) - first
-        listing.sources, listing.targets = place[listing.sources], place[listing.targets]
-        listing.nodes = list(numbers)
+    numbers = range(first, first + declared_nodes(parsed.name, n))
+    if all(isinstance(node, int) and node in numbers for node in parsed.nodes):
+        place = np.array(parsed.nodes) - first
+        parsed.sources, parsed.targets = place[parsed.sources], place[parsed.targets]
+        parsed.nodes = list(numbers)
 
 
-def _halve_mirrored_weights(listing: Listing) -> None:
+def _halve_mirrored_weights(parsed: ParsedGraph) -> None:
     """A list that gives every undirected link both ways does not mean twice the weight."""
-    if listing.weights is not None:
-        links = np.column_stack([listing.sources, listing.targets, listing.weights])
-        if np.array_equal(*(each[np.lexsort(each.T)] for each in (links, links[:, [1, 0, 2]]))):
-            listing.weights = listing.weights / 2
-            listing.notes.append(
-                "Every link is listed both ways, so each line has half its weight."
-            )
+    if parsed.weights is not None:
+        links = np.column_stack([parsed.sources, parsed.targets, parsed.weights])
+        mirrored = links[:, [1, 0, 2]]
+        if np.array_equal(links[np.lexsort(links.T)], mirrored[np.lexsort(mirrored.T)]):
+            parsed.weights = parsed.weights / 2
+            parsed.notes.append("Every link is listed both ways, so each line has half its weight.")
 
 
 def _check_count(edges: EdgeList, declared: int, line: int) -> None:
@@ -169,12 +175,12 @@ def _check_count(edges: EdgeList, declared: int, line: int) -> None:
         )
 
 
-def _check_comments(edges: EdgeList, choices: Choices) -> None:
+def _check_comments(edges: EdgeList, options: GraphOptions) -> None:
     """Ask about a comment that could be a link from a name such as #python."""
     table = edges.table
     marked = {line: text for line, text in table.comments.items() if text[1:2].strip("#% \t")}
     labels = edges.ends[0].texts
-    if choices.comments is not None or not marked or are_numbers(labels[:HEAD].to_pylist()):
+    if options.comments is not None or not marked or are_numbers(labels[:HEAD].to_pylist()):
         return
     nodes = set(labels.to_pylist())
     has_marked_names = any(name.startswith(("#", "%")) for name in nodes)
@@ -241,7 +247,7 @@ def _check_neighbours(table: TextTable) -> None:
         )
 
 
-def _check_columns(edges: EdgeList, choices: Choices) -> None:
+def _check_columns(edges: EdgeList, options: GraphOptions) -> None:
     """Ask where the columns that were taken by their order hold figures or times."""
     table, roles = edges.table, edges.roles
     ends = {role: roles[role] + 1 for role in ("source", "target")}
@@ -252,7 +258,7 @@ def _check_columns(edges: EdgeList, choices: Choices) -> None:
             f"{table.name} has figures such as {min(fractions)} where the targets of its links "
             f"should be. If they are names, add {option(columns=ends)}."
         )
-    if table.names or edges.weights is None or choices.weight != "weight" or len(edges.weights) < 2:
+    if table.names or edges.weights is None or options.weight != "weight" or len(edges.weights) < 2:
         return
     for times, (least, most) in _TIMES.items():
         in_range = least <= edges.weights.min() and edges.weights.max() <= most
@@ -279,3 +285,50 @@ def _check_is_no_other_table(table: TextTable) -> None:
                 f"{table.name} holds indicators by country and year, and no links. Give it to "
                 "--indicators (read_indicators in Python), beside a file of flows."
             )
+
+
+def read_sif(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
+    """Cytoscape's lines of a node, a kind of link, and targets, separated by tabs or spaces."""
+    delimiter = "\t" if b"\t" in sheet.path.read_bytes() else " "
+    table = open_table(sheet, options) if options.format else TextTable(sheet, delimiter, False)
+    rows = _rows(table)
+    for line, row in rows.items():
+        if len(row) == 2:
+            raise InputError(
+                f"{sheet.place(line)} has two cells, and SIF has a node, a kind of link and its "
+                "targets. If it is an edge list, add --format edges (format='edges' in Python)."
+            )
+    kinds = list(dict.fromkeys(row[1] for row in rows.values() if row[1:]))
+    if options.part is not None:
+        kinds = [kinds[at] for at in options.parts(sheet.name, "kind of link", kinds, merge=True)]
+    chosen = set(kinds)
+    lists = [row if row[1:] and row[1] in chosen else row[:1] for row in rows.values()]
+    parsed = _of_neighbours(sheet.name, (row[:1] + row[2:] for row in lists))
+    parsed.link_data = [{"interaction": row[1]} for row in lists for _ in row[2:]]
+    parsed.attribute_names = ["interaction"]
+    if len(kinds) > 1:
+        parsed.notes.append(f"Took links of all kinds: {some(kinds)}. For one, add --part KIND.")
+    return parsed
+
+
+def read_adjacency_list(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
+    """Lines of a node and its neighbours, as networkx writes them, or with a colon between."""
+    rows = _rows(open_table(sheet, options)).values()
+    if all(row[0].endswith(":") for row in rows):
+        return _of_neighbours(sheet.name, ([row[0][:-1], *row[1:]] for row in rows))
+    return _of_neighbours(sheet.name, rows)
+
+
+def _rows(table: TextTable) -> dict[int, list[str]]:
+    return {line: list(filter(None, row)) for line, row in table.rows()}
+
+
+def _of_neighbours(name: str, rows: Iterable[list[str]]) -> ParsedGraph:
+    lists = list(rows)
+    codes, texts = codes_of(text for row in lists for text in row)
+    labels, notes = labels_of(texts)
+    merged, nodes = codes_of(labels)
+    codes, lengths = merged[codes], np.array(list(map(len, lists)), int)
+    firsts = np.cumsum(lengths) - lengths
+    sources = np.repeat(codes[firsts], lengths - 1)
+    return ParsedGraph(name, nodes, sources, np.delete(codes, firsts), notes=notes or [])

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.listing import Choices, Listing, declared_nodes, labels_of
-from nxtrade.io.graphs.matrices import matrix_listing
+from nxtrade.io.graphs.matrices import from_matrix
+from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, declared_nodes, labels_of
 from nxtrade.io.text.numbers import parse
 from nxtrade.io.text.sources import Sheet
 
@@ -32,23 +32,23 @@ Entry = tuple[int, int, float]
 
 
 @dataclass
-class _Side:
+class _Axis:
     """The rows or the columns, which the data name by number or, if `embedded`, by label."""
 
     n: int
     embedded: bool = False
     labels: list[str] = field(default_factory=list)
-    places: dict[str, int] = field(default_factory=dict)
+    positions: dict[str, int] = field(default_factory=dict)
 
     def add(self, label: str) -> int:
-        if label.upper() not in self.places:  # UCINET ignores case
+        if label.upper() not in self.positions:  # UCINET ignores case
             if len(self.labels) == self.n:
                 raise ValueError(f"{label[:30]!r} is one label more than the {self.n} declared")
-            self.places[label.upper()] = len(self.labels)
+            self.positions[label.upper()] = len(self.labels)
             self.labels.append(label)
-        return self.places[label.upper()]
+        return self.positions[label.upper()]
 
-    def place(self, word: str) -> int:
+    def position(self, word: str) -> int:
         if self.embedded:
             return self.add(word)
         if not (word.isdecimal() and 1 <= int(word) <= self.n):
@@ -63,18 +63,18 @@ class _Side:
         return [*labels, *islice(numbers, self.n - len(labels))]
 
 
-def read_dl(sheet: Sheet, choices: Choices) -> Listing:
+def read_dl(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """A file with several matrices asks for one."""
     text = sheet.content()
     try:
-        return _read(text, sheet.name, choices)
+        return _read(text, sheet.name, options)
     except InputError:
         raise
     except ValueError as error:
         raise InputError(f"{sheet.name} is not valid UCINET DL: {error}.") from None
 
 
-def _read(text: str, name: str, choices: Choices) -> Listing:
+def _read(text: str, name: str, options: GraphOptions) -> ParsedGraph:
     header, *data = re.split(r"(?i)\bdata\s*:", text, maxsplit=1)
     if not data:
         raise ValueError("it has no line data:")
@@ -85,11 +85,11 @@ def _read(text: str, name: str, choices: Choices) -> Listing:
     shape = [declared_nodes(name, sizes.get(each, sizes.get("n", 0))) for each in ("nr", "nc")]
     if not all(shape):
         raise ValueError("it does not give n, or nr and nc")
-    rows, columns = _Side(shape[0], "row" in embedded), _Side(shape[1], "col" in embedded)
+    rows, columns = _Axis(shape[0], "row" in embedded), _Axis(shape[1], "col" in embedded)
     if layout in _LISTS and layout.endswith("1") and rows.n == columns.n:
         columns = rows
-    for side, owner in (rows, "row"), (columns, "col"):
-        if len({side.add(label) for label in labels.get(owner, [])}) < len(labels.get(owner, [])):
+    for axis, owner in (rows, "row"), (columns, "col"):
+        if len({axis.add(label) for label in labels.get(owner, [])}) < len(labels.get(owner, [])):
             raise ValueError("two nodes have one label")
     if layout in _LISTS:
         pieces = re.split(r"(?m)^ ?[!|][ \t]*$", data[0])
@@ -103,39 +103,39 @@ def _read(text: str, name: str, choices: Choices) -> Listing:
         if (extra := next(words, None)) is not None:
             raise ValueError(f"it has more values than it declares, from {extra[:30]!r} on")
     titles = labels.get("mat", labels.get("lev", [])) + [""] * len(matrices)
-    chosen = choices.parts(name, "relation", titles[: len(matrices)], merge=True)
+    chosen = options.parts(name, "relation", titles[: len(matrices)], merge=True)
     entries = [entry for at in chosen for entry in matrices[at]]
     # With nr and nc the modes differ, unless the labels or the format say otherwise.
     one_mode = "n" in sizes or columns is rows or layout.endswith("half")
-    return _listing(name, entries, layout, rows, columns, choices, one_mode)
+    return _from_entries(name, entries, layout, rows, columns, options, one_mode)
 
 
-def _listing(
+def _from_entries(
     name: str,
     entries: list[Entry],
     layout: str,
-    rows: _Side,
-    columns: _Side,
-    choices: Choices,
+    rows: _Axis,
+    columns: _Axis,
+    options: GraphOptions,
     one_mode: bool,
-) -> Listing:
+) -> ParsedGraph:
     table = np.array(entries).reshape(-1, 3)
     sources, targets = table[:, :2].T.astype(np.int32)
     labelled = bool(rows.labels and columns.labels)
-    same_labels = labelled and rows.places.keys() == columns.places.keys()
-    two_mode = choices.two_mode
+    same_labels = labelled and rows.positions.keys() == columns.positions.keys()
+    two_mode = options.two_mode
     if two_mode is None:
         two_mode = layout.endswith("2") or not (same_labels if labelled else one_mode)
     if two_mode or rows.n != columns.n:
         matrix = sparse.coo_array((table[:, 2], (sources, targets)), (rows.n, columns.n))
-        return matrix_listing(name, matrix, rows.nodes(), columns.nodes(), choices)
+        return from_matrix(name, matrix, rows.nodes(), columns.nodes(), options)
     if same_labels:  # but maybe in another order
-        order = [rows.places[label] for label in columns.places]
+        order = [rows.positions[label] for label in columns.positions]
         targets = np.array([*order, *range(len(order), rows.n)])[targets]
     matrix = sparse.coo_array((table[:, 2], (sources, targets)), (rows.n, rows.n))
     if layout.endswith("half"):
         matrix = matrix + matrix.T
-    return matrix_listing(name, matrix, (rows if rows.labels else columns).nodes(), None, choices)
+    return from_matrix(name, matrix, (rows if rows.labels else columns).nodes(), None, options)
 
 
 def _header(text: str) -> tuple[dict[str, int], dict[str, str], dict[str, list[str]], set[str]]:
@@ -157,7 +157,7 @@ def _header(text: str) -> tuple[dict[str, int], dict[str, str], dict[str, list[s
 
 
 def _matrix(
-    words: Iterator[str], layout: str, diagonal: bool, rows: _Side, columns: _Side
+    words: Iterator[str], layout: str, diagonal: bool, rows: _Axis, columns: _Axis
 ) -> Iterator[Entry]:
     def take(n: int) -> list[str]:
         if len(taken := list(islice(words, n))) < n:
@@ -175,15 +175,15 @@ def _matrix(
                 yield source, across[at], _number(word)
 
 
-def _list(text: str, layout: str, rows: _Side, columns: _Side) -> Iterator[Entry]:
+def _list(text: str, layout: str, rows: _Axis, columns: _Axis) -> Iterator[Entry]:
     for words in filter(None, map(_words, text.split("\n"))):
-        source = rows.place(words[0])
+        source = rows.position(words[0])
         if layout.startswith("nodelist"):
-            yield from ((source, columns.place(word), 1.0) for word in words[1:])
+            yield from ((source, columns.position(word), 1.0) for word in words[1:])
         elif len(words) > 3:
             raise ValueError(f"the link {' '.join(words)[:60]!r} has over two nodes and a value")
         elif len(words) > 1:
-            yield source, columns.place(words[1]), _number(words[2]) if words[2:] else 1.0
+            yield source, columns.position(words[1]), _number(words[2]) if words[2:] else 1.0
 
 
 def _words(text: str, word: re.Pattern[str] = _WORD) -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from nxtrade._utils.checks import check_choice
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.listing import labels_of
+from nxtrade.io.graphs.parsed import labels_of
 from nxtrade.io.output import to_csv
 from nxtrade.io.output.tables import NOT_IN_XML
 from nxtrade.network import GraphLike, Network

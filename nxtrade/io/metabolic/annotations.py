@@ -1,20 +1,31 @@
-"""Which node has which term, from a GAF, gene2go, ec2go, SGD's slim mapping or a plain table."""
+"""Gene annotations from a GAF, gene2go, ec2go, SGD's slim mapping or a table, and ontologies."""
 
 import logging
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from io import TextIOWrapper
+from io import StringIO, TextIOWrapper
 from itertools import chain
 
+import networkx as nx
 import pandas as pd
 
 from nxtrade._utils.phrases import count, some
-from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.metabolic import Annotation
-from nxtrade.io.metabolic.annotation_table import table_annotations
-from nxtrade.io.text.files import CHUNK, MOST_ON_DISK, FilePath, check_size, existing, read_stream
+from nxtrade.errors import InputError, UnknownNameError, import_extra
+from nxtrade.io.metabolic import Annotation, columns_of
+from nxtrade.io.text.columns import key as column_key
+from nxtrade.io.text.files import (
+    CHUNK,
+    MOST_ON_DISK,
+    FilePath,
+    check_size,
+    existing,
+    read_stream,
+    read_text,
+    reading,
+)
+from nxtrade.io.text.tables import read_table
 
 EXPERIMENTAL = "EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP"
 
@@ -24,6 +35,14 @@ _BRANCHES = {"P": "biological_process", "F": "molecular_function", "C": "cellula
 _UNKNOWN = {"GO:0008150", "GO:0003674", "GO:0005575", ""}
 _NEGATED = re.compile(r"(?i)(?<![a-z])not(?![a-z])")  # NOT, NOT enables or contributes_to|NOT
 _EC2GO = re.compile(r"EC:(\S+) > GO:(.*) ; (GO:\d+)")
+
+# Headers, the surest first: beside a GO ID, the column "GO term" holds its name.
+_ROLES = {
+    "node": "node gene geneid enzyme ko ec protein symbol genename orf id",
+    "term": "goid termid term go goterm annotation function pathway label",
+}
+_OPTIONAL = "name", "branch", "evidence", "qualifier"
+_GO_LIST = re.compile(r"(?:GO[:_]\d+[,;|\s]*)+", re.IGNORECASE)
 
 
 def read_annotations(
@@ -50,6 +69,13 @@ def read_annotations(
     Returns:
         The columns node, term, name and branch. The last two are missing where the file has none.
 
+    See Also:
+        `read_ontology` reads the terms' hierarchy, and `read_reactions` the enzymes' reactions.
+
+    References:
+        Ashburner et al. (2000). Gene Ontology: tool for the unification of biology. Nature
+        Genetics 25, 25-29.
+
     Examples:
         >>> path = getfixture("tmp_path") / "terms.csv"
         >>> _ = path.write_text("gene,term\\nHXK1,GO:0006096\\n")
@@ -65,7 +91,7 @@ def read_annotations(
     if parse is _gene2go and taxon is not None:  # nearly all lines are other organisms'
         lines = (each for each in lines if each[1].startswith(f"{taxon}\t"))
     found = (
-        table_annotations(path, encoding)
+        _from_table(path, encoding)
         if parse is None
         else _parsed(chain([first], lines), parse, path)
     )
@@ -171,3 +197,80 @@ def _with_evidence(
     if dropped := len(rows) - len(kept):
         logging.getLogger("nxtrade").info("Left out %s by evidence.", count(dropped, "annotation"))
     return kept
+
+
+def _from_table(path: FilePath, encoding: str | None) -> Iterator[Annotation]:
+    """Of two columns, with a header or without; or of more, under a header that names them."""
+    table = read_table(
+        path, ["node", "gene", "geneid", "term", "goid", "goterm"], header=False, encoding=encoding
+    )
+    rows = table.to_numpy().tolist()
+    names = [column_key(cell).removesuffix("s") for cell in rows[0]]
+    positions = columns_of(names, _ROLES, path)
+    node, term = positions.get("node"), positions.get("term")
+    # The fly has a gene called ec, so a known name beside a GO ID makes no header.
+    if (node, term) != (None, None) and not any(map(_GO_LIST.fullmatch, rows[0])):
+        rows = [row for row in rows if row != rows[0]]
+    if node is None or term is None:
+        if len(names) != 2:
+            raise InputError(
+                f"{path} is not a GAF, gene2go, ec2go or slim mapping, and has "
+                f"{count(len(names), 'column')}. A table needs two, or the headers node and term."
+            )
+        if term is None:
+            go_ids = [sum(bool(_GO_LIST.fullmatch(row[at])) for row in rows) for at in (0, 1)]
+            terms_come_first = go_ids[0] > go_ids[1] if any(go_ids) else node == 1
+            term = 0 if terms_come_first else 1
+        node = 1 - term
+    for row in rows:
+        cells = {name: cell for name, cell in zip(names, row, strict=True) if cell}
+        more = {name: cells[name] for name in _OPTIONAL if name in cells and len(names) > 2}
+        yield from (Annotation(row[node], each, **more) for each in _terms(row[term]))
+
+
+def _terms(cell: str) -> list[str]:
+    if _GO_LIST.fullmatch(cell):
+        return [f"GO:{number}" for number in re.findall(r"\d+", cell)]
+    return [cell]
+
+
+def read_ontology(path: FilePath, *, encoding: str | None = None) -> nx.DiGraph:
+    """Read an OBO file as a graph with an arc from each term to its parents.
+
+    A term's parents are given by is_a, and by part_of within one branch. Obsolete terms are left
+    out. This needs the package obonet.
+
+    Args:
+        path: The file, gzipped or not.
+        encoding: That of the text. By default UTF-8, UTF-16 or cp1252.
+
+    Returns:
+        A directed graph of terms, each with the file's attributes, such as name and namespace. A
+        parent that the file names but does not define, as in a slim, has only `stub=True`.
+
+    See Also:
+        `read_annotations` reads which gene has which term.
+
+    Examples:
+        >>> path = getfixture("tmp_path") / "small.obo"
+        >>> _ = path.write_text("ontology: small\\n\\n[Term]\\nid: T:2\\nis_a: T:1\\n")
+        >>> list(read_ontology(path).edges)
+        [('T:2', 'T:1')]
+    """
+    obonet = import_extra("obonet", extra="ontology")
+    text = read_text(path, encoding)
+    if "[Term]" not in text:
+        raise InputError(f"{path} has no terms. Use an OBO file, such as go-basic.obo.")
+    with reading(path, "an OBO file"):
+        relations = obonet.read_obo(StringIO(text, newline=None))
+    ontology = nx.DiGraph()
+    ontology.add_nodes_from(
+        (term, data or {"stub": True}) for term, data in relations.nodes.items()
+    )
+    branch = dict(relations.nodes(data="namespace"))
+    ontology.add_edges_from(
+        (child, parent)
+        for child, parent, relation in relations.edges(keys=True)
+        if relation == "is_a" or (relation == "part_of" and branch[child] == branch[parent])
+    )
+    return ontology

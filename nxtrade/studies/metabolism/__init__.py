@@ -1,7 +1,6 @@
 """Enzyme networks, and what their wiring says about kinship and function."""
 
-from nxtrade.io.metabolic.annotations import read_annotations
-from nxtrade.io.metabolic.ontology import read_ontology
+from nxtrade.io.metabolic.annotations import read_annotations, read_ontology
 from nxtrade.io.metabolic.reactions import read_reactions
 from nxtrade.studies.metabolism.clustering import NodeTree, cluster_nodes
 from nxtrade.studies.metabolism.enriched import Enrichment, enrichment

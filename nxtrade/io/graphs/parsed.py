@@ -25,14 +25,14 @@ from nxtrade.network import Array, Network
 from nxtrade.network.groups import SIDE
 
 IGNORE_WEIGHTS = " Or ignore the weights with --unweighted (weight=None in Python)."
-MOST_NODES = 10_000_000  # a single line can declare any number
+MAX_NODES = 10_000_000  # a single line can declare any number
 ALL = "all"
-_MOST_OFFERED = 8
+_MAX_OFFERS = 8
 _WHOLE = re.compile(r"(?:0|-?[1-9][0-9]{0,18})(\.0+)?|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
 
 
 @dataclass(frozen=True)
-class Choices:
+class GraphOptions:
     """The keywords of `read_graph`, which describes them. None leaves a choice to the file."""
 
     directed: bool | None = None
@@ -80,7 +80,7 @@ class Choices:
             return list(range(len(names)))
         if self.part is None:
             readings = {}
-            for at, name in enumerate(names[:_MOST_OFFERED]):
+            for at, name in enumerate(names[:_MAX_OFFERS]):
                 if name and names.count(name) == 1 and name != ALL:
                     readings[f"the {noun} {name!r}"] = {"part": name}
                 else:
@@ -104,8 +104,8 @@ class Link(NamedTuple):
 
 
 @dataclass
-class Listing:
-    """Nodes, and links between their positions, with any loops and repeats."""
+class ParsedGraph:
+    """What a file lists: nodes, and links between their positions, with any loops and repeats."""
 
     name: str
     nodes: list[Any]
@@ -132,25 +132,27 @@ class Listing:
         weight: str | None,
     ) -> Self:
         """From nodes and links with attributes. `directed` holds if there are no links."""
-        place = {node: at for at, node in enumerate(nodes)}
+        position_of = {node: at for at, node in enumerate(nodes)}
         try:
-            ends = np.array([(place[link.source], place[link.target]) for link in links], np.int32)
+            ends = np.array(
+                [(position_of[link.source], position_of[link.target]) for link in links], np.int32
+            )
         except KeyError as error:
             raise InputError(
                 f"{name} has a link at the node {error}, and no such node. Add the node."
             ) from None
         sources, targets = ends.reshape(-1, 2).T
-        listing = cls(name, list(nodes), sources, targets, _weights(name, links, weight), directed)
-        listing.node_data = list(nodes.values())
-        listing.link_data = [link.data for link in links]
+        parsed = cls(name, list(nodes), sources, targets, _weights(name, links, weight), directed)
+        parsed.node_data = list(nodes.values())
+        parsed.link_data = [link.data for link in links]
         if links:
-            listing.set_directions(np.array([link.is_arc for link in links]))
-        types = [data.get("type") for data in listing.node_data]  # as igraph marks the sides
+            parsed.set_directions(np.array([link.is_arc for link in links]))
+        types = [data.get("type") for data in parsed.node_data]  # as igraph marks the sides
         if all(kind in (0, 1) for kind in types) and len(set(types)) == 2:
             sides = np.array(types, int)
             if np.all(sides[sources] != sides[targets]):
-                listing.set_sides(sides.tolist())
-        return listing
+                parsed.set_sides(sides.tolist())
+        return parsed
 
     def set_directions(self, is_arc: Array) -> None:
         """In a file with arcs, a link without direction is an arc each way."""
@@ -214,20 +216,20 @@ class Listing:
             labels.append(texts[0] if texts else None)
         self.relabel(labels)
 
-    def to_network(self, choices: Choices) -> Network:
+    def to_network(self, options: GraphOptions) -> Network:
         """The simple graph, directed as asked or else as the file says. Adds to the notes.
 
         If it is only the step before a networkx graph, its weights may be negative.
         """
         if not self.nodes:
             raise InputError(f"{self.name} lists no nodes and no links.")
-        kept = self._check_links(signed=not choices.as_network)
+        kept = self._check_links(signed=not options.as_network)
         n_kept, rows = int(kept.sum()), slice(None) if kept.all() else kept
         values = np.ones(n_kept, bool) if self.weights is None else self.weights[rows]
         ends, shape = (self.sources[rows], self.targets[rows]), (len(self.nodes),) * 2
         matrix = sparse.csr_array((values, ends), shape)
         n_distinct = matrix.nnz
-        if self.directed is False or choices.directed is False:
+        if self.directed is False or options.directed is False:
             n_pairs = (matrix.astype(bool) + matrix.T.astype(bool)).nnz // 2
             matrix = matrix + matrix.T
             if self.directed is False or (self.directed is None and n_pairs == n_distinct):
@@ -244,7 +246,7 @@ class Listing:
                 f"Kept {count(negative, 'negative weight')}. Repeats that cancel leave no link. "
                 "To analyse the graph, ignore its weights with weight=None."
             )
-        directed = self.directed is not False if choices.directed is None else choices.directed
+        directed = self.directed is not False if options.directed is None else options.directed
         weights = None if self.weights is None else matrix.data
         network = Network(self.nodes, matrix.indptr, matrix.indices, weights, bool(directed))
         return network.with_attributes(self.node_data or [])
@@ -262,7 +264,7 @@ class Listing:
         return f"{text}; {some(self.attribute_names)} {unused if as_network else kept}."
 
     def add_link_data(self, G: nx.Graph) -> None:
-        """Copy the links' other attributes to the graph that was made of this listing."""
+        """Copy the links' other attributes to the graph that was made of these links."""
         if not self.link_data or not any(self.link_data):
             return
         kept = np.ones(len(self.sources), bool) if self.weights is None else self.weights != 0
@@ -324,8 +326,8 @@ def is_count(text: str) -> bool:
 
 def declared_nodes(name: str, n: int) -> int:
     """A number of nodes that a file states, if it is within the limit."""
-    if n > MOST_NODES:
-        raise LimitError(f"{name} declares {n:,} nodes; the limit is {MOST_NODES:,}.")
+    if n > MAX_NODES:
+        raise LimitError(f"{name} declares {n:,} nodes; the limit is {MAX_NODES:,}.")
     return n
 
 
