@@ -6,8 +6,8 @@ from . import registry as registry
 from . import report as report
 from . import studies as studies
 from . import testing as testing
-from .canonical import cca as cca
-from .canonical.estimator import CCA as CCA
+from .canonical_correlation import cca as cca
+from .canonical_correlation.estimator import CCA as CCA
 from .distances.features import GraphFeatures as GraphFeatures
 from .distances.generators import generate as generate
 from .distances.groups import compare_groups as compare_groups

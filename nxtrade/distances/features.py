@@ -10,8 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from nxtrade import registry
-from nxtrade.distances.collection import Graphs, as_networks
-from nxtrade.distances.found import FoundDistances, default_distance
+from nxtrade.distances.matrices import Graphs, ResolvedDistances, as_networks, default_distance
 from nxtrade.errors import PluginError, UnsupportedError
 from nxtrade.network import Array
 
@@ -53,7 +52,7 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         """Check the names against the kind of graphs. Nothing is learnt."""
         networks = as_networks(X, self.weight)
         names = default_distance(networks) if self.distances is None else self.distances
-        methods = FoundDistances.find(names, networks, **self.options or {}).methods
+        methods = ResolvedDistances.find(names, networks, **self.options or {}).methods
         for name in methods:
             if not _features(name):
                 others = ", ".join(filter(_features, registry.distances))
@@ -67,7 +66,7 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         """The table of graphs by features."""
         check_is_fitted(self)
         networks = as_networks(X, self.weight)
-        found = FoundDistances.find(self.distances_, networks, **self.options or {})
+        found = ResolvedDistances.find(self.distances_, networks, **self.options or {})
         signatures = found.signatures(networks, self.n_jobs)
         return np.array([np.hstack(list(each.values())) for each in signatures], float)
 

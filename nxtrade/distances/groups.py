@@ -9,8 +9,7 @@ from scipy.spatial.distance import squareform
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, is_substantial
-from nxtrade.distances.collection import Graphs, Labels, labelled
-from nxtrade.distances.found import DistanceLike, FoundDistances
+from nxtrade.distances.matrices import DistanceLike, Graphs, Labels, ResolvedDistances, labelled
 from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.kit import Array, Rng, ratio
 from nxtrade.network.arrays import codes_of
@@ -84,7 +83,7 @@ def compare_groups(
     if len(set(zip(blocks, groups, strict=True))) == len(set(blocks)):
         raise InputError("No stratum holds graphs of two groups, so no label can be shuffled.")
 
-    found = FoundDistances.one(distance, networks, **options)
+    found = ResolvedDistances.one(distance, networks, **options)
     ((name, method),) = found.methods.items()
     signatures = [each[name] for each in found.signatures(networks, n_jobs)]
     squares = squareform(method.between(signatures)) ** 2

@@ -14,8 +14,8 @@ from nxtrade import registry
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, spawn
 from nxtrade._utils.significance import LEVEL, is_substantial
-from nxtrade.distances.found import DistanceLike, FoundDistances
 from nxtrade.distances.generators import Recipe
+from nxtrade.distances.matrices import DistanceLike, ResolvedDistances
 from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.kit import Array, ratio
 from nxtrade.network import GraphLike, Network
@@ -83,7 +83,7 @@ def rank_generators(
     if not network.n_links:
         raise InputError("The graph has no links, so all models make the same network.")
     collection: dict[Hashable, Network | Recipe] = {"G": network}
-    found = FoundDistances.one(distance, collection, **options)
+    found = ResolvedDistances.one(distance, collection, **options)
     ((name, method),) = found.methods.items()
     if method.entry.matches_nodes:
         raise InputError(

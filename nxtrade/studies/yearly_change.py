@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import median_abs_deviation
 
 from nxtrade._utils.significance import LEVEL, is_substantial
-from nxtrade.distances.found import FoundDistances
+from nxtrade.distances.matrices import ResolvedDistances
 from nxtrade.errors import InputError, with_cautions
 from nxtrade.network import Array, Network, label_index
 from nxtrade.parallel.batch import run_batch
@@ -90,7 +90,7 @@ def study(flows: pd.DataFrame, distances: Iterable[str] | None = None, **choices
     if distances is None:
         structural = defaults.method("distance", networks[min(years)])
         distances = defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, structural
-    measures = FoundDistances.find(distances, networks, **options)
+    measures = ResolvedDistances.find(distances, networks, **options)
 
     steps = {after: (years[before], years[after]) for before, after in pairwise(years)}
     found = run_batch(partial(_compare, measures), steps, "Years", keep_going=False)
@@ -184,7 +184,7 @@ def _z_limit(steps: int, n_distances: int) -> float:
 
 
 def _compare(
-    measures: FoundDistances, step: tuple[TradeYear, TradeYear]
+    measures: ResolvedDistances, step: tuple[TradeYear, TradeYear]
 ) -> tuple[dict[str, Any], dict[str, float], pd.DataFrame]:
     """A year's row of the table, its distances without tiny flows, and its drivers."""
     before, after = step
@@ -222,7 +222,7 @@ def _without_tiny_flows(network: Network) -> Network:
     return network.keeping(network.weights >= _TINY_FLOW * network.total_weight)
 
 
-def _distances(measures: FoundDistances, networks: list[Network]) -> dict[str, float]:
+def _distances(measures: ResolvedDistances, networks: list[Network]) -> dict[str, float]:
     if not all(each.n_links for each in networks):  # no trade is left to compare
         return dict.fromkeys(measures.methods, np.nan)
     between = measures.between([measures.signatures_of(each) for each in networks])

@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from nxtrade import registry
-from nxtrade.distances.found import FoundDistance
+from nxtrade.distances.matrices import ResolvedDistance
 from nxtrade.kit import Network
 from nxtrade.registry.options import named_by
 from nxtrade.testing.rules import close, hold, renamed, require, resolve, sent_to_worker, shuffled
@@ -39,7 +39,7 @@ def check_distance(
     entry, method = resolve(registry.distances, distance, facts)
 
     def rules(first: Network, second: Network) -> None:
-        found = FoundDistance.of(entry, method, given(first) if given else {})
+        found = ResolvedDistance.of(entry, method, given(first) if given else {})
         compare = partial(found.method.compare, **named_by(found.method.compare, found.options))
 
         def between(first: Network, second: Network) -> float:

@@ -67,7 +67,7 @@ def command(
     --share. Or give any directed graph, with its own attributes or a table of them by node.
     With no files, it runs on a simulated world.
     """
-    from nxtrade.report.roles.page import roles_page
+    from nxtrade.report.roles import roles_page
 
     study = _study(files, loader, use=use or None, **settings)
     loader.tell(study.notes)

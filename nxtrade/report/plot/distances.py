@@ -16,7 +16,7 @@ from nxtrade.report import style
 from nxtrade.report.plot import charts
 
 if TYPE_CHECKING:
-    from nxtrade.distances.collection import Labels
+    from nxtrade.distances.matrices import Labels
     from nxtrade.studies.evaluation import Evaluation
 
 
@@ -70,7 +70,7 @@ def distance_embedding(
             far as there is room.
         ax: The axes to draw on; by default new ones.
     """
-    from nxtrade.distances.collection import labels_of
+    from nxtrade.distances.matrices import labels_of
     from nxtrade.studies.distance_maps import embedding
 
     points = embedding(matrix)

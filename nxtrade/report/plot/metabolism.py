@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def taxonomy_scores(scores: pd.DataFrame, measure: str = "auc", ax: Axes | None = None) -> Axes:
     """The "auc" or "aupr" of `score_taxonomy`, with a line through each rank's baseline."""
-    from nxtrade.studies.metabolism.taxonomy import BASELINE
+    from nxtrade.studies.metabolism.enzymes import BASELINE
 
     check_choice(measure, "measure", ["auc", "aupr"])
     table = scores[measure].unstack("rank", sort=False)

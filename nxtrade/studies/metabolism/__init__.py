@@ -1,13 +1,18 @@
-"""Enzyme networks, and what their wiring says about kinship and function."""
+"""Enzyme networks, and what their wiring says about taxonomy and function."""
 
 from nxtrade.io.metabolic.annotations import read_annotations, read_ontology
 from nxtrade.io.metabolic.reactions import read_reactions
 from nxtrade.studies.metabolism.clustering import NodeTree, cluster_nodes
 from nxtrade.studies.metabolism.enriched import Enrichment, enrichment
-from nxtrade.studies.metabolism.enzymes import CURRENCY, enzyme_network, enzyme_networks
+from nxtrade.studies.metabolism.enzymes import (
+    CURRENCY,
+    enzyme_network,
+    enzyme_networks,
+    score_taxonomy,
+)
+from nxtrade.studies.metabolism.isozymes import pool_isozymes
 from nxtrade.studies.metabolism.orthology import Orthology, orthologous_functions
-from nxtrade.studies.metabolism.taxonomy import score_taxonomy
-from nxtrade.studies.metabolism.terms import annotate_by_reaction, lift, pool_isozymes, shuffled
+from nxtrade.studies.metabolism.terms import annotate_by_reaction, lift, shuffled
 
 __all__ = [
     "CURRENCY",

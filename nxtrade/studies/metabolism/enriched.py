@@ -9,11 +9,11 @@ from scipy.stats import hypergeom, norm
 
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, is_substantial, q_values
-from nxtrade.canonical.patterns import Patterns, patterns_of
+from nxtrade.canonical_correlation.moran_surrogates import MoranBasis, moran_bases
 from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.network import Array, GraphLike, Network, label_index
 from nxtrade.studies.metabolism.clustering import Clusters
-from nxtrade.studies.metabolism.kinship import without_twins
+from nxtrade.studies.metabolism.isozymes import without_isozymes
 from nxtrade.studies.metabolism.terms import memberships, term_names
 
 
@@ -85,9 +85,11 @@ def enrichment(
     for branch, members in memberships(annotations, assigned.index).items():
         own, patterns = assigned.iloc[members.index], []
         if network is not None:
-            members = without_twins(network, members.set_axis(network.index.get_indexer(own.index)))
+            members = without_isozymes(
+                network, members.set_axis(network.index.get_indexer(own.index))
+            )
             own = own.reindex(network.index[members.index])
-            patterns = patterns_of(network, members.index.to_numpy(), int(rng.integers(2**32)))
+            patterns = moran_bases(network, members.index.to_numpy(), int(rng.integers(2**32)))
         branches.append(_tests(own, members, patterns).assign(branch=branch))
     tests = pd.concat(branches).sort_values("p", kind="stable", ignore_index=True)
     tests.insert(2, "name", tests["term"].map(term_names(annotations)))
@@ -120,7 +122,7 @@ def _network(clusters: pd.Series, graph: GraphLike | None) -> Network | None:
     return None
 
 
-def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[Patterns]) -> pd.DataFrame:
+def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[MoranBasis]) -> pd.DataFrame:
     groups = members.groupby(clusters.to_numpy())
     overlap = groups.sum()
     cluster, term = np.nonzero(overlap.to_numpy())
@@ -144,7 +146,7 @@ def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[Patterns])
     )
 
 
-def _surrogate_p(patterns: Patterns, clusters: Array, terms: Array) -> Array:
+def _surrogate_p(patterns: MoranBasis, clusters: Array, terms: Array) -> Array:
     """Clusters by terms. Under random signs an overlap is a sum whose variance is known."""
     a, b = patterns.coefficients(clusters), patterns.coefficients(terms)
     return norm.sf(a.T @ b / np.sqrt(a.T**2 @ b**2 + 1e-12))

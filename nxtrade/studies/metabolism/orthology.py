@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,31 @@ import pandas as pd
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, is_substantial, q_values
-from nxtrade.canonical.algebra import paired_correlations
+from nxtrade.canonical_correlation.fitting import WhitenedTable, paired_correlations
+from nxtrade.canonical_correlation.moran_surrogates import moran_bases, signs
 from nxtrade.errors import InputError, with_cautions
 from nxtrade.graphlets.similarity import directed_network
-from nxtrade.kit import Rng, ratio
-from nxtrade.network import Array, GraphLike, label_index
+from nxtrade.kit import Array, Network, Rng, count_orbits, jit, ratio
+from nxtrade.network import GraphLike, label_index
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.metabolism.term_fits import Term, fits_of, terms_of
-from nxtrade.studies.metabolism.terms import term_names
+from nxtrade.studies.metabolism.isozymes import without_isozymes
+from nxtrade.studies.metabolism.terms import memberships, term_names
 
 MAX_SHUFFLES = 100_000
 
 _PREDICTION = ["species", "term", "branch", "nodes", "r", "shuffled_r", "p"]
 _PAIR = ["first", "second", "term", "branch", "likeness", "p", "orbits"]
+
+_SIGNS_AT_ONCE = 1000
+
+
+class Term(NamedTuple):
+    """One term in one species, over the annotated nodes."""
+
+    members: Array
+    varies: Array  # for each orbit
+    columns: Array  # the orbits, then an orthogonal basis for them; each of mean 0 and length 1
+    coefficients: list[tuple[Array, Array]]  # of the term and of the columns, by set of patterns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -203,3 +216,78 @@ def _corrected(
     tests.insert(tests.columns.get_loc("p") + 1, "q", p.transform(lambda p: q_values(p.to_numpy())))
     tests.insert(len(within) + 1, "name", tests["term"].map(names))
     return tests
+
+
+def terms_of(
+    given: tuple[Network, pd.DataFrame],
+    rng: Rng,
+    min_nodes: int,
+    log: bool,
+    size: int,
+    robust: bool,
+) -> dict[tuple[str, Hashable], Term]:
+    """The terms that can be tested, by branch and term."""
+    network, annotations = given
+    branches = memberships(annotations, network.index)
+    counts = count_orbits(network, size)
+    terms = {}
+    for branch, annotated in branches.items():
+        members = without_isozymes(network, annotated) if robust else annotated
+        members = members.loc[:, members.sum().between(min_nodes, len(members) - min_nodes)]
+        if members.empty:
+            continue
+        values = (np.log1p(counts) if log else counts.astype(float))[members.index]
+        side = WhitenedTable.of(values)
+        if side.rank >= len(members) - 1:
+            raise InputError(
+                f"The orbits fit any term exactly on the {len(members)} nodes annotated in "
+                f"{branch!r}. Use size=3 or a larger network, or leave that branch out."
+            )
+        orbits = side.standardise(values) / np.sqrt(len(values) - 1)
+        varies = np.asarray(side.whitening.any(axis=1))
+        columns = np.ascontiguousarray(np.hstack([orbits, side.basis]))
+        patterns = (
+            moran_bases(network, members.index.to_numpy(), int(rng.integers(2**32)))
+            if robust
+            else []
+        )
+        both = [(on.coefficients(members.to_numpy()), on.coefficients(columns)) for on in patterns]
+        for at, (term, has) in enumerate(members.items()):
+            coefficients = [(of_terms[:, at], of_columns) for of_terms, of_columns in both]
+            terms[branch, term] = Term(np.flatnonzero(has), varies, columns, coefficients)
+    return terms
+
+
+def fits_of(term: Term, draws: int, rng: Rng) -> tuple[Array, Array]:
+    """The correlation of a term with its prediction, and with each orbit.
+
+    Both are by kind of chance, shuffles first, and then by draw, with the term itself as draw 0.
+    The association matrix predicts by least squares, which is a projection on the basis. So a
+    draw costs one sum, and no new fit.
+    """
+    n, k = len(term.columns), len(term.members)
+    swaps = rng.integers(np.arange(k), n, (draws, k), np.int32)
+    sums = [_sums(term.columns, term.members, swaps)]
+    sizes = [min(_SIGNS_AT_ONCE, draws - start) for start in range(0, draws, _SIGNS_AT_ONCE)]
+    for own, columns in term.coefficients:
+        surrogates = [(signs(rng, size, len(own)) * own) @ columns for size in sizes]
+        sums.append(np.vstack([sums[0][0], *surrogates]))
+    r = np.array(sums) * np.sqrt(n / (k * (n - k)))
+    orbit_r, projection = np.split(r, [len(term.varies)], axis=2)
+    return np.linalg.norm(projection, axis=2), orbit_r
+
+
+@jit
+def _sums(table: Array, members: Array, swaps: Array) -> Array:
+    """The sum of the members' rows, then of as many rows from each partial Fisher–Yates shuffle."""
+    sums = np.zeros((len(swaps) + 1, table.shape[1]))
+    pool = np.arange(len(table))
+    for shuffle in range(len(sums)):
+        for place, row in enumerate(members):
+            if shuffle:
+                other = swaps[shuffle - 1, place]
+                row = pool[other]
+                pool[other], pool[place] = pool[place], row
+            for column in range(table.shape[1]):
+                sums[shuffle, column] += table[row, column]
+    return sums

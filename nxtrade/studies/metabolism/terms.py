@@ -1,8 +1,8 @@
-"""Annotations made ready for a test: carried over, pooled, lifted, shuffled, or as a matrix."""
+"""Preparing annotations for a test: transferring, lifting, shuffling and tabulating them."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -11,7 +11,6 @@ import pandas as pd
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import InputError, caution, with_cautions
 from nxtrade.network import label_index
-from nxtrade.studies.metabolism.checks import require, require_overlap
 
 COLUMNS = ["node", "term", "name", "branch"]
 
@@ -66,32 +65,6 @@ def _with_bare_classes(terms: pd.DataFrame) -> pd.DataFrame:
         return terms
     is_class = names.str.fullmatch(r"[\d.]+(\.-)+") & ~names.duplicated(keep=False)
     return terms.assign(enzyme=terms["enzyme"].mask(is_class, names.str.rstrip(".-")))
-
-
-def pool_isozymes(annotations: pd.DataFrame, reactions: pd.DataFrame) -> pd.DataFrame:
-    """Count enzymes that catalyse the same reactions once: the first by name takes all their terms.
-
-    Isozymes, and the subunits of a complex, have the same wiring and much the same terms by
-    construction. The tests count them once anyway, by the first one's terms. Pool them where
-    annotations are patchy. The others stay in the network, without annotations.
-
-    Examples:
-        >>> reactions = pd.DataFrame(
-        ...     [("ENO2", ["2pg"], ["pep"]), ("ENO1", ["2pg"], ["pep"]), ("CDC19", ["pep"], [])],
-        ...     columns=["enzyme", "substrates", "products"],
-        ... )
-        >>> annotations = pd.DataFrame({"node": ["ENO1", "ENO2", "CDC19"], "term": "glycolysis"})
-        >>> pool_isozymes(annotations, reactions)["node"].tolist()
-        ['ENO1', 'CDC19']
-    """
-    rows = require(reactions, ["enzyme", "substrates", "products"], "reactions")
-    table = _of_nodes(annotations, label_index(rows["enzyme"]))
-    # By compounds, because a table need not name its reactions.
-    catalysed: dict[Hashable, frozenset] = defaultdict(frozenset)
-    for enzyme, *sides in rows.to_numpy(object):
-        catalysed[enzyme] |= {tuple(map(frozenset, sides))}
-    first = {catalysed[enzyme]: enzyme for enzyme in sorted(catalysed, key=str, reverse=True)}
-    return complete(table.assign(node=[first[catalysed[node]] for node in table["node"]]))
 
 
 @with_cautions
@@ -152,7 +125,7 @@ def shuffled(
         >>> shuffled(annotations, "abc", seed=0)["node"].tolist()
         ['c', 'c', 'a', 'b']
     """
-    table = _of_nodes(annotations, label_index(nodes))
+    table = annotations_of(annotations, label_index(nodes))
     positions, annotated = pd.factorize(table["node"])
     return table.assign(node=annotated[as_rng(seed).permutation(len(annotated))[positions]])
 
@@ -168,7 +141,7 @@ def complete(annotations: pd.DataFrame) -> pd.DataFrame:
 
 def memberships(annotations: pd.DataFrame, nodes: pd.Index) -> dict[str, pd.DataFrame]:
     """For each branch, who has which term: the positions of its annotated nodes, by terms."""
-    table = _of_nodes(annotations, nodes)
+    table = annotations_of(annotations, nodes)
     position = {node: number for number, node in enumerate(nodes)}
     matrices = {}
     for branch, rows in table.groupby("branch"):
@@ -186,7 +159,28 @@ def term_names(*annotations: pd.DataFrame) -> dict[Hashable, str]:
     return dict(zip(table["term"], table["name"], strict=True))
 
 
-def _of_nodes(annotations: pd.DataFrame, nodes: pd.Index) -> pd.DataFrame:
+def annotations_of(annotations: pd.DataFrame, nodes: pd.Index) -> pd.DataFrame:
     table = complete(annotations)
     require_overlap(nodes, table["node"], "the nodes", "the annotated")
     return table[table["node"].isin(set(nodes))].reset_index(drop=True)
+
+
+def require(table: pd.DataFrame, columns: Sequence[str], what: str) -> pd.DataFrame:
+    """These columns of a table of `what`, in the rows where the first is filled."""
+    if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
+        raise InputError(
+            f"The {what} must be a table with the columns {', '.join(columns)}; see read_{what}."
+        )
+    return table.loc[table[columns[0]].notna(), list(columns)]
+
+
+def require_overlap(
+    first: Iterable[Hashable], second: Iterable[Hashable], what: str, other: str
+) -> None:
+    """Refuse two lists of names with none in common, and show how each is spelt."""
+    ours, theirs = dict.fromkeys(first), dict.fromkeys(second)
+    if ours.keys().isdisjoint(theirs):
+        raise InputError(
+            f"None of {what}, such as {list(islice(ours, 3))}, is among {other}, such as "
+            f"{list(islice(theirs, 3))}. Use the same kind of name in both."
+        )

@@ -2,8 +2,7 @@
 
 from nxtrade.io.attributes.nodes import read_attributes
 from nxtrade.studies.roles.attributes import penn_indicators
-from nxtrade.studies.roles.positions import compare_brokers
-from nxtrade.studies.roles.result import RoleStudy
+from nxtrade.studies.roles.result import RoleStudy, compare_brokers
 from nxtrade.studies.roles.study import graph_roles, trade_roles
 
 __all__ = [

@@ -7,7 +7,7 @@ import pandas as pd
 
 from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import some
-from nxtrade.canonical.rows import as_table
+from nxtrade.canonical_correlation.fitting import as_table
 from nxtrade.errors import InputError
 
 _PENN_COLUMNS = {"pop", "emp", "rgdpo", "cn", "cgdpo", "csh_x", "csh_m"}

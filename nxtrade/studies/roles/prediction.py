@@ -1,24 +1,97 @@
-"""Does wiring predict attributes, now and years ahead, better than simpler measures do?"""
+"""Do directed orbits predict nodes' attributes better than simpler measures of the network do?"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import shortest_path
 
 from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL, is_substantial, q_values
-from nxtrade.canonical.algebra import Side, paired_correlations, solve
-from nxtrade.canonical.patterns import Patterns, signs
-from nxtrade.canonical.validation import Units
-from nxtrade.kit import Array, Rng, ratio
+from nxtrade.canonical_correlation.analysis import Units
+from nxtrade.canonical_correlation.fitting import WhitenedTable, paired_correlations, solve
+from nxtrade.canonical_correlation.moran_surrogates import MoranBasis, signs
+from nxtrade.errors import GraphKindError, InputError
+from nxtrade.graphlets.counts import graphlet_degrees
+from nxtrade.kit import Array, GraphGenerator, Network, Rng, count_orbits, orbit_correlations, ratio
 from nxtrade.parallel.batch import run_batch
-from nxtrade.studies.roles.wiring import DIRECTED
+
+PREDICTORS = "directed orbits", "undirected orbits", "degrees", "closeness"
+DIRECTED, UNDIRECTED, DEGREES, CLOSENESS = PREDICTORS
+EXACT_CLOSENESS, PIVOTS = 3000, 300  # exact closeness takes a search from every node
+_DISTANCES_AT_ONCE = 2**22
 
 RESAMPLES = 1999
 _FOLDS = 10
 FEWEST_NODES = 10
 _WEIGHTS_AT_ONCE = 2**22
+
+
+class NodeFeatures(NamedTuple):
+    """Tables by node under their names, and the orbit correlations beside a random graph's."""
+
+    predictors: dict[str, pd.DataFrame]
+    correlations: dict[str, pd.DataFrame]
+
+
+def check(network: Network, name: str) -> None:
+    if not network.directed:
+        raise GraphKindError(
+            "The study of roles needs a directed graph. For an undirected one, give its "
+            "graphlet_degrees to cca, with graph=."
+        )
+    if not network.n_links:
+        raise InputError(f"{name} has no links, so its nodes have no roles.")
+
+
+def describe(random_graphs: GraphGenerator, network: Network, rng: Rng) -> NodeFeatures:
+    counts = graphlet_degrees(network)
+    predictors = {
+        DIRECTED: counts,
+        UNDIRECTED: graphlet_degrees(network.to_undirected()),
+        DEGREES: pd.DataFrame({"in": network.in_degrees, "out": network.out_degrees}, counts.index),
+        CLOSENESS: pd.DataFrame(closeness(network, rng).T, counts.index, ["in", "out"]),
+    }
+    random = count_orbits(random_graphs.generate(network.n_nodes, network.n_links, rng))
+    correlations = {
+        name: pd.DataFrame(orbit_correlations(table), counts.columns, counts.columns)
+        for name, table in {"observed": counts.to_numpy(), "random": random}.items()
+    }
+    return NodeFeatures(predictors, correlations)
+
+
+def stacked(wirings: Mapping[Any, NodeFeatures]) -> dict[str, pd.DataFrame]:
+    """Each predictor's table by (country, year), or by node for one graph under the year None."""
+    if None in wirings:
+        return wirings[None].predictors
+    return {
+        name: pd.concat({year: each.predictors[name] for year, each in wirings.items()})
+        .rename_axis(["year", "country"])
+        .swaplevel()
+        for name in PREDICTORS
+    }
+
+
+def closeness(network: Network, rng: Rng) -> Array:
+    """In- and out-closeness, each scaled by the share of nodes in reach, as in networkx.
+
+    In a large graph, the other nodes are a random sample.
+    """
+    n, matrix = network.n_nodes, network.to_matrix()
+    pivots = np.arange(n) if n <= EXACT_CLOSENESS else rng.choice(n, PIVOTS, replace=False)
+    reached, total = np.zeros((2, 2, n))
+    for side, arcs in enumerate([matrix, matrix.T.tocsr()]):
+        for sources in np.array_split(
+            pivots, min(len(pivots), 1 + len(pivots) * n // _DISTANCES_AT_ONCE)
+        ):
+            steps = shortest_path(arcs, "D", unweighted=True, indices=sources)
+            steps[np.isinf(steps)] = 0
+            reached[side] += np.count_nonzero(steps, axis=0)
+            total[side] += steps.sum(axis=0)
+    others = len(pivots) - np.isin(np.arange(n), pivots)
+    return reached**2 / np.maximum(total * others, 1)
 
 
 def predict_ahead(
@@ -28,7 +101,7 @@ def predict_ahead(
     random_folds: bool,
     ridge: float,
     seed: Seed,
-    patterns: Sequence[Patterns] | None = (),
+    patterns: Sequence[MoranBasis] | None = (),
 ) -> pd.DataFrame:
     """Pearson's r of held-out predictions by (years_ahead, attribute), with a verdict.
 
@@ -52,7 +125,7 @@ def cross_predict(x: Array, y: Array, blocks: list[Array], ridge: float) -> Arra
     (I − H)⁻¹ times those of the full fit, where H is its part of the hat matrix. A ridge is
     thereby scaled by all rows of x, though never by held-out y.
     """
-    basis = np.column_stack([Side.of(x, ridge).basis, np.full(len(x), len(x) ** -0.5)])
+    basis = np.column_stack([WhitenedTable.of(x, ridge).basis, np.full(len(x), len(x) ** -0.5)])
     residuals = y - basis @ (basis.T @ y)
     predicted = y - residuals
     for folds in blocks:
@@ -91,7 +164,7 @@ def lead_p_values(predicted: Array, y: Array, units: Array, rng: Rng) -> Array:
 
 
 def surrogate_p_values(
-    x: Array, baselines: Array, y: Array, ridge: float, patterns: Patterns, rng: Rng
+    x: Array, baselines: Array, y: Array, ridge: float, patterns: MoranBasis, rng: Rng
 ) -> Array:
     """For each column of y, how often x adds as much to the baselines in fitting a surrogate.
 
@@ -99,8 +172,10 @@ def surrogate_p_values(
     surrogates are as alike within communities. They are made of y, and also of what the
     baselines leave of y, which holds where the baselines truly matter. The larger p counts.
     """
-    known = Side.of(baselines).basis
-    added, rest = (each - known @ (known.T @ each) for each in (Side.of(x, ridge).basis, y))
+    known = WhitenedTable.of(baselines).basis
+    added, rest = (
+        each - known @ (known.T @ each) for each in (WhitenedTable.of(x, ridge).basis, y)
+    )
     both, rest = (patterns.coefficients(np.hstack(each)) for each in ([known, added], [y, rest]))
     total = np.sum(rest**2, axis=0)
 
@@ -135,7 +210,7 @@ def _scores(
     predictors: Mapping[str, pd.DataFrame],
     random_folds: bool,
     ridge: float,
-    patterns: Sequence[Patterns] | None,
+    patterns: Sequence[MoranBasis] | None,
     targets: pd.DataFrame,
     rng: Rng,
 ) -> pd.DataFrame:

@@ -12,8 +12,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import nxtrade as nt
 from nxtrade.errors import InputError
 from nxtrade.studies import evaluation
-from nxtrade.studies.evaluation import Benchmark
-from nxtrade.studies.evaluation.scoring import score
+from nxtrade.studies.evaluation import Benchmark, score
 
 LABELS = ["er", "sf_gd", "geo"] * 4
 GRAPHS = {f"g{at}": nt.generate(model, 20, 40, seed=at) for at, model in enumerate(LABELS)}

@@ -12,8 +12,7 @@ from scipy.stats import norm, zscore
 import nxtrade as nt
 from nxtrade.errors import GraphKindError, InputError, LimitError, UnknownNameError
 from nxtrade.studies.metabolism import cluster_nodes
-from nxtrade.studies.metabolism.clustering import LINKAGES
-from nxtrade.studies.metabolism.linkage import level_statistics, likelihood_linkage
+from nxtrade.studies.metabolism.clustering import LINKAGES, level_statistics, likelihood_linkage
 from nxtrade.testing import networks
 
 

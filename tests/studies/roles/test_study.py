@@ -6,9 +6,9 @@ from sklearn.linear_model import LinearRegression
 
 import nxtrade as nt
 from nxtrade import catalogue
-from nxtrade.canonical import patterns
+from nxtrade.canonical_correlation import moran_surrogates
 from nxtrade.errors import GraphKindError, InputError, UnknownNameError
-from nxtrade.studies.roles import prediction, wiring
+from nxtrade.studies.roles import prediction
 
 G = nx.gnm_random_graph(80, 500, seed=0, directed=True)
 NOISE = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 2)), columns=["a", "b"])
@@ -152,7 +152,7 @@ def test_what_communities_share_is_not_taken_for_a_role():
 
 
 def test_a_graph_past_the_limit_is_described_and_not_tested(monkeypatch):
-    monkeypatch.setattr(patterns, "MOST_NODES", 79)
+    monkeypatch.setattr(moran_surrogates, "MOST_NODES", 79)
     study = nt.graph_roles(G, nt.graphlet_degrees(G)[9], ridge=0.01)
     assert study.variates.loc[0, "held_out"] > 0.9
     assert study.variates["p"].isna().all()
@@ -203,6 +203,6 @@ def test_bad_graphs_and_tables(graph, attributes, message):
 def test_noise_rarely_beats_the_baselines(monkeypatch):
     monkeypatch.setattr(prediction, "q_values", lambda p: p)  # judge each attribute on its own
     rng = np.random.default_rng(0)
-    predictors = wiring.describe(nt.registry.generators["er"], nt.Network.from_graph(G), rng)[0]
+    predictors = prediction.describe(nt.registry.generators["er"], nt.Network.from_graph(G), rng)[0]
     noise = pd.DataFrame(rng.normal(size=(80, 200)))
     assert prediction.predict_ahead(predictors, noise, 0, False, 0.1, 0)["beats_it"].mean() <= 0.05

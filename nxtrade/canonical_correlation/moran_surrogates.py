@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse, stats
 
-from nxtrade.canonical.algebra import Side
+from nxtrade.canonical_correlation.fitting import WhitenedTable
 from nxtrade.kit import Array, Network, Rng, ratio
 
 MOST_NODES, MOST_LINKS = 200_000, 2_000_000
@@ -22,7 +22,7 @@ _AUTOCORRELATION_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
-class Patterns:
+class MoranBasis:
     """An orthonormal basis for values on some nodes.
 
     Attributes:
@@ -47,7 +47,7 @@ def too_large(network: Network) -> bool:
     return network.n_nodes > MOST_NODES or network.n_links > MOST_LINKS
 
 
-def patterns_of(network: Network, nodes: Array, seed: int = 0) -> list[Patterns]:
+def moran_bases(network: Network, nodes: Array, seed: int = 0) -> list[MoranBasis]:
     """Two bases on the nodes at these positions. A test must hold against both.
 
     The adjacency matrix has patterns that follow its dense spots, and the matrix divided by the
@@ -56,7 +56,7 @@ def patterns_of(network: Network, nodes: Array, seed: int = 0) -> list[Patterns]
     return network.remember(_bases, tuple(nodes.tolist()), seed)
 
 
-def _bases(network: Network, positions: tuple[int, ...], seed: int) -> list[Patterns]:
+def _bases(network: Network, positions: tuple[int, ...], seed: int) -> list[MoranBasis]:
     links, nodes = network.to_undirected().to_matrix(), np.array(positions)
     parts = _parts(links, nodes, seed)
     scale = sparse.diags_array(np.maximum(links.sum(axis=1), 1) ** -0.5)
@@ -73,7 +73,7 @@ def autocorrelated(network: Network, nodes: Array, x: Array, y: Array, rng: Rng)
     links = network.to_undirected().to_matrix().astype(float)
     degrees = np.maximum(links.sum(axis=1), 1)[:, None]
     links, own_degrees = links[:, nodes], degrees[nodes]
-    basis = Side.of(np.hstack([x, np.log(own_degrees)])).basis
+    basis = WhitenedTable.of(np.hstack([x, np.log(own_degrees)])).basis
     limit = stats.norm.isf(_AUTOCORRELATION_LEVEL / y.shape[1])
     found = []
     for column in np.nan_to_num(ratio(y - y.mean(axis=0), y.std(axis=0))).T:
@@ -109,7 +109,7 @@ def _parts(links: sparse.csr_array, nodes: Array, seed: int) -> list[Array]:
     return sorted((part for pieces in cut for part in pieces), key=len, reverse=True)
 
 
-def _basis(links: sparse.csr_array, parts: list[Array]) -> Patterns:
+def _basis(links: sparse.csr_array, parts: list[Array]) -> MoranBasis:
     sizes = np.array([len(part) for part in parts])
     rows = np.repeat(np.arange(len(parts)), sizes)
     members = sparse.csr_array((sizes[rows] ** -0.5, (rows, np.concatenate(parts))))
@@ -120,7 +120,7 @@ def _basis(links: sparse.csr_array, parts: list[Array]) -> Patterns:
         for part in parts
         if len(part) > 1
     ]
-    return Patterns(members, between, within)
+    return MoranBasis(members, between, within)
 
 
 def _eigenvectors(links: sparse.csr_array, constant: Array) -> Array:

@@ -13,8 +13,7 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from nxtrade.canonical.algebra import cross_correlations, solve
-from nxtrade.canonical.rows import logarithms, match
+from nxtrade.canonical_correlation.fitting import cross_correlations, logarithms, match, solve
 from nxtrade.errors import caution
 from nxtrade.network import Array
 

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binom
 
 import nxtrade as nt
-from nxtrade.canonical.validation import Units
+from nxtrade.canonical_correlation.analysis import Units
 
 DRAWS = 200
 MOST_FALSE_ALARMS = binom.ppf(0.99, DRAWS, 0.05)

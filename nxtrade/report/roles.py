@@ -1,23 +1,29 @@
-"""The page of a study of roles."""
+"""The page of a study of roles: its findings in words, its figures and its tables."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import InputError
 from nxtrade.report.names import Names
 from nxtrade.report.page import Block, Bullets, Figure, Page, Section, Table
 from nxtrade.report.plot import roles as plot
-from nxtrade.report.roles import findings
-from nxtrade.report.words import percent
+from nxtrade.report.words import fixed, listing, percent
 from nxtrade.studies.roles import RoleStudy
-from nxtrade.studies.roles.prediction import RESAMPLES
-from nxtrade.studies.roles.wiring import DIRECTED
+from nxtrade.studies.roles.prediction import CLOSENESS, DEGREES, DIRECTED, RESAMPLES, UNDIRECTED
 
 _PICTURE, _WIDE, _HALF = (6.4, 4.0), (7.6, 2.8), (3.6, 3.0)
 _LINK_ONLY = pd.DataFrame()
+
+_BASELINES = {
+    UNDIRECTED: "wiring without direction",
+    DEGREES: "the numbers of partners alone",
+    CLOSENESS: "closeness to all others",
+}
 
 
 def roles_page(study: RoleStudy, countries: Sequence[Hashable] | None = None) -> Page:
@@ -37,15 +43,15 @@ def roles_page(study: RoleStudy, countries: Sequence[Hashable] | None = None) ->
     if countries and not chosen:
         raise InputError("Curves for chosen countries need several years. Choose no countries.")
     names = plot.names_in(study)
-    tie, brokers = findings.on_tie(study), findings.on_brokers(study, names)
-    brokers = f"{brokers} {findings.on_brokers_by_size(study, names)}".strip()
-    prediction = findings.on_prediction(study)
+    tie, brokers = _on_tie(study), _on_brokers(study, names)
+    brokers = f"{brokers} {_on_brokers_by_size(study, names)}".strip()
+    prediction = _on_prediction(study)
     sections = [
         Section("Wiring and attributes", _variates(study), [tie]),
         Section("Prediction", _prediction(study), [prediction]),
         Section("Brokers and periphery", _scores(study, chosen, names), [brokers]),
-        Section("Single orbits", _single_orbits(study), [findings.on_single_orbits(study)]),
-        Section("How the positions go together", _positions(study), [findings.on_positions(study)]),
+        Section("Single orbits", _single_orbits(study), [_on_single_orbits(study)]),
+        Section("How the positions go together", _positions(study), [_on_positions(study)]),
         Section(
             "Data and choices",
             [f"{study.extent}.", Bullets(study.notes)],
@@ -54,9 +60,9 @@ def roles_page(study: RoleStudy, countries: Sequence[Hashable] | None = None) ->
     ]
     backed = [
         (tie, 0),
-        (findings.on_brokering(study), 0),
+        (_on_brokering(study), 0),
         (prediction, 1),
-        (findings.on_leads(study), 1),
+        (_on_leads(study), 1),
         (brokers, 2),
     ]
     notices = ["These data are simulated."] if study.simulated else []
@@ -83,7 +89,7 @@ def _picture(study: RoleStudy, chosen: Sequence[Hashable]) -> Figure:
 
 
 def _variates(study: RoleStudy) -> list[Block]:
-    analysis, units = study.analysis, findings.units(study)
+    analysis, units = study.analysis, _units(study)
     orbits, attributes = (
         table.rename(columns=lambda variate: f"variate {variate + 1}")
         for table in (study.orbit_loadings, study.attribute_loadings)
@@ -127,7 +133,7 @@ def _prediction(study: RoleStudy) -> list[Block]:
     table = study.prediction
     test = (
         f"A lead over all three must exceed 0.05, and hold, at q < 0.05, in {RESAMPLES:,} "
-        f"resamples of the {findings.units(study)}"
+        f"resamples of the {_units(study)}"
     )
     if study.analysis.patterns:
         test += ", and against attributes that communities share as much"
@@ -228,3 +234,135 @@ def _positions(study: RoleStudy) -> list[Block]:
         Table("positions", caption, study.positions, study.positions.tail(2)),
         Table("position_matrices", "The matrices in full.", study.position_matrices, _LINK_ONLY),
     ]
+
+
+def _units(study: RoleStudy) -> str:
+    return "countries" if study.trade else "nodes"
+
+
+def _on_tie(study: RoleStudy) -> str:
+    first, loadings = study.variates.iloc[0], study.attribute_loadings[0].abs().nlargest(3)
+    followed = _attributes(study, loadings.index[loadings > loadings.max() / 2])
+    wiring = f"a {study.unit}'s wiring"
+    if study.firm_variates:
+        claim = f"{wiring} goes with {followed}"
+    elif np.isnan(first.p):
+        claim = f"it cannot be tested here whether {wiring} goes with {followed}"
+    else:
+        subject = followed if len(loadings) == 1 else "its attributes"
+        claim = f"no firm tie is shown between {wiring} and {subject}"
+    p = "" if np.isnan(first.p) else f" (p = {first.p:.2g})"
+    figures = (
+        f"the correlation is {fixed(first.correlation)} in the fit{p}, and "
+        f"{fixed(first.held_out)} on {_units(study)} left out of it"
+    )
+    if first.p > LEVEL and study.analysis.patterns:
+        figures += ". Chance, and what communities share, can give as much"
+    return _dated(study, f"{claim}: {figures}.")
+
+
+def _on_brokering(study: RoleStudy) -> str:
+    """Empty unless the tie is firm, and is above all one with brokers."""
+    if not study.firm_variates or not study.follows_brokers:
+        return ""
+    target = _attributes(study, [study.target])
+    return _dated(study, f"of all positions, brokering goes most with high {target}.")
+
+
+def _on_prediction(study: RoleStudy) -> str:
+    row = study.prediction.loc[(0, study.target)]
+    scheme = "in random folds" if study.random_folds else f"for {_units(study)} left out of the fit"
+    return _dated(
+        study,
+        f"predictions of {_attributes(study, [study.target])} {scheme} reach a correlation of "
+        f"{fixed(row[DIRECTED])} from wiring with direction, and "
+        f"{fixed(row[row.best_baseline])} from {_BASELINES[row.best_baseline]}.",
+    )
+
+
+def _on_leads(study: RoleStudy) -> str:
+    """A lead counts only if it holds with and without logarithms. Empty if none is tested."""
+    if study.prediction["q"].isna().all():
+        return ""
+    leads, subject = study.leads, "wiring with direction"
+    if (firm := leads.all(axis=1)).any():
+        won = _attributes(study, leads.index[firm])
+        return _dated(study, f"{subject} predicts {won} better than every simpler measure does.")
+    claim = f"{subject} has no firm lead over simpler measures."
+    if (partly := leads.any(axis=1)).any():
+        won = _attributes(study, leads.index[partly])
+        claim += f" Its lead for {won} depends on whether logarithms are taken."
+    return _dated(study, claim)
+
+
+def _on_brokers(study: RoleStudy, names: Names) -> str:
+    """Who leads by the plain count, and since when by both measures."""
+    leaders = study.leading_brokers
+    if leaders.empty:
+        return _dated(study, f"no {study.unit} is a broker.")
+    meaning = f"most often ties two linked {_units(study)} to a third that is linked to neither"
+    last = leaders.iloc[-1]
+    tops = names.listing(dict.fromkeys(last))
+    when = f"In {last.name}, the" if study.trade else "The"
+    if last.nunique() > 1:
+        return f"{when} leading brokers are {tops}, by one measure each."
+    finding = f"{when} leading broker is {tops}: it {meaning}."
+    if len(leaders) == 1:
+        return finding
+    others = leaders.where(leaders != last.iloc[0])
+    before = [others[measure].last_valid_index() for measure in others]
+    if None in before:
+        return f"{finding} It leads in every year." if others.isna().all(axis=None) else finding
+    since = sorted({leaders.index[leaders.index > year][0] for year in before})
+    when = " or ".join(map(str, since)) + (", depending on the measure" if len(since) > 1 else "")
+    return f"{finding} It has led since {when}."
+
+
+def _on_brokers_by_size(study: RoleStudy, names: Names) -> str:
+    """Who brokers more than its size gives it. Empty if that is not tested."""
+    if study.brokers is None or study.brokers["p"].isna().all():
+        return ""
+    size = "size" if study.share else "number of partners"
+    found = study.brokers[study.brokers["stands_out"]]
+    if found.empty:
+        return f"No {study.unit} brokers clearly more than its {size} explains."
+    first = found.iloc[0]
+    return (
+        f"{names(first.name)} brokers more than its {size} explains: it holds "
+        f"{percent(first['observed'])} of the positions, against {percent(first['mean'])}."
+    )
+
+
+def _on_single_orbits(study: RoleStudy) -> str:
+    r = study.single_orbits[study.target]
+    return _dated(
+        study,
+        f"the best single orbit has a correlation of {fixed(r[r.abs().fillna(0).idxmax()])} with "
+        f"{_attributes(study, [study.target])}, in sample. The in-degree has {fixed(r[1])}, "
+        f"the out-degree {fixed(r[0])}, and all orbits together "
+        f"{fixed(study.all_orbits[study.target])}.",
+    )
+
+
+def _on_positions(study: RoleStudy) -> str:
+    observed, random = study.positions.tail(2)["core with broker"]
+    counts = f"In {max(study.correlations)}, counts" if study.trade else "Counts"
+    return (
+        f"{counts} at core and broker orbits have a mean correlation of {fixed(observed)}, "
+        f"against {fixed(random)} in one random graph of the same size."
+    )
+
+
+def _attributes(study: RoleStudy, names: Iterable[object]) -> str:
+    """A graph's attributes may be called anything, such as "value", so they stand in quotes."""
+    return listing(
+        (plot.in_words(name) if study.trade else f"“{plot.in_words(name)}”" for name in names), 3
+    )
+
+
+def _dated(study: RoleStudy, sentence: str) -> str:
+    if not study.trade:
+        return sentence[0].upper() + sentence[1:]
+    years = study.analysis.y.index.unique("year")
+    period = f"From {years.min()} to {years.max()}" if len(years) > 1 else f"In {years[0]}"
+    return f"{period}, {sentence}"

@@ -1,29 +1,94 @@
-"""`cca`, and its labelled result."""
+"""`cca` and its result, with held-out correlations and permutation tests."""
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from nxtrade._utils.checks import check_count
+from nxtrade._utils.checks import check_choice, check_count
 from nxtrade._utils.phrases import some
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.canonical import validation
-from nxtrade.canonical.algebra import Solution, cross_correlations, solve
-from nxtrade.canonical.patterns import (
+from nxtrade.canonical_correlation.fitting import (
+    CanonicalFit,
+    as_table,
+    cross_correlations,
+    logarithms,
+    match,
+    on_log_scale,
+    paired_correlations,
+    solve,
+)
+from nxtrade.canonical_correlation.moran_surrogates import (
     MOST_LINKS,
     MOST_NODES,
-    Patterns,
+    MoranBasis,
     autocorrelated,
-    patterns_of,
+    flipped,
+    moran_bases,
+    signs,
     too_large,
 )
-from nxtrade.canonical.rows import as_table, logarithms, match, on_log_scale
 from nxtrade.errors import InputError, caution, with_cautions
-from nxtrade.network import Array, GraphLike, Network
+from nxtrade.kit import Array, Rng
+from nxtrade.network import GraphLike, Network
+from nxtrade.parallel.batch import run_batch
+
+_PERMUTATIONS_PER_ITEM = 100
+
+Redraw = Callable[[Array, Rng], Array]
+
+
+@dataclass(frozen=True)
+class Units:
+    """The independent units: single rows or, in a panel, whole countries.
+
+    Attributes:
+        codes: The number of each row's unit.
+        blocks: For each set of years, the rows of the units that have it: units by years.
+    """
+
+    codes: Array
+    blocks: list[Array]
+
+    @classmethod
+    def of(cls, index: pd.Index, groups: Hashable = None) -> Self:
+        """`groups` names the level that holds the units. Beside a level "year" it is the other."""
+        if groups is None and index.nlevels == 2 and "year" in index.names:
+            groups = 1 - index.names.index("year")
+        elif groups is None:
+            return cls(rows := np.arange(len(index)), [rows[:, None]])
+        else:
+            check_choice(groups, "index level", index.names)
+        codes = pd.factorize(index.get_level_values(groups), use_na_sentinel=False)[0]
+        times = pd.factorize(index.droplevel(groups))[0] if index.nlevels > 1 else 0 * codes
+        order = np.lexsort((times, codes))
+        blocks = defaultdict(list)
+        for rows in np.split(order, np.cumsum(np.bincount(codes))[:-1]):
+            blocks[tuple(times[rows])].append(rows)
+        return cls(codes, [np.array(block) for block in blocks.values()])
+
+    def folds(self, count: int, rng: Rng) -> list[Array]:
+        """The rows of at most `count` random folds, none of which splits a unit."""
+        fold = (rng.permutation(self.codes.max() + 1) % count)[self.codes]
+        return [np.flatnonzero(fold == number) for number in range(fold.max() + 1)]
+
+    def shuffle(self, rng: Rng) -> Array:
+        """An order of the rows that swaps whole units, year for year."""
+        order = np.empty(len(self.codes), int)
+        for block in self.blocks:
+            order[block] = rng.permutation(block)
+        return order
+
+    def shuffled(self, table: Array, rng: Rng) -> Array:
+        return table[self.shuffle(rng)]
+
+    def flipped(self, table: Array, rng: Rng) -> Array:
+        """The table with a random sign for each unit, which leaves large noise where it is."""
+        return table * signs(rng, self.codes.max() + 1, 1)[self.codes]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,10 +112,10 @@ class CanonicalAnalysis:
     log_y: bool
     folds: int
     permutations: int
-    patterns: list[Patterns] | None
+    patterns: list[MoranBasis] | None
     untested: str | None
-    _fit: Solution
-    _units: validation.Units
+    _fit: CanonicalFit
+    _units: Units
     _seed: int
     cautions: tuple[str, ...] = ()
 
@@ -68,7 +133,7 @@ class CanonicalAnalysis:
         """Each correlation on rows that the fit has not seen, pooled over the folds."""
         folds = self._units.folds(self.folds, as_rng(self._seed))
         x, y = self.x.to_numpy(), self.y.to_numpy()
-        return validation.held_out(x, y, self.ridge, len(self.correlations), folds)
+        return _held_out(x, y, self.ridge, len(self.correlations), folds)
 
     @cached_property
     def p_values(self) -> Array:
@@ -76,13 +141,13 @@ class CanonicalAnalysis:
         if self.untested:
             return np.full(len(self.correlations), np.nan)
         chance = self._units, self.patterns or [], self.permutations, self._seed
-        p = validation.p_values(self._fit, *chance)
+        p = _p_values(self._fit, *chance)
         if len(p) == 1:
             return p
         # Noise that grows with a row's size passes for further variates, but not on logarithms.
         x, y = self.x.to_numpy(), self.y.to_numpy()
         x, y = x if self.log_x else on_log_scale(x), y if self.log_y else on_log_scale(y)
-        in_logs = validation.p_values(solve(x, y, self.ridge), *chance)
+        in_logs = _p_values(solve(x, y, self.ridge), *chance)
         in_logs = np.append(in_logs, np.ones(len(p)))  # logarithms can leave fewer variates
         p[1:] = np.maximum(p[1:], in_logs[1 : len(p)])
         return p
@@ -216,7 +281,7 @@ def cca(
             "only Y has."
         )
     rng = as_rng(seed)
-    units, fixed_seed = validation.Units.of(x.index, groups), int(rng.integers(2**63))
+    units, fixed_seed = Units.of(x.index, groups), int(rng.integers(2**63))
     patterns, untested = ([], None) if graph is None else _patterns(graph, x, y, rng)
     if patterns and log_x:
         untested = (
@@ -231,7 +296,7 @@ def cca(
 
 def _patterns(
     graph: GraphLike, x: pd.DataFrame, y: pd.DataFrame, rng: np.random.Generator
-) -> tuple[list[Patterns] | None, str | None]:
+) -> tuple[list[MoranBasis] | None, str | None]:
     """The bases for surrogates on the graph, or else why no test is valid there."""
     network, rows = Network.from_graph(graph, None), x.index
     nodes = network.index.get_indexer(rows.to_flat_index())
@@ -245,9 +310,9 @@ def _patterns(
     if len(shared):
         return None, (
             f"There is no p, because nodes with common neighbours are alike in {some(shared, 3)}. "
-            "Wiring fits such values even when they have nothing to do with roles."
+            "NodeFeatures fits such values even when they have nothing to do with roles."
         )
-    return patterns_of(network, nodes), None
+    return moran_bases(network, nodes), None
 
 
 def _by_variate(values: Array, index: pd.Index) -> pd.DataFrame:
@@ -256,3 +321,55 @@ def _by_variate(values: Array, index: pd.Index) -> pd.DataFrame:
 
 def _loadings(table: pd.DataFrame, variates: pd.DataFrame) -> pd.DataFrame:
     return _by_variate(cross_correlations(table.to_numpy(), variates.to_numpy()), table.columns)
+
+
+def _held_out(x: Array, y: Array, ridge: float, count: int, folds: list[Array]) -> Array:
+    """The first `count` correlations between variates of rows that the fit has not seen, pooled."""
+    variates = np.zeros((2, len(x), count))  # a variate that a fold lacks stays at its mean
+    usable = {number: rows for number, rows in enumerate(folds) if len(x) - len(rows) > 1}
+    work = partial(_unseen_variates, x, y, ridge)
+    for number, pair in run_batch(work, usable, "Holding out", keep_going=False).items():
+        variates[:, folds[number], : pair.shape[2]] = pair[..., :count]
+    return paired_correlations(*variates)
+
+
+def _unseen_variates(x: Array, y: Array, ridge: float, rows: Array) -> Array:
+    fit = solve(np.delete(x, rows, axis=0), np.delete(y, rows, axis=0), ridge)
+    return np.array([fit.x_variates(x[rows]), fit.y_variates(y[rows])])
+
+
+def _p_values(
+    fit: CanonicalFit,
+    units: Units,
+    patterns: Sequence[MoranBasis],
+    permutations: int,
+    seed: Seed,
+) -> Array:
+    """Each correlation against the largest that chance leaves, once the earlier ones are out.
+
+    Chance shuffles the units, gives them random signs, or gives random signs to each set of
+    `patterns`. The largest p counts, so it is valid if any of these is.
+    """
+    u, v, rng = fit.x.basis @ fit.x_rotation, fit.y.basis @ fit.y_rotation, as_rng(seed)
+    tests: list[tuple[Array, Array, Redraw]] = [(u, v, units.shuffled), (u, v, units.flipped)]
+    tests += [(each.coefficients(u), each.coefficients(v), flipped) for each in patterns]
+    starts = range(0, permutations, _PERMUTATIONS_PER_ITEM)
+    sizes = {start: min(_PERMUTATIONS_PER_ITEM, permutations - start) for start in starts}
+    reached = []
+    for test in tests:
+        work = partial(_times_reached, np.diagonal(u.T @ v), *test)
+        found = run_batch(work, sizes, "Permuting", seed=rng, keep_going=False)
+        reached.append(np.sum(list(found.values()), axis=0))
+    return np.maximum.accumulate((1 + np.max(reached, axis=0)) / (1 + permutations))
+
+
+def _times_reached(
+    observed: Array, u: Array, v: Array, redraw: Redraw, size: int, rng: Rng
+) -> Array:
+    products = np.array([u.T @ redraw(v, rng) for _ in range(size)])
+    reached = []
+    for k, strength in enumerate(observed):
+        rest = products[:, k:, k:]
+        squares = rest.mT @ rest if v.shape[1] < u.shape[1] else rest @ rest.mT
+        reached.append(np.sum(np.linalg.eigvalsh(squares)[:, -1] >= strength**2 - 1e-7))
+    return np.array(reached)
