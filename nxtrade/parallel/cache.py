@@ -137,8 +137,9 @@ def _is_installed(module_name: str | None) -> bool:
     if module_name == "__main__" or file is None:
         return False
     python = map(sysconfig.get_path, ("stdlib", "platstdlib"))
-    places = *python, *site.getsitepackages(), site.getusersitepackages(), *_plugin_sources()
-    return any(Path(file).resolve().is_relative_to(os.path.realpath(place)) for place in places)
+    folders = [*python, *site.getsitepackages(), site.getusersitepackages()]
+    places = [*(Path(folder).resolve() for folder in folders), *_plugin_sources()]
+    return any(map(Path(file).resolve().is_relative_to, places))
 
 
 def fingerprint(content: object, key: str | None = None) -> str:

@@ -6,7 +6,7 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast, overload
 
@@ -121,27 +121,32 @@ class Registry(Mapping[str, T], Generic[T]):
         return self._loaded[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys(offer.entry.name for offer in self.offers()))
+        return iter(self._by_name)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self._by_name)
 
     def __contains__(self, name: object) -> bool:
-        return any(name == known for known in self)
+        return isinstance(name, str) and name in self._by_name
 
     def __repr__(self) -> str:
         return f"<{self.kind}s: {', '.join(self)}>"
 
     def offers(self) -> list[Offer]:
         """Every entry with its origin, rival claims to one name included."""
+        return [offer for rivals in self._by_name.values() for offer in rivals]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Offer]]:
         hook = f"nxtrade_{self.kind.replace(' ', '_')}s"
         offers = [*discover().offers.get(hook, ()), *self._registered.values()]
         ranked = sorted(offers, key=lambda offer: offer.priority)
         highest = {offer.entry.name: offer.priority for offer in ranked}
-        return [
-            each if each.priority == highest[each.entry.name] else each.qualified()
-            for each in offers
-        ]
+        by_name: dict[str, list[Offer]] = {}
+        for offer in offers:
+            named = offer if offer.priority == highest[offer.entry.name] else offer.qualified()
+            by_name.setdefault(named.entry.name, []).append(named)
+        return by_name
 
     def built_in(self, name: str) -> str:
         """What nxtrade's own method is called: "nxtrade.name" if a plugin has taken its name."""
@@ -153,13 +158,8 @@ class Registry(Mapping[str, T], Generic[T]):
 
     def entries(self, directed: Network | bool | None = None) -> list[Entry]:
         """All entries, or those that take a network or a kind. A contested name is left out."""
-        entries = [offer.entry for offer in self.offers()]
-        names = [entry.name for entry in entries]
-        return [
-            entry
-            for entry in entries
-            if names.count(entry.name) == 1 and (directed is None or entry.takes(directed))
-        ]
+        entries = [rivals[0].entry for rivals in self._by_name.values() if len(rivals) == 1]
+        return [entry for entry in entries if directed is None or entry.takes(directed)]
 
     def for_graph(self, name: str, directed: Network | bool) -> T:
         """The method, or an error that lists those that take this network or kind of graph."""
@@ -207,6 +207,7 @@ class Registry(Mapping[str, T], Generic[T]):
             origin = Origin(getattr(target, "__module__", "__main__"))
             self._loaded[entry.name] = self.load(entry)
             self._registered[entry.name] = Offer(entry, origin)
+            vars(self).pop("_by_name", None)
             return target
 
         return decorate
@@ -216,6 +217,7 @@ class Registry(Mapping[str, T], Generic[T]):
         if name not in self._registered:
             raise UnknownNameError.among(self._registered, name, f"registered {self.kind}")
         del self._registered[name], self._loaded[name]
+        vars(self).pop("_by_name", None)
 
     def load(self, entry: Entry) -> T:
         """The object that an entry stands for, whether it is registered or not."""
@@ -260,9 +262,9 @@ class Registry(Mapping[str, T], Generic[T]):
         raise GraphKindError(f"The {self.kind} {entry.name!r} {problem}. These take it: {others}.")
 
     def _offer(self, name: str) -> Offer:
-        claims = [offer for offer in self.offers() if offer.entry.name == name]
-        if not claims:
+        if name not in self:
             raise UnknownNameError.among(self, name, self.kind)
+        claims = self._by_name[name]
         if len(claims) > 1:
             rivals = " and ".join(str(offer.origin) for offer in claims)
             raise PluginError(f"The {self.kind} {name!r} is claimed by {rivals}. Uninstall one.")
@@ -271,6 +273,8 @@ class Registry(Mapping[str, T], Generic[T]):
 
 def _with_built_in_statistics(entry: Entry) -> Entry:
     """A built-in entry refers to built-in statistics, even if a plugin has taken their names."""
+    if not (entry.keeps or entry.against):
+        return entry
     keeps = tuple(map(statistics.built_in, entry.keeps))
     return replace(entry, keeps=keeps, against=tuple(map(statistics.built_in, entry.against)))
 
