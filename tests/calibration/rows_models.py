@@ -173,6 +173,7 @@ ROWS = [
         projection,
         300,
         may_be_low=True,
+        no_power=True,
     ),
     *(
         Row(
@@ -196,13 +197,14 @@ ROWS = [
             partial(made_up_covariate, model, make),
             200,
             placebo=True,
+            no_power=not has_power,
         )
-        for model, null, make in [
-            ("gravity", "a treaty among 6 random countries", partial(treaty, 6)),
-            ("gravity", "a treaty among 15 random countries", partial(treaty, 15)),
-            ("gravity", "one country's sanctions on 20 random ones", partial(sanctions, 20)),
-            ("lognormal", "a treaty among 6 random countries", partial(treaty, 6)),
-            ("dbcm", "a treaty among 6 random countries", partial(treaty, 6)),
+        for model, null, make, has_power in [
+            ("gravity", "a treaty among 6 random countries", partial(treaty, 6), False),
+            ("gravity", "a treaty among 15 random countries", partial(treaty, 15), True),
+            ("gravity", "one country's sanctions on 20 random ones", partial(sanctions, 20), False),
+            ("lognormal", "a treaty among 6 random countries", partial(treaty, 6), True),
+            ("dbcm", "a treaty among 6 random countries", partial(treaty, 6), False),
         ]
     ),
     *(

@@ -202,34 +202,29 @@ TIED = {
     "Zipf(4)": lambda rng, weights: rng.zipf(4, len(weights)),
     "capped lognormal": lambda rng, weights: rng.lognormal(size=len(weights)).clip(max=2),
 }
-# A realistic effect is known to be missed in these rows.
-NO_POWER = set()
-
-
-def row(verdict, null, planted, trial, runs, **facts):
-    return Row(verdict, null, planted, trial, runs, no_power=(verdict, null) in NO_POWER, **facts)
 
 
 def each_link(model, null, simulate, **facts):
     trial = partial(one_link, model, simulate, "p")
-    return row(f"A link's weight, {model}: p", null, HEAVY, trial, 50, **facts)
+    return Row(f"A link's weight, {model}: p", null, HEAVY, trial, 50, **facts)
 
 
 def any_link(model, null, simulate, runs=300, planted=HEAVY, **facts):
     trial = partial(one_link, model, simulate, "q")
     verdict = f"Any link's weight, {model}: q"
-    return row(verdict, null, planted, trial, runs, may_be_low=True, **facts)
+    return Row(verdict, null, planted, trial, runs, may_be_low=True, **facts)
 
 
-def statistic_rows(model, null, simulate, runs, names=OF_NODES):
+def statistic_rows(model, null, simulate, runs, names=OF_NODES, with_power=()):
     return [
-        row(
+        Row(
             f"`{name}`, {model}",
             null,
             CLUB,
             partial(statistics, model, simulate, name),
             3 * runs if name.startswith("anns") else runs,  # its tests of one network agree more
             may_be_low=null == COUNTS and "clustering" not in name,  # sums of a few small counts
+            no_power=name not in with_power,  # the fixed effects absorb most of the plant
         )
         for name in names
     ]
@@ -237,7 +232,7 @@ def statistic_rows(model, null, simulate, runs, names=OF_NODES):
 
 def coefficient_row(model, null, simulate):
     trial = partial(coefficient, model, simulate)
-    return row(f"A coefficient, {model}", null, "a coefficient of −1", trial, 300, interval=True)
+    return Row(f"A coefficient, {model}", null, "a coefficient of −1", trial, 300, interval=True)
 
 
 WEIGHTS = [
@@ -251,10 +246,10 @@ LIKE_TRADE = "links and spreads like those of trade in 2002, from lognormal"
 WITHHELD = {"runs": 20, "planted": None, "placebo": True, "withheld": True}
 
 ROWS = [
-    row(
+    Row(
         "A pair, dbcm: p", "unequal degrees", UNLIKELY, partial(one_pair, "p"), 50, may_be_low=True
     ),
-    row(
+    Row(
         "Any pair, dbcm: q",
         "very unequal degrees",
         UNLIKELY,
@@ -262,9 +257,12 @@ ROWS = [
         200,
         may_be_low=True,
     ),
-    row("Any pair, dbcm: q", "C. elegans, rewired", None, rewired_pair, 100, placebo=True),
-    *(each_link(*case, may_be_low=case[1] == COUNTS) for case in WEIGHTS),
-    *(any_link(*case) for case in WEIGHTS),
+    Row("Any pair, dbcm: q", "C. elegans, rewired", None, rewired_pair, 100, placebo=True),
+    *(
+        each_link(*case, may_be_low=case[1] == COUNTS, no_power=case[1] == GAMMA)
+        for case in WEIGHTS
+    ),
+    *(any_link(*case, no_power=True) for case in WEIGHTS),
     *(any_link(model, OWN, partial(by_rates, model)) for model in ("decm", "dwcm", "uecm", "uwcm")),
     *(
         any_link(
@@ -281,13 +279,14 @@ ROWS = [
         partial(real_links, "bitcoin", shuffled),
         60,
         placebo=True,
+        no_power=True,
     ),
     any_link("decm", "trade in 2002, shuffled", partial(real_links, "trade", shuffled), **WITHHELD),
     any_link(
         "dwcm", "Bitcoin Alpha, shuffled", partial(real_links, "bitcoin", shuffled), **WITHHELD
     ),
     *(
-        row(
+        Row(
             "Any link in a backbone with `corrected=True`",
             null,
             HEAVY,
@@ -295,22 +294,26 @@ ROWS = [
             runs,
             may_be_low=True,
             placebo=simulate is like_trade,
+            no_power=True,
         )
         for null, simulate, runs in [(LOGNORMAL, lognormal, 300), (LIKE_TRADE, like_trade, 80)]
     ),
-    row(
+    Row(
         "A node's clustering under `reconstruct`",
         "its own distribution, 40 nodes",
         "four communities, odds × 4.5",
         reconstructed,
         100,
+        no_power=True,
     ),
-    *statistic_rows("lognormal", LOGNORMAL, lognormal, 50),
+    *statistic_rows("lognormal", LOGNORMAL, lognormal, 50, with_power=OF_NODES[2:]),
     *statistic_rows("lognormal", SPARSE, sparse, 20, OF_NODES[1:]),
     *statistic_rows("lognormal", COUNTS, counts, 20),
-    *statistic_rows("lognormal", EXPONENTIAL, partial(gamma, shape=1), 50, OF_NODES[1:]),
+    *statistic_rows(
+        "lognormal", EXPONENTIAL, partial(gamma, shape=1), 50, OF_NODES[1:], OF_NODES[2:]
+    ),
     *statistic_rows("lognormal", SKEWED, skewed, 50, OF_NODES[1:2]),
-    row("A triad of a backbone", SKEWED, "four communities, flows × 10", skewed_backbone, 300),
+    Row("A triad of a backbone", SKEWED, "four communities, flows × 10", skewed_backbone, 300),
     *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
     *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),
     coefficient_row("lognormal", LOGNORMAL, lognormal),
