@@ -106,13 +106,11 @@ def compare_links(
     else:
         test = _test_weights(network, ensemble)
         if two_part:
-            typical = two_part.link_mean(*ends)
-            expected = probability * typical
-            if implements(law, HasTypicalWeight):
-                typical = law.typical_weight(*ends)
+            expected = probability * two_part.link_mean(*ends)
+            typical = _typical_weight(two_part, *ends)
             more = {"typical": typical, "ratio": ratio(observed, typical)}
         else:
-            expected = pairs.at(*ends, "weight")
+            expected = pairs.at(ends[0], ends[1], "weight")
             more = {"ratio": ratio(observed, expected)}
         tail[linked] = np.minimum(test.at_most, test.at_least)
         p = np.minimum(2 * tail, 1)
@@ -205,10 +203,8 @@ def backbone_table(
         times = ratio(1, tail)
     else:
         _, tail, valid, _ = _test_weights(network, ensemble)
-        if implements(law, HasTypicalWeight):
-            times = ratio(weights, law.typical_weight(sources, targets))
-        elif implements(law, TwoPartLaw):
-            times = ratio(weights, law.link_mean(sources, targets))
+        if implements(law, TwoPartLaw):
+            times = ratio(weights, _typical_weight(law, sources, targets))
         else:
             times = ratio(weights, ensemble.expectation().at(sources, targets, "weight"))
     p = tail if valid else np.full(len(tail), np.nan)
@@ -269,6 +265,11 @@ def _test_weights(network: Network, ensemble: Ensemble) -> _WeightTest:
         )
     at_most, at_least = np.where(agreed, tails, np.nan)
     return _WeightTest(at_most, at_least, not reasons, other)
+
+
+def _typical_weight(model: TwoPartLaw, sources: Array, targets: Array) -> Array:
+    typical = model.typical_weight if implements(model, HasTypicalWeight) else model.link_mean
+    return typical(sources, targets)
 
 
 def _check_ties(weights: Array) -> None:

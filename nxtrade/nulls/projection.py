@@ -112,7 +112,7 @@ def _check_size(network: Network, side: int, n_pairs: int) -> None:
         raise LimitError(
             f"A projection is limited to {MOST_PAIRS:,} pairs that share a neighbour, and this one "
             f"may have {pairs:,}. Remove the largest hubs of the other side, such as "
-            f"{network.nodes[degrees.argmax()]!r} with {degrees.max():,} links."
+            f"{network.nodes[int(degrees.argmax())]!r} with {degrees.max():,} links."
         )
 
 

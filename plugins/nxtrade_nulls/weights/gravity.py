@@ -20,13 +20,11 @@ from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.fitness import links_from_totals
 from nxtrade_nulls.odds import Step
-from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression, regress_logs
 from nxtrade_nulls.weights.scaling import Scales, Scaling, solve_means, symmetric
 from nxtrade_nulls.weights.two_part import (
     ResidualTests,
     TwoPartFit,
     centred,
-    on_links,
     strengths_of,
 )
 
@@ -102,7 +100,10 @@ class GravityFit(ResidualTests, TotalsFit):
     """The model fitted to a network."""
 
     def _offset(self, sources: Array, targets: Array) -> Array:
-        """Tests regress ln (w p), because the errors of μ would look like outliers."""
+        """Under the model, ln (w p) is a sum of fixed effects and the log of a gamma variable.
+
+        Tests use its regression. A few large flows decide μ, whose errors would look like outliers.
+        """
         return np.log(np.maximum(self._probability(sources, targets), _LIGHTEST))
 
     @property
@@ -137,13 +138,6 @@ class GravityFit(ResidualTests, TotalsFit):
         residuals = self.network.to_matrix(weighted=True).toarray()[pairs] - means
         found = self._estimate(self.scales.theta, pairs, means, residuals, jackknife=True)
         return replace(self, coefficients=found)
-
-    @cached_property
-    def regression(self) -> LogRegression:
-        """Under the model, ln (w p) is a sum of effects and the logarithm of a gamma variable."""
-        ends, weights = Ends.of(self.network)
-        logs = np.log(weights * self._probability(ends.sources, ends.targets))
-        return regress_logs(ends, logs, on_links(self.covariates, ends))
 
     def _scaled_to_strengths(self, weights: Array) -> Array:
         """The strengths alone fix the weights of the links that have no test."""

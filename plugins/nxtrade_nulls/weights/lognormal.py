@@ -1,6 +1,5 @@
 """Links follow the degrees, and the logarithm of a link's weight is a sum of node effects."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,13 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from nxtrade.kit import Array, Network, PairLaw, Rng, Score
+from nxtrade.kit import Array, Network, Rng, Score
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.pairs import table_of
-from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression, regress_logs
 from nxtrade_nulls.weights.scaling import Scaling, symmetric
-from nxtrade_nulls.weights.two_part import ResidualTests, centred, on_links, strengths_of
+from nxtrade_nulls.weights.two_part import ResidualTests, centred, strengths_of
 
 MOST_NODES_FOR_EXACT_STRENGTHS = 5000
 _LEAST_SKEWNESS = -0.9  # tests fail from about −1, and a fit hides some of the skewness
@@ -24,8 +22,6 @@ _WIDEST = 300.0  # sums of exp() of this stay finite
 @dataclass(frozen=True, eq=False)
 class LognormalFit(ResidualTests):
     """The fitted model."""
-
-    regression: LogRegression
 
     def link_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
         return self._raw_mean(sources, targets, power) * self._factor(sources, targets) ** power
@@ -47,7 +43,7 @@ class LognormalFit(ResidualTests):
     def score(self) -> Score:
         fit = self.regression
         details = {"sigma": float(np.sqrt(fit.variance))}
-        plain = _fit(self.network, self.links.plain, {}) if self.covariates else None
+        plain = LognormalFit(self.network, self.links.plain, {}) if self.covariates else None
         return self._score(2 * fit.ends.n_effects, 0.0, details, plain)
 
     def with_coefficients(self) -> "LognormalFit":
@@ -128,14 +124,8 @@ class LognormalModel:
     def fit(self, network: Network, /, covariates: Any = None) -> LognormalFit:
         """`covariates` are what `per_pair` takes. They bear on the links and on the weights."""
         values = covariate_values(network, covariates)
-        fitted = _fit(network, fit_links(network, values), centred(values, network))
+        fitted = LognormalFit(network, fit_links(network, values), centred(values, network))
         return fitted.with_coefficients() if values else fitted
-
-
-def _fit(network: Network, links: PairLaw, covariates: Mapping[Hashable, Array]) -> LognormalFit:
-    ends, weights = Ends.of(network)
-    regression = regress_logs(ends, np.log(weights), on_links(covariates, ends))
-    return LognormalFit(network, links, covariates, regression)
 
 
 def _exp(logs: Array) -> Array:

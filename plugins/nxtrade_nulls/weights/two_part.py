@@ -13,7 +13,7 @@ from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.covariates import CovariateFit, limits
 from nxtrade_nulls.odds import Step
-from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression
+from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression, regress_logs
 from nxtrade_nulls.weights.residuals import LinkTest, ResidualPermutation
 
 _DENSITY_SUFFICES = 1e4  # from this weight up, the density is flat across one unit
@@ -143,7 +143,12 @@ class TwoPartFit(ABC):
 class ResidualTests(TwoPartFit):
     """A two-part model whose tests come from a regression of ln w + offset on the links."""
 
-    regression: LogRegression
+    @cached_property
+    def regression(self) -> LogRegression:
+        ends, weights = Ends.of(self.network)
+        logs = np.log(weights) + self._offset(ends.sources, ends.targets)
+        covariates = [z[ends.sources, ends.targets] for z in self.covariates.values()]
+        return regress_logs(ends, logs, np.reshape(covariates, (len(covariates), len(logs))))
 
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
         """Given that there is a link."""
@@ -181,12 +186,6 @@ def centred(covariates: Mapping[Hashable, Array], network: Network) -> dict[Hash
         mean = z[network.arcs()].mean() if network.n_links else 0
         tables[name] = np.where(np.isfinite(z), z - mean, 0)
     return tables
-
-
-def on_links(covariates: Mapping[Hashable, Array], ends: Ends) -> Array:
-    """The covariates' values, with a row for each and a column for each link."""
-    values = [z[ends.sources, ends.targets] for z in covariates.values()]
-    return np.reshape(values, (len(values), len(ends.sources)))
 
 
 def strengths_of(network: Network) -> Array:
