@@ -30,7 +30,7 @@ from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
 from nxtrade.nulls.monte_carlo import monte_carlo_test, rank_test, slices_of
 from nxtrade.nulls.sampling import NullSamples, Workers, as_modelled, backbone
-from nxtrade.nulls.statistics import FoundStatistic, StatisticLike, for_graph, look_up
+from nxtrade.nulls.statistics import ResolvedStatistic, StatisticLike, for_graph, look_up
 from nxtrade.registry.defaults import Purpose
 from nxtrade.registry.options import declared, has_needs
 
@@ -163,7 +163,7 @@ class Comparison:
 
     network: Network
     ensemble: Ensemble
-    statistics: Sequence[FoundStatistic]
+    statistics: Sequence[ResolvedStatistic]
     share: float | None = None
     nodes: Sequence[Hashable] | None = None
     fit: Fit | None = None
@@ -179,12 +179,12 @@ class Comparison:
         share: float | None = None,
     ) -> Comparison:
         """Look up the statistics and fit the model, from the arguments of `compare`."""
-        given, named = Network.from_graph(G, weight), None
+        original, named = Network.from_graph(G, weight), None
         if statistics is not None:
-            named = named_statistics(statistics, G, weight, given, options)
-        fit = _fitter(given, model, named, options, needs_weights=share is not None)
-        ensemble = fit(given)
-        network = as_modelled(given, ensemble)
+            named = named_statistics(statistics, G, weight, original, options)
+        fit = _fitter(original, model, named, options, needs_weights=share is not None)
+        ensemble = fit(original)
+        network = as_modelled(original, ensemble)
         if share is not None:
             _check_share(share, network)
         if named is None:
@@ -193,8 +193,8 @@ class Comparison:
             _check_weights(named, network, ensemble)
             observed = backbone(network, share)
             chosen = [each.labelled(observed) for each in named]
-        reordered = tuple(given.nodes) != tuple(network.nodes)
-        return cls(network, ensemble, chosen, share, given.nodes if reordered else None, fit)
+        reordered = tuple(original.nodes) != tuple(network.nodes)
+        return cls(network, ensemble, chosen, share, original.nodes if reordered else None, fit)
 
     def table(
         self, samples: int = 0, seed: Seed = None, exact: bool = True, n_jobs: int | None = None
@@ -262,7 +262,7 @@ class Comparison:
     def _groups(self, count: int, seed: Seed, exact: bool) -> Iterator[_Group]:
         """The statistics, split by the samples that they need."""
         two_chains = self.share is None and self.ensemble.chain(True) != self.ensemble.chain()
-        groups: dict[tuple[bool, bool], list[FoundStatistic]] = {}
+        groups: dict[tuple[bool, bool], list[ResolvedStatistic]] = {}
         for each in self.statistics:
             links_only = two_chains and not each.entry.weighted
             groups.setdefault((links_only, each.open_ended), []).append(each)
@@ -272,7 +272,7 @@ class Comparison:
         lay_out = partial(NullSamples.of, network=self.network, exact=exact, share=self.share)
         for ((links_only, _), group), rng in zip(groups.items(), rngs, strict=True):
             samples = lay_out(self.ensemble, count, rng, links_only=links_only)
-            yield _Group([each.pinned_to(samples.observed) for each in group], samples)
+            yield _Group([each.with_fixed_labels(samples.observed) for each in group], samples)
 
     def _in_order(self, table: pd.DataFrame, labels: Labels, axis: Literal[0, 1]) -> pd.DataFrame:
         """The table under its labels, with the statistics and the nodes in the user's order."""
@@ -288,7 +288,7 @@ class Comparison:
 class _Group(NamedTuple):
     """Statistics that share their samples. Either all of them are open-ended, or none is."""
 
-    statistics: list[FoundStatistic]
+    statistics: list[ResolvedStatistic]
     samples: NullSamples
 
     def test(self, n_jobs: int | None) -> tuple[Labels, pd.DataFrame]:
@@ -321,12 +321,12 @@ class _Group(NamedTuple):
         return labels, [np.array([_filled(row, labels) for row in run], float) for run in runs]
 
 
-def _workers_for(statistics: Iterable[FoundStatistic]) -> Workers:
+def _workers_for(statistics: Iterable[ResolvedStatistic]) -> Workers:
     """Plain functions hold Python's global lock, so they need processes."""
     return "processes" if any(each.is_plain for each in statistics) else "threads"
 
 
-def _values(statistics: Sequence[FoundStatistic], sample: Network) -> list[Any]:
+def _values(statistics: Sequence[ResolvedStatistic], sample: Network) -> list[Any]:
     return [each.on_sample(sample, by_label=each.open_ended) for each in statistics]
 
 
@@ -354,15 +354,15 @@ def named_statistics(
     weight: str | None,
     network: Network,
     options: Mapping[str, Any],
-) -> list[FoundStatistic]:
+) -> list[ResolvedStatistic]:
     """Look the statistics up, each under a name of its own. `network` is `G`, converted."""
-    chosen: dict[str, FoundStatistic] = {}
+    chosen: dict[str, ResolvedStatistic] = {}
     for name, each in with_names(statistics):
-        found = look_up(each, network, options)
-        name = name or found.name
+        resolved = look_up(each, network, options)
+        name = name or resolved.name
         if name in chosen:  # two lambdas
             name = f"{name} {len(chosen) + 1}"
-        chosen[name] = for_graph(found.renamed(name), G, weight, network)
+        chosen[name] = for_graph(resolved.renamed(name), G, weight, network)
     if not chosen:
         raise InputError("Name at least one statistic, or pass statistics=None for all.")
     return list(chosen.values())
@@ -374,12 +374,14 @@ def _defaults(
     network: Network,
     ensemble: Ensemble,
     options: Mapping[str, Any],
-) -> list[FoundStatistic]:
+) -> list[ResolvedStatistic]:
     """All statistics of single nodes that suit. A broken one is left out, with a caution."""
 
-    def find(name: str) -> FoundStatistic:
-        found = look_up(name, network, options)
-        return for_graph(found, G, weight if network.weighted else None, network).labelled(network)
+    def find(name: str) -> ResolvedStatistic:
+        resolved = look_up(name, network, options)
+        return for_graph(resolved, G, weight if network.weighted else None, network).labelled(
+            network
+        )
 
     names = [
         entry.name
@@ -388,14 +390,14 @@ def _defaults(
         and entry.weighted <= ensemble.entry.weighted
         and has_needs(entry, options)
     ]
-    found = each_that_works("statistic", names, find).values()
-    return [each for each in found if each.entry.labels is None]
+    resolved = each_that_works("statistic", names, find).values()
+    return [each for each in resolved if each.entry.labels is None]
 
 
 def _fitter(
     example: Network,
     model: ModelLike | Ensemble | None,
-    named: Sequence[FoundStatistic] | None,
+    named: Sequence[ResolvedStatistic] | None,
     options: Mapping[str, Any],
     needs_weights: bool,
 ) -> Fit:
@@ -407,16 +409,16 @@ def _fitter(
     if named is None:
         entries = [each for each in registry.statistics.entries(example) if each.labels is None]
     else:
-        entries = [found.entry for found in named]
+        entries = [resolved.entry for resolved in named]
         needs_weights = needs_weights or any(entry.weighted for entry in entries)
     taken = {name for entry in entries for name in declared(entry)}
     left = {name: value for name, value in options.items() if name not in taken}
     if isinstance(model, Ensemble):
         return lambda network: as_ensemble(network, model, **left)
     purpose: Purpose = "weights" if needs_weights and example.weighted else "degrees"
-    found = find_model(model, example, purpose)
-    shared = {name: options[name] for name in found.keywords if name in options}
-    return partial(found.fit, **left | shared)
+    resolved = find_model(model, example, purpose)
+    shared = {name: options[name] for name in resolved.keywords if name in options}
+    return partial(resolved.fit, **left | shared)
 
 
 def _check_share(share: float, network: Network) -> None:
@@ -428,14 +430,16 @@ def _check_share(share: float, network: Network) -> None:
         )
 
 
-def _check_weights(chosen: Iterable[FoundStatistic], network: Network, ensemble: Ensemble) -> None:
-    for found in chosen:
-        if found.entry.weighted and not ensemble.entry.weighted:
+def _check_weights(
+    chosen: Iterable[ResolvedStatistic], network: Network, ensemble: Ensemble
+) -> None:
+    for resolved in chosen:
+        if resolved.entry.weighted and not ensemble.entry.weighted:
             problem = (
-                f"The statistic {found.name!r} reads weights, and the model {ensemble.model!r} has "
-                f"none. These do: {_weighted_models(network)}."
+                f"The statistic {resolved.name!r} reads weights, and the model {ensemble.model!r} "
+                f"has none. These do: {_weighted_models(network)}."
             )
-            if found.is_plain:
+            if resolved.is_plain:
                 raise InputError(f"{problem} Name one, or pass weight=None to ignore the weights.")
             raise UnsupportedError(problem)
 

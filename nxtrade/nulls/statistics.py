@@ -1,4 +1,4 @@
-"""Statistics of a graph, by name or as a plain function."""
+"""Statistics of a graph, by name or as a plain function, and the graph that a function sees."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import deepcopy
@@ -44,22 +44,24 @@ def statistic(
         {0: 2.0, 2: 1.0, 1: 2.0, 3: nan}
     """
     network = Network.from_graph(G, weight).remembering()
-    found = look_up(name, network, options)
-    refuse_unused(options, [found.entry])
-    if isinstance(found.method, PlainStatistic):
-        found = replace(found, method=replace(found.method, view=partial(_whole_graph, G, weight)))
-    found = found.labelled(network)
-    return dict(zip(found.labels_on(network), found.observed(network).tolist(), strict=True))
+    resolved = look_up(name, network, options)
+    refuse_unused(options, [resolved.entry])
+    if isinstance(resolved.method, PlainStatistic):
+        resolved = replace(
+            resolved, method=replace(resolved.method, view=partial(_whole_graph, G, weight))
+        )
+    resolved = resolved.labelled(network)
+    return dict(zip(resolved.labels_on(network), resolved.observed(network).tolist(), strict=True))
 
 
 @dataclass(frozen=True)
-class FoundStatistic:
+class ResolvedStatistic:
     """A statistic looked up by name, which a worker can compute without any registry."""
 
     entry: Entry
     method: Statistic
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    pinned: Sequence[Hashable] | None = None  # the labels of the network that samples stand beside
+    fixed_labels: Sequence[Hashable] | None = None  # those of the observed network
 
     @property
     def name(self) -> str:
@@ -82,10 +84,10 @@ class FoundStatistic:
         return isinstance(self.method, PlainStatistic) and self.method.entry.labels is None
 
     def labels_on(self, network: Network) -> Sequence[Hashable]:
-        """What each of its values belongs to."""
+        """The label of each value: a node, or a name such as that of a triad."""
         labels: Any = self.entry.labels
-        if self.pinned is not None:
-            return self.pinned
+        if self.fixed_labels is not None:
+            return self.fixed_labels
         if (own := self._own_labels(network)) is not None:
             return own
         if callable(labels):
@@ -97,19 +99,19 @@ class FoundStatistic:
             return None
         return list(self.method.labels(network, **self.options))
 
-    def renamed(self, name: str) -> "FoundStatistic":
+    def renamed(self, name: str) -> "ResolvedStatistic":
         """The statistic under another name, which also labels a function's single number."""
         method = self.method
         if isinstance(method, PlainStatistic):
             method = replace(method, entry=replace(method.entry, name=name))
         return replace(self, entry=replace(self.entry, name=name), method=method)
 
-    def pinned_to(self, network: Network) -> "FoundStatistic":
+    def with_fixed_labels(self, network: Network) -> "ResolvedStatistic":
         """The statistic with this network's labels, on whatever sample it is computed."""
-        return replace(self.labelled(network), pinned=self._own_labels(network))
+        return replace(self.labelled(network), fixed_labels=self._own_labels(network))
 
-    def labelled(self, network: Network) -> "FoundStatistic":
-        """Only its result tells whether a plain function speaks of nodes or of something else."""
+    def labelled(self, network: Network) -> "ResolvedStatistic":
+        """The statistic with its labels. Only a plain function's result shows if they are nodes."""
         if not self.open_ended:
             return self
         keys = self.by_label(network).keys()
@@ -119,25 +121,25 @@ class FoundStatistic:
         return replace(self, entry=replace(self.entry, labels=None if by_node else tuple(keys)))
 
     def by_label(self, network: Network) -> Mapping[Hashable, Any]:
-        """What a plain function gives."""
+        """A plain function's result."""
         return network.remember(self.method.values)  # type: ignore[attr-defined]
 
     def observed(self, network: Network) -> Array:
         """Its values, checked against its labels."""
         if self.open_ended:
-            given = self.by_label(network)
-            return np.array([given.get(label, 0) for label in self.labels_on(network)], float)
+            result = self.by_label(network)
+            return np.array([result.get(label, 0) for label in self.labels_on(network)], float)
         values = np.atleast_1d(self.method.observed(network, **self.options))
-        labels = self.labels_on(network) if self.pinned is None else self._own_labels(network)
+        labels = self.labels_on(network) if self.fixed_labels is None else self._own_labels(network)
         if values.shape != (count := len(labels or ()),):
             raise PluginError(
                 f"The statistic {self.entry.name!r} gave values of shape {values.shape} "
                 f"for {count} labels."
             )
-        if self.pinned is None or self.pinned == labels:
+        if self.fixed_labels is None or self.fixed_labels == labels:
             return values
         by_label = dict(zip(labels or (), values.tolist(), strict=True))
-        return np.array([by_label.get(label, np.nan) for label in self.pinned], float)
+        return np.array([by_label.get(label, np.nan) for label in self.fixed_labels], float)
 
     def on_sample(self, sample: Network, by_label: bool = False) -> Any:
         """`observed` of a random graph, or else `by_label`, with None for a lone NaN."""
@@ -163,34 +165,34 @@ class FoundStatistic:
 
 
 def find_statistic(
-    given: StatisticLike | Entry, network: Network, options: Mapping[str, Any] | None = None
-) -> FoundStatistic:
+    statistic: StatisticLike | Entry, network: Network, options: Mapping[str, Any] | None = None
+) -> ResolvedStatistic:
     """The statistic that a name or a plain function stands for, with the options that it takes."""
-    return look_up(given, network, options or {}).labelled(network)
+    return look_up(statistic, network, options or {}).labelled(network)
 
 
 def look_up(
-    given: StatisticLike | Entry, network: Network, options: Mapping[str, Any]
-) -> FoundStatistic:
-    """`find_statistic` without running anything."""
-    entry, method = registry.statistics.find(given, network)
+    statistic: StatisticLike | Entry, network: Network, options: Mapping[str, Any]
+) -> ResolvedStatistic:
+    """`find_statistic`, without running a plain function to learn its labels."""
+    entry, method = registry.statistics.find(statistic, network)
     own = options_for(entry, options)
     if isinstance(method, PlainStatistic):
         function = partial(method.function, **own) if own else method.function
-        return FoundStatistic(entry, replace(method, function=function))
-    return FoundStatistic(entry, method, own)
+        return ResolvedStatistic(entry, replace(method, function=function))
+    return ResolvedStatistic(entry, method, own)
 
 
 def for_graph(
-    found: FoundStatistic, G: GraphLike, weight: str | None, network: Network
-) -> FoundStatistic:
+    resolved: ResolvedStatistic, G: GraphLike, weight: str | None, network: Network
+) -> ResolvedStatistic:
     """Make a plain function see the user's graph and its samples alike.
 
     Trial runs show whether it depends on weights, which its entry then declares. It must not depend
     on anything that samples lack. `network` is `G`, converted with `weight`.
     """
-    if not isinstance(found.method, PlainStatistic):
-        return found
+    if not isinstance(resolved.method, PlainStatistic):
+        return resolved
     attributes, loops, graph_data = _edge_attributes(G), [], {}
     names = {weight, "weight"} if network.weighted else set()
     if weight not in (None, "weight") and "weight" in attributes:
@@ -200,8 +202,8 @@ def for_graph(
             list(nx.selfloop_edges(G, data=weight or False, default=1)),
             deepcopy(G.graph),
         )
-    method = replace(found.method, view=partial(_as_users_graph, graph_data, loops, names))
-    found = replace(found, method=method)
+    method = replace(resolved.method, view=partial(_as_users_graph, graph_data, loops, names))
+    resolved = replace(resolved, method=method)
 
     others = attributes - names - ({"weight"} if weight is None else set())
     varied = network.weights is not None and bool(np.any(network.weights != 1))
@@ -209,17 +211,17 @@ def for_graph(
     if read in names:
         # Some functions read a weight only to see that it is not 0.
         if _depends_on_weights(method, network):
-            found = replace(found, entry=replace(found.entry, weighted=True))
+            resolved = replace(resolved, entry=replace(resolved.entry, weighted=True))
         read = _first_read(method, network, others)
     if read is not None:
         raise InputError(
-            f"The statistic {found.name!r} reads the edge attribute {read!r}, which random graphs "
-            f"cannot carry. Pass weight={read!r} and a model of weights, or test the graph of "
-            "the edges that you mean."
+            f"The statistic {resolved.name!r} reads the edge attribute {read!r}, which random "
+            f"graphs cannot carry. Pass weight={read!r} and a model of weights, or test the "
+            "graph of the edges that you mean."
         )
     if isinstance(G, nx.Graph) and G.number_of_edges() != network.n_links + len(loops):
         _check_same_value(method, G, weight, network)
-    return found
+    return resolved
 
 
 def _whole_graph(G: GraphLike, weight: str | None, network: Network) -> nx.Graph:

@@ -21,7 +21,7 @@ from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ResolvedModel
 from nxtrade.nulls.monte_carlo import excess_over
 from nxtrade.nulls.sampling import as_modelled, backbone
-from nxtrade.nulls.statistics import FoundStatistic, StatisticLike
+from nxtrade.nulls.statistics import ResolvedStatistic, StatisticLike
 from nxtrade.parallel.batch import run_batch
 from nxtrade.testing.rules import ContractError, numbers_for, resolve
 
@@ -123,7 +123,7 @@ def simulated_network(n: int, density: float, kind: str, rng: Rng) -> Network:
     return replace(network, groups=groups) if kind == "two-mode" else network
 
 
-Case = tuple[Ensemble, dict[str, Any], Sequence[FoundStatistic]]
+Case = tuple[Ensemble, dict[str, Any], Sequence[ResolvedStatistic]]
 
 
 def _first_that_fits(prepare: Callable[[Network], Case], n: int, density: float) -> Case:
@@ -156,7 +156,7 @@ def _trial(
     found: ResolvedModel,
     truth: Ensemble,
     keywords: dict[str, Any],
-    statistics: Sequence[FoundStatistic],
+    statistics: Sequence[ResolvedStatistic],
     samples: int,
     exact: bool,
     share: float | None,

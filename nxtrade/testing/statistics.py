@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from nxtrade import registry
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
-from nxtrade.nulls.statistics import FoundStatistic, find_statistic
+from nxtrade.nulls.statistics import ResolvedStatistic, find_statistic
 from nxtrade.testing.rules import (
     close,
     hold,
@@ -49,7 +49,7 @@ def check_statistic(
             entry, network, given(network) if given else numbers_for(entry, network)
         )
 
-        def observed(network: Network, found: FoundStatistic = found) -> Array:
+        def observed(network: Network, found: ResolvedStatistic = found) -> Array:
             if found.open_ended:
                 return found.observed(network)
             return np.atleast_1d(found.method.observed(network, **found.options))

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     type=click.IntRange(0),
     default=0,
     metavar="N",
-    help="Draw N random networks, to add z, p and q.",
+    help="Draw N random networks, to add ratio, z, p and q.",
 )
 @click.option(
     "--exact/--no-exact",
@@ -71,11 +71,13 @@ def command(
         if draws_weights:
             share, loader = loader.choices.share, loader.changed(share=None)
         else:
-            loader.tell([f"{model} draws no weights, so it takes what the cut made for structure."])
+            loader.tell(
+                [f"{model} draws no weights, so it mistakes the effect of the cut for structure."]
+            )
 
     def table_of(loaded: Loaded) -> pd.DataFrame:
-        network, given = extras.join(loaded, loader)
-        table = nt.compare(network, model, statistics, samples, seed, exact, share, **given)
+        network, keywords = extras.join(loaded, loader)
+        table = nt.compare(network, model, statistics, samples, seed, exact, share, **keywords)
         loader.tell([_what_was_done(**table.attrs)])
         return table
 

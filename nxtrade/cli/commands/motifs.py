@@ -74,8 +74,8 @@ def command(
             return found.set_index("instance") if links else found
         if not samples:
             return nt.motif_counts(loaded.network, size or 3).to_frame()
-        network, given = extras.join(loaded, loader)
-        return nt.motifs(network, size or 3, extras.model(model), samples, seed, **given)
+        network, keywords = extras.join(loaded, loader)
+        return nt.motifs(network, size or 3, extras.model(model), samples, seed, **keywords)
 
     table = loader.tabulate(files, table_of)
     output.table(table)

@@ -29,7 +29,7 @@ from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike
 from nxtrade.nulls.monte_carlo import no_verdict
 from nxtrade.nulls.sampling import NullSamples
-from nxtrade.nulls.statistics import FoundStatistic, find_statistic
+from nxtrade.nulls.statistics import ResolvedStatistic, find_statistic
 from nxtrade.studies.null_study.summary import FEWEST_SAMPLES, Intervals, stacked, summary_of
 
 SAMPLES_FOR_A_RANGE = 119  # the third from each end then bounds exactly 95%
@@ -173,8 +173,8 @@ class Study:
         degrees: For each statistic of single nodes, the degrees whose product is its x axis.
     """
 
-    statistics: Sequence[FoundStatistic]
-    degrees: Mapping[str, Sequence[FoundStatistic]]
+    statistics: Sequence[ResolvedStatistic]
+    degrees: Mapping[str, Sequence[ResolvedStatistic]]
     samples: int | None
     exact: bool
     intervals: Intervals
@@ -182,7 +182,7 @@ class Study:
     @classmethod
     def of(
         cls,
-        statistics: Sequence[FoundStatistic],
+        statistics: Sequence[ResolvedStatistic],
         network: Network,
         samples: int | None,
         exact: bool = True,
@@ -264,7 +264,7 @@ class Study:
         }
         return stacked(parts, ["statistic"])
 
-    def _measure(self, statistics: Sequence[FoundStatistic], sample: Network) -> Array:
+    def _measure(self, statistics: Sequence[ResolvedStatistic], sample: Network) -> Array:
         """For each statistic, the nodes' degrees and values."""
         rows = [[self._degree(each.name, sample), each.on_sample(sample)] for each in statistics]
         return np.array(rows, float)

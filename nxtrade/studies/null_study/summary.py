@@ -55,24 +55,24 @@ def summary_of(
     `exact` samples make a test, and can say so.
     """
     degree, observed, expected = rows[_COLUMNS].to_numpy(float).T
-    found = _measures(degree[None], observed[None], expected)
-    values = np.concatenate(list(found.values()))
+    measures = _measures(degree[None], observed[None], expected)
+    values = np.concatenate(list(measures.values()))
     n_nodes = int(np.isfinite([degree, observed, expected]).all(axis=0).sum())
-    median, low, high = np.full((3, len(found)), np.nan)
+    median, low, high = np.full((3, len(measures)), np.nan)
     if samples is not None:
-        drawn = _measures(samples[0], samples[1], expected)
+        sampled = _measures(samples[0], samples[1], expected)
         # What the model expects is the same for every sample.
-        drawn |= {name: np.resize(found[name], len(samples[0])) for name in _OF_THE_MODEL}
-        median, low, high = np.array([_range(each) for each in drawn.values()]).T
+        sampled |= {name: np.resize(measures[name], len(samples[0])) for name in _OF_THE_MODEL}
+        median, low, high = np.array([_range(each) for each in sampled.values()]).T
     margin = _NOISE * np.abs(values)
-    above = (values > high + margin) & ~np.isin(list(found), AGREEMENT)
-    substantial = list(map(is_substantial, values, median, (_scale(m, observed) for m in found)))
+    above = (values > high + margin) & ~np.isin(list(measures), AGREEMENT)
+    substantial = list(map(is_substantial, values, median, (_scale(m, observed) for m in measures)))
     departs = pd.array(((values < low - margin) | above) & substantial, "boolean")
     departs[np.isnan(low + values) | (not exact)] = pd.NA
     if intervals == "paper":
-        low, high = np.array([_paper_interval(name, found, n_nodes) for name in found]).T
+        low, high = np.array([_paper_interval(name, measures, n_nodes) for name in measures]).T
     columns = {"value": values, "low": low, "high": high, "nodes": n_nodes, "median": median}
-    return pd.DataFrame(columns | {"departs": departs}, pd.Index(list(found), name="measure"))
+    return pd.DataFrame(columns | {"departs": departs}, pd.Index(list(measures), name="measure"))
 
 
 def _scale(measure: str, observed: Array) -> Scale:
@@ -105,24 +105,24 @@ def _measures(degree: Array, observed: Array, expected: Array) -> dict[str, Arra
     ranks = {name: _centred(_ranks(each, used), used) for name, each in values.items()}
     squares = {name: np.square(each).sum(axis=1) for name, each in spread.items()}
 
-    found = {f"mean_{name}": means[name] for name in ("observed", "expected")}
+    measures = {f"mean_{name}": means[name] for name in ("observed", "expected")}
     for name in ("observed", "expected"):
-        found[f"std_{name}"] = np.sqrt(ratio(squares[name], np.maximum(n_nodes - 1, 0)))
+        measures[f"std_{name}"] = np.sqrt(ratio(squares[name], np.maximum(n_nodes - 1, 0)))
     for kind, of in ("r", spread), ("rank", ranks):
         for x, y in ("observed", "degree"), ("expected", "degree"), ("observed", "expected"):
             size = np.linalg.norm(of[x], axis=1) * np.linalg.norm(of[y], axis=1)
             defined = (n_nodes >= 3) & (squares[x] > 0) & (squares[y] > 0)
             r = ratio((of[x] * of[y]).sum(axis=1), size).clip(-1, 1)
-            found[f"{kind}_{x}_{y}"] = np.where(defined, r, np.nan)
+            measures[f"{kind}_{x}_{y}"] = np.where(defined, r, np.nan)
     missed = np.square(values["observed"] - values["expected"]).sum(axis=1)
-    found["explained"] = np.where(
+    measures["explained"] = np.where(
         squares["observed"] > 0, 1 - ratio(missed, squares["observed"]), np.nan
     )
-    return found
+    return measures
 
 
 def _centred(values: Array, used: Array) -> Array:
-    """Each row less its mean, or 0 if it holds only noise."""
+    """Each row minus its mean, or 0 if it holds only noise."""
     mean = values.sum(axis=1, keepdims=True) / np.maximum(used.sum(axis=1, keepdims=True), 1)
     centred = np.where(used, values - mean, 0)
     varies = np.abs(centred).max(axis=1, initial=0) > _NOISE * np.abs(mean[:, 0])
@@ -137,22 +137,24 @@ def _ranks(values: Array, used: Array) -> Array:
     return np.broadcast_to(ranks, values.shape)
 
 
-def _range(drawn: Array) -> tuple[float, float, float]:
-    """The median, and the samples beyond which one more falls with a chance of at most `LEVEL`."""
-    ordered = np.sort(drawn[np.isfinite(drawn)])
+def _range(sampled: Array) -> tuple[float, float, float]:
+    """The median, and the range that one more sample leaves with probability `LEVEL` or less."""
+    ordered = np.sort(sampled[np.isfinite(sampled)])
     if len(ordered) < FEWEST_SAMPLES:
         return np.nan, np.nan, np.nan
     rank = (len(ordered) + 1) // (FEWEST_SAMPLES + 1)
     return np.median(ordered), ordered[rank - 1], ordered[-rank]
 
 
-def _paper_interval(measure: str, found: Mapping[str, Array], n_nodes: int) -> tuple[float, float]:
+def _paper_interval(
+    measure: str, measures: Mapping[str, Array], n_nodes: int
+) -> tuple[float, float]:
     kind, _, of = measure.partition("_")
-    value, freedom, tail = found[measure][0], n_nodes - 1, LEVEL / 2
+    value, freedom, tail = measures[measure][0], n_nodes - 1, LEVEL / 2
     if np.isnan(value) or not freedom or kind not in ("mean", "std", "r"):
         return np.nan, np.nan
     if kind == "mean":
-        margin = special.stdtrit(freedom, 1 - tail) * found[f"std_{of}"][0] / np.sqrt(n_nodes)
+        margin = special.stdtrit(freedom, 1 - tail) * measures[f"std_{of}"][0] / np.sqrt(n_nodes)
         return value - margin, value + margin
     if kind == "std":
         return tuple(value * np.sqrt(freedom / special.chdtri(freedom, [tail, 1 - tail])))
