@@ -76,5 +76,5 @@ def motifs(
     table["observed"] = count_motifs(null.observed, size)  # as whole numbers
     table.insert(0, "name", [motif_name(each, network.directed) for each in shapes.values()])
     z = table["z"].to_numpy()
-    table.insert(len(table.columns) - 2, "profile", ratio(z, np.sqrt(np.nansum(z**2))))
+    table.insert(list(table).index("fitted"), "profile", ratio(z, np.sqrt(np.nansum(z**2))))
     return table

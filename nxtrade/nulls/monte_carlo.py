@@ -22,12 +22,12 @@ Measure: TypeAlias = Callable[[Network], Any]
 # Applies a function to the rows of each run of samples, and lists the results.
 ForEachRun: TypeAlias = Callable[[Callable[[Iterator[Array]], Any]], list[Any]]
 
-_COLUMNS = "observed", "mean", "std", "ratio", "z", "p", "q", "fitted", "ess"
+_COLUMNS = "observed", "mean", "std", "z", "p", "q", "fitted", "ratio", "ess"
 _ROUNDING = 1e-12  # sums in another order differ by this much, and still tie
 _LARGEST_FITTED_P = 0.02
 _FEWEST_DISTINCT = 100
 _SMALLEST_ESS = 50
-_FEWEST_JUMPS = 10  # fewer pairs of consecutive samples show no autocorrelation
+_FEWEST_JUMPS = 25  # fewer pairs of consecutive samples show no autocorrelation
 _SLOW = 4  # steps for each effective sample
 _HASH_BITS = 9
 _BLOCK_VALUES = 100_000
