@@ -73,3 +73,13 @@ def compress(
     columns = sparse.csc_array((values, (sources, targets)), (len(nodes),) * 2)
     matrix = columns.tocsr()
     return matrix.indptr, matrix.indices, None if weights is None else matrix.data
+
+
+def smallest_in_share(values: Array, share: float) -> float:
+    """The cut of a backbone: the smallest of the largest values that make up `share` of the sum."""
+    if share == 1 or not len(values):
+        return 0.0
+    falling = np.sort(values)[::-1]
+    running = np.cumsum(falling)
+    # The margin keeps a sum of exactly 90% from falling short by a rounding error.
+    return falling[np.searchsorted(running, share * running[-1] * (1 - 1e-14))]

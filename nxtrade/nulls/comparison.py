@@ -32,7 +32,7 @@ from nxtrade.nulls.monte_carlo import monte_carlo_test, rank_test, slices_of
 from nxtrade.nulls.sampling import NullSamples, Workers, as_modelled, backbone
 from nxtrade.nulls.statistics import ResolvedStatistic, StatisticLike, for_graph, look_up
 from nxtrade.registry.defaults import Purpose
-from nxtrade.registry.options import declared, has_needs
+from nxtrade.registry.options import has_needs
 
 Statistics: TypeAlias = StatisticLike | Iterable[StatisticLike] | Mapping[str, StatisticLike] | None
 Fit: TypeAlias = Callable[[Network], Ensemble]
@@ -411,7 +411,7 @@ def _fitter(
     else:
         entries = [resolved.entry for resolved in named]
         needs_weights = needs_weights or any(entry.weighted for entry in entries)
-    taken = {name for entry in entries for name in declared(entry)}
+    taken = {name for entry in entries for name in entry.option_names}
     left = {name: value for name, value in options.items() if name not in taken}
     if isinstance(model, Ensemble):
         return lambda network: as_ensemble(network, model, **left)

@@ -17,7 +17,7 @@ from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble, structural_zero_error
 from nxtrade.registry.adapters import PlainModel
 from nxtrade.registry.defaults import Purpose
-from nxtrade.registry.options import declared, options_for
+from nxtrade.registry.options import options_for
 
 ModelLike: TypeAlias = str | Callable[..., nx.Graph]
 
@@ -76,7 +76,7 @@ class ResolvedModel:
     @property
     def keywords(self) -> list[str]:
         """The names of the keywords that it takes."""
-        return list(dict.fromkeys([*self._named, *declared(self.entry), "unobserved"]))
+        return list(dict.fromkeys([*self._named, *self.entry.option_names, "unobserved"]))
 
     @property
     def _named(self) -> list[str]:

@@ -22,9 +22,9 @@ import numpy as np
 
 from nxtrade._utils.progress import track
 from nxtrade._utils.seeds import Seed, as_rng, spawn
-from nxtrade._utils.shares import smallest_in_share
 from nxtrade.errors import PluginError, caution
 from nxtrade.kit import Network, Rng
+from nxtrade.network.arrays import smallest_in_share
 from nxtrade.nulls.ensemble import Ensemble, labelled_like
 from nxtrade.parallel.batch import run_batch
 

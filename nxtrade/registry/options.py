@@ -11,11 +11,6 @@ from nxtrade.hookspecs import Entry
 from nxtrade.registry.lookup import ALL
 
 
-def declared(entry: Entry) -> list[str]:
-    """The names of the entry's options."""
-    return entry.option_names
-
-
 def has_needs(entry: Entry, given: Mapping[str, Any]) -> bool:
     """Whether `given` holds all that the method cannot run without. Defaults skip the others."""
     return all(name in given for name in entry.needs)

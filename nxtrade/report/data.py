@@ -20,7 +20,7 @@ from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.sampling import backbone
 from nxtrade.registry import defaults
 from nxtrade.registry.lookup import Registry
-from nxtrade.registry.options import declared, has_needs, refuse_unused
+from nxtrade.registry.options import has_needs, refuse_unused
 from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, SAMPLES_FOR_A_TEST
 from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.focus import find_nodes
@@ -161,7 +161,7 @@ class ReportData:
 
     def options_for(self, methods: Registry[Any], names: Iterable[str]) -> dict[str, Any]:
         """Those of the options that the named methods take."""
-        taken = {key for name in names for key in declared(methods.entry(name))}
+        taken = {key for name in names for key in methods.entry(name).option_names}
         return {key: value for key, value in self.options.items() if key in taken}
 
     @property

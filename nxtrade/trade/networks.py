@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from nxtrade._utils.phrases import count, some
-from nxtrade._utils.shares import smallest_in_share
 from nxtrade.errors import InputError
 from nxtrade.network import Network
+from nxtrade.network.arrays import smallest_in_share
 from nxtrade.trade import states, tables
 from nxtrade.trade.choices import TradeChoices
 from nxtrade.trade.coverage import (
