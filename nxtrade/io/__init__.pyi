@@ -3,8 +3,8 @@ from .attributes.indicators import join_indicators as join_indicators
 from .attributes.indicators import read_indicators as read_indicators
 from .flows import read_exports as read_exports
 from .flows import read_flows as read_flows
-from .flows.telling import is_export_table as is_export_table
-from .flows.telling import is_flow_table as is_flow_table
+from .flows.detect_layout import is_export_table as is_export_table
+from .flows.detect_layout import is_flow_table as is_flow_table
 from .graphs import read_graph as read_graph
 from .metabolic.annotations import read_annotations as read_annotations
 from .metabolic.annotations import read_ontology as read_ontology

@@ -30,7 +30,7 @@ from nxtrade.distances.matrices import (
     structural_distances,
 )
 from nxtrade.errors import InputError, with_cautions
-from nxtrade.io.attributes.classes import read_labels
+from nxtrade.io.attributes.nodes import read_labels
 from nxtrade.kit import Array, Rng, jit
 from nxtrade.network import GraphLike, Network
 from nxtrade.network.arrays import codes_of

@@ -50,6 +50,13 @@ def read_covariates(
         decimal: The decimal mark, "." or ",", for a table that leaves it open.
         encoding: That of a text file, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
 
+    Returns:
+        A column for each covariate, indexed by (source, target). For a table of coordinates, the
+        columns lat and lon, indexed by node.
+
+    See Also:
+        fit, read_indicators
+
     Examples:
         >>> table = pd.DataFrame({"iso_o": ["ROM"], "iso_d": ["CHL"], "dist": [12700]})
         >>> read_covariates(table, ["CHL", "ROU"]).round(2)
@@ -59,8 +66,8 @@ def read_covariates(
     """
     where, nodes = name_of(source), list(nodes)
     table = read_table(source, _HEADINGS, encoding=encoding)
-    places = find_columns(list(table), _ROLES, where=where)
-    found = {role: table.columns[at] for role, at in places.items()}
+    positions = find_columns(list(table), _ROLES, where=where)
+    found = {role: table.columns[at] for role, at in positions.items()}
     if "year" in found:
         table = _of_year(table, found["year"], year, where)
     # CEPII lists every country in every year, such as West Germany beside Germany.

@@ -1,8 +1,12 @@
-"""Reads indicators by country and year, and joins them to a network."""
+"""Reads indicators by country and year, and joins them to a network.
+
+Countries, years or indicators may run along the top of a table.
+"""
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import PurePath
 
 import networkx as nx
@@ -10,10 +14,9 @@ import pandas as pd
 
 from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.attributes.figures import ROLES, figures_of, is_header
 from nxtrade.io.text.asking import with_tried_offers
-from nxtrade.io.text.columns import Columns, check_roles, key, roles_in
-from nxtrade.io.text.countries import aggregates, is_group
+from nxtrade.io.text.columns import Columns, check_roles, find_columns, key, roles_in
+from nxtrade.io.text.countries import aggregates, are_countries, is_group, is_world
 from nxtrade.io.text.labels import match_labels, one_spelling
 from nxtrade.io.text.numbers import MISSING, check_mark, evident_mark, is_number, to_numbers
 from nxtrade.io.text.sources import Sheet, Source, sheets
@@ -21,6 +24,20 @@ from nxtrade.io.text.tables import Table, find_table, first_line, name_of, year_
 from nxtrade.network import GraphLike, Network
 
 _INDEX = ["country", "year"]
+
+_ROLES = {
+    "country": "countrycode iso3 iso3c iso3code isocode iso countryiso3 countryiso3code ccode "
+    "refarea location code iso2 iso2c country countryname economy entity nation geo land pays name",
+    "year": "year yr time timeperiod period date jahr annee ano anno timecode",
+    "indicator": "indicatorcode seriescode variablecode indicator indicatorname seriesname series "
+    "variable",
+    "value": "value obsvalue",
+}
+_LABELS = {*_ROLES["country"].split(), *_ROLES["indicator"].split(), "timecode", "scale"}
+_CODED = re.compile(r".*\[([\w.]+)\]")  # DataBank's Chile [CHL]
+_JOIN = re.compile(r"(?<=\]) - ")
+_SERIES = re.compile(r"[A-Z0-9_]{2,}(\.[A-Z0-9_]+)+")  # the World Bank's SP.POP.TOTL
+_FOOTER = "Data from database"  # DataBank may put a table of metadata below it
 
 
 def read_indicators(
@@ -44,6 +61,9 @@ def read_indicators(
         A column of floats for each indicator, indexed by (country, year). Countries are as the
         table gives them: by code if it has codes.
 
+    See Also:
+        join_indicators, read_flows
+
     Examples:
         >>> read_indicators(pd.DataFrame({"iso3": ["CHL", "WLD"], "year": 2002, "pop": [16, 6300]}))
                        pop
@@ -58,7 +78,7 @@ def _read_all(
     paths: Sequence[Source], columns: Columns | None, decimal: str | None, encoding: str | None
 ) -> pd.DataFrame:
     check_mark(decimal)
-    check_roles(columns, ROLES)
+    check_roles(columns, _ROLES)
     named = dict(columns or {})
     if not paths:
         raise InputError("Name at least one file of indicators.")
@@ -70,7 +90,7 @@ def _read_all(
             for sheet in found:
                 starts.append(first_line(sheet))
                 is_data = _is_data(sheet.name.partition(", sheet ")[2])
-                if is_data and (table := find_table(sheet, lambda row: is_header(row, named))):
+                if is_data and (table := find_table(sheet, lambda row: _is_header(row, named))):
                     parts.append(_read(table, named, decimal, notes))
         if len(parts) == before:
             raise InputError(
@@ -96,6 +116,12 @@ def join_indicators(
         indicators: The result of `read_indicators`.
         year: By default the year of the network, or the only one of the table.
         only: Join this one indicator, and leave out the nodes that lack it.
+
+    Returns:
+        A networkx graph with a node attribute for each indicator.
+
+    See Also:
+        read_indicators, match_countries
 
     Examples:
         >>> table = pd.DataFrame({"country": ["Chile"], "year": 2002, "pop": [16]})
@@ -129,8 +155,8 @@ def join_indicators(
 
 def holds_indicators(sheet: Sheet) -> bool:
     """Whether a sheet has a header that names its countries and years."""
-    table = find_table(sheet, lambda names: is_header(names, {}))
-    return table is not None and "country" in roles_in(table.names, ROLES)
+    table = find_table(sheet, lambda names: _is_header(names, {}))
+    return table is not None and "country" in roles_in(table.names, _ROLES)
 
 
 def _is_data(name: str) -> bool:
@@ -141,7 +167,7 @@ def _is_data(name: str) -> bool:
 def _read(table: Table, named: Columns, decimal: str | None, notes: list[str]) -> pd.DataFrame:
     """One table, as rows of country, year, indicator, value and place."""
     sheet, name = table.sheet, PurePath(table.sheet.name).name
-    long = figures_of(table, named)
+    long = _figures_of(table, named)
     long = long[~long["text"].str.lower().isin(MISSING)]
     groups = long.groupby("indicator", sort=False)
     words = [each for each, rows in groups if not _is_numeric(rows["text"])]
@@ -232,3 +258,84 @@ def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
         )
     wide = long.pivot(index=_INDEX, columns="indicator", values="value")
     return wide[long["indicator"].unique().tolist()].rename_axis(columns=None)
+
+
+def _is_header(names: list[str], named: Columns) -> bool:
+    """Whether the countries and the years each have a column, or run along the top."""
+    roles = roles_in(names, _ROLES, named)
+    if not roles and named:
+        return False
+    parts = [_JOIN.split(name) for name in names]
+    years = sum(any(map(year_in_header, each)) for each in parts)
+    labels = [_code(part) for each in parts for part in each if len(part) > 2]
+    labels = [x for x in labels if key(x) not in _LABELS and not _SERIES.fullmatch(x)]
+    labels = [x for x in labels if not (is_group(x) or is_world(x) or _is_year(x))]
+    if "year" in roles:
+        return "country" in roles or (len(names) > 2 and are_countries(labels))
+    if "country" in roles:  # "Name, 2021" may be a title
+        is_plain = any(key(name).startswith(("country", "iso")) for name in names)
+        return years >= (1 if is_plain else 2)
+    if "indicator" in roles:
+        return years > 0 and are_countries(labels)
+    return years == len(names) - 1 > 1 and not is_number(names[0])
+
+
+def _figures_of(table: Table, named: Columns) -> pd.DataFrame:
+    """The `text` of each figure, with its `country`, `year` and `indicator`, indexed by line."""
+    names, roles = table.names, _roles(table, named)
+    cells = replace(table, names=list(map(str, range(len(names))))).frame(end=_FOOTER)
+    cells = cells[(cells != names).any(axis=1)]  # files that were pasted together repeat the header
+    title = PurePath(table.sheet.name).name.removesuffix(", sheet Data")  # as DataBank calls each
+    stem = title.rpartition(", sheet ")[2].partition(".")[0]
+    down = {"indicator": "value" if stem == "the DataFrame" else stem}
+    down |= {role: cells[str(at)] for role, at in roles.items() if role != "value"}
+    across = [role for role in ("year", "country", "indicator") if role not in roles]
+    if not across and "value" in roles:
+        return pd.DataFrame(down | {"text": cells[str(roles["value"])]})
+    labels = {at for role, at in roles.items() if role != "value"}
+    pieces = []
+    for at, name in enumerate(names):
+        is_figures = name and at not in labels and key(name) not in _LABELS
+        if is_figures and (header := _roles_in_header(name, across or ["indicator"])):
+            pieces.append(pd.DataFrame(down | header | {"text": cells[str(at)]}))
+    return pd.concat(pieces or [pd.DataFrame(columns=["indicator", "text"], dtype=str)])
+
+
+def _roles(table: Table, named: Columns) -> dict[str, int]:
+    """The countries are in the first column of ISO codes or names. Numbers may be anyone's."""
+    names, where = table.names, table.sheet.name
+    roles = find_columns(names, _ROLES, named, where)
+    if "country" not in roles and "year" not in roles and "indicator" not in roles:
+        return roles | {"country": 0}
+    rows = [cells for _, cells in islice(table.rows(), 2000)]
+    for alias in _ROLES["country"].split() if "country" not in named else ():
+        if found := find_columns(names, {"country": alias}, where=where):
+            labels = {"".join(cells[found["country"] :][:1]) for cells in rows}
+            if are_countries([label for label in labels if label and not is_number(label)]):
+                return roles | found
+    return roles
+
+
+def _roles_in_header(name: str, across: list[str]) -> dict[str, str]:
+    """What a column's name gives of the roles that run along the top, if it gives enough.
+
+    DataBank joins two of them: 2002 [YR2002] - Population, total [SP.POP.TOTL].
+    """
+    header: dict[str, str] = {}
+    for part in _JOIN.split(name) if len(across) > 1 else [name]:
+        if "year" in across and (year := year_in_header(part)):
+            header["year"] = str(year)
+        elif "country" in across and not _SERIES.fullmatch(_code(part)):
+            header["country"] = _code(part)
+        else:
+            header["indicator"] = _code(part) if _SERIES.fullmatch(_code(part)) else part
+    return header if header.keys() >= set(across) - {"indicator"} else {}
+
+
+def _code(name: str) -> str:
+    found = _CODED.fullmatch(name)
+    return found[1] if found else name
+
+
+def _is_year(name: str) -> bool:
+    return bool(year_in_header(name)) or key(name) in _ROLES["year"].split()

@@ -14,23 +14,19 @@ from nxtrade._utils.phrases import some
 from nxtrade._utils.progress import track
 from nxtrade.errors import InputError, LimitError
 from nxtrade.io.flows.copying import copy_in
-from nxtrade.io.flows.finding import Found, find_flows
-from nxtrade.io.flows.layouts import ENDS, EXPORTS, Layout
-from nxtrade.io.flows.options import Options
+from nxtrade.io.flows.detect_layout import ResolvedLayout, detect_layout, holds_exports
+from nxtrade.io.flows.layouts import ENDS, EXPORTS, LAYOUTS, Layout
 from nxtrade.io.flows.periods import period_of
-from nxtrade.io.flows.providers import LAYOUTS
 from nxtrade.io.flows.result import collect
-from nxtrade.io.flows.staging import NO_YEAR, Staging
-from nxtrade.io.flows.telling import holds_exports
+from nxtrade.io.flows.staging import NO_YEAR, Options, Staging
 from nxtrade.io.text.asking import ask, with_tried_offers
-from nxtrade.io.text.columns import Columns, find_columns
+from nxtrade.io.text.columns import Columns, find_columns, which_columns
 from nxtrade.io.text.database import connect
 from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.sources import Sheet, Source, sheets
 from nxtrade.io.text.tables import HEAD, first_line, name_of, plain_table
-from nxtrade.io.text.unknown_table import which_columns
 
-_MOST_IN_MEMORY = 2**26  # bytes of files; more are staged on disk, which packs them
+_MAX_IN_MEMORY = 2**26  # bytes of files; more are staged on disk, which packs them
 
 
 def read_flows(
@@ -49,10 +45,10 @@ def read_flows(
 ) -> pd.DataFrame:
     """Trade flows from Comtrade, BACI, WITS, Eurostat, the IMF, or a table of your own.
 
-    Every dollar counts once: totals, regions, breakdowns and re-exports are dropped, and the two
-    reports of a flow stand side by side. Providers' values come out in dollars or euros, and their
-    countries as ISO3 codes. Your own labels and units stay as they are. Where a file can be read
-    in two ways, the error names the keyword for each.
+    It also knows CEPII Gravity, the Atlas of Economic Complexity, OEC, FAOSTAT and Correlates of
+    War. Every dollar counts once: totals, regions, breakdowns and re-exports are dropped, and the
+    two reports of a flow stand side by side. A provider's countries come out as ISO3 codes, and its
+    values in dollars, unless a note gives another unit. Your own labels and units stay as they are.
 
     Args:
         *paths: CSV, TSV, xlsx, Parquet or Stata files, plain, gzipped or zipped; or DataFrames.
@@ -62,11 +58,13 @@ def read_flows(
         digits: Add products up to codes of this length: 2 for HS chapters, 0 for totals.
         columns: The name, or the number from 1, of any column that is not recognised, by role:
             exporter, importer, value, year, month, product; or reporter, partner and flow.
+            Of several files or sheets without years, each takes the year in its name.
         decimal: The decimal mark, "." or ",", for a table that leaves it open.
         encoding: That of text files, such as "cp1251". By default UTF-8, UTF-16 or cp1252.
-        duplicates: "add" or "drop", for rows of one flow that nothing tells apart.
+        duplicates: "add" or "drop", for rows that give one flow several times.
         classification: "HS", "SITC" or "none": which product codes cover which.
-        drop: Labels whose rows to leave out: of places, products, units or sources.
+        drop: Labels whose rows to leave out: "World", "unit=tonnes", or "unit!=USD" for all but
+            one. An empty list or label keeps a label that looks like the sum of the others.
         partial: Read a download that stops at its provider's limit on rows.
         scale: "units", "thousands", "millions" or "billions": what the figures of all the files
             count. They come out as units. By default the provider's, and your own as they are.
@@ -74,8 +72,18 @@ def read_flows(
     Returns:
         A row for each `year`, `exporter`, `importer` and `product`, with the `value` to use,
         `importer_reported` and `exporter_reported`; and `classification`, if that is not HS.
-        Without such columns, the year is missing and the product is "TOTAL". `attrs["notes"]`
-        says what was done, and `attrs["ledger"]` what was read, kept and dropped, by reason.
+        Without such columns, the year is missing and the product is "TOTAL". Its `attrs` are:
+
+        - `notes`: what was done, in sentences.
+        - `reading`: the sentence that says which columns were used, and in which direction.
+        - `layout`: the known layout that proves this reading, or None.
+        - `ledger`: the sums that were read, kept and dropped, by reason.
+
+    Raises:
+        AmbiguousError: If a file can be read in two ways. Its `readings` give the keywords of each.
+
+    See Also:
+        trade_network, read_exports, read_graph, read_indicators
 
     Examples:
         >>> table = pd.DataFrame({"from": ["CHL", "CHL"], "to": ["PER", "World"], "usd": [5, 9]})
@@ -91,10 +99,19 @@ def read_flows(
 
 
 def read_exports(*paths: Source, **options: Any) -> pd.DataFrame:
-    """A table of country, product and value, for `export_network`. It takes `read_flows`' keywords.
+    """A table of country, product and value, for `export_network`.
+
+    Args:
+        *paths: Files of the kinds that `read_flows` takes, or DataFrames.
+        **options: The keywords of `read_flows`. The roles in `columns` are country, product, value
+            and year.
 
     Returns:
-        A row for each `year`, `country` and `product`, with its `value`. Codes stay text.
+        A row for each `year`, `country` and `product`, with its `value`. Codes stay text. Its
+        `attrs` are those of `read_flows`.
+
+    See Also:
+        export_network, read_flows
 
     Examples:
         >>> read_exports(pd.DataFrame({"country": "CHL", "product": ["08", "Total"], "value": 5}))
@@ -121,7 +138,7 @@ def _read_once(sources: list[Source], layouts: Sequence[Layout], options: Option
     )
     with (
         TemporaryDirectory(prefix="nxtrade-") as folder,
-        connect(Path(folder), stored=size > _MOST_IN_MEMORY) as database,
+        connect(Path(folder), stored=size > _MAX_IN_MEMORY) as database,
     ):
         database.execute("SET preserve_insertion_order = false")
         # Our joins name the large table first. DuckDB misjudges a CSV file's size, and swaps them.
@@ -153,11 +170,11 @@ def _stage(staged: Staging, source: Source, layouts: Sequence[Layout], several: 
     with sheets(source, MOST_ON_DISK, wanted=wanted, encoding=options.encoding) as tables:
         for sheet in tables:
             is_alone = sheet.name == name_of(source)  # and not one of an archive or a workbook
-            if found := find_flows(sheet, layouts, options.columns):
-                copy_in(staged, found, _year_of(staged, found, several or not is_alone))
+            if resolved := detect_layout(sheet, layouts, options.columns):
+                copy_in(staged, resolved, _year_of(staged, resolved, several or not is_alone))
                 continue
             if is_alone:
-                _say_what_is_missing(sheet, layouts, options.columns)
+                _ask_about_columns(sheet, layouts, options.columns)
             skipped[sheet.name] = first_line(sheet)
     if before == (len(staged.tables), len(staged.years_seen)):
         asked = f" with the columns {some(options.columns.values())}" if options.columns else ""
@@ -169,10 +186,10 @@ def _stage(staged: Staging, source: Source, layouts: Sequence[Layout], several: 
             "with reporter=...,partner=...,flow=...,value=..."
         )
     if skipped:
-        staged.remarks.append(f"Found no flows in {some(PurePath(each).name for each in skipped)}.")
+        staged.notes.append(f"Found no flows in {some(PurePath(each).name for each in skipped)}.")
 
 
-def _say_what_is_missing(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> None:
+def _ask_about_columns(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> None:
     """Stop at a table that lacks partners, or whose headers are unknown."""
     if EXPORTS not in layouts and holds_exports(sheet, {}):
         raise InputError(
@@ -187,24 +204,24 @@ def _say_what_is_missing(sheet: Sheet, layouts: Sequence[Layout], named: Columns
         raise which_columns(sheet.name, table.names, rows, named, ends, graphs=False)
 
 
-def _year_of(staged: Staging, found: Found, several: bool) -> int:
+def _year_of(staged: Staging, resolved: ResolvedLayout, several: bool) -> int:
     """The year of a table without such a column. Of several, each may be named after its own."""
-    if "year" in found.roles:
+    if "year" in resolved.roles:
         return NO_YEAR
-    for at in found.others if staged.options.duplicates != "add" else ():
-        years = {(period_of(text) or (0, ""))[0] for text in found.sample(at)}
+    for at in resolved.others if staged.options.duplicates != "add" else ():
+        years = {(period_of(text) or (0, ""))[0] for text in resolved.sample(at)}
         if len(years) > 1 and all(1800 <= year < 2100 for year in years):
-            name = found.table.names[at]
+            name = resolved.headers[at]
             raise ask(
-                f"The column {name!r} of {found.name} looks like years.",
+                f"The column {name!r} of {resolved.name} looks like years.",
                 {
                     "a network a year": {"columns": {**staged.options.columns, "year": name}},
                     "one network of all rows": {"duplicates": "add"},
                 },
             )
-    name = PurePath(found.name).name.rpartition(", sheet ")[2]
+    name = PurePath(resolved.name).name.rpartition(", sheet ")[2]
     in_name = re.findall(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])", name)
     if not several or len(in_name) != 1:
         return NO_YEAR
-    staged.remarks.append("Took the years from the names of the tables, which have no such column.")
+    staged.notes.append("Took the years from the names of the tables, which have no such column.")
     return int(in_name[0])

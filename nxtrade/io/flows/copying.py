@@ -7,15 +7,15 @@ from typing import Any
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
-from nxtrade.io.flows.finding import Found
-from nxtrade.io.flows.layouts import IMPORTER, NEVER, VALUES, WHOLE, side_of
-from nxtrade.io.flows.meanings import (
+from nxtrade.io.flows.decode_labels import (
     ask_for_scale,
     columns_of_labels,
+    decode_labels,
     earlier_countries,
-    meanings,
     word_of,
 )
+from nxtrade.io.flows.detect_layout import ResolvedLayout
+from nxtrade.io.flows.layouts import IMPORTER, NEVER, VALUES, WHOLE, side_of
 from nxtrade.io.flows.scan import Scan, cell, joined, other_cell
 from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, UNWANTED, Staging
 from nxtrade.io.text import numbers
@@ -27,33 +27,33 @@ _LARGEST = 1e100  # so that no sum overflows
 _PAST_WORLD_TRADE = 1e14  # dollars a year
 
 
-def copy_in(staged: Staging, found: Found, year: int) -> None:
-    """Take in a table. `year` is for one that has no column of years."""
-    if unmatched := [x for x in found.unmatched if not staged.options.drops("country", x)]:
+def copy_in(staged: Staging, resolved: ResolvedLayout, year: int) -> None:
+    """Copy a table into `rows`. `year` is for one that has no column of years."""
+    if unmatched := [x for x in resolved.unmatched if not staged.options.drops("", x)]:
         raise ask(
-            f"{found.name} looks like a matrix, but {some(map(repr, unmatched))} has no match on "
-            "the other side.",
+            f"{resolved.name} looks like a matrix, but {some(map(repr, unmatched))} has no match "
+            "on the other side.",
             {
                 "regions or totals": staged.options.dropping(*unmatched),
                 "countries": "give each one row and one column",
             },
         )
-    scan = Scan(staged.database, found, columns_of_labels(found), _breakdowns(found))
+    scan = Scan(staged.database, resolved, columns_of_labels(resolved), _breakdowns(resolved))
     rows = scan.counts["first"].total()
-    _check_length(staged, found, rows)
-    staged.tables.append(found)
+    _check_length(staged, resolved, rows)
+    staged.tables.append(resolved)
     staged.n_rows += rows
-    _insert(staged, scan, meanings(staged, scan, year))
+    _insert(staged, scan, decode_labels(staged, scan, year))
     staged.database.execute(f"DROP {scan.kind} cells")
 
 
-def _check_length(staged: Staging, found: Found, rows: int) -> None:
+def _check_length(staged: Staging, resolved: ResolvedLayout, rows: int) -> None:
     if not rows:
-        said = next((f" It says: {' '.join(row).strip()[:200]}" for _, row in found.lines()), "")
-        raise InputError(f"{found.name} has a header but no flows.{said}")
-    if rows in found.layout.caps and not staged.options.partial:
+        said = next((f" It says: {' '.join(row).strip()[:200]}" for _, row in resolved.lines()), "")
+        raise InputError(f"{resolved.name} has a header but no flows.{said}")
+    if rows in resolved.layout.caps and not staged.options.partial:
         raise ask(
-            f"{found.name} has exactly {rows:,} rows, which is where its provider cuts a "
+            f"{resolved.name} has exactly {rows:,} rows, which is where its provider cuts a "
             "download off, so flows are probably missing.",
             {
                 "all flows": "download them in smaller parts, and name all the files",
@@ -63,7 +63,8 @@ def _check_length(staged: Staging, found: Found, rows: int) -> None:
 
 
 def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) -> None:
-    found, file, joins = scan.found, len(staged.tables) - 1, ""
+    """Join the cells with their decoded labels, and insert a row for each flow."""
+    resolved, file, joins = scan.resolved, len(staged.tables) - 1, ""
     sql: dict[str, object] = {}
     for name, (columns, rows) in labels.items():
         if name in scan.labels:
@@ -76,11 +77,11 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
                 return
             sql |= {f"{name}_{column}": x for column, x in zip(columns, alike, strict=True)}
     figures = scan.figures(staged.options.decimal)
-    if staged.is_scaled(found):
+    if staged.is_scaled(resolved):
         # Rounding undoes the error of 0.198 * 1000.
         factor = f"10 ** {sql['flow_power']}"
         figures = {name: f"round({each} * {factor}, 4)" for name, each in figures.items()}
-    if "flow" in found.roles and "value" in figures:
+    if "flow" in resolved.roles and "value" in figures:
         side, value = sql["flow_side"], figures["value"]
         figures = {name: f"if({side} = {at}, {value}, NULL)" for name, at in VALUES.items()}
     for end in "first", "second":
@@ -89,62 +90,68 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
             sql[f"{end}_country"] = f"if({earlier}, {country}, {sql[f'{end}_country']})"
     first, second = sql["first_country"], sql["second_country"]
     rows = [(first, second, figures)]
-    if "reporter" in found.roles and "flow" in found.roles:
+    if "reporter" in resolved.roles and "flow" in resolved.roles:
         swap = f"{sql['flow_side']} = {IMPORTER}"
         rows = [(f"if({swap}, {second}, {first})", f"if({swap}, {first}, {second})", figures)]
-    elif "reporter" in found.roles:  # a row holds two flows, one each way
+    elif "reporter" in resolved.roles:  # a row holds two flows, one each way
         ends = {"exporter_reported": (first, second), "importer_reported": (second, first)}
         rows = [
-            (*ends[name], {"value" if found.layout.reconciled else name: figure})
+            (*ends[name], {"value" if resolved.layout.reconciled else name: figure})
             for name, figure in figures.items()
         ]
     sql["others_kind"] = f"if({_is_dropped(staged, scan)}, {UNWANTED}, {COUNTS})"
     kinds = ", ".join(str(each) for name, each in sql.items() if name.endswith("_kind"))
     # One number for the codes of both ends, since a country may have several.
-    twin = f"{sql['first_twin']} * 4096 + {sql['second_twin']}"
+    code_id = f"{sql['first_code_id']} * 4096 + {sql['second_code_id']}"
     for exporter, importer, values in rows:
         staged.database.execute(f"""INSERT INTO rows
             SELECT {sql["period_year"]}, {exporter}, {importer}, {sql["product_product"]},
                 {sql["period_period"]}, {sql["product_revision"]}, {file},
-                {PROVIDER if found.layout.is_download else file}, greatest({kinds}),
-                {"mask, detail" if scan.more else "0, 0"}, {twin},
-                {"others" if found.label_columns else "NULL"},
+                {PROVIDER if resolved.is_download else file}, greatest({kinds}),
+                {"mask, detail" if scan.more else "0, 0"}, {code_id},
+                {"others" if resolved.label_columns else "NULL"},
                 {", ".join(values.get(name, "NULL") for name in VALUES)}
             FROM cells {joins}""")
+    _check_values(staged, scan, file)
+
+
+def _check_values(staged: Staging, scan: Scan, file: int) -> None:
     figures_read = f"FROM rows WHERE file = {file} AND kind < {PART_OF_FLOW}"
     names = ", ".join(VALUES)
     wrong = f"least({names}) < 0 OR greatest({names}) > {_LARGEST}"
     if one(staged.database, f"SELECT count(*) {figures_read} AND ({wrong})"):
         raise _out_of_range(scan)
-    by_column = found.layout.scale is None and staged.options.scale is None
-    past_belief = f"SELECT count(*) {figures_read} AND greatest({names}) > {_PAST_WORLD_TRADE}"
-    if by_column and one(staged.database, past_belief):
-        raise ask_for_scale(found, "has more than all world trade in one flow, by its own scale")
+    by_column = scan.resolved.layout.scale is None and staged.options.scale is None
+    implausible = f"SELECT count(*) {figures_read} AND greatest({names}) > {_PAST_WORLD_TRADE}"
+    if by_column and one(staged.database, implausible):
+        raise ask_for_scale(
+            scan.resolved, "has more than all world trade in one flow, by its own scale"
+        )
 
 
 def _is_dropped(staged: Staging, scan: Scan) -> str:
     """SQL for whether the user left out a row by its label in a column that has no role."""
-    found, tests = scan.found, ["false"]
+    resolved, tests = scan.resolved, ["false"]
     # A label by itself means a country or a product, if there is one of that name.
     known = {*staged.countries, *staged.products, *staged.areas}
-    for number, at in enumerate(found.label_columns if staged.options.drop else ()):
+    for number, at in enumerate(resolved.label_columns if staged.options.drop else ()):
         options = replace(
             staged.options,
             drop=[x for x in staged.options.drop if x not in known and not numbers.is_number(x)],
         )
         query = f"SELECT DISTINCT {other_cell(number)} FROM cells"
         labels = [label for (label,) in staged.database.execute(query).fetchall()]
-        if dropped := [x for x in labels if options.drops(found.table.names[at], x)]:
+        if dropped := [x for x in labels if options.drops(resolved.headers[at], x)]:
             tests.append(f"{other_cell(number)} IN ({', '.join(map(literal, dropped))})")
     return " OR ".join(tests)
 
 
-def _breakdowns(found: Found) -> dict[str, str]:
+def _breakdowns(resolved: ResolvedLayout) -> dict[str, str]:
     """SQL for the `mask`, `detail` and `others` of a row, if any column may split a flow."""
-    wholes = dict.fromkeys(found.others, WHOLE)
-    wholes |= dict.fromkeys(filter(found.names_directions, found.label_columns), NEVER)
-    if found.layout.is_download:
-        known = {at: found.layout.breakdowns.get(key(found.table.names[at])) for at in wholes}
+    wholes = dict.fromkeys(resolved.others, WHOLE)
+    wholes |= dict.fromkeys(filter(resolved.names_directions, resolved.label_columns), NEVER)
+    if resolved.is_download:
+        known = {at: resolved.layout.breakdowns.get(key(resolved.headers[at])) for at in wholes}
         wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern}
     if not wholes:
         return {}
@@ -157,20 +164,21 @@ def _breakdowns(found: Found) -> dict[str, str]:
     return {
         "mask": f"list_sum([{', '.join(mask)}])",
         "detail": f"hash(concat_ws('|', {', '.join(detail)}))",
-        "others": joined(found.label_columns) or "NULL",
+        "others": joined(resolved.label_columns) or "NULL",
     }
 
 
 def _out_of_range(scan: Scan) -> InputError:
-    found = scan.found
-    says = [found.roles[role] for role in ("flow", "indicator") if role in found.roles]
-    for line, cells in found.rows():
+    """The error for a value out of range, with its line if it is negative."""
+    resolved = scan.resolved
+    says = [resolved.roles[role] for role in ("flow", "indicator") if role in resolved.roles]
+    for line, cells in resolved.rows():
         word = "".join(word_of(cells[at]) for at in says)
-        if not says or side_of(word, found.layout.flows) is not None:
+        if not says or side_of(word, resolved.layout.flows) is not None:
             for text in (cells[at] for at in scan.values.values()):
-                if re.search("^[^0-9]*[-−].*[1-9]", text) and text != str(found.layout.missing):
+                if re.search("^[^0-9]*[-−].*[1-9]", text) and text != str(resolved.layout.missing):
                     cure = " To leave out a label's rows, add --drop LABEL (drop= in Python)."
-                    return numbers.negative(found.table.sheet.place(line), text, cure)
+                    return numbers.negative(resolved.table.sheet.place(line), text, cure)
     return InputError(
-        f"{found.name} has a value that is negative or over {_LARGEST:g}. Correct it."
+        f"{resolved.name} has a value that is negative or over {_LARGEST:g}. Correct it."
     )

@@ -10,10 +10,10 @@ from nxtrade._utils.phrases import count, some, span
 from nxtrade.errors import InputError, LimitError
 from nxtrade.io.flows import totals
 from nxtrade.io.flows.layouts import VALUES
-from nxtrade.io.flows.ledger import ALL_REPORTS, Ledger
 from nxtrade.io.flows.merging import merge
 from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, REST, TOTAL, choose, digits_by_code
 from nxtrade.io.flows.staging import (
+    ALL_REPORTS,
     COUNTS,
     NO_YEAR,
     PAIR,
@@ -21,15 +21,17 @@ from nxtrade.io.flows.staging import (
     PART_OF_REPORTER,
     PROVIDER,
     UNWANTED,
+    Ledger,
     Staging,
 )
 from nxtrade.io.text.countries import PARTS, iso3
 from nxtrade.io.text.database import one, register
 
-MOST_FLOWS = 40_000_000  # rows of the result, at 56 bytes each
+MAX_FLOWS = 40_000_000  # rows of the result, at 56 bytes each
 
 
 def collect(staged: Staging) -> pd.DataFrame:
+    """Filter and merge the staged rows, and give the result of `read_flows`."""
     options, ledger = staged.options, Ledger(staged.database)
     _check_years(staged)
     _keep_flows_between_countries(staged, ledger)
@@ -49,15 +51,15 @@ def collect(staged: Staging) -> pd.DataFrame:
         # Without this column, codes are taken for HS.
         flows["classification"] = FLAT if classification in OVERLAPPING else classification
 
-    kinds = some(dict.fromkeys(found.layout.name for found in staged.tables))
+    kinds = some(dict.fromkeys(resolved.layout.name for resolved in staged.tables))
     notes = [f"Read {count(staged.n_rows, 'row')} of {staged.names()} ({kinds}): {extent}."]
     if dropped := ledger.dropped():
         notes.append(f"Dropped {dropped}.")
-    reading = " ".join(dict.fromkeys(found.in_words() for found in staged.tables))
+    reading = " ".join(dict.fromkeys(resolved.in_words() for resolved in staged.tables))
     flows.attrs = {
-        "notes": [*notes, reading, *dict.fromkeys(_remarks(staged, flows))],
+        "notes": [*notes, reading, *dict.fromkeys(_notes(staged, flows))],
         "reading": reading,
-        "layout": kinds if all(found.is_proved for found in staged.tables) else None,
+        "layout": kinds if all(resolved.is_proved for resolved in staged.tables) else None,
         "ledger": ledger.close(float(flows["value"].sum())),
     }
     return flows
@@ -71,7 +73,7 @@ def _check_years(staged: Staging) -> None:
         fact = f"There are no flows of {span(absent)}: the table holds {span(held) or 'no years'}."
         if absent == wanted:
             raise InputError(fact)
-        staged.remarks.append(fact)
+        staged.notes.append(fact)
 
 
 def _keep_flows_between_countries(staged: Staging, ledger: Ledger) -> None:
@@ -83,12 +85,12 @@ def _keep_flows_between_countries(staged: Staging, ledger: Ledger) -> None:
     totals.drop_total_places(staged, ledger)
     if ledger.drop("countries' trade with themselves", "rows", "exporter = importer"):
         totals.drop_total_places(staged, ledger)  # a total may leave that trade out
-    if any(found.layout.provider in PARTS for found in staged.tables):
+    if any(resolved.layout.provider in PARTS for resolved in staged.tables):
         _set_aside_parts_of_reporters(staged, ledger)
     if not one(staged.database, "SELECT count(*) FROM rows"):
         fault = f"{staged.names()} has no flows between two countries"
         if not (left := ledger.dropped()):
-            raise InputError(" ".join([f"{fault}.", *staged.remarks]))
+            raise InputError(" ".join([f"{fault}.", *staged.notes]))
         cure = " In place of World, download all countries." if "World" in staged.areas else ""
         raise InputError(f"{fault}, only {left}.{cure}")
 
@@ -103,7 +105,7 @@ def _set_aside_parts_of_reporters(staged: Staging, ledger: Ledger) -> None:
         f"""UPDATE rows SET kind = {COUNTS}, value = {ALL_REPORTS}, importer_reported = NULL,
         exporter_reported = NULL WHERE {is_part}""",
     ):
-        staged.remarks.append(
+        staged.notes.append(
             f"In {count(n_rows, 'row')}, the only figure is the report of a part of a country."
         )
 
@@ -116,7 +118,7 @@ def _keep_products(staged: Staging, ledger: Ledger, codes: Sequence[str]) -> Non
         staged.database.execute(f"""INSERT INTO rows BY NAME
             SELECT DISTINCT year, pair[1] AS exporter, pair[2] AS importer, {numbers[0]} AS product,
                 0 AS period, 0 AS revision, 0 AS file, {PROVIDER} AS source, 0 AS kind, 0 AS mask,
-                0 AS detail, 0 AS twin, 0 AS {report}
+                0 AS detail, 0 AS code_id, 0 AS {report}
             FROM (
                 SELECT year, min([exporter, importer]) AS pair FROM rows WHERE {report} IS NOT NULL
                 GROUP BY GROUPING SETS ((year, exporter), (year, importer))
@@ -150,9 +152,9 @@ def _fetch(staged: Staging, query: str, labels: Sequence[str]) -> tuple[pd.DataF
         query, slot = "FROM sums", "slot"
     counting = f"SELECT count(*) FROM ({query})"
     size = 2 * staged.n_rows  # at most, since a row may hold a flow each way
-    if size > MOST_FLOWS and (size := one(database, counting)) > MOST_FLOWS:
+    if size > MAX_FLOWS and (size := one(database, counting)) > MAX_FLOWS:
         raise LimitError(
-            f"That makes {size:,} flows, and the limit is {MOST_FLOWS:,}. Choose years or "
+            f"That makes {size:,} flows, and the limit is {MAX_FLOWS:,}. Choose years or "
             "products, or add products up with --digits 2 (digits=2 in Python)."
         )
     filled = ", ".join(f"coalesce({name}, 'NaN') AS {name}" for name in VALUES)
@@ -190,20 +192,22 @@ def _extent(table: dict[str, Any], countries: Any) -> str:
     return ", ".join(facts)
 
 
-def _remarks(staged: Staging, flows: pd.DataFrame) -> Iterator[str]:
+def _notes(staged: Staging, flows: pd.DataFrame) -> Iterator[str]:
     if staged.areas:
         names = (name.replace(", nes", " nes") for name in staged.areas)
         yield f"The totals and areas are {some(names, 8)}."
-    for found in staged.tables:
-        if staged.is_scaled(found):
+    for resolved in staged.tables:
+        if staged.is_scaled(resolved):
             yield "Multiplied the values by their scale, such as thousands."
-        elif found.layout.is_download and (unit := next(iter(staged.units), "USD")) != "USD":
+        elif resolved.is_download and (unit := next(iter(staged.units), "USD")) != "USD":
             yield f"The values are in {'euros' if unit == 'EUR' else unit}."
-    issued = {found.layout.is_download for found in staged.tables}
-    if len(issued) > 1:
+    are_downloads = {resolved.is_download for resolved in staged.tables}
+    if len(are_downloads) > 1:
         yield "Your own table must have the downloads' currency and ISO3 codes."
-    elif issued == {True} and (named := [name for name in staged.countries if not iso3(name)]):
+    elif are_downloads == {True} and (
+        named := [name for name in staged.countries if not iso3(name)]
+    ):
         yield f"Kept by name, for want of a code: {some(named)}."
     if twice := (flows["importer_reported"].notna() & flows["exporter_reported"].notna()).sum():
         yield f"Both countries report {twice:,} of the flows; the two figures are never added."
-    yield from staged.remarks
+    yield from staged.notes

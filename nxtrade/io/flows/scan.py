@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from nxtrade.errors import InputError
-from nxtrade.io.flows.finding import Found
+from nxtrade.io.flows.detect_layout import ResolvedLayout
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.text import numbers
 from nxtrade.io.text.database import literal, path_literal
@@ -17,7 +17,7 @@ from nxtrade.io.text.tables import split
 
 JOIN = "\x1f"  # between the cells that make up one label
 _SPARE = "s0", "s1", "s2"  # past the header, where a trailing delimiter or a stray one shows
-_MOST_HELD = 2**26  # bytes of a file that is parsed once and held. A larger one is parsed twice
+_MAX_HELD = 2**26  # bytes of a file that is parsed once and held. A larger one is parsed twice
 
 
 class Scan:
@@ -25,39 +25,42 @@ class Scan:
 
     Args:
         database: Where to make it.
-        found: The table to read.
+        resolved: The table to read.
         labels: The columns that make up each kind of label. It becomes one column of `cells`.
         more: Further columns of `cells`, as SQL.
 
     Attributes:
-        values: The place of each column of figures.
+        values: The position of each column of figures.
         counts: How many rows have each label, and how many each form of figure.
     """
 
     def __init__(
         self,
         database: Any,
-        found: Found,
+        resolved: ResolvedLayout,
         labels: Mapping[str, Sequence[int]],
         more: Mapping[str, str],
     ) -> None:
-        self.found, self.labels = found, {name: places for name, places in labels.items() if places}
+        self.resolved, self.labels = (
+            resolved,
+            {name: each for name, each in labels.items() if each},
+        )
         self.more = more
-        self.values = {name: found.roles[name] for name in VALUES if name in found.roles}
-        columns = {name: joined(places) for name, places in self.labels.items()}
+        self.values = {name: resolved.roles[name] for name in VALUES if name in resolved.roles}
+        columns = {name: joined(positions) for name, positions in self.labels.items()}
         for name, at in self.values.items():
             # Most figures are whole numbers, which read alike under either decimal mark.
             is_whole = f"n{at} < 1e100 AND NOT contains(c{at}, '.')"
             columns[f"{name}_plain"] = f"n{at}"
             columns[f"{name}_text"] = f"CASE WHEN c{at} = '' OR {is_whole} THEN NULL ELSE c{at} END"
-        short = f"c{min(found.across or self.values.values())} IS NULL"
+        short = f"c{min(resolved.across or self.values.values())} IS NULL"
         columns["odd"] = f"if(s0 IS NULL, {short}, trim(concat({', '.join(_SPARE)})) <> '')"
         selected = ", ".join(f'{sql} AS "{name}"' for name, sql in (columns | dict(more)).items())
         plain = ", ".join(
             f"try_cast(nullif(c{at}, '') AS DOUBLE) AS n{at}" for at in self.values.values()
         )
         rows = f"SELECT *, {plain} {self._rows()}"
-        self.kind = "TABLE" if found.table.sheet.path.stat().st_size < _MOST_HELD else "VIEW"
+        self.kind = "TABLE" if resolved.table.sheet.path.stat().st_size < _MAX_HELD else "VIEW"
         with self._explained():
             database.execute(f"CREATE TEMP {self.kind} cells AS SELECT {selected} FROM ({rows})")
             self.counts = self._survey(database)
@@ -67,17 +70,17 @@ class Scan:
 
     def cells_of(self, label: str) -> list[str]:
         """The cells that make up a label. They are trimmed here, because DuckDB does it slowly."""
-        return [self.found.table.sheet.text(text) for text in label.split(JOIN)]
+        return [self.resolved.table.sheet.text(text) for text in label.split(JOIN)]
 
     def figures(self, decimal: str | None) -> dict[str, str]:
         """SQL for each column of figures, once every form in it has proved readable."""
-        found, table = self.found, self.found.table
-        blanks = numbers.MISSING if found.across else numbers.BLANKS
+        resolved, table = self.resolved, self.resolved.table
+        blanks = numbers.MISSING if resolved.across else numbers.BLANKS
         forms = [form for name in self.values for form in self.counts[f"{name}_form"]]
         texts = [form.strip() for form in forms if form.strip().lower() not in blanks]
         # Providers and nxtrade itself write a point. A semicolon shows a spreadsheet's hand.
-        as_issued = found.layout.is_download or len(self.values) == len(VALUES)
-        likely = "." if as_issued and table.delimiter != ";" else table.sheet.likely_mark(texts)
+        is_unedited = resolved.is_download or len(self.values) == len(VALUES)
+        likely = "." if is_unedited and table.delimiter != ";" else table.sheet.likely_mark(texts)
         mark = decimal or numbers.decimal_mark(texts, self._place, likely)
         if bad := [text for text in texts if numbers.parse(text, mark) is None]:
             raise numbers.unreadable(*self._place(bad), mark)
@@ -92,54 +95,60 @@ class Scan:
             number = f"{name}_plain"
             if changes:
                 number = f"if({name}_text IS NULL, {number}, try_cast({text} AS DOUBLE))"
-            if found.layout.missing is not None:
-                number = f"nullif({number}, {found.layout.missing})"
+            if resolved.layout.missing is not None:
+                number = f"nullif({number}, {resolved.layout.missing})"
             figures[name] = f"nullif({number}, 'NaN')"
         return figures
 
     def _place(self, forms: Any) -> tuple[str, str]:
         """Where the first figure of one of these forms stands, and its text."""
-        for line, cells in self.found.rows():
-            is_header = cells[: len(self.found.table.names)] == self.found.table.names
+        for line, cells in self.resolved.rows():
+            is_header = cells[: len(self.resolved.headers)] == self.resolved.headers
             if sum(map(bool, cells)) > 1 and not is_header:
                 for text in (cells[at] for at in self.values.values()):
                     if numbers.form_of(text) in forms:
-                        return self.found.table.sheet.place(line), text
-        return self.found.name, next(iter(forms))
+                        return self.resolved.table.sheet.place(line), text
+        return self.resolved.name, next(iter(forms))
 
     def _rows(self) -> str:
-        """The rows, but for empty ones, footnotes and the header of a download pasted below."""
-        found, table = self.found, self.found.table
-        width, at = len(table.names), min(found.across or self.values.values())
+        """SQL for the rows, without empty ones, footnotes and repeats of the header."""
+        resolved, table = self.resolved, self.resolved.table
+        width, at = len(table.names), min(resolved.across or self.values.values())
         names = [*(f"c{at}" for at in range(width)), *_SPARE]
         rows = f"""FROM read_csv(
             {path_literal(table.sheet.path)}, auto_detect = false, hive_partitioning = false,
             columns = {{{", ".join(f"{name}: 'VARCHAR'" for name in names)}}},
             delim = {literal(table.delimiter)}, quote = '"', escape = '"', header = false,
-            skip = {table.line - 1 + found.has_header}, nullstr = {literal(JOIN)}, new_line = '\\n',
-            null_padding = true, parallel = {not table.sheet.quoted}, compression = 'none'
+            skip = {table.line - 1 + resolved.has_header}, nullstr = {literal(JOIN)},
+            new_line = '\\n', null_padding = true, parallel = {not table.sheet.quoted},
+            compression = 'none'
         ) WHERE NOT starts_with(c0, '# ')"""
-        if found.has_header:
+        if resolved.has_header:
             first = self.labels["first"][0] if self.labels["first"][0] < width else 0
             same = (f"{cell(each)} = {literal(table.names[each])}" for each in (at, first))
             rows += f" AND NOT ({' AND '.join(same)})"
-        if found.across:
-            tops = ", ".join(map(literal, found.across.values()))
-            figures = ", ".join(f"c{at}" for at in found.across)
-            rows = f"""FROM (SELECT *, unnest([{tops}]) AS c{width},
+        if resolved.across:
+            headers = ", ".join(map(literal, resolved.across.values()))
+            figures = ", ".join(f"c{at}" for at in resolved.across)
+            rows = f"""FROM (SELECT *, unnest([{headers}]) AS c{width},
                 unnest([{figures}]) AS c{width + 1} {rows}) WHERE c{width + 1} <> ''"""
         a, b = (_filled(self.labels.get(end, [])) for end in ("first", "second"))
         # A row with one end is a total or a mistake, unless it lacks a year or a product too.
-        other = self.labels.get("second") or [found.roles["product"]]
+        other = self.labels.get("second") or [resolved.roles["product"]]
         needed = [self.values.values(), [*self.labels["first"], *other]]
         if "second" in self.labels:
-            needed += [[found.roles[role]] for role in ("year", "product") if role in found.roles]
+            needed += [
+                [resolved.roles[role]] for role in ("year", "product") if role in resolved.roles
+            ]
         rest = " AND ".join(map(_filled, needed))
         # A series without any figure may have a row without a year.
-        is_flow = _filled([found.roles["year"], *needed[0]]) if "year" in found.roles else "true"
+        is_flow = (
+            _filled([resolved.roles["year"], *needed[0]]) if "year" in resolved.roles else "true"
+        )
         return f"{rows} AND CASE WHEN {a} AND {b} THEN {is_flow} ELSE {rest} END"
 
     def _survey(self, database: Any) -> dict[str, Counter[str]]:
+        """Count the rows of each label and of each form of figure, in one pass."""
         names = [*self.labels, *(f"{name}_form" for name in self.values), "odd"]
         picks = (f"""WHEN grouping("{n}") = 0 THEN ['{n}', "{n}"::VARCHAR]""" for n in names)
         forms = (f"{_form(f'{n}_text', f'{n}_plain')} AS {n}_form" for n in self.values)
@@ -158,11 +167,11 @@ class Scan:
         except (duckdb.InvalidInputException, duckdb.NotImplementedException) as error:
             self._check_rows()
             cause = " ".join(str(error).split("Possible")[0].split())[:300]
-            raise InputError(f"{self.found.name} is not valid CSV. {cause}") from error
+            raise InputError(f"{self.resolved.name} is not valid CSV. {cause}") from error
 
     def _check_end(self) -> None:
         """A last line that starts like the one above it, but is short and unended, was cut off."""
-        table = self.found.table
+        table = self.resolved.table
         with table.sheet.path.open("rb") as stream:
             stream.seek(max(table.sheet.path.stat().st_size - CHUNK // 16, 0))
             lines = stream.read().decode(errors="replace").split("\n")
@@ -174,14 +183,14 @@ class Scan:
 
     def _check_rows(self) -> None:
         """Name the first row that is too wide or cut short."""
-        table = self.found.table
+        table = self.resolved.table
         ends = [self.labels[end][0] for end in ("first", "second") if end in self.labels]
-        for line, cells in self.found.lines():
+        for line, cells in self.resolved.lines():
             if cells[0].startswith("# "):
                 continue
             if any(cells[len(table.names) :]):
                 raise table.too_wide(line)
-            if max(ends) < len(cells) <= min(self.found.across or self.values.values()):
+            if max(ends) < len(cells) <= min(self.resolved.across or self.values.values()):
                 raise InputError(
                     f"{table.sheet.place(line)} ends before its value. Is the file cut off?"
                 )
@@ -196,12 +205,12 @@ def other_cell(number: int) -> str:
     return f"trim(split_part(others, {literal(JOIN)}, {number + 1}))"
 
 
-def _filled(places: Iterable[int]) -> str:
-    return "(" + (" OR ".join(f"c{at} NOT IN ('', ' ')" for at in places) or "false") + ")"
+def _filled(positions: Iterable[int]) -> str:
+    return "(" + (" OR ".join(f"c{at} NOT IN ('', ' ')" for at in positions) or "false") + ")"
 
 
-def joined(places: Sequence[int]) -> str:
-    return f" || {literal(JOIN)} || ".join(map(cell, places))
+def joined(positions: Sequence[int]) -> str:
+    return f" || {literal(JOIN)} || ".join(map(cell, positions))
 
 
 def _form(text: str, plain: str) -> str:

@@ -1,4 +1,7 @@
-"""Holds parts against the totals that a file states: they may fall short, and never exceed."""
+"""Finds the totals among flows, and checks their parts against them.
+
+Parts may fall short of a stated total, but must never exceed it.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,9 +12,17 @@ import pandas as pd
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.flows.layouts import VALUES
-from nxtrade.io.flows.ledger import Ledger
 from nxtrade.io.flows.products import FLAT, HS, SITC, TOTAL, ancestors, digits_by_code
-from nxtrade.io.flows.staging import COUNTS, FIGURE, PART_OF_FLOW, ROUNDING, ROW, Numbering, Staging
+from nxtrade.io.flows.staging import (
+    COUNTS,
+    FIGURE,
+    PART_OF_FLOW,
+    ROUNDING,
+    ROW,
+    Ledger,
+    Numbering,
+    Staging,
+)
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.countries import WORLD, are_countries, is_world, iso3
 from nxtrade.io.text.database import first_row, literal, register
@@ -26,7 +37,7 @@ FIGURES = " UNION ALL ".join(
 # A spreadsheet keeps three digits of 5.76E+11, and each of `n` parts may have been rounded up.
 EXCEED = """parts > 1.01 * total
     + n * CASE WHEN total % 1 = 0 THEN 0.5 WHEN total = round(total, 1) THEN 0.05 ELSE 0.005 END"""
-_MOST_UNLISTED = 0.2  # of a reporter's world total, beyond which its partners are a selection
+_MAX_UNLISTED = 0.2  # of a reporter's world total, beyond which its partners are a selection
 _MAX_CELLS = 2000  # that are looked at to find a total
 _MAX_LABELS = 500  # among which subtotals are looked for
 AREAS = "totals and areas that are no country"
@@ -34,14 +45,18 @@ _ENDS = ("exporter", "importer"), ("importer", "exporter")
 _TRADE = {"exporter": "exports", "importer": "imports"}
 
 
-def breach(name: str, what: str, sums: Sequence[float], cures: Mapping[str, Any]) -> InputError:
+def ask_about_excess(
+    name: str, what: str, sums: Sequence[float], offers: Mapping[str, Any]
+) -> InputError:
     parts, total = sums
-    doubt = f"In {name}, {what} add up to {parts:,.12g}, but their total is given as {total:,.12g}."
-    return ask(doubt, {**cures, "a mistake in the file": "correct it"})
+    ambiguity = (
+        f"In {name}, {what} add up to {parts:,.12g}, but their total is given as {total:,.12g}."
+    )
+    return ask(ambiguity, {**offers, "a mistake in the file": "correct it"})
 
 
 def check_world(staged: Staging) -> None:
-    """A country's partners against its total with the world."""
+    """Check each country's partners against its stated total with the world."""
     worlds = [name for name in staged.areas if is_world(name)]
     for end, other in _ENDS if worlds else ():
         group = f"file, year, period, product, revision, kind, mask, side, {end}"
@@ -58,18 +73,18 @@ def check_world(staged: Staging) -> None:
         if found := first_row(staged.database, query):
             file, country, *sums = found
             names, options = list(staged.countries), staged.options
-            groups = [x for x in names if x and not iso3(x) and not options.drops("country", x)]
-            cures = {
+            groups = [x for x in names if x and not iso3(x) and not options.drops("", x)]
+            offers = {
                 f"a group among the partners, such as {x}": options.dropping(x) for x in groups[:2]
             }
-            cures["the partners as they are"] = options.dropping(*worlds)
+            offers["the partners as they are"] = options.dropping(*worlds)
             what = f"the {_TRADE[end]} of {names[country] or 'all countries'}"
-            raise breach(staged.tables[file].name, what, sums, cures)
+            raise ask_about_excess(staged.tables[file].name, what, sums, offers)
         short = staged.database.execute(f"""SELECT {end} FROM worlds WHERE mask = 0 GROUP BY ALL
-            HAVING sum(listed) < {1 - _MOST_UNLISTED} * sum(total) ORDER BY ALL""").fetchall()
+            HAVING sum(listed) < {1 - _MAX_UNLISTED} * sum(total) ORDER BY ALL""").fetchall()
         if names := [name for (at,) in short if (name := list(staged.countries)[at])]:
-            staged.remarks.append(
-                f"The partners listed make up less than {1 - _MOST_UNLISTED:.0%} of the "
+            staged.notes.append(
+                f"The partners listed make up less than {1 - _MAX_UNLISTED:.0%} of the "
                 f"{_TRADE[end]} of {some(names)}, so a partner without a row may still trade."
             )
 
@@ -87,13 +102,13 @@ def drop_total_places(staged: Staging, ledger: Ledger) -> None:
 def mark_total_codes(staged: Staging, ledger: Ledger) -> None:
     """Take a product or a period that is the sum of the others as TOTAL, or as the whole year."""
     digits = digits_by_code(staged.products)
-    family = [each for each in ancestors(digits) if each[1] != TOTAL]
-    known = {TOTAL, *(whole for _, whole, _ in family)}
-    if all(found.layout.is_download for found in staged.tables):
+    hierarchy = [each for each in ancestors(digits) if each[1] != TOTAL]
+    known = {TOTAL, *(whole for _, whole, _ in hierarchy)}
+    if all(table.layout.is_download for table in staged.tables):
         known.update(filter(digits.get, digits))
     candidates = {at: code for code, at in staged.products.items() if code not in known}
     # Where codes seem to cover one another, the total may be that of the widest.
-    for parts in dict.fromkeys([(), tuple(part for part, _, _ in family)]):
+    for parts in dict.fromkeys([(), tuple(part for part, _, _ in hierarchy)]):
         numbers = ", ".join(str(staged.products.get(code, -1)) for code in (TOTAL, *parts))
         where = f"product NOT IN ({numbers})"
         at = find_hidden_total(staged, ledger, "product", candidates, where, "product=")
@@ -152,7 +167,7 @@ def find_hidden_total(
             listed = ", ".join(map(literal, subtotals))
             ledger.drop("subtotals", table, f"{where} AND {column} IN ({listed})")
             names = some(prefix + candidates[x] for x in subtotals)
-            staged.remarks.append(f"Left out as sums of other labels: {names}.")
+            staged.notes.append(f"Left out as sums of other labels: {names}.")
             sample = sample[~sample["label"].isin(subtotals)]
     codes, labels = pd.factorize(sample["label"])
     total = find_total(
@@ -168,18 +183,20 @@ def find_hidden_total(
     if not total.certain:
         keep = options.dropping("") if options.drop else {"drop": []}
         raise total.question(staged.names(), options.dropping(total.label), keep)
-    staged.remarks.append(f"Took {total.label} as a total: it equals the sum of the others.")
+    staged.notes.append(f"Took {total.label} as a total: it equals the sum of the others.")
     return labels[total.index]
 
 
-def define_family(staged: Staging, numbers: Numbering, digits: Mapping[str, str], top: str) -> bool:
-    """Make the table `family`, if some product or period covers another."""
-    family = [
-        (numbers[part], numbers[whole], depth) for part, whole, depth in ancestors(digits, top)
+def define_hierarchy(
+    staged: Staging, numbers: Numbering, digits: Mapping[str, str], header: str
+) -> bool:
+    """Make the table `hierarchy`, if some product or period covers another."""
+    hierarchy = [
+        (numbers[part], numbers[whole], depth) for part, whole, depth in ancestors(digits, header)
     ]
-    if family:
-        register(staged.database, "family", family, ["part", "whole", "depth"])
-    return bool(family)
+    if hierarchy:
+        register(staged.database, "hierarchy", hierarchy, ["part", "whole", "depth"])
+    return bool(hierarchy)
 
 
 def define_wholes(database: Any, column: str, others: str, table: str = "figures") -> None:
@@ -192,8 +209,8 @@ def define_wholes(database: Any, column: str, others: str, table: str = "figures
     database.execute(f"""
         CREATE OR REPLACE TEMP TABLE covered AS
         SELECT a.rowid AS part, a.value, arg_max(b.rowid, depth) AS whole
-        FROM {table} a JOIN family ON a.{column} = family.part
-        JOIN {table} b ON {same} AND b.{column} = family.whole AND b.value > 0
+        FROM {table} a JOIN hierarchy ON a.{column} = hierarchy.part
+        JOIN {table} b ON {same} AND b.{column} = hierarchy.whole AND b.value > 0
         WHERE a.value > 0 GROUP BY a.rowid, a.value;
 
         CREATE OR REPLACE TEMP TABLE wholes AS
@@ -204,7 +221,7 @@ def define_wholes(database: Any, column: str, others: str, table: str = "figures
 
 
 def classification(staged: Staging) -> str:
-    """That of the products. Where nothing names it, the figures must show which codes nest."""
+    """The products' classification. If nothing names it, the sums show which codes nest."""
     if len(named := staged.classifications - {""}) > 1:
         raise InputError(
             f"The flows mix classifications ({some(sorted(named))}), whose codes mean different "
@@ -214,13 +231,13 @@ def classification(staged: Staging) -> str:
         return chosen
     codes = [code for code in staged.products if code != TOTAL]
     numbers = set(digits_by_code(codes, SITC).values()) - {""}
-    issued = all(found.layout.is_download for found in staged.tables)
+    are_downloads = all(table.layout.is_download for table in staged.tables)
     has_zeros = any(each.startswith("0") for each in numbers)
-    if (issued or has_zeros) and not any(len(each) % 2 for each in numbers):
+    if (are_downloads or has_zeros) and not any(len(each) % 2 for each in numbers):
         return ""  # plainly HS, which is the default
-    keys, nests, doubt = "year, exporter, importer, side, period", False, None
+    keys, nests, ambiguity = "year, exporter, importer, side, period", False, None
     for system in HS, SITC:
-        if not define_family(staged, staged.products, digits_by_code(codes, system), TOTAL):
+        if not define_hierarchy(staged, staged.products, digits_by_code(codes, system), TOTAL):
             continue
         nests = True
         staged.database.execute(f"""CREATE OR REPLACE TEMP TABLE largest AS
@@ -236,13 +253,13 @@ def classification(staged: Staging) -> str:
         if code is not None and equal > 0.5:
             return system
         if code is not None and larger < 0.1:
-            doubt = doubt or (system, list(staged.products)[code])
-    if doubt:
+            ambiguity = ambiguity or (system, list(staged.products)[code])
+    if ambiguity:
         raise ask(
-            f"In {staged.tables[0].name}, the product {doubt[1]} stands beside longer codes that "
-            "start like it.",
+            f"In {staged.tables[0].name}, the product {ambiguity[1]} stands beside longer codes "
+            "that start like it.",
             {
-                "a total beside its parts": {"classification": doubt[0]},
+                "a total beside its parts": {"classification": ambiguity[0]},
                 "products of their own": {"classification": FLAT},
             },
         )

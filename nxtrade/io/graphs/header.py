@@ -11,12 +11,11 @@ from nxtrade.errors import InputError
 from nxtrade.io.graphs.delimited import TextTable
 from nxtrade.io.graphs.parsed import GraphOptions
 from nxtrade.io.text.asking import ask, option
-from nxtrade.io.text.columns import find_columns, key, roles_in
+from nxtrade.io.text.columns import find_columns, key, roles_in, which_columns
 from nxtrade.io.text.countries import are_countries
 from nxtrade.io.text.numbers import MISSING, is_number
 from nxtrade.io.text.sources import Sheet
 from nxtrade.io.text.tables import DELIMITERS, HEAD, delimiter_of, head, is_content, split
-from nxtrade.io.text.unknown_table import which_columns
 
 _ENDS = """from/to source/target src/dst src/dest src/tgt src/trg src/target source/dest
     source/destination origin/destination origin/dest orig/dest exporter/importer isoo/isod

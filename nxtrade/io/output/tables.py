@@ -17,7 +17,7 @@ from pandas.io.stata import StataParser
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError, LimitError, caution, reason
-from nxtrade.io.text.escaping import escape
+from nxtrade.io.text.sources import escape
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Without quotes, a reader would take these for a comment or a line's end, or strip them.

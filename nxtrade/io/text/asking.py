@@ -24,11 +24,11 @@ def ask(ambiguity: str, readings: Mapping[str, Mapping[str, Any] | str]) -> Ambi
         >>> print(ask("Line 1 is unclear.", {"a header": {"header": True}, "a link": "say so"}))
         Line 1 is unclear. For a header, add --header (header=True in Python). For a link, say so.
     """
-    cures = [
+    offers = [
         f"For {reading}, {cure if isinstance(cure, str) else 'add ' + option(**cure)}."
         for reading, cure in readings.items()
     ]
-    error = AmbiguousError(" ".join([ambiguity, *cures]))
+    error = AmbiguousError(" ".join([ambiguity, *offers]))
     error.readings = readings
     return error
 

@@ -1,4 +1,4 @@
-"""The one finder of columns, for every kind of table.
+"""Finds the role of each column by its header, and asks where the headers are unknown.
 
 A kind of table gives, for each role, the names that its column may have:
 
@@ -11,25 +11,35 @@ all, so that a column "source" beside "from" and "to" is no end of a link.
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import product
-from typing import TypeAlias
+from itertools import combinations, product
+from typing import Any, TypeAlias
 
 from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError
+from nxtrade.errors import AmbiguousError, InputError
 from nxtrade.io.text.asking import ask
+from nxtrade.io.text.countries import are_countries
+from nxtrade.io.text.numbers import MISSING, is_number
 
 Columns: TypeAlias = Mapping[str, str | int]  # a user's choice: a name or a number from 1, by role
 Roles: TypeAlias = Mapping[str, str]
 DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's column Type, which marks a graph
 
+_MAX_COLUMNS = 30
+_ROLES_IN_WORDS = {
+    "any flows": "name the columns, as in --columns exporter=...,importer=...,value=... (columns= "
+    "in Python), or reporter=...,partner=...,flow=...,value=... if a column says import or export",
+    "countries and their products": "name the country, product and value likewise",
+    "any graph": "name the source, target and any weight",
+}
+
 
 def find_columns(
     names: Sequence[str], roles: Roles, named: Columns | None = None, where: str = "The table"
 ) -> dict[str, int]:
-    """The place of each role that has a column in the header `names`. No column has two roles.
+    """The position of each role's column in the header `names`. No column has two roles.
 
     The columns that the user `named` come first. Two equally good columns are an error that asks.
 
@@ -42,25 +52,25 @@ def find_columns(
         if position(names, column) is None:
             held = some(names, 10) if any(names) else f"{len(names)} columns and no header"
             raise InputError(f"{where} has no column {column!r}. It has {held}.")
-    found, rivals = _search(names, roles, named)
-    if rivals:
+    found, ties = _search(names, roles, named)
+    if ties:
         readings = {
-            " and ".join(repr(names[at]) for at in rival.values()): {
+            " and ".join(repr(names[at]) for at in tie.values()): {
                 "columns": {
                     **named,
-                    **{role: name_or_number(names, at) for role, at in rival.items()},
+                    **{role: name_or_number(names, at) for role, at in tie.items()},
                 }
             }
-            for rival in rivals
+            for tie in ties
         }
-        if len(readings) < len(rivals):  # the columns have one name
+        if len(readings) < len(ties):  # the columns have one name
             readings = {
-                f"column {some(at + 1 for at in rival.values())}": {
-                    "columns": {**named, **{role: at + 1 for role, at in rival.items()}}
+                f"column {some(at + 1 for at in tie.values())}": {
+                    "columns": {**named, **{role: at + 1 for role, at in tie.items()}}
                 }
-                for rival in rivals
+                for tie in ties
             }
-        raise ask(f"{where} has two columns that could be the {' and '.join(rivals[0])}.", readings)
+        raise ask(f"{where} has two columns that could be the {' and '.join(ties[0])}.", readings)
     return found
 
 
@@ -106,20 +116,20 @@ def _search(
 ) -> tuple[dict[str, int], list[dict[str, int]]]:
     """A column for each role, and the first set of equally good choices."""
     found = {role: at for role in named if (at := position(names, named[role])) is not None}
-    places: dict[str, list[int]] = {}
+    positions: dict[str, list[int]] = {}
     for at, name in enumerate(names):
-        places.setdefault(key(name), []).append(at)
-    rivals: list[dict[str, int]] = []
+        positions.setdefault(key(name), []).append(at)
+    ties: list[dict[str, int]] = []
     for group, ranks in roles.items():
-        if _names_in(ranks).isdisjoint(places):  # as for most lines, which are no header
+        if _names_in(ranks).isdisjoint(positions):  # as for most lines, which are no header
             continue
         for rank in ranks.split():
-            if choices := _choices(group.split("/"), rank.split("|"), places, found):
+            if choices := _choices(group.split("/"), rank.split("|"), positions, found):
                 found |= choices[0]
-                if len(choices) > 1 and not rivals:
-                    rivals = choices
+                if len(choices) > 1 and not ties:
+                    ties = choices
                 break
-    return found, rivals
+    return found, ties
 
 
 @cache
@@ -128,7 +138,10 @@ def _names_in(ranks: str) -> frozenset[str]:
 
 
 def _choices(
-    group: list[str], aliases: list[str], places: Mapping[str, list[int]], found: Mapping[str, int]
+    group: list[str],
+    aliases: list[str],
+    positions: Mapping[str, list[int]],
+    found: Mapping[str, int],
 ) -> list[dict[str, int]]:
     """The ways to give free columns to those roles of a group that have none yet."""
     choices = []
@@ -136,7 +149,7 @@ def _choices(
         pairs = zip(group, alias.split("/"), strict=True)
         wanted = {role: name for role, name in pairs if role not in found}
         free = [
-            [at for at in places.get(name, [])[:3] if at not in found.values()]
+            [at for at in positions.get(name, [])[:3] if at not in found.values()]
             for name in wanted.values()
         ]
         for chosen in product(*free):
@@ -148,3 +161,103 @@ def _choices(
 def name_or_number(names: Sequence[str], at: int) -> str | int:
     """How a user can name a column: by its name, if --columns can carry that."""
     return names[at] if re.fullmatch(r"[^,=]+", names[at]) else at + 1
+
+
+def which_columns(
+    where: str,
+    names: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    named: Columns | None = None,
+    ends: Sequence[int] = (),
+    graphs: bool = True,
+    formats: Mapping[str, Any] | None = None,
+) -> AmbiguousError:
+    """The error that lists the columns with an example each, and the roles that they can take.
+
+    It offers the likeliest readings as flows, as exports and as a graph. `with_tried_offers`
+    leaves those that the reader at hand can follow.
+
+    Args:
+        where: The file's name.
+        names: The header. Without one, an empty name for each column.
+        rows: The first rows below it.
+        named: The columns that the user has named so far.
+        ends: The two columns of nodes, if their headers are known.
+        graphs: Whether to offer readings as a graph.
+        formats: Offers of other formats that the file may be in.
+    """
+    names = names[:_MAX_COLUMNS]
+    columns = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(names))]
+    titles = [name[:30] or f"column {at + 1}" for at, name in enumerate(names)]
+    offers: dict[str, Any] = {}
+    for words, roles in _likely_readings(names, columns, ends, graphs):
+        chosen = {role: name_or_number(names, at) for role, at in roles.items()}
+        reading = words.format_map({role: titles[at] for role, at in roles.items()})
+        offers[reading] = {"columns": chosen | dict(named or {})}
+    roles_in_words = dict(list(_ROLES_IN_WORDS.items())[: 3 if graphs else 2])
+    offers |= formats or {}
+    return ask(
+        f"{where} does not say what its columns hold. They are {with_examples(names, rows)}.",
+        offers | roles_in_words,
+    )
+
+
+def with_examples(names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """The columns in words, each with its first value."""
+    described = []
+    for at, name in enumerate(names):
+        example = next((row[at] for row in rows if at < len(row) and row[at]), "empty")
+        described.append(f"{name[:30] or f'column {at + 1}'} ({example[:20]})")
+    return some(described, 15)
+
+
+def _likely_readings(
+    names: Sequence[str], columns: list[list[str]], ends: Sequence[int], graphs: bool
+) -> Iterator[tuple[str, dict[str, int]]]:
+    """Each reading in words, with the column of each role."""
+    distinct = [{text for text in column if text.lower() not in MISSING} for column in columns]
+    numeric = [at for at, texts in enumerate(distinct) if texts and all(map(is_number, texts))]
+    years = [at for at in numeric if all(len(x) == 4 and "1800" < x < "2100" for x in distinct[at])]
+    words = [at for at, texts in enumerate(distinct) if texts and at not in numeric]
+    countries = [at for at in words if are_countries(distinct[at])]
+    # Whole numbers may name nodes, but not those that are only 0 or 1.
+    codes = [at for at in numeric if all(map(str.isdigit, distinct[at])) and len(distinct[at]) > 2]
+
+    def is_alias(first: int, second: int) -> bool:
+        """Whether two columns say the same, as an ID and its name do."""
+        n_pairs = len(set(zip(columns[first], columns[second], strict=True)))
+        one_to_one = len(distinct[first]) == len(distinct[second]) == n_pairs < len(columns[first])
+        return one_to_one and distinct[first].isdisjoint(distinct[second])
+
+    def likelihood(pair: tuple[int, int]) -> tuple[int, float, bool]:
+        first, second = (distinct[at] for at in pair)
+        shared = len(first & second) / len(first | second)
+        return sum(at in countries for at in pair), shared * (shared > 0.1), set(pair) <= set(words)
+
+    labels = sorted({*words, *codes} - set(years))
+    pairs = [pair for pair in combinations(labels, 2) if not is_alias(*pair)]
+    are_known = len(ends) == 2
+    if not (pairs or are_known):
+        return
+    first, second = ends = ends if are_known else max(pairs, key=likelihood)
+    figures = [at for at in numeric if at not in (*years, *ends) and distinct[at] - {"0", "1"}]
+    figures = [at for at in figures if not any(is_alias(at, end) for end in ends)]
+    figures.sort(key=lambda at: -len(distinct[at]))
+    if (first in countries) != (second in countries) and not are_known:
+        country, product = ends if first in countries else (second, first)
+        for value in figures[:2]:
+            roles = {"country": country, "product": product, "value": value}
+            yield "the {value} of each {country} by {product}", roles
+    elif first in countries or not graphs:
+        for value in figures[:3]:
+            exporter, importer = ends[::-1] if names[value].lower().startswith("imp") else ends
+            roles = {"exporter": exporter, "importer": importer, "value": value}
+            yield "flows of {value} from {exporter} to {importer}", roles
+    if not graphs:
+        return
+    yield "links from {source} to {target}", {"source": first, "target": second}
+    for weight in figures[:1]:
+        yield (
+            "links from {source} to {target} that weigh {weight}",
+            {"source": first, "target": second, "weight": weight},
+        )

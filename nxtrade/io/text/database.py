@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 MEMORY = "900MB"  # DuckDB spills the rest to disk; the result needs room beside it
-_MOST_THREADS = 4  # each thread has buffers of its own
+_MAX_THREADS = 4  # each thread has buffers of its own
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def connect(folder: Path, stored: bool = True) -> Iterator[Any]:
 
     settings: dict[str, Any] = {
         "memory_limit": MEMORY,
-        "threads": min(os.cpu_count() or 1, _MOST_THREADS),
+        "threads": min(os.cpu_count() or 1, _MAX_THREADS),
         "temp_directory": str(folder / "spill"),
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,

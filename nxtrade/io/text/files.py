@@ -36,7 +36,14 @@ _DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 
 
 def read_bytes(path: FilePath) -> bytes:
-    """A file's content, unpacked if it is gzipped. A cut-off or oversized file is an error."""
+    """A file's content, unpacked if it is gzipped. A cut-off or oversized file is an error.
+
+    Returns:
+        The bytes, which are at most 1 GB. Files packed with bzip2 or xz are unpacked too.
+
+    See Also:
+        read_text, read_table
+    """
     with read_stream(path) as stream:
         return b"".join(chunks(stream, path, existing(path).stat().st_size, MOST_IN_MEMORY))
 
@@ -49,7 +56,18 @@ def read_stream(path: FilePath) -> Iterator[IO[bytes]]:
 
 
 def read_text(path: FilePath, encoding: str | None = None) -> str:
-    """The content of a text file, by default in UTF-8, UTF-16 or Windows' Western encoding."""
+    """The content of a text file, by default in UTF-8, UTF-16 or Windows' Western encoding.
+
+    Args:
+        path: The file, which may be packed as for `read_bytes`.
+        encoding: Any other encoding, such as "cp1251".
+
+    Returns:
+        The text, without a byte-order mark.
+
+    See Also:
+        read_bytes, read_table
+    """
     content = read_bytes(path)
     encoding = encoding_of(content, path, encoding)
     with reading(path, f"text in {encoding}"):

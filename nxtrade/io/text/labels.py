@@ -16,6 +16,16 @@ def match_labels(labels: Iterable[Hashable], others: Iterable[Hashable]) -> dict
     overlooked, for those of `others` that are still free. Where both lists are of countries,
     their codes and names match too.
 
+    Args:
+        labels: The labels to look up.
+        others: The labels to find them among.
+
+    Returns:
+        A dict from each label that has a match to that match.
+
+    See Also:
+        iso3, country_name
+
     Examples:
         >>> match_labels(["Niger", "ROM", "Atlantis"], ["NGA", "NER", "ROU"])
         {'Niger': 'NER', 'ROM': 'ROU'}

@@ -145,6 +145,12 @@ def to_numbers(
         signed: Whether values may be negative.
         cure: More to say in the error for a bad value.
 
+    Returns:
+        A Series of floats with the column's index.
+
+    See Also:
+        read_table
+
     Examples:
         >>> to_numbers(pd.Series(["1.234", "0,5", "NA"]), "prices.csv").tolist()
         [1234.0, 0.5, nan]

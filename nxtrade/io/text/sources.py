@@ -17,13 +17,18 @@ import pandas as pd
 from nxtrade.errors import InputError
 from nxtrade.io.text import files
 from nxtrade.io.text.database import connect, literal, one, path_literal
-from nxtrade.io.text.escaping import unescape
 from nxtrade.io.text.files import FilePath, reading
 
 Source: TypeAlias = FilePath | pd.DataFrame
 
 _PREVIEW_ROWS = 200
-_MOST_NESTING = 3
+_MAX_NESTING = 3
+
+# A spreadsheet that expects semicolons or tabs starts a new cell after one of those, too.
+_START = r"(^|[;\t\r\n])"
+_FORMULA = r"(?=['\s\"]*[=+\-@])"
+_BARE = re.compile(rf"{_START}{_FORMULA}(?![+-]?[0-9.]+\Z)")
+_ESCAPED = re.compile(rf"{_START}'{_FORMULA}")
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ class _Opener:
     encoding: str | None
 
     def file(self, path: Path, name: str, depth: int = 0) -> Any:
-        if depth > _MOST_NESTING:
+        if depth > _MAX_NESTING:
             raise InputError(f"{name} is packed several times over. Unpack it first.")
         with reading(name):
             start, size = files.start_of(path), path.stat().st_size
@@ -204,3 +209,18 @@ class _Opener:
         if len(sample) == files.CHUNK:  # it may end in the middle of a character
             sample = sample.rstrip(bytes(range(128, 256)))
         return sample, quoted
+
+
+def escape(text: str) -> str:
+    """Text with an apostrophe before whatever a spreadsheet would run as a formula.
+
+    Examples:
+        >>> escape("@ann"), escape("'@ann"), escape("-2.5"), escape("'s-Hertogenbosch")
+        ("'@ann", "''@ann", '-2.5', "'s-Hertogenbosch")
+    """
+    return _BARE.sub(r"\1'", text)
+
+
+def unescape(text: str) -> str:
+    """The text that `escape` was given."""
+    return _ESCAPED.sub(r"\1", text) if "'" in text else text

@@ -38,6 +38,9 @@ def read_table(
     Returns:
         A table of strings, indexed by line number.
 
+    See Also:
+        to_numbers, read_text
+
     Examples:
         >>> read_table(pd.DataFrame({"code": ["09", "NA"]}))["code"].tolist()
         ['09', 'NA']

@@ -198,7 +198,7 @@ def test_years_that_are_absent(save):
 
 
 def test_too_many_flows(save, monkeypatch):
-    monkeypatch.setattr(result, "MOST_FLOWS", 1)
+    monkeypatch.setattr(result, "MAX_FLOWS", 1)
     with pytest.raises(LimitError, match="--digits"):
         nt.read_flows(save(SAME["gravity"]))
 

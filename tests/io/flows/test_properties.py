@@ -15,7 +15,7 @@ import nxtrade as nt
 from nxtrade.errors import AmbiguousError
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.output.tables import TABLE_FORMATS
-from nxtrade.io.text.escaping import escape, unescape
+from nxtrade.io.text.sources import escape, unescape
 
 CHAPTERS = {"0901": "09", "0902": "09", "2701": "27"}
 TRADE = st.dictionaries(

@@ -1,24 +1,26 @@
-"""What each label of a table means. It has few, however many rows, so Python reads them."""
+"""Decodes a table's labels of countries, periods, flows and products into numbers.
+
+A table has few distinct labels, however many rows it has, so this is done in Python.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
-from nxtrade.io.flows.finding import Found
+from nxtrade.io.flows.detect_layout import ResolvedLayout
 from nxtrade.io.flows.layouts import AGREED, SCALES, side_of
 from nxtrade.io.flows.periods import paths, period_of
-from nxtrade.io.flows.places import own_places
 from nxtrade.io.flows.products import FLAT, TOTAL, classification_of, code_of
 from nxtrade.io.flows.scan import Scan
 from nxtrade.io.flows.staging import (
     COUNTS,
     PART_OF_FLOW,
     PART_OF_REPORTER,
-    STAND_IN,
+    SECOND_BEST,
     UNWANTED,
     Numbering,
     Staging,
@@ -26,7 +28,17 @@ from nxtrade.io.flows.staging import (
 from nxtrade.io.text import numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
-from nxtrade.io.text.countries import PARTS, WORLD, aggregates, provider_place, years_of_change
+from nxtrade.io.text.countries import (
+    AREA,
+    PARTS,
+    WORLD,
+    aggregates,
+    are_countries,
+    is_world,
+    provider_place,
+    years_of_change,
+)
+from nxtrade.io.text.labels import one_spelling
 
 _HS_REVISIONS = ["92", "96", "02", "07", "12", "17", "22", "27"]
 _PARTS_OF_FLOWS = "re(ex|im)|r[xm]$|dx$|fm$|[xm][io]p$|[xm]if$|[34]$|domestic|national|foreign"
@@ -40,27 +52,32 @@ _LABELS = {
     "product": "product classification level",
 }
 
+_SUBTOTAL = re.compile("(?i)(?<!grand)(?<!world)(sub| )total$")  # such as "Asia total"
 
-def columns_of_labels(found: Found) -> dict[str, list[int]]:
+
+def columns_of_labels(resolved: ResolvedLayout) -> dict[str, list[int]]:
     """The columns that make up each kind of label."""
-    roles = found.roles
+    roles = resolved.roles
     known = {
         name: [roles[role] for role in each.split() if role in roles]
         for name, each in _LABELS.items()
     }
-    return known | {"flow": known["flow"] + found.unit_columns}
+    return known | {"flow": known["flow"] + resolved.unit_columns}
 
 
-def meanings(staged: Staging, scan: Scan, year: int) -> dict[str, tuple[Any, Any]]:
-    """For each kind of label, the names of the numbers that it stands for, and each one's."""
+def decode_labels(staged: Staging, scan: Scan, year: int) -> dict[str, tuple[Any, Any]]:
+    """For each kind of label, the names of its decoded fields, and their values by label.
+
+    "first" and "second" are the two columns of countries, whatever their roles.
+    """
     ends = _ends(staged, scan)
     reporters = {
-        label: (country, PART_OF_REPORTER if kind == STAND_IN else kind, twin)
-        for label, (country, kind, twin) in ends.items()
+        label: (country, PART_OF_REPORTER if kind == SECOND_BEST else kind, code_id)
+        for label, (country, kind, code_id) in ends.items()
     }
     return {
-        "first": (("country", "kind", "twin"), reporters),
-        "second": (("country", "kind", "twin"), ends),
+        "first": (("country", "kind", "code_id"), reporters),
+        "second": (("country", "kind", "code_id"), ends),
         "period": (("year", "period"), _periods(staged, scan, year)),
         "flow": (("side", "kind", "power"), _flows(staged, scan)),
         "product": (("product", "revision", "kind"), _products(staged, scan)),
@@ -69,7 +86,7 @@ def meanings(staged: Staging, scan: Scan, year: int) -> dict[str, tuple[Any, Any
 
 def earlier_countries(staged: Staging, scan: Scan, end: str) -> Iterator[tuple[str, int, int]]:
     """Each label that meant another country before some year, with that year and that country."""
-    provider = scan.found.layout.provider
+    provider = scan.resolved.layout.provider
     for label in scan.counts.get(end, ()) if provider else ():
         cells = scan.cells_of(label)
         for year in years_of_change(cells, provider):
@@ -78,11 +95,11 @@ def earlier_countries(staged: Staging, scan: Scan, end: str) -> Iterator[tuple[s
                 yield label, year, place if isinstance(place, int) else staged.countries[place]
 
 
-def _kind(staged: Staging, column: str, cells: list[str], is_stand_in: object = False) -> int:
+def _kind(staged: Staging, column: str, cells: list[str], is_second_best: object = False) -> int:
     """The kind of the rows that have these cells."""
     if any(staged.options.drops(column, text) for text in cells):
         return UNWANTED
-    return STAND_IN if is_stand_in else COUNTS
+    return SECOND_BEST if is_second_best else COUNTS
 
 
 def _labels(scan: Scan, name: str) -> dict[str, list[str]]:
@@ -90,55 +107,57 @@ def _labels(scan: Scan, name: str) -> dict[str, list[str]]:
     return {label: scan.cells_of(label) for label in scan.counts.get(name, ())} or {"": []}
 
 
-def _by_role(found: Found, name: str, cells: list[str]) -> dict[str, str]:
+def _by_role(resolved: ResolvedLayout, name: str, cells: list[str]) -> dict[str, str]:
     """The cells of a label of one kind, by the roles of their columns."""
-    roles = [role for role in _LABELS[name].split() if role in found.roles]
+    roles = [role for role in _LABELS[name].split() if role in resolved.roles]
     return dict(zip(roles, cells, strict=True))
 
 
 def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
-    found, rows = scan.found, scan.counts["first"] + scan.counts.get("second", Counter())
+    """The number of each label's country, or WORLD or AREA; its kind; and its code's number."""
+    resolved, rows = scan.resolved, scan.counts["first"] + scan.counts.get("second", Counter())
     cells = {label: scan.cells_of(label) for label, _ in rows.most_common()}
-    if found.layout.is_download:
-        places = {label: provider_place(cells[label], found.layout.provider) for label in cells}
+    if resolved.is_download:
+        places = {label: provider_place(cells[label], resolved.layout.provider) for label in cells}
     else:
-        known, notes = own_places([name for (name,) in cells.values()], staged.countries)
+        known, notes = _decode_own_places([name for (name,) in cells.values()], staged.countries)
         places = {label: known[name] for label, (name,) in cells.items()}
-        staged.remarks += notes
+        staged.notes += notes
         if [""] in cells.values():
             _check_both_ends(scan)
-    ends, twins = {}, Numbering()
+    ends, code_ids = {}, Numbering()
     for label, place in places.items():
         if isinstance(place, int):
             country, name = place, next(filter(None, reversed(cells[label])), "unnamed")
-            name = "World" if place == WORLD and found.layout.is_download else name
+            name = "World" if place == WORLD and resolved.is_download else name
             staged.areas[name] = None
         else:
             country, name = staged.countries[place], place
-        twin = twins[cells[label][0]] if found.layout.is_download else 0
-        is_part = cells[label][0].partition(":")[0] in PARTS.get(found.layout.provider, ())
+        code_id = code_ids[cells[label][0]] if resolved.is_download else 0
+        is_part = cells[label][0].partition(":")[0] in PARTS.get(resolved.layout.provider, ())
         is_part |= place == "GBR" and "northern ireland" in label.lower()
-        ends[label] = country, _kind(staged, "country", [*cells[label], name], is_part), twin
+        ends[label] = country, _kind(staged, "", [*cells[label], name], is_part), code_id
     return ends
 
 
 def _periods(staged: Staging, scan: Scan, year: int) -> Mapping[str, tuple[int, ...]]:
-    found, labels, periods = scan.found, _labels(scan, "period"), {}
+    """The year and the period of each label. Years that the user did not choose are left out."""
+    resolved, labels, periods = scan.resolved, _labels(scan, "period"), {}
     for label, cells in labels.items():
-        given = _by_role(found, "period", cells)
-        text, month = given.get("year", ""), given.get("month", "")
+        by_role = _by_role(resolved, "period", cells)
+        text, month = by_role.get("year", ""), by_role.get("month", "")
         # Our own output has an empty year throughout if its source had none.
-        undated = "year" not in found.roles or (len(labels) == 1 and numbers.is_blank(text))
+        undated = "year" not in resolved.roles or (len(labels) == 1 and numbers.is_blank(text))
         if (period := (year, "") if undated else period_of(text)) is None:
-            where = found.place("year", text)
+            where = resolved.place("year", text)
             raise InputError(f"{where}: {text[:60]!r} is not a year, such as 2002.")
         part = period[1] or (period_of(month) or (0, month.removesuffix(".0").lstrip("0")))[1]
-        if part.isdigit() and found.heading("month") in ("quarter", "week"):
-            part = found.heading("month")[0].upper() + part
-        elif text.endswith("-52") and not found.layout.whole_year:
+        if part.isdigit() and resolved.heading("month") in ("quarter", "week"):
+            part = resolved.heading("month")[0].upper() + part
+        elif text.endswith("-52") and not resolved.layout.whole_year:
             part = "W52"
         periods[label] = period[0], part
-    path = paths({part for _, part in periods.values()}, found.layout.whole_year)
+    path = paths({part for _, part in periods.values()}, resolved.layout.whole_year)
     staged.years_seen |= {year for year, _ in periods.values()}
     return {
         label: (year, staged.periods[path[part]])
@@ -150,9 +169,9 @@ def _periods(staged: Staging, scan: Scan, year: int) -> Mapping[str, tuple[int, 
 
 def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     """Whose report each row is, and in what unit. Quantities and balances are not read."""
-    found, layout, flows, others = scan.found, scan.found.layout, {}, Counter[str]()
-    names = [found.table.names[at] for at in scan.labels.get("flow", ())]
-    n_words = len(found.roles.keys() & {"flow", "indicator"})
+    resolved, layout, flows, others = scan.resolved, scan.resolved.layout, {}, Counter[str]()
+    names = [resolved.headers[at] for at in scan.labels.get("flow", ())]
+    n_words = len(resolved.roles.keys() & {"flow", "indicator"})
     labels, units = _labels(scan, "flow"), []
     words = {label: "".join(map(word_of, cells[:n_words])) for label, cells in labels.items()}
     kept = [x for x in labels if not any(map(staged.options.drops, names, labels[x]))]
@@ -162,35 +181,35 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
         word = words[label]
         side = side_of(word, patterns) if n_words else AGREED
         if side is not None:
-            is_stand_in = layout.stand_ins and re.fullmatch(layout.stand_ins, word)
-            kind = UNWANTED if label not in kept else STAND_IN if is_stand_in else COUNTS
-            scale = cells[n_words] if "scale" in found.roles else ""
-            flows[label] = side, kind, _power(staged, found, scale)
+            is_second_best = layout.second_best and re.fullmatch(layout.second_best, word)
+            kind = UNWANTED if label not in kept else SECOND_BEST if is_second_best else COUNTS
+            scale = cells[n_words] if "scale" in resolved.roles else ""
+            flows[label] = side, kind, _power(staged, resolved, scale)
             if kind != UNWANTED:
-                units.append(cells[len(cells) - len(found.unit_columns) :])
+                units.append(cells[len(cells) - len(resolved.unit_columns) :])
         elif re.match(_PARTS_OF_FLOWS, word) and n_words == 1:
             flows[label] = AGREED, PART_OF_FLOW, 0
         elif layout.is_download or re.match(_NO_FLOWS, word) or label not in kept:
             others[cells[n_words - 1]] += scan.counts["flow"][label]
         else:
-            where, text = found.place("flow", cells[0]), cells[0]
+            where, text = resolved.place("flow", cells[0]), cells[0]
             raise InputError(f"{where}: the flow {text[:60]!r} is unclear. Write import or export.")
     if others:
-        staged.remarks.append(f"Passed over {count(others.total(), 'row')} of {some(others)}.")
-    _check_units(staged, found, units)
+        staged.notes.append(f"Passed over {count(others.total(), 'row')} of {some(others)}.")
+    _check_units(staged, resolved, units)
     return flows
 
 
-def _check_units(staged: Staging, found: Found, units: list[list[str]]) -> None:
+def _check_units(staged: Staging, resolved: ResolvedLayout, units: list[list[str]]) -> None:
     """Ask if the rows of all tables so far have several units. Each is a cell for each column."""
     names = [" ".join(filter(None, cells)) for cells in units]
-    staged.units |= dict.fromkeys(filter(None, [*names, found.layout.currency]))
+    staged.units |= dict.fromkeys(filter(None, [*names, resolved.layout.currency]))
     if len({unit.casefold() for unit in staged.units}) < 2:
         return
     offers: dict[str, Any] = {}
     columns = {
-        found.table.names[at]: sorted(set(cells))
-        for at, cells in zip(found.unit_columns, zip(*units, strict=True), strict=False)
+        resolved.headers[at]: sorted(set(cells))
+        for at, cells in zip(resolved.unit_columns, zip(*units, strict=True), strict=False)
         if len(set(cells)) > 1
     }
     if columns:
@@ -200,28 +219,28 @@ def _check_units(staged: Staging, found: Found, units: list[list[str]]) -> None:
                 column, label, labels
             )
     raise ask(
-        f"In {some(found.name for found in staged.tables)}, the figures are in "
+        f"In {some(resolved.name for resolved in staged.tables)}, the figures are in "
         f"{len(staged.units)} units ({some(staged.units)}), which cannot be added or compared.",
         offers
         | {"all": "convert them to one unit, or delete a column that is about something else"},
     )
 
 
-def _power(staged: Staging, found: Found, cell: str) -> int:
+def _power(staged: Staging, resolved: ResolvedLayout, cell: str) -> int:
     """The power of ten that a row's figures count, given its cell in any column of scales."""
-    if scale := staged.options.scale or found.layout.scale:
+    if scale := staged.options.scale or resolved.layout.scale:
         return SCALES[scale]
     for name, power in SCALES.items():
         # Only the portal writes SCALE.ID. A SCALE of 6 also stands beside the API's dollars.
-        if word_of(cell) == (str(power) if found.heading("scale") == "scaleid" else name):
+        if word_of(cell) == (str(power) if resolved.heading("scale") == "scaleid" else name):
             return power
-    raise ask_for_scale(found, "does not say what its figures count")
+    raise ask_for_scale(resolved, "does not say what its figures count")
 
 
-def ask_for_scale(found: Found, doubt: str) -> InputError:
+def ask_for_scale(resolved: ResolvedLayout, ambiguity: str) -> InputError:
     """The question about a download whose figures may or may not be scaled."""
     return ask(
-        f"{found.name} {doubt}.",
+        f"{resolved.name} {ambiguity}.",
         {
             "dollars, as the API gives them": {"scale": "units"},
             "millions of dollars, as the portal does": {"scale": "millions"},
@@ -230,23 +249,28 @@ def ask_for_scale(found: Found, doubt: str) -> InputError:
 
 
 def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
-    found, labels, products = scan.found, _labels(scan, "product"), {}
-    default = found.layout.classification or classification_of(found.heading("product"))
-    if found.heading("product") == "productid":  # the Atlas's own numbers, which do not nest
+    """The number of each label's product, the revision of its code, and its kind."""
+    resolved, labels, products = scan.resolved, _labels(scan, "product"), {}
+    default = resolved.layout.classification or classification_of(resolved.heading("product"))
+    if resolved.heading("product") == "productid":  # the Atlas's own numbers, which do not nest
         default = FLAT
-    if in_name := re.match(rf"BACI_HS({'|'.join(_HS_REVISIONS)})_", PurePath(found.name).name):
+    if in_name := re.match(rf"BACI_HS({'|'.join(_HS_REVISIONS)})_", PurePath(resolved.name).name):
         default = f"H{_HS_REVISIONS.index(in_name[1])}"
     for label, cells in labels.items():
-        given = _by_role(found, "product", cells)
-        text, system = given.get("product", TOTAL), given.get("classification") or default
+        by_role = _by_role(resolved, "product", cells)
+        text, system = by_role.get("product", TOTAL), by_role.get("classification") or default
         if not text and len(labels) > 1:
-            where = found.place("product", "")
+            where = resolved.place("product", "")
             raise InputError(f"{where} names no product. Fill it in, or write TOTAL for a sum.")
-        if found.layout.is_download:
+        if resolved.is_download:
             text = text.partition(":")[0].removesuffix(".0")
         classification = classification_of(system)
-        code = code_of(text or TOTAL, classification, given.get("level", ""))
-        kind = _kind(staged, "product", [code] if code == text else [text, code])
+        code = code_of(text or TOTAL, classification, by_role.get("level", ""))
+        kind = (
+            UNWANTED
+            if text and text in (staged.options.drop or ())
+            else _kind(staged, "product", [code])
+        )
         if kind != UNWANTED and (code != TOTAL or classification.startswith("EBOPS")):
             staged.classifications.add(classification)
         revision = int(system[1]) if re.fullmatch("[HSB][0-9]", system) else 0
@@ -262,11 +286,26 @@ def word_of(text: str) -> str:
 def _check_both_ends(scan: Scan) -> None:
     """Only a row of totals may lack a country."""
     ends = [at for end in ("first", "second") for at in scan.labels.get(end, ())]
-    for line, cells in scan.found.rows():
+    for line, cells in scan.resolved.rows():
         names = [cells[at] for at in ends]
         has_figure = any(cells[at] for at in scan.values.values())
         if has_figure and any(names) and not all(names) and not aggregates(["".join(names)]):
             raise InputError(
-                f"{scan.found.table.sheet.place(line)} names only one of its two countries. Fill "
-                "in the other, or delete the row. (pandas reads Namibia's NA as missing.)"
+                f"{scan.resolved.table.sheet.place(line)} names only one of its two countries. "
+                "Fill in the other, or delete the row. (pandas reads Namibia's NA as missing.)"
             )
+
+
+def _decode_own_places(
+    labels: Collection[str], known: Collection[str]
+) -> tuple[dict[str, str | int], list[str]]:
+    """The place for each label of a user's table, spelled as those already `known`, and notes."""
+    of_countries = are_countries([label for label in labels if not is_world(label)])
+    spelled, notes = one_spelling([*known, *labels], of_countries)
+    sums = aggregates(set(labels))
+    if not of_countries:  # "all" may be a word among words, and Total SA a firm
+        sums = {label for label in sums if not re.fullmatch("all|sum|world|Total [A-Z].*", label)}
+    places: dict[str, str | int] = {label: spelled[label] for label in labels}
+    for label in sums:
+        places[label] = WORLD if is_world(label) and not _SUBTOTAL.search(label) else AREA
+    return places | {"": AREA}, notes

@@ -1,11 +1,17 @@
-"""Finds the flows in a sheet: under a known header, in a column a period, or in a matrix."""
+"""Detects what kind of table a sheet holds, its layout, and the role of each column.
+
+Flows may stand under a known header, in a column for each period, or in a matrix.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
+
+import pandas as pd
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import AmbiguousError, InputError
@@ -13,21 +19,33 @@ from nxtrade.io.flows.layouts import (
     BOTH_REPORTS,
     CURRENCIES,
     ENDS,
+    EXPORTS,
+    LAYOUTS,
     QUANTITIES,
     TIDY,
     UNITS,
     VALUES,
     Layout,
+    named_roles,
     side_of,
 )
 from nxtrade.io.flows.periods import period_in_header
 from nxtrade.io.text.asking import ask
-from nxtrade.io.text.columns import Columns, find_columns, key, name_or_number, position, roles_in
+from nxtrade.io.text.columns import (
+    DIRECTIONS,
+    Columns,
+    find_columns,
+    key,
+    name_or_number,
+    position,
+    roles_in,
+)
 from nxtrade.io.text.countries import aggregates, are_countries, iso3
+from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.labels import match_labels
 from nxtrade.io.text.numbers import MISSING, is_number
-from nxtrade.io.text.sources import Sheet
-from nxtrade.io.text.tables import HEAD, Table, find_table, plain_table
+from nxtrade.io.text.sources import Sheet, Source, sheets
+from nxtrade.io.text.tables import HEAD, Table, find_table, head, plain_table
 
 # The corner of a matrix with importers in rows: "importer", or "rows \ exporter".
 _BY_IMPORTER = (
@@ -36,7 +54,7 @@ _BY_IMPORTER = (
 
 
 @dataclass(frozen=True)
-class Found:
+class ResolvedLayout:
     """A table of flows, and the column of each role.
 
     In a wide table, `across` gives the label of each column of figures. Its rows are read as if
@@ -55,17 +73,25 @@ class Found:
         return self.table.sheet.name
 
     @property
+    def headers(self) -> list[str]:
+        return self.table.names
+
+    @property
+    def is_download(self) -> bool:
+        return self.layout.is_download
+
+    @property
     def others(self) -> list[int]:
-        """The columns without a role, but for the row numbers that R and pandas write."""
+        """The columns without a role, except the row numbers that R and pandas write."""
         taken = {*self.roles.values(), *self.across}
-        return [at for at, name in enumerate(self.table.names) if at not in taken and (name or at)]
+        return [at for at, name in enumerate(self.headers) if at not in taken and (name or at)]
 
     @cached_property
     def unit_columns(self) -> list[int]:
         """The columns that say, by their name or by their labels, what the figures count."""
-        if self.layout.is_download:
+        if self.is_download:
             return [self.roles["unit"]] if "unit" in self.roles else []
-        names = {at: key(self.table.names[at]) for at in self.others}
+        names = {at: key(self.headers[at]) for at in self.others}
         has_quantities = any(map(QUANTITIES.match, names.values()))
 
         def is_unit(at: int, name: str) -> bool:
@@ -83,9 +109,9 @@ class Found:
 
         def is_measurement(at: int) -> bool:
             fractions = {x for x in self.sample(at) if re.fullmatch(r"-?\d+[.,]\d*[1-9]", x)}
-            return len(fractions) > 3 or bool(QUANTITIES.match(key(self.table.names[at])))
+            return len(fractions) > 3 or bool(QUANTITIES.match(key(self.headers[at])))
 
-        columns = [] if self.layout.is_download else self.others
+        columns = [] if self.is_download else self.others
         return [at for at in columns if at not in self.unit_columns and not is_measurement(at)]
 
     def names_directions(self, at: int) -> bool:
@@ -94,23 +120,22 @@ class Found:
 
     @property
     def is_proved(self) -> bool:
-        """Whether the headers leave no doubt: they are a provider's, or nxtrade's own."""
+        """Whether the headers leave no ambiguity: they are a provider's, or nxtrade's own."""
         roles = self.roles.keys() & {"exporter", "importer", "country", "value"}
-        return self.layout.is_download or (
+        return self.is_download or (
             len(roles) > 1 and not self.others and all(self.heading(x) == x for x in roles)
         )
 
     def in_words(self) -> str:
         """How the table is read, in a sentence."""
-        name, along_top = (
-            {},
-            {"value": "each period's column" if "year" in self.roles else "the cells"},
-        )
-        for role, at in self.roles.items():
-            if at >= len(self.table.names):
-                name[role] = along_top.get(role, "the labels along the top")
-            else:
-                name[role] = (self.has_header and self.table.names[at]) or f"column {at + 1}"
+        name = {
+            role: (self.has_header and self.headers[at]) or f"column {at + 1}"
+            if at < len(self.headers)
+            else "the labels along the top"
+            for role, at in self.roles.items()
+        }
+        if self.across:
+            name["value"] = "each period's column" if "year" in name else "the cells"
         values = " or else ".join(name[role] for role in VALUES if role in name)
         if "country" in name:
             text = f"Each {name['country']} exports {values} of each {name['product']}"
@@ -129,19 +154,19 @@ class Found:
                 for role, way in ways.items()
                 if role in name
             )
-        unused = [self.table.names[at] for at in self.others if self.has_header]
-        if (unused := list(filter(None, unused))) and not self.layout.is_download:
+        unused = list(filter(None, (self.headers[at] for at in self.others)))
+        if unused and self.has_header and not self.is_download:
             text += f"; {some(unused)} {'was' if len(unused) == 1 else 'were'} not used"
         return f"{text}." if "reporter" not in name or "flow" in name else f"The column {text}."
 
     def heading(self, role: str) -> str:
         """The name of a role's column as `key` spells it, or nothing."""
-        at = self.roles.get(role, len(self.table.names))
-        return key(self.table.names[at]) if at < len(self.table.names) else ""
+        at = self.roles.get(role, len(self.headers))
+        return key(self.headers[at]) if at < len(self.headers) else ""
 
     def lines(self) -> Iterator[tuple[int, list[str]]]:
         if not self.has_header:
-            yield self.table.line, self.table.names
+            yield self.table.line, self.headers
         yield from self.table.rows()
 
     @cached_property
@@ -149,11 +174,13 @@ class Found:
         return list(islice(self.lines(), HEAD))
 
     def rows(self, only_first: bool = False) -> Iterator[tuple[int, list[str]]]:
-        width = len(self.table.names)
+        width = len(self.headers)
         for line, cells in self._first_lines if only_first else self.lines():
             cells = (cells + [""] * width)[:width]
             if self.across:
-                yield from ((line, [*cells, top, cells[at]]) for at, top in self.across.items())
+                yield from (
+                    (line, [*cells, header, cells[at]]) for at, header in self.across.items()
+                )
             else:
                 yield line, cells
 
@@ -169,7 +196,7 @@ class Found:
         return next(map(self.table.sheet.place, lines), self.name)
 
 
-def find_flows(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found | None:
+def detect_layout(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> ResolvedLayout | None:
     """The table in a sheet that has one of the layouts, or that the user described."""
 
     def fits(names: list[str]) -> bool:
@@ -180,15 +207,16 @@ def find_flows(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Found
     if not (table and fits(table.names)):
         table = find_table(sheet, fits)
     if table:
-        return _found(table, table.names, layouts, named)
+        return _resolve(table, table.names, layouts, named)
     if not {"year", "value"} & set(named) and (
         table := find_table(sheet, lambda names: _periods(names) and fits(_stacked(names)))
     ):
-        return _found(table, _stacked(table.names), layouts, named, _periods(table.names))
+        return _resolve(table, _stacked(table.names), layouts, named, _periods(table.names))
     return _matrix(sheet) if TIDY in layouts and not named else None
 
 
 def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layout | None:
+    """The first layout whose required roles all have a column in this header."""
     header = " ".join(names).lower()
     if not named and not re.search("[a-z]", header):  # a row of numbers
         return None
@@ -206,13 +234,14 @@ def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layo
     return None
 
 
-def _found(
+def _resolve(
     table: Table,
     names: list[str],
     layouts: Sequence[Layout],
     named: Columns,
     across: Mapping[int, str] | None = None,
-) -> Found:
+) -> ResolvedLayout:
+    """Give the columns their roles, in a table whose header fits one of the layouts."""
     layout = _layout(names, layouts, named)
     assert layout is not None
     if layout.is_download:  # SDMX files repeat a column's name above its labels
@@ -222,25 +251,25 @@ def _found(
         roles = find_columns(names, layout.roles, named, table.sheet.name)
     except AmbiguousError as error:
         raise _ask_about_imports(table, names, named) or error from None
-    top = names[roles["value"]] if "value" in named else ""
-    if top and key(top) not in layout.roles["value"].split():
+    header = names[roles["value"]] if "value" in named else ""
+    if header and key(header) not in layout.roles["value"].split():
         layout = replace(layout, scale="units")  # the provider's unit is that of its own column
-    if top and layout.is_download:  # its reports are not those of the user's values
+    if header and layout.is_download:  # its reports are not those of the user's values
         roles = {role: at for role, at in roles.items() if not role.endswith("_reported")}
-    has_header = not is_number(top) or top == str(named["value"])
-    found = Found(table, layout, roles, has_header, across or {})
-    if layout.common_headers and not are_countries(found.sample(roles["reporter"])):
+    has_header = not is_number(header) or header == str(named["value"])
+    resolved = ResolvedLayout(table, layout, roles, has_header, across or {})
+    if layout.common_headers and not are_countries(resolved.sample(roles["reporter"])):
         others = [each for each in layouts if each is not layout]
         if _layout(names, others, named):
-            return _found(table, names, others, named, across)
+            return _resolve(table, names, others, named, across)
     if "year" not in roles and "month" in roles:
-        months = found.sample(roles["month"])
+        months = resolved.sample(roles["month"])
         if any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in months):  # 2002-03 has its year
             roles["year"] = roles.pop("month")
     has_flow = "exporter" in roles and "flow" in roles and "flow" not in named
-    if has_flow and not _says_who_reports(found, named):
+    if has_flow and not _says_who_reports(resolved, named):
         del roles["flow"]
-    return found
+    return resolved
 
 
 def _ask_about_imports(table: Table, names: list[str], named: Columns) -> AmbiguousError | None:
@@ -263,18 +292,18 @@ def _ask_about_imports(table: Table, names: list[str], named: Columns) -> Ambigu
     )
 
 
-def _says_who_reports(found: Found, named: Columns) -> bool:
+def _says_who_reports(resolved: ResolvedLayout, named: Columns) -> bool:
     """Whether a column `flow` beside exporter and importer tells their reports apart."""
-    words = (key(text).removeprefix("re") for text in found.sample(found.roles["flow"]))
+    words = (key(text).removeprefix("re") for text in resolved.sample(resolved.roles["flow"]))
     sides = set(map(side_of, words)) - {None}
-    ends = [found.table.names[found.roles[end]] for end in ("exporter", "importer")]
+    ends = [resolved.headers[resolved.roles[end]] for end in ("exporter", "importer")]
     if not re.match("reporter|partner", key(ends[0])):
         return bool(sides)
     if len(sides) > 1:  # the user took a table of reports for one of flows
         others = {role: named[role] for role in named if role not in ("exporter", "importer")}
         reporter, partner = sorted(ends, key=lambda name: key(name).startswith("partner"))
         raise ask(
-            f"{found.name} has imports and exports: {ends[0]} is not always the exporter.",
+            f"{resolved.name} has imports and exports: {ends[0]} is not always the exporter.",
             {"both": {"columns": {"reporter": reporter, "partner": partner, **others}}},
         )
     return False
@@ -285,19 +314,19 @@ def _periods(names: list[str]) -> dict[int, str]:
 
 
 def _stacked(names: list[str]) -> list[str]:
-    """The header that a table with a column a period would have with a row for each figure."""
+    """The header of a wide table, once its columns of periods are stacked into rows."""
     return [*("" if key(name) == "year" else name for name in names), "TIME_PERIOD", "OBS_VALUE"]
 
 
-def _matrix(sheet: Sheet) -> Found | None:
-    """A table of numbers with much the same labels along its top and down its side."""
+def _matrix(sheet: Sheet) -> ResolvedLayout | None:
+    """The sheet as a matrix, if its rows and columns have mostly the same labels."""
     table = plain_table(sheet)
     if table is None or is_number(table.names[0]):  # numbers under numbers are an edge list
         return None
     start = [cells for _, cells in islice(table.rows(), HEAD)]
-    side, top = {key(cells[0]) for cells in start}, {key(name) for name in table.names if name}
+    side, header = {key(cells[0]) for cells in start}, {key(name) for name in table.names if name}
     figures = [cell for cells in start for cell in cells[1:] if cell.lower() not in MISSING]
-    square = len(side & top) >= 2 and 2 * len(side & top) > min(len(side), len(top))
+    square = len(side & header) >= 2 and 2 * len(side & header) > min(len(side), len(header))
     if not square or 2 * sum(map(is_number, figures)) <= len(figures):
         return None
     if len(start[0]) == len(table.names) + 1 and start[0][-1]:  # R leaves out the corner
@@ -320,4 +349,114 @@ def _matrix(sheet: Sheet) -> Found | None:
         down, along = along, down
     layout = replace(TIDY, name=f"a matrix, with {down}s in rows")
     roles = {down: 0, along: len(names), "value": len(names) + 1}
-    return Found(table, layout, roles, True, across, unmatched)
+    return ResolvedLayout(table, layout, roles, True, across, unmatched)
+
+
+def is_flow_table(
+    path: Source, columns: Columns | None = None, encoding: str | None = None
+) -> bool:
+    """Whether a file is for `read_flows`, and not for `read_graph`. Only its start is read.
+
+    Columns named source, target and weight, or the like, make flows if the nodes are countries,
+    or if the table has a column of years or of products.
+
+    Args:
+        path: A file or a DataFrame.
+        columns: The columns that the user named, as in `read_flows`.
+        encoding: That of a text file, where it is unclear.
+
+    Returns:
+        True for flows. A file that is no table gives False.
+
+    See Also:
+        is_export_table, read_flows, read_graph
+    """
+    if set(columns or ()) - {"source", "target", "weight"}:
+        return not is_export_table(path, columns, encoding)
+    return _any_table(path, _holds_flows, columns, encoding)
+
+
+def is_export_table(
+    path: Source, columns: Columns | None = None, encoding: str | None = None
+) -> bool:
+    """Whether a file is for `read_exports`: it has countries and products, and no partners.
+
+    The arguments are those of `is_flow_table`.
+
+    Returns:
+        True for a table of exports. A file that is no table gives False.
+
+    See Also:
+        is_flow_table, read_exports
+    """
+    return _any_table(path, holds_exports, columns, encoding)
+
+
+def _any_table(
+    path: Source, holds: Callable[..., bool], columns: Columns | None, encoding: str | None
+) -> bool:
+    if not isinstance(path, pd.DataFrame):
+        existing(path)
+    named = named_roles(columns)
+    # A file that is no table at all is for read_graph, which names what it is.
+    try:
+        with sheets(path, MOST_ON_DISK, preview=True, encoding=encoding) as tables:
+            return any(holds(sheet, named) for sheet in tables)
+    except AmbiguousError:
+        raise
+    except InputError:
+        return False
+
+
+def _detect_quietly(
+    sheet: Sheet, layouts: Sequence[Layout], named: Columns
+) -> ResolvedLayout | None:
+    """`detect_layout`, taking the first offer of any question. The reader asks it later."""
+    if not named and not re.search(r"[^\W\d]", "".join(head(sheet))):
+        return None  # without a letter there is no header and no country
+    try:
+        return detect_layout(sheet, layouts, named)
+    except AmbiguousError as error:
+        offer: Any = next(iter(error.readings.values()))
+        return _detect_quietly(sheet, layouts, offer["columns"])
+
+
+def _holds_flows(sheet: Sheet, named: Columns) -> bool:
+    resolved = _detect_quietly(sheet, LAYOUTS, named)
+    if resolved is None:
+        return False
+    if resolved.unmatched and not are_countries(resolved.across.values()):
+        return False
+    types = (at for at in resolved.others if key(resolved.headers[at]) == "type")
+    if any({*map(key, resolved.sample(at))} <= DIRECTIONS for at in types):
+        return False  # Gephi's column marks a graph
+    roles = resolved.roles
+    if (
+        resolved.is_download
+        or roles.keys() & {"reporter", "product", "importer_reported"}
+        or re.match("exp|iso|country", resolved.heading("exporter"))
+        or resolved.heading("year") == "year"
+        or (resolved.across and "year" in roles)
+    ):
+        return True
+    labels = {*resolved.sample(roles["exporter"]), *resolved.sample(roles["importer"])}
+    countries = [label for label in labels if iso3(label) and not label.isdigit()]
+    # Short words such as "in" and "are" are codes too, but never nearly all of a table's.
+    evident = [label for label in countries if len(label) > 3 or label.isupper()]
+    return 2 * len(evident) >= len(labels) > 0 or len(countries) > max(0.9 * len(labels), 4)
+
+
+def holds_exports(sheet: Sheet, named: Columns) -> bool:
+    resolved = _detect_quietly(sheet, [EXPORTS], named)
+    return resolved is not None and not _has_partners(resolved)
+
+
+def _has_partners(resolved: ResolvedLayout) -> bool:
+    """Whether some column holds other countries than the exporters."""
+    own = list(map(iso3, resolved.sample(resolved.roles["country"])))
+    for at in resolved.others:
+        others = [None if text.isdigit() else iso3(text) for text in resolved.sample(at)]
+        differ = sum(bool(b) and a != b for a, b in zip(own, others, strict=True))
+        if 2 * differ > len(own) or re.match("(?i)importer|partner|dest", resolved.headers[at]):
+            return True
+    return False
