@@ -87,8 +87,18 @@ class Units:
         return table[self.shuffle(rng)]
 
     def flipped(self, table: Array, rng: Rng) -> Array:
-        """The table with a random sign for each unit, which leaves large noise where it is."""
-        return table * signs(rng, self.codes.max() + 1, 1)[self.codes]
+        """The table with a random sign for each unit, which leaves large noise where it is.
+
+        Values flip about the median, because a few large units would decide the mean. Afterwards
+        the table gets back its mean of 0 and its covariances.
+        """
+        signed = (table - np.median(table, axis=0)) * signs(rng, self.codes.max() + 1, 1)[
+            self.codes
+        ]
+        signed -= signed.mean(axis=0)
+        jitter = 1e-12 * np.eye(table.shape[1])
+        before, after = (np.linalg.cholesky(each.T @ each + jitter) for each in (table, signed))
+        return signed @ np.linalg.solve(after.T, before.T)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

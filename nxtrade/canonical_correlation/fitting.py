@@ -45,13 +45,15 @@ def logarithms(table: pd.DataFrame, name: str, plus_one: bool) -> pd.DataFrame:
 
 
 def on_log_scale(table: Array) -> Array:
-    """ln of each column that is never negative, after adding its least step if it has a 0."""
+    """ln of each column. One with a 0 is shifted first, and one with negative values gets asinh."""
     logs = table.copy()
     for column in logs.T:
         if column.min() > 0:
             column[:] = np.log(column)
         elif column.min() == 0 and column.any():
             column[:] = np.log1p(column / column[column > 0].min())
+        elif column.any():
+            column[:] = np.arcsinh(column / np.median(np.abs(column[column != 0])))
     return logs
 
 
