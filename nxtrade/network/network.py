@@ -272,16 +272,8 @@ class Network:
         both = matrix + matrix.T
         weights = both.data / 2 if self.weighted else None
         groups = self.groups and self.groups.undirected()
-        return Network(
-            self.nodes,
-            both.indptr,
-            both.indices,
-            weights,
-            False,
-            self.node_data,
-            groups,
-            self.disputed,
-        )
+        rows = {"indptr": both.indptr, "indices": both.indices, "weights": weights}
+        return replace(self, directed=False, groups=groups, **rows)
 
     def reordered(self, nodes: Sequence[Hashable]) -> Network:
         """The same network with its nodes in the given order."""
@@ -301,16 +293,8 @@ class Network:
         weights = matrix.data if self.weighted else None
         node_data = self.node_data and tuple(self.node_data[old] for old in order)
         groups = self.groups and self.groups.among(order)
-        return Network(
-            nodes,
-            matrix.indptr,
-            matrix.indices,
-            weights,
-            self.directed,
-            node_data,
-            groups,
-            self.disputed,
-        )
+        rows = {"indptr": matrix.indptr, "indices": matrix.indices, "weights": weights}
+        return replace(self, nodes=nodes, node_data=node_data, groups=groups, **rows)
 
     def keeping(self, keep: Array) -> Network:
         """The network with the entries of `indices` that `keep` marks."""

@@ -17,9 +17,7 @@ def nxtrade_distances() -> list[Entry]:
             "How orbits and reciprocity depart from what size and degrees predict",
         ),
         _directed(
-            "dgcd13",
-            "vectors:dgcd13",
-            "Correlations between the 13 orbits of two and three nodes",
+            "dgcd13", "vectors:dgcd13", "Correlations between the 13 orbits of two and three nodes"
         ),
         _directed("dgcd129", "vectors:dgcd129", "Correlations between all 129 orbits"),
         _directed("drgf", "vectors:drgf", "Relative frequencies of the graphlets"),
@@ -32,11 +30,7 @@ def nxtrade_distances() -> list[Entry]:
             "Singular values of the forward and backward random walks",
         ),
         _entry("netemd", "distributions:NetEmd", "Shapes of the orbits' distributions"),
-        _entry(
-            "portrait",
-            "portrait:PortraitDivergence",
-            "How many nodes lie how many steps away",
-        ),
+        _entry("portrait", "portrait:PortraitDivergence", "How many nodes lie how many steps away"),
         _undirected(
             "gcd4", "vectors:gcd4", "Correlations between the 4 orbits of two and three nodes"
         ),
@@ -45,9 +39,7 @@ def nxtrade_distances() -> list[Entry]:
             "gcd15", "vectors:gcd15", "Correlations between the 15 orbits of up to four nodes"
         ),
         _undirected(
-            "gcd73",
-            "vectors:gcd73",
-            "Correlations between the 73 orbits of up to five nodes",
+            "gcd73", "vectors:gcd73", "Correlations between the 73 orbits of up to five nodes"
         ),
         _undirected("rgf", "vectors:rgf", "Relative frequencies of the graphlets"),
         _undirected("gdda", "distributions:gdda", _AGREEMENT),

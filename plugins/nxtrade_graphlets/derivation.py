@@ -107,6 +107,27 @@ class LinearMap(NamedTuple):
     halvings: Array  # a divisor is 2 ** halvings times an odd number,
     inverse: Array  # and multiplying by this divides by that number, modulo 2⁶⁴
 
+    @classmethod
+    def of(cls, matrix: Array, divisors: Sequence[int]) -> "LinearMap":
+        """From a dense matrix with a row for each count and a column for each sum."""
+        first: dict[bytes, int] = {}
+        same_as = np.array(
+            [first.setdefault(row.tobytes(), index) for index, row in enumerate(matrix.T)]
+        )
+        sums, columns = np.nonzero(matrix.T * (same_as == np.arange(len(same_as)))[:, None])
+        halvings = [(each & -each).bit_length() - 1 for each in divisors]
+        inverses = [
+            pow(each >> twos, -1, 2**64) for each, twos in zip(divisors, halvings, strict=True)
+        ]
+        return cls(
+            same_as=same_as.astype(np.uint32),
+            start=np.searchsorted(sums, np.arange(len(same_as) + 1)).astype(np.uint32),
+            column=columns.astype(np.uint32),
+            coefficient=matrix[columns, sums],
+            halvings=np.array(halvings),
+            inverse=np.array(inverses, np.uint64).view(np.int64),
+        )
+
 
 @cache
 def derive(family: Family, n_kinds: int, by_node: bool) -> LinearMap:
@@ -119,25 +140,11 @@ def derive(family: Family, n_kinds: int, by_node: bool) -> LinearMap:
         for sign, pattern in _multiplied_out(graphlet, family):
             for factor, number, weights in _as_sums(pattern, summed, n_kinds, by_node):
                 row[offsets[number] : offsets[number + 1]] += sign * factor * weights
-    first: dict[bytes, int] = {}
-    same_as = np.array(
-        [first.setdefault(row.tobytes(), index) for index, row in enumerate(matrix.T)]
-    )
-    sums, columns = np.nonzero(matrix.T * (same_as == np.arange(len(same_as)))[:, None])
     divisors = [
         symmetries(each, family.directed) if by_node else len(automorphisms(each, family.directed))
         for each in graphlets
     ]
-    halvings = [(each & -each).bit_length() - 1 for each in divisors]
-    inverses = [pow(each >> twos, -1, 2**64) for each, twos in zip(divisors, halvings, strict=True)]
-    return LinearMap(
-        same_as=same_as.astype(np.uint32),
-        start=np.searchsorted(sums, np.arange(offsets[-1] + 1)).astype(np.uint32),
-        column=columns.astype(np.uint32),
-        coefficient=matrix[columns, sums],
-        halvings=np.array(halvings),
-        inverse=np.array(inverses, np.uint64).view(np.int64),
-    )
+    return LinearMap.of(matrix, divisors)
 
 
 def _multiplied_out(graphlet: Graphlet, family: Family) -> Iterator[tuple[int, Pattern]]:

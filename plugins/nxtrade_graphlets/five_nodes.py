@@ -12,8 +12,9 @@ from itertools import product
 import numpy as np
 
 from nxtrade.catalogue import Family, Graphlet, automorphisms, symmetries
-from nxtrade.kit import Array, Network, count_graphlets, in_chunks, jit
+from nxtrade.kit import Array, Network, count_graphlets, in_chunks
 from nxtrade_graphlets.adjacency import HalfEdges
+from nxtrade_graphlets.derivation import LinearMap, apply_map
 from nxtrade_graphlets.five_cliques import (
     check_degrees,
     check_work,
@@ -25,20 +26,19 @@ from nxtrade_graphlets.five_cycles import count_pentagons, pentagon_steps, sum_w
 
 FAMILY = Family(directed=False, size=5)
 
-_NODES_IN_CACHE = 64
+_NODES_IN_CACHE = 512
 
 
 def solve_orbits(patterns: Array, original: Array) -> Array:
     """The table of nodes by orbits. Column i of `patterns` gives the row `original[i]`."""
-    counts = np.empty(patterns.shape[::-1], np.int64)
-    inverse, divisors = _inverse(), _symmetries()
-    terms = np.argwhere(inverse)
+    counts, equations = np.zeros(patterns.shape[::-1], np.int64), _equations()
 
     def task(first: int, stop: int) -> None:
-        block = np.zeros((len(inverse), _NODES_IN_CACHE), np.int64)
-        _solve(first, stop, patterns, inverse, terms, divisors, original, counts, block)
+        for begin in range(first, stop, _NODES_IN_CACHE):
+            nodes = slice(begin, min(begin + _NODES_IN_CACHE, stop))
+            apply_map(patterns[:, nodes].T.copy(), equations, counts, original[nodes])
 
-    in_chunks(task, np.full(len(original), len(terms) // 8))
+    in_chunks(task, np.full(len(original), len(equations.column) // 8))
     return counts
 
 
@@ -47,6 +47,11 @@ def solve_totals(patterns: Array) -> Array:
     orbits = [each.orbits[0] for each in FAMILY.graphlets]
     divisors = [len(automorphisms(each, directed=False)) for each in FAMILY.graphlets]
     return _inverse()[orbits] @ patterns // divisors
+
+
+@cache
+def _equations() -> LinearMap:
+    return LinearMap.of(_inverse(), _symmetries().tolist())
 
 
 @cache
@@ -82,33 +87,6 @@ def _images(graphlet: Graphlet, maps: Array) -> Array:
     tails, heads = maps.T[np.transpose(graphlet.arcs)]
     pairs = 1 << FAMILY.size * np.minimum(tails, heads) + np.maximum(tails, heads)
     return np.array([np.bitwise_or.reduce(1 << maps.T), np.bitwise_or.reduce(pairs)])
-
-
-@jit
-def _solve(
-    first: int,
-    stop: int,
-    patterns: Array,
-    inverse: Array,
-    terms: Array,
-    divisors: Array,
-    original: Array,
-    counts: Array,
-    block: Array,
-) -> None:
-    """A term may wrap around; the total cannot."""
-    for begin in range(first, stop, _NODES_IN_CACHE):
-        width = min(_NODES_IN_CACHE, stop - begin)
-        for term in range(len(terms)):
-            orbit, pattern = terms[term, 0], terms[term, 1]
-            factor = inverse[orbit, pattern]
-            for lane in range(width):
-                block[orbit, lane] += factor * patterns[pattern, np.uint64(begin + lane)]
-        for lane in range(width):
-            row = original[begin + lane]
-            for orbit in range(len(divisors)):
-                placements, block[orbit, lane] = block[orbit, lane], 0
-                counts[row, orbit] = np.uint64(placements) // np.uint64(divisors[orbit])
 
 
 def count_patterns(half_edges: HalfEdges) -> Array:
