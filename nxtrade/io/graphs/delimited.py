@@ -241,4 +241,5 @@ def encode(cells: pa.ChunkedArray) -> tuple[Array, pa.Array]:
                 if lengths.sum() == pc.sum(pc.binary_length(cells)).as_py():  # 007 is not 7
                     return codes.view(np.int32), texts
     encoded = cells.dictionary_encode().chunks
+    pa.default_memory_pool().release_unused()  # the hash table's
     return np.concatenate([chunk.indices for chunk in encoded]), encoded[-1].dictionary

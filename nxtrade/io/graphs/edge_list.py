@@ -58,6 +58,7 @@ class EdgeList:
             raise InputError(f"{table.name} lists no links.")
         cells = dict(enumerate(table.columns(ragged=bool(options.columns) and not table.names)))
         codes, texts = encode(joined(cells.pop(roles[end]) for end in ("source", "target")))
+        pa.default_memory_pool().release_unused()  # or else pyarrow holds the texts' memory
         figures = cells.pop(roles.get("weight", -1), None)
         sources, targets = (Column(each, texts) for each in codes.reshape(2, -1))
         columns = {roles["source"]: sources, roles["target"]: targets}

@@ -237,7 +237,7 @@ def _is_dyadic(table: TextTable, ends: tuple[int, int]) -> bool:
     others = [at for at in range(min(table.width, 40)) if at not in ends]
     figures = [key(table.names[at]) for at in others if table.is_numeric(at)]
     labels = {text for at in ends for text in table.sample(at) if text[2:] and not text.isdigit()}
-    of_countries = "year" in figures or (bool(labels) and are_countries(labels))
+    of_countries = "year" in figures or (len(labels) > 2 and are_countries(labels))
     in_pairs = any(_TWO_WAY.fullmatch(f"{a} {b}") for a, b in combinations(figures, 2))
     return in_pairs or (of_countries and len(set(figures) - _NO_ENDS) > 1)
 

@@ -39,8 +39,8 @@ _TWO_MODE = {"format": "matrix", "two_mode": True}
 _TRUTH = {"true": "1", "false": "0"}
 _NO_LINK = "", "-", "–", ".", ".."
 _ROW_NAMES = re.compile(r"x|x1|1|dim0|unnamed0|rownames?")  # as R and pandas head the row labels
-# Web of Life puts the sampling effort in a row or a column of its matrices.
-_MARGIN = re.compile(r'(?i)(abundance|indiv|(num\.|numbers?|frequency) of .+?)"*')
+# Web of Life puts the sampling effort in a row or a column of its matrices, as others put totals.
+_MARGIN = re.compile(r'(?i)(total|abundance|indiv|(num\.|numbers?|frequency) of .+?)"*')
 # Network Repository's files start with one %, which scipy refuses.
 _BANNER = re.compile(r"%+\s*matrixmarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)\s*")
 
@@ -135,7 +135,8 @@ def is_matrix(table: TextTable, options: GraphOptions) -> bool:
             return True
         if not square and (few_numbered or (width < 4 and roles_in(columns, ROLES))):
             return False
-        is_sparse = width > 2 and 3 * sum(row.count("0") for row in sample) > width * len(sample)
+        n_zeros = sum(parse(text, ".") == 0 for row in sample for text in row[:HEAD])
+        is_sparse = width > 2 and 3 * n_zeros > min(width, HEAD) * len(sample)
         has_labels = blank_corner or is_sparse or _ROW_NAMES.fullmatch(key(body.names[0]))
         if not square and (binary or (has_labels and not numbered)):
             return True

@@ -79,6 +79,7 @@ READ = {
     "site,x,y,z\nann,5,0,2\nbob,0,0,3": "ann-x:5 ann-z:2 bob-z:3 y | x y z",
     "to\\from,a,b\na,0,2\nb,0,0": "b>a:2",
     ",Num. of hosts sampled,x,y\nann,NA,1,0\nbob,9,2,3": "ann-x:1 bob-x:2 bob-y:3 | x y",
+    ",x,y\nAbundance,9,8\nann,1,2\nTotal,10,10": "ann-x:1 ann-y:2 | x y",
     ",a,Abundance\na,0,2\nAbundance,0,0": "a>Abundance:2",
     "woman,x,y\nann,1,0\nbob,1,1": "ann-x bob-x bob-y | x y",
     ",1,2,3\nann,1,0,2\nbob,0,0,3": "1-ann:1 2 3-ann:2 3-bob:3 | 1 2 3",
