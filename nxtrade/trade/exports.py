@@ -31,6 +31,8 @@ def export_network(
     Returns:
         A two-mode graph of all that export or are exported. The node attribute `bipartite` is 0
         for countries and 1 for products. Links have no weight, and carry their advantage as `rca`.
+        If a country and a product have one label, such as 1, all products are named like
+        "product 1".
 
     Raises:
         InputError: If the flows are one reporter's, who sees only a part of the others' exports.
@@ -58,9 +60,11 @@ def export_network(
             f"{count(len(countries), 'exporter')} and {count(len(products), 'product')}."
         )
     if both := set(countries) & set(products):
-        raise InputError(
-            f"Countries and products share the labels {some(tables.in_order(both))}, and each "
-            "needs a node of its own. Rename one kind, or make the product codes text."
+        names = {code: f"product {code}" for code in products}
+        exports, products = exports.rename(names, level=1), list(names.values())
+        notes.append(
+            f"Countries and products share the labels {some(tables.in_order(both))}, so the "
+            f"products are named like {products[0]!r}."
         )
     by_country, by_product = (exports.groupby(level=at).transform("sum") for at in (0, 1))
     advantage = (exports / by_country) / (by_product / exports.sum())

@@ -48,7 +48,6 @@ def test_a_dissolved_state_is_folded():
     [
         (TABLE.drop(columns="product"), "product"),
         (TABLE[:2], "1 exporter"),
-        (TABLE.replace("tea", "A"), "share the labels A"),
         (TABLE.assign(value=[1, -1, 1, 1]), "-1"),
         (TABLE.assign(year=[1990, 1990, 1991, 1991]), "2 years"),
     ],
@@ -88,3 +87,9 @@ def test_the_extract_of_singapore_is_refused(shared):
     flows = nt.read_flows(shared / "data/downloads/wits_sgp_hs2.csv", years=2022)
     with pytest.raises(InputError, match="SGP alone"):
         nt.export_network(flows)
+
+
+def test_numbered_countries_and_products_stay_apart():
+    rows = [(1, 1, 90), (1, 2, 10), (2, 1, 10), (2, 2, 90), (3, 1, 60), (3, 2, 20)]
+    B = nt.export_network(pd.DataFrame(rows, columns=["country", "product", "value"]))
+    assert set(B.edges) == {(1, "product 1"), (2, "product 2"), (3, "product 1")}

@@ -82,6 +82,12 @@ _BRACKETS = re.compile(r"(?<=\S) ?\(.*")
 def iso3(label: Hashable) -> str | None:
     """The ISO3 code for a country's code, number or English name.
 
+    Returns:
+        The three-letter code, or None if the label is no country's.
+
+    See Also:
+        `country_name`.
+
     Examples:
         >>> iso3("Korea, Rep."), iso3(842), iso3("NA"), iso3("Areas, nes")
         ('KOR', 'USA', 'NAM', None)
@@ -139,6 +145,12 @@ def _forms(cells: Sequence[str]) -> list[str]:
 
 def country_name(label: Hashable) -> str | None:
     """The short English name for a country's code, number or name.
+
+    Returns:
+        The name, or None if the label is no country's.
+
+    See Also:
+        `iso3`.
 
     Examples:
         >>> country_name("KOR"), country_name("SUN"), country_name("Atlantis")
