@@ -263,6 +263,7 @@ def _of_flows(source: Data, loader: Loader) -> ReportData:
 def _of_graph(source: Data, loader: Loader) -> ReportData:
     *_, loaded = loader.each_year(source).values()
     network = loaded.network
+    network.check_weights()
     attributes = network.node_data or ()
     names = find_columns({name for each in attributes for name in each}, COORDINATES)
     placed = names and all(pd.notna(each.get(name)) for each in attributes for name in names)

@@ -45,7 +45,7 @@ def draw_all(panels: Mapping[str, Sized], file_format: str) -> dict[str, Image]:
     """Draw each panel, which comes with its size in inches."""
     n_processes = min(thread_count(), -(-len(panels) // _PANELS_PER_PROCESS))
     imports = os.pathsep.join(map(os.path.abspath, sys.path))
-    images, running = {}, {}
+    images, running = dict[str, Image](), {}
     with TemporaryDirectory() as folder, ExitStack() as stack:
         Path(folder, "matplotlibrc").write_text(_MATPLOTLIBRC)  # read from the working directory
         for number in range(n_processes):
@@ -74,7 +74,8 @@ def draw_all(panels: Mapping[str, Sized], file_format: str) -> dict[str, Image]:
 def draw_job(path: str) -> None:
     """In a new process: replace the panels in a file with their images."""
     file_format, panels = pickle.loads(Path(path).read_bytes())
-    Path(path).write_bytes(pickle.dumps({name: _draw(*each, file_format) for name, each in panels}))
+    images = {name: _draw(panel, size, file_format) for name, (panel, size) in panels}
+    Path(path).write_bytes(pickle.dumps(images))
 
 
 def _draw(panel: Panel, size: tuple[float, float], file_format: str) -> Image:

@@ -18,7 +18,7 @@ from nxtrade import registry
 from nxtrade._utils.checks import check_choice, check_count
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, q_values
-from nxtrade.errors import NxtradeError, caution, collect_cautions, with_cautions
+from nxtrade.errors import NxtradeError, caution, collect_cautions
 from nxtrade.io.flows.products import as_list
 from nxtrade.io.output import check_free
 from nxtrade.kit.threads import thread_limit
@@ -78,11 +78,24 @@ def write(
     all_rows: bool = False,
     **options: Any,
 ) -> Path:
-    """Write report.html, with its tables and figures beside it, and return the page's path.
+    """Build a report, and write report.html with its tables and figures beside it.
 
-    This is `nxtrade report`. The data and the options are those of `build`, and `figures` and
-    `all_rows` those of `Page.write`. Nothing is replaced without `overwrite`, and a file that the
-    data came from never is.
+    This is the command `nxtrade report`.
+
+    Args:
+        data: As in `build`.
+        folder: Where the files go. It is made if it does not exist.
+        overwrite: Replace an earlier report. Files that you have edited are kept, and so are those
+            that the data came from.
+        figures: The format of the figures beside the page, "svg" or "pdf".
+        all_rows: Write long tables whole. By default a CSV file has at most 10,000 rows.
+        **options: The keywords of `build`.
+
+    Returns:
+        The path of the page.
+
+    See Also:
+        `build` gives the page without writing it.
     """
     check_choice(figures, "format of figures", FORMATS)
     check_free([Path(folder, PAGE_NAME)], overwrite)
@@ -92,7 +105,6 @@ def write(
         return page.write(folder, overwrite, figures=figures, all_rows=all_rows)
 
 
-@with_cautions
 def build(
     data: Data | None = None,
     year: int | Iterable[int] | None = None,
@@ -105,6 +117,10 @@ def build(
     **options: Any,
 ) -> Page:
     """Analyse a table of flows or exports, or any graph, and put the findings into words.
+
+    A departure from chance is put into words only if its test gives q < 0.05 and its effect is
+    substantial: a factor of over 1.1 in a count or in odds, or a difference of over 0.05 in a
+    correlation. The tables keep all results.
 
     Args:
         data: Files, a table or a graph. None is the simulated world.
@@ -120,8 +136,11 @@ def build(
             files `indicators`. `given` is a dict of the plugins' own options.
 
     Returns:
-        The page, with its `findings`, its `sections`, its `tables` as DataFrames, `html()` and
-        `write(folder)`. It prints as its findings, and shows whole in a notebook.
+        The page, with its `findings`, its `sections`, its `tables` as DataFrames, its `cautions`,
+        `html()` and `write(folder)`. It prints as its findings, and shows whole in a notebook.
+
+    See Also:
+        `write`; and `compare`, `motifs`, `compare_links` and `changes`, which give its tables.
 
     Examples:
         >>> import networkx as nx
@@ -158,6 +177,8 @@ def analyse(data: ReportData, rows: Sequence[Row]) -> tuple[dict[str, Any], list
         try:
             results[row.name] = row.module.compute(data)
         except NxtradeError as error:
+            if row.module is summary:  # there is no page without it
+                raise
             left_out.append(f"“{row.module.TITLE}” was left out. {error}")
     return results, left_out
 
@@ -183,9 +204,7 @@ def _assemble(rows: Sequence[Row], wording: Wording, source: str, cautions: list
         for part in row.module.describe(results[row.name], wording)
     ]
     parts = [part for _, part in described]
-    sections = [
-        Section(each.title, each.blocks, [each.lead] if each.lead else []) for each in parts
-    ]
+    sections = [part.section() for part in parts]
     if cautions:
         sections.append(Section("Left out, and cautions", [Bullets(list(dict.fromkeys(cautions)))]))
     sections.append(_methods(parts, data, source))
@@ -200,6 +219,7 @@ def _assemble(rows: Sequence[Row], wording: Wording, source: str, cautions: list
         picture=picture.figure(wording),
         notices=notices,
         evidence=list(findings.values()),
+        cautions=(*cautions, *(text for part in parts for text in part.cautions)),
     )
 
 

@@ -109,6 +109,7 @@ class Page:
         picture: The figure of the first screen.
         notices: What a reader must know before any finding, such as that the data are simulated.
         evidence: For each finding, the position in `sections` of the one that backs it.
+        cautions: All that the page says about results that need care, or that were left out.
     """
 
     title: str
@@ -120,6 +121,7 @@ class Page:
     picture: Figure | None = None
     notices: Sequence[str] = ()
     evidence: Sequence[int] = ()
+    cautions: Sequence[str] = ()
 
     def __repr__(self) -> str:
         notices = [textwrap.fill(each, 88) for each in self.notices]
@@ -148,14 +150,17 @@ class Page:
         figures: Format = "svg",
         all_rows: bool = False,
     ) -> Path:
-        """Write report.html with its tables and figures beside it, and return the page's path.
+        """Write report.html with its tables and figures beside it.
 
         Args:
             folder: Gets each table as CSV, those on the page also as LaTeX in latex/, and each
                 figure in figures/.
-            overwrite: Replace an earlier report.
+            overwrite: Replace an earlier report. Files that you have edited are kept.
             figures: "svg" or "pdf".
             all_rows: Write long tables whole. By default a CSV file has at most 10,000 rows.
+
+        Returns:
+            The path of the page.
         """
         check_choice(figures, "format of figures", FORMATS)
         with protecting(self.sources):

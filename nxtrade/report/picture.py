@@ -43,17 +43,17 @@ def select(data: ReportData) -> Picture:
     inside = inside[network.out_degrees[inside] > 0]
     if len(inside) > MOST_NODES:
         strength = sizes["strength"].to_numpy()[inside]
-        inside = inside[_grown_from_the_largest(network.among(inside), strength)]
+        inside = inside[_largest_connected(network.among(inside), strength)]
     for node in data.focus:
         position = network.nodes.index(node)
         row = slice(*network.indptr[position : position + 2])
-        weights = _ties(network, sizes["degree"].to_numpy())[row]
+        weights = _arc_strengths(network, sizes["degree"].to_numpy())[row]
         partners = network.indices[row][np.argsort(-weights, kind="stable")[:STRONGEST]]
         inside = np.append(inside, [position, *partners])
     inside = np.unique(inside)
 
     part = network.among(inside)
-    ties = pd.Series(_ties(part, sizes["degree"].to_numpy()[inside]))
+    ties = pd.Series(_arc_strengths(part, sizes["degree"].to_numpy()[inside]))
     sources, targets = part.arcs()
     kept = (ties.groupby(sources).rank(method="first", ascending=False) <= STRONGEST).to_numpy()
     pairs = np.minimum(sources, targets) * part.n_nodes + np.maximum(sources, targets)
@@ -68,13 +68,13 @@ def select(data: ReportData) -> Picture:
     return Picture(nodes, links.nlargest(MOST_LINKS, "weight"), strongest)
 
 
-def _ties(network: Network, degrees: Array) -> Array:
+def _arc_strengths(network: Network, degrees: Array) -> Array:
     """How strong each arc is: its weight or, without weights, the degree of its target."""
     return degrees[network.indices] if network.weights is None else network.weights
 
 
-def _grown_from_the_largest(network: Network, strength: Array) -> list[int]:
-    """Nodes that hang together: each is the largest that touches those before it."""
+def _largest_connected(network: Network, strength: Array) -> list[int]:
+    """A connected set of nodes, grown by adding the largest neighbour of those chosen so far."""
     taken: dict[int, None] = {}
     for start in np.argsort(-strength, kind="stable").tolist():
         waiting = [(0.0, start)]
@@ -119,7 +119,7 @@ def figure(wording: Wording) -> Figure | None:
     if data.trade:
         what = f"The backbone{when}: the largest flows, with {percent(data.share)} of all value."
     elif len(nodes) < data.network.n_nodes:
-        what = f"The heart of the network{when}: {len(nodes):,} of its best-linked nodes."
+        what = f"The centre of the network{when}: {len(nodes):,} of its best-linked nodes."
     else:
         what = f"The network{when}."
     if "lon" not in nodes:

@@ -12,7 +12,7 @@ import pandas as pd
 from nxtrade._utils.significance import LEVEL
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import Names, ProductNames
-from nxtrade.report.page import Block, Figure, Table
+from nxtrade.report.page import Block, Bullets, Figure, Section, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.words import capital, number, percent
 
@@ -35,6 +35,7 @@ class Part(NamedTuple):
         finding: What it offers to the first screen, if anything.
         methods: Its sentences for the methods paragraph.
         cites: The works that those cite, by their keys in `overview.REFERENCES`.
+        cautions: Those on its own tests. They stand at its end, and give no warning.
     """
 
     title: str
@@ -43,6 +44,12 @@ class Part(NamedTuple):
     finding: str = ""
     methods: str = ""
     cites: Sequence[str] = ()
+    cautions: Sequence[str] = ()
+
+    def section(self) -> Section:
+        """The section of the page."""
+        blocks = [*self.blocks, Bullets(self.cautions)] if self.cautions else self.blocks
+        return Section(self.title, blocks, [self.lead] if self.lead else [])
 
 
 class Verdict(NamedTuple):
@@ -165,7 +172,8 @@ class Wording:
         self, caption: str, values: pd.Series, label: str, text: Callable = percent, **more: Any
     ) -> Figure:
         """A figure with a bar for each value. The index of `values` holds names."""
-        draw = partial(charts.bars, values, label, text=text, **({"focus": self.focus} | more))
+        more.setdefault("focus", self.focus)
+        draw = partial(charts.bars, values, label, text=text, **more)
         return Figure(caption, [draw], (6.2, 0.7 + 0.23 * len(values)))
 
     def by_link(self, table: pd.DataFrame) -> pd.DataFrame:

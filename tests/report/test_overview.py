@@ -385,3 +385,18 @@ def test_a_focus_that_a_default_left_out_is_told_why(flows):
     *reporters, silent = rows.importer.unique()[:13]
     with pytest.raises(nt.errors.NxtradeError, match=r"does not report.*--all-countries"):
         nt.report.build(rows[rows.importer.isin(reporters)], focus=silent)
+
+
+def test_links_without_a_weight_are_refused_with_the_cure():
+    G = nx.karate_club_graph()
+    del G.edges[0, 1]["weight"]
+    with pytest.raises(InputError, match="weight=None"):
+        nt.report.build(G, samples=5)
+
+
+@pytest.mark.parametrize("header", ["exporter,importer,value", "source,target,weight"])
+def test_the_reading_in_words_stands_before_the_findings(tmp_path, header):
+    rows = [f"N{a},N{b},{a + b + 1}" for a, b in nx.gnm_random_graph(8, 30, 1, True).edges]
+    (path := tmp_path / "links.csv").write_text("\n".join([header, *rows]))
+    [notice] = nt.report.build(path, samples=5).notices
+    assert all(column in notice for column in header.split(","))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 from nxtrade._utils.checks import check_choice
-from nxtrade.registry.defaults import FLOW_DISTANCE
+from nxtrade.registry import defaults
 from nxtrade.studies.yearly_change import COMMON, distances_in
 
 _MOST_TICKS, _MOST_NAMES = 64, 200
@@ -32,7 +32,18 @@ _PEAKS_NAMED = 3
 
 
 def distance_heatmap(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The result of `distance_matrix`, in the order of its average-linkage tree, drawn above it."""
+    """The result of `distance_matrix`, in the order of its average-linkage tree, drawn above it.
+
+    Args:
+        matrix: The result of `distance_matrix`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `distance_matrix`, `distance_embedding`.
+    """
     from scipy.cluster import hierarchy
 
     from nxtrade.studies.distance_maps import tree
@@ -69,6 +80,12 @@ def distance_embedding(
         labels: Each network's class, as a list or a mapping. Without them, points are named as
             far as there is room.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `distance_matrix`, `distance_heatmap`.
     """
     from nxtrade.distances.matrices import labels_of
     from nxtrade.studies.distance_maps import embedding
@@ -98,7 +115,18 @@ def distance_embedding(
 
 
 def model_resemblance(ranking: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The result of `resemblance`: the distances to each model, beside the model's own spread."""
+    """The result of `resemblance`: the distances to each model, beside the model's own spread.
+
+    Args:
+        ranking: The result of `resemblance`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `resemblance`.
+    """
     ax = style.axes(ax, (5.5, 1.2 + 0.35 * len(ranking)))
     names, mean = [style.literal(model) for model in ranking.index], ranking["distance"]
     ax.barh(names, ranking["spread"], 0.6, color=style.GREY, alpha=0.5, label="among its networks")
@@ -112,7 +140,19 @@ def model_resemblance(ranking: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def precision_recall(
     evaluation: Evaluation, distances: Iterable[str] | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The curves of `studies.evaluation.run`, best first, with each AUPR in the legend."""
+    """The curves of `studies.evaluation.run`, best first, with each AUPR in the legend.
+
+    Args:
+        evaluation: The result of `studies.evaluation.run`.
+        distances: The names of the distances to draw; by default all.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.evaluation.run`, `robustness_bands`.
+    """
     aupr = evaluation.scores["aupr"].sort_values(ascending=False)
     ax = style.axes(ax, (6.6, 3.8))
     for name, look in _lines(list(aupr.index), distances):
@@ -133,7 +173,20 @@ def robustness_bands(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """The mean AUPR of `studies.evaluation.robustness`, in a band from its least to its most."""
+    """The mean AUPR of `studies.evaluation.robustness`, in a band from its least to its most.
+
+    Args:
+        bands: The result of `studies.evaluation.robustness`.
+        kind: The perturbation to draw: "noise" or "deletion".
+        distances: The names of the distances to draw; by default all.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.evaluation.robustness`, `precision_recall`.
+    """
     if kind not in (kinds := bands.index.unique("kind")):
         raise UnknownNameError.among(kinds, kind, "computed perturbation")
     ax, bands = style.axes(ax, (6.2, 3.6)), bands.xs(kind)
@@ -162,7 +215,7 @@ def _name(table: pd.DataFrame) -> str:
 
 
 def yearly_changes(
-    changes: pd.DataFrame, distance: str = FLOW_DISTANCE, ax: Axes | None = None
+    changes: pd.DataFrame, distance: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """Each year's distance from the year before, with the largest named.
 
@@ -170,9 +223,16 @@ def yearly_changes(
 
     Args:
         changes: The result of `changes`.
-        distance: One of the distances in it.
+        distance: One of the distances in it; by default the share of value that moved.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `changes`.
     """
+    distance = defaults.FLOW_DISTANCE if distance is None else distance
     check_choice(distance, "computed distance", distances_in(changes))
     ax = style.axes(ax, (6.4, 3.6))
     whole = changes[distance]

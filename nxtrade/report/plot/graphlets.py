@@ -17,6 +17,7 @@ from nxtrade.errors import InputError
 from nxtrade.graphlets import positions
 from nxtrade.graphlets.counts import orbit_index
 from nxtrade.report import style
+from nxtrade.report.words import number
 
 _MOST_DRAWN = 21
 
@@ -37,13 +38,20 @@ def leading_motifs(
 ) -> Axes:
     """The motifs that depart most from the null model, each drawn under a bar of its z.
 
-    Those with q below 0.05 are chosen first. The letters are the columns of `find_motif`.
+    Those with q below 0.05 are chosen first. Under each stand its count and that count's ratio to
+    the null mean. The letters are the columns of `find_motif`.
 
     Args:
         motifs: The result of `motifs`, or some of its rows.
         ax: The axes to draw on; by default new ones.
         top: How many to show.
         ids: Whether to give each motif's id above its count and name.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `motifs`, `motif_profiles`.
     """
     check_count(top, "top", least=1)
     tested = motifs[motifs["z"].notna()]
@@ -67,8 +75,10 @@ def leading_motifs(
     ax.margins(y=0.1)
     ax.set_ylabel("Standard deviations from chance (z)")
     style.legend(ax)
+    times = shown["observed"] / shown["mean"].where(shown["mean"] > 0)
     captions = [
-        f"{row.observed:,} found\n{textwrap.fill(row.name, 14)}" for row in shown.itertuples()
+        f"{row.observed:,} found\n{number(ratio, 2)} × chance\n{textwrap.fill(row.name, 14)}"
+        for row, ratio in zip(shown.itertuples(), times, strict=True)
     ]
     if ids:
         captions = [f"id {id_}\n{each}" for id_, each in zip(shown["motif"], captions, strict=True)]
@@ -85,6 +95,12 @@ def motif_profiles(tables: Mapping[Hashable, pd.DataFrame], ax: Axes | None = No
     Args:
         tables: The results of `motifs` at one size, by the names of the networks.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `motifs`, `leading_motifs`.
     """
     if len({frozenset(table["name"]) for table in tables.values()}) != 1:
         raise InputError(
@@ -154,6 +170,12 @@ def orbit_correlations(
         trade: Whether the names of the positions speak of exports and imports.
         directed: Whether the orbits are those of a directed graph. By default they are, unless
             they are exactly those of an undirected one.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `graphlet_correlations`, `graphlet_atlas`.
     """
     if directed is None:
         undirected = (orbit_index(Family(False, size)) for size in (4, 5))
@@ -204,6 +226,12 @@ def graphlet_atlas(
         size: The number of nodes in the largest graphlets.
         mutual: Keep mutual pairs apart. Each graphlet then has its motif id after its number.
         edges: Show the orbits of links.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `graphlet_degrees`, `edge_graphlet_degrees`.
 
     Examples:
         >>> from matplotlib.figure import Figure

@@ -19,7 +19,19 @@ if TYPE_CHECKING:
 
 
 def taxonomy_scores(scores: pd.DataFrame, measure: str = "auc", ax: Axes | None = None) -> Axes:
-    """The "auc" or "aupr" of `score_taxonomy`, with a line through each rank's baseline."""
+    """The "auc" or "aupr" of `score_taxonomy`, with a line through each rank's baseline.
+
+    Args:
+        scores: The result of `score_taxonomy`.
+        measure: "auc" for the area under the ROC curve, or "aupr" for that of precision and recall.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.metabolism.score_taxonomy`.
+    """
     from nxtrade.studies.metabolism.enzymes import BASELINE
 
     check_choice(measure, "measure", ["auc", "aupr"])
@@ -37,7 +49,18 @@ def taxonomy_scores(scores: pd.DataFrame, measure: str = "auc", ax: Axes | None 
 
 
 def tree_cuts(tree: NodeTree, ax: Axes | None = None) -> Axes:
-    """Lerman's statistic at each level of a tree, with the proposed cuts."""
+    """Lerman's statistic at each level of a tree, with the proposed cuts.
+
+    Args:
+        tree: The result of `cluster_nodes`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.metabolism.cluster_nodes`, `node_tree`.
+    """
     ax = axes(ax)
     cuts = tree.cuts["statistic"]
     ax.plot(tree.levels["statistic"], color=BLUE)
@@ -49,7 +72,19 @@ def tree_cuts(tree: NodeTree, ax: Axes | None = None) -> Axes:
 
 
 def node_tree(tree: NodeTree, n_clusters: int | None = None, ax: Axes | None = None) -> Axes:
-    """The tree above a cut, by default the best one. Leaves are clusters, with their sizes."""
+    """The tree above a cut, by default the best one. Leaves are clusters, with their sizes.
+
+    Args:
+        tree: The result of `cluster_nodes`.
+        n_clusters: The number of clusters at which the tree is cut.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.metabolism.cluster_nodes`, `tree_cuts`.
+    """
     from scipy.cluster import hierarchy
 
     clusters = tree.clusters(n_clusters)
@@ -81,7 +116,19 @@ def node_tree(tree: NodeTree, n_clusters: int | None = None, ax: Axes | None = N
 
 
 def enriched_terms(result: Enrichment, top: int = 15, ax: Axes | None = None) -> Axes:
-    """The strongest enrichments: how many of a cluster's nodes have the term, beside chance."""
+    """The strongest enrichments: how many of a cluster's nodes have the term, beside chance.
+
+    Args:
+        result: The result of `enrichment`.
+        top: How many enrichments to show.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.metabolism.enrichment`.
+    """
     rows = result.enriched.head(top)
     ax = axes(ax, (7.0, 1.4 + 0.25 * len(rows)))
     places = np.arange(len(rows))
@@ -99,7 +146,19 @@ def enriched_terms(result: Enrichment, top: int = 15, ax: Axes | None = None) ->
 
 
 def term_profiles(result: Orthology, term: Hashable, ax: Axes | None = None) -> Axes:
-    """One term's orbit profile in each species. Give its identifier or its name."""
+    """One term's orbit profile in each species. Give its identifier or its name.
+
+    Args:
+        result: The result of `orthologous_functions`.
+        term: One of the terms that were tested.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.metabolism.orthologous_functions`.
+    """
     known = result.predictions
     rows = known[(known["term"] == term) | (known["name"] == term)]
     if rows.empty:

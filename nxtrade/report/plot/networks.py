@@ -23,7 +23,7 @@ from nxtrade.report import style
 from nxtrade.report.style import FOCUS_COLOUR, name_points
 
 MOST_DRAWN_NODES = 3000
-_FOCUS_LINKS = 10
+_FOCUS_LINKS, _MOST_LABELS = 10, 70
 _MOST_CELLS, _MOST_TICKS = 1000, 30  # along one side
 
 _LOOKS = {
@@ -46,9 +46,20 @@ def sorted_matrix(
 ) -> Axes:
     """A two-mode graph's links, with both sides by falling degree. Nested links make a triangle.
 
-    `names` say what the rows and the columns are. A large side shares each line among several
-    nodes, and is shaded by its density. With `labels`, only the nodes in it are named.
-    The lines of the nodes in `focus` are marked.
+    In a large graph several nodes share a row or a column, which is shaded by its density.
+
+    Args:
+        B: A two-mode graph.
+        names: What the rows and the columns are.
+        labels: A name for each node that should have one. By default all have their own.
+        focus: The nodes whose row or column is marked.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `export_network`, `projection`.
     """
     network = Network.from_graph(B).to_undirected()
     order = np.argsort(-network.out_degrees, kind="stable")
@@ -96,10 +107,21 @@ def projection(
 ) -> Axes:
     """The result of `validated_projection`, without the nodes that have no link.
 
-    `groups` gives each node a class to colour it by. Nodes are named where there is room, the best
-    linked first, and by their `labels` if they have any. Those in `focus` are ringed.
-    Only the `top` links with the smallest p are drawn, and the clearest few of each node in
-    `focus`. None draws all.
+    Nodes are named where there is room, the best linked first.
+
+    Args:
+        P: The projection.
+        groups: A class for each node, by which it is coloured.
+        labels: Names for the nodes, in place of their own.
+        focus: The nodes to ring. Their ten clearest links are always drawn.
+        top: How many links to draw, those with the smallest p first. None draws all.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `validated_projection`, `sorted_matrix`.
     """
     p = nx.get_edge_attributes(P, "p") if isinstance(P, nx.Graph) else {}
     P = Network.from_graph(P, None).to_undirected().to_graph()
@@ -142,7 +164,9 @@ def projection(
         node: ((labels or {}).get(node, node), places[node])
         for node in sorted(places, key=P.degree, reverse=True)
     }
-    name_points(ax, points.values(), [points[node] for node in focus if node in points])
+    name_points(
+        ax, points.values(), [points[node] for node in focus if node in points], _MOST_LABELS
+    )
     return ax
 
 

@@ -34,6 +34,12 @@ def against_degree(
         statistic: The statistic's name.
         of: For a study's `nodes`, the year or the product.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.null_study.against_degree`, `study_summary`.
     """
     against, title = nodes.attrs.get("against", {}).get(statistic, "degree"), ""
     if nodes.index.nlevels > 2:
@@ -53,6 +59,12 @@ def observed_against_expected(
         table: One statistic's rows from `compare`.
         named: If there is a column `z`, how many rows to name: those with the largest.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `compare`, `against_degree`.
     """
     top = table[table["z"] > 0].nlargest(named, "z") if "z" in table else table.head(0)
     model = table.attrs.get("model")
@@ -77,6 +89,12 @@ def study_summary(
         measure: Its mean or standard deviation; Pearson's or the rank correlation with degree and
             with the expected values; or the share of its variance that those explain.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.null_study.run`, `study_z_scores`.
     """
     check_choice(measure, "measure", _MEASURES)
     rows = _part(summary, statistic, "statistic")
@@ -122,6 +140,12 @@ def study_z_scores(
         statistic: The statistic's name.
         labels: Which of its values, such as motif ids; by default the four of largest mean |z|.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.null_study.run`, `study_summary`.
     """
     if "z" not in whole:
         raise InputError("This figure needs z-scores. Run the study with samples.")
@@ -143,13 +167,35 @@ def study_z_scores(
 
 
 def density_by_year(sizes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The share of pairs that are linked, from a study's `by_year.sizes`."""
+    """The share of pairs that are linked, from a study's `by_year.sizes`.
+
+    Args:
+        sizes: A study's `by_year.sizes`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.null_study.run`, `growth_by_year`.
+    """
     lines = sizes[["undirected_density", "density"]].set_axis(["undirected", "directed"], axis=1)
     return charts.lines(lines, "density", "year", ax=ax)
 
 
 def growth_by_year(sizes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The yearly growth of mean ANND beside that of density, from a study's `by_year.sizes`."""
+    """The yearly growth of mean ANND beside that of density, from a study's `by_year.sizes`.
+
+    Args:
+        sizes: A study's `by_year.sizes`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.null_study.run`, `density_by_year`.
+    """
     names = {"undirected_density_growth": "density", "mean_annd_growth": "mean annd"}
     lines = sizes[list(names)].rename(columns=names)
     ax = charts.lines(lines, "growth a year", "year", ax=ax, shares=False)
@@ -159,7 +205,19 @@ def growth_by_year(sizes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def product_values(sizes: pd.DataFrame, column: str = "share", *, ax: Axes | None = None) -> Axes:
-    """One column of a study's `by_product.sizes`, such as "density" or "value_per_link"."""
+    """One column of a study's `by_product.sizes`, such as "density" or "value_per_link".
+
+    Args:
+        sizes: A study's `by_product.sizes`.
+        column: The column to draw, with a bar for each product.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `studies.null_study.run`.
+    """
     check_choice(column, "column", sizes.columns)
     ax = style.axes(ax)
     ax.bar(range(len(sizes)), sizes[column])
@@ -172,6 +230,16 @@ def z_scores(scores: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Bars of z-scores: a row of `scores` is a pattern, such as a triad, and a column a model.
 
     The axis is logarithmic beyond ±2, and a band marks what chance gives 95% of the time.
+
+    Args:
+        scores: The z-scores, by pattern and model.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `compare`, `leading_motifs`.
     """
     ax = style.axes(ax, (8, 3.2))
     width = 0.8 / len(scores.columns)

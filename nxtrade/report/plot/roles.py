@@ -64,7 +64,18 @@ def ranking(scores: pd.Series, ax: Axes | None = None) -> Axes:
 
 
 def canonical_correlations(variates: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Each canonical correlation beside its held-out value, from the `summary` of a `cca`."""
+    """Each canonical correlation beside its held-out value, from the `summary` of a `cca`.
+
+    Args:
+        variates: The `summary` of a `cca`, or the `variates` of a study of roles.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `cca`, `attribute_loadings`.
+    """
     ax = style.axes(ax)
     shown = variates.head(_MOST_ROWS)
     numbers = shown.index + 1
@@ -76,19 +87,54 @@ def canonical_correlations(variates: pd.DataFrame, ax: Axes | None = None) -> Ax
 
 
 def orbit_loadings(study: RoleStudy, variate: int = 0, ax: Axes | None = None) -> Axes:
-    """Each orbit's loading on the first variate, 0, or on the second, 1."""
+    """Each orbit's loading on the first variate, 0, or on the second, 1.
+
+    Args:
+        study: The result of `trade_roles` or `graph_roles`.
+        variate: 0 or 1.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `attribute_loadings`, `single_orbits`.
+    """
     loadings = study.orbit_loadings[_among(study.orbit_loadings, variate, "variate")]
     return _bars_by_orbit(loadings, f"loading on variate {variate + 1}", ax)
 
 
 def attribute_loadings(study: RoleStudy, ax: Axes | None = None) -> Axes:
-    """The attributes' loadings on the first two variates; of many, the twelve largest."""
+    """The attributes' loadings on the first two variates; of many, the twelve largest.
+
+    Args:
+        study: The result of `trade_roles` or `graph_roles`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `orbit_loadings`, `canonical_correlations`.
+    """
     loadings = study.attribute_loadings.rename(columns=lambda variate: f"variate {variate + 1}")
     return _dots_by_attribute(loadings, loadings.abs().max(axis=1), "loading", ax)
 
 
 def single_orbits(study: RoleStudy, attribute: Hashable = None, ax: Axes | None = None) -> Axes:
-    """Each orbit's own correlation with an attribute, by default the study's target."""
+    """Each orbit's own correlation with an attribute, by default the study's target.
+
+    Args:
+        study: The result of `trade_roles` or `graph_roles`.
+        attribute: One of the study's attributes; by default its target.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `orbit_scatter`, `orbit_loadings`.
+    """
     attribute = _attribute(study, attribute)
     return _bars_by_orbit(
         study.single_orbits[attribute], f"correlation with {_label(attribute)}", ax
@@ -98,7 +144,20 @@ def single_orbits(study: RoleStudy, attribute: Hashable = None, ax: Axes | None 
 def orbit_scatter(
     study: RoleStudy, attribute: Hashable = None, orbit: int | None = None, ax: Axes | None = None
 ) -> Axes:
-    """An attribute against the count at one orbit, by default the one that follows it best."""
+    """An attribute against the count at one orbit, by default the one that follows it best.
+
+    Args:
+        study: The result of `trade_roles` or `graph_roles`.
+        attribute: One of the study's attributes; by default its target.
+        orbit: The number of the orbit.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `single_orbits`.
+    """
     attribute, analysis = _attribute(study, attribute), study.analysis
     r = study.single_orbits[attribute]
     orbit = r.abs().fillna(0).idxmax() if orbit is None else _among(r.index, orbit, "orbit")
@@ -112,13 +171,36 @@ def orbit_scatter(
 
 
 def prediction_baselines(study: RoleStudy, ax: Axes | None = None) -> Axes:
-    """How well each predictor does on each attribute; of many, the twelve best predicted."""
+    """How well each predictor does on each attribute; of many, the twelve best predicted.
+
+    Args:
+        study: The result of `trade_roles` or `graph_roles`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `prediction_ahead`.
+    """
     table = _predictors(study).loc[0]
     return _dots_by_attribute(table, table.max(axis=1), _held_out(study), ax)
 
 
 def prediction_ahead(study: RoleStudy, attribute: Hashable = None, ax: Axes | None = None) -> Axes:
-    """How well directed orbits and each baseline predict an attribute, years ahead."""
+    """How well directed orbits and each baseline predict an attribute, years ahead.
+
+    Args:
+        study: The result of `trade_roles` or `graph_roles`.
+        attribute: One of the study's attributes; by default its target.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `prediction_baselines`.
+    """
     attribute = _attribute(study, attribute)
     table = _predictors(study).xs(attribute, level="attribute")
     ax = _lines(table, f"{in_words(attribute)}, years ahead", _held_out(study), ax)
@@ -136,6 +218,12 @@ def position_matrix(
         year: By default the last.
         network: "observed", or "random" for a random graph with as many nodes and arcs.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `position_trends`, `orbit_correlations`.
     """
     years = study.correlations
     year = list(years)[-1] if year is None else _among(years, year, "year")
@@ -147,7 +235,18 @@ def position_matrix(
 
 
 def position_trends(study: RoleStudy, ax: Axes | None = None) -> Axes:
-    """The mean correlation between positions by year, with a random graph's dotted."""
+    """The mean correlation between positions by year, with a random graph's dotted.
+
+    Args:
+        study: The result of `trade_roles`.
+        ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `position_matrix`.
+    """
     _need_years(study)
     observed, random = (study.positions.xs(each, level=1) for each in ("observed", "random"))
     ax = _lines(observed, "year", "mean correlation (dotted: random)", ax)
@@ -170,6 +269,12 @@ def score_curves(
             "broker_count".
         countries: Codes or names; by default the five greatest brokers of any year.
         ax: The axes to draw on; by default new ones.
+
+    Returns:
+        The axes.
+
+    See Also:
+        `trade_roles`, `position_trends`.
     """
     _need_years(study)
     curves = study.scores[_among(study.scores, score, "score")].unstack("country")

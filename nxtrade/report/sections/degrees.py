@@ -18,7 +18,7 @@ from nxtrade.registry import defaults
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name, method_title
-from nxtrade.report.page import Block, Bullets, Figure, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import (
     ROWS_SHOWN,
@@ -160,7 +160,6 @@ def describe(result: Degrees, wording: Wording) -> list[Part]:
         summary_table("statistics_summary", trends),
         *_whole_table(result.whole),
         _node_table(result.of_nodes, wording),
-        *([Bullets(result.cautions)] if result.cautions else []),
         download("statistics", "Every value, observed and expected.", trends.nodes),
     ]
     methods = (
@@ -177,7 +176,8 @@ def describe(result: Degrees, wording: Wording) -> list[Part]:
         lead = f"{claim} {_clustering(trends, wording)}".strip()
         holds = "degrees" in wording.confirmed and keeps_its_sign(wording.results.get("choices"))
         finding = claim if holds or verdict.consistent or verdict.negligible else ""
-    return [Part(TITLE, lead, blocks, finding, methods, ["squartini", "besag", "benjamini"])]
+    cites = "squartini", "besag", "benjamini"
+    return [Part(TITLE, lead, blocks, finding, methods, cites, result.cautions)]
 
 
 def _claim(result: Degrees, wording: Wording) -> str:
@@ -187,7 +187,7 @@ def _claim(result: Degrees, wording: Wording) -> str:
         return ""
     if wording.data.network.directed:
         ours, theirs = apart(observed, mean)
-        said = f"{ours} of links run both ways"
+        said = f"the share of links that run both ways is {ours}"
     else:
         ours, theirs = fixed(observed), fixed(mean)
         said = f"the degrees of linked {wording.nodes} have a correlation of {ours}"
@@ -197,7 +197,7 @@ def _claim(result: Degrees, wording: Wording) -> str:
     elif verdict.negligible:
         said += " Degrees explain nearly all of it."
     elif verdict.consistent:
-        said += " Chance could give that difference."
+        said += " There is no clear difference."
     return wording.dated(said)
 
 

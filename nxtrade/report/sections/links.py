@@ -9,7 +9,7 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade._utils.significance import LEVEL, SMALLEST_RATIO, is_substantial
-from nxtrade.errors import UnsupportedError
+from nxtrade.errors import UnsupportedError, collect_cautions
 from nxtrade.network import Network
 from nxtrade.report.data import ReportData
 from nxtrade.report.page import Block, Figure, Table
@@ -47,6 +47,7 @@ class Links(NamedTuple):
     weighted: pd.DataFrame | None
     verdict: Verdict
     n_departing: int
+    cautions: list[str]
 
 
 def applies(data: ReportData) -> bool:
@@ -54,9 +55,10 @@ def applies(data: ReportData) -> bool:
 
 
 def compute(data: ReportData) -> Links:
-    network, weighted = data.network, None
+    network, weighted, cautions = data.network, None, list[str]()
     if network.weighted:
-        weighted = nt.compare_links(network, data.weighted_ensemble, missing=0)
+        with collect_cautions() as cautions:  # they are shown beside the tables
+            weighted = nt.compare_links(network, data.weighted_ensemble, missing=0)
         if not (weighted["direction"] == "heavier").any():  # nothing to compare a weight with
             weighted = None
     if weighted is None and not data.testable:
@@ -64,7 +66,8 @@ def compute(data: ReportData) -> Links:
     binary = nt.compare_links(network, data.ensemble, missing=_MISSING_LISTED, weight=None)
     tests = undisputed(binary, network) if weighted is None else weighted
     n_departing = int(((tests["q"] < LEVEL) & is_substantial(tests["ratio"], 1)).sum())
-    return Links(binary, weighted, Verdict(tests["q"].min(), n_departing > 0), n_departing)
+    verdict = Verdict(tests["q"].min(), n_departing > 0)
+    return Links(binary, weighted, verdict, n_departing, cautions)
 
 
 def undisputed(tests: pd.DataFrame, network: Network) -> pd.DataFrame:
@@ -119,7 +122,7 @@ def describe(result: Links, wording: Wording) -> list[Part]:
             f" This leaves out {count(len(disputed), 'disputed flow')}, whose two reports differ a "
             "hundredfold or more."
         )
-    return [Part(TITLE, wording.dated(lead), blocks, methods=methods)]
+    return [Part(TITLE, wording.dated(lead), blocks, methods=methods, cautions=result.cautions)]
 
 
 def _verdict_in_words(result: Links) -> str:

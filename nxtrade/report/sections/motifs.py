@@ -11,7 +11,7 @@ from nxtrade.catalogue import Family
 from nxtrade.errors import UnsupportedError, collect_cautions
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Block, Bullets, Figure, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot.graphlets import leading_motifs
 from nxtrade.report.wording import (
     TEST_HEADINGS,
@@ -114,14 +114,15 @@ def describe(result: Motifs, wording: Wording) -> list[Part]:
                 ),
                 Table(name, f"Motifs of {size} {wording.nodes}.", ranked, shown.head(_LISTED)),
             ]
-    blocks += [Bullets(result.cautions)] if result.cautions else []
     said, is_finding = _in_words(result, wording, kept)
     lead = wording.dated(said)
     methods = (
         f"Motifs (Milo et al. 2002) were counted as induced subgraphs, and tested against "
         f"{result.samples:,} random networks that keep each node's {kept} exactly."
     )
-    return [Part(TITLE, lead, blocks, lead if is_finding else "", methods, ["milo"])]
+    return [
+        Part(TITLE, lead, blocks, lead if is_finding else "", methods, ["milo"], result.cautions)
+    ]
 
 
 def _in_words(result: Motifs, wording: Wording, kept: str) -> tuple[str, bool]:

@@ -62,7 +62,7 @@ def describe(result: Nestedness, wording: Wording) -> list[Part]:
     elif result.verdict.negligible:
         said += " Degrees explain nearly all of it."
     elif result.verdict.consistent:
-        said += " Chance could give that difference."
+        said += " There is no clear difference."
     lead = wording.dated(said)
     caption = "A random network with exactly the same degrees, sorted as in the first figure."
     shown = with_headings(result.test, TEST_HEADINGS).rename_axis(None)

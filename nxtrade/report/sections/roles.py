@@ -166,9 +166,10 @@ def _in_words(result: Roles, wording: Wording) -> tuple[str, str]:
     """The lead of the section, and the finding for the first screen."""
     shares = result.positions["broker_share"]
     largest = shares[shares > 0].head(_NAMED)
+    brokers, hold = ("broker", "holds") if len(largest) == 1 else ("brokers", "hold")
     said = (
-        f"{percent(round(largest.sum(), 9))} of the broker positions, which tie a closely linked "
-        f"core to the periphery, belong to {wording.names.listing(largest.index)}."
+        f"the main {brokers} between core and periphery, {wording.names.listing(largest.index)}, "
+        f"{hold} {percent(round(largest.sum(), 9))} of all such positions."
     )
     if result.brokers is None:
         return wording.dated(said) + _riser(result, largest.index, wording), ""
@@ -196,5 +197,7 @@ def _riser(result: Roles, largest: pd.Index, wording: Wording) -> str:
     ranks = first.rank(ascending=False, method="min").loc[largest]
     if ranks.max() < _FAR_BEHIND:
         return ""
-    was = f"ranked {ordinal(int(ranks.max()))}" if first[ranks.idxmax()] else "held none"
+    was = (
+        f"ranked {ordinal(int(ranks.max()))}" if first[ranks.idxmax()] else "held no such position"
+    )
     return f" {capital(wording.names.the(ranks.idxmax()))} {was} in {first.name}."
