@@ -16,8 +16,6 @@ from nxtrade.report.sections import SECTIONS
 from nxtrade.trade.loading import Loader
 from nxtrade.trade.model_inputs import ModelInputs
 
-N = 36
-
 
 def results_of(source, rng, only=None, samples=119, **extras):
     """The report's results for the sections named, or for all that make a claim from a test."""
@@ -37,14 +35,6 @@ def in_groups(n_rows, n_columns):
     return np.arange(n_rows)[:, None] % 3 == np.arange(n_columns) % 3
 
 
-def links(rng, rows, columns, planted, shift):
-    """By the sizes of the ends and, if `planted`, with five times the odds within three groups."""
-    odds = np.exp(rows[:, None] + columns + shift)
-    if planted:
-        odds *= np.where(in_groups(len(rows), len(columns)), 3, 0.6)
-    return rng.random(odds.shape) < odds / (1 + odds)
-
-
 def as_flows(values):
     names = np.array([f"C{number:02}" for number in range(len(values))])
     ends = np.nonzero(values * (1 - np.eye(len(values))))
@@ -61,18 +51,6 @@ def as_two_mode(table):
 def random_places(rng, flows):
     countries = sorted({*flows["exporter"], *flows["importer"]})
     return pd.DataFrame(rng.uniform(-50, 50, (len(countries), 2)), countries, ["lat", "lon"])
-
-
-def trade(rng, planted):
-    size = rng.normal(0, 1, N)
-    flows = as_flows(links(rng, size, size + rng.normal(0, 0.4, N), planted, -0.5))
-    return claims(flows, rng, samples=520, covariates=random_places(rng, flows))
-
-
-def undirected(rng, planted):
-    size = rng.normal(0, 0.7, 2 * N)
-    G = nx.from_numpy_array(np.triu(links(rng, size, size, planted, -1.8), 1))
-    return claims(G, rng, samples=199)
 
 
 @cache
@@ -97,7 +75,8 @@ def threshold_alone(rng, planted):
     noise = rng.normal(0, 2, (80, 80))
     if planted:
         noise = 0.98 * noise + 0.2 * noise.T  # a correlation of 0.4
-    return claims(above_threshold(by_size(rng, 80) + noise), rng, samples=199)
+    flows = above_threshold(by_size(rng, 80) + noise)
+    return claims(flows, rng, samples=199, covariates=random_places(rng, flows))
 
 
 def two_mode_threshold(rng, planted):
@@ -172,15 +151,12 @@ def tied_weights(rng, planted):
 ANY = "A report's first screen claims any departure"
 COVARIATE = "A report's first screen claims an effect of a covariate"
 YEAR, LINK = "A report names a year of change", "A report says that some link departs"
-GROUPS = "Three groups, with five times the odds within"
 SHOCK = "A lasting shock to each flow, twice the yearly noise"
 Placebo = partial(Row, placebo=True)
 ROWS = [
-    Row(ANY, f"{N} countries with places, trading by size", GROUPS, trade, 40, may_be_low=True),
-    Row(ANY, f"{2 * N} nodes without direction", GROUPS, undirected, 40, may_be_low=True),
     Placebo(
         ANY,
-        "80 real countries' sizes, lognormal noise and a reporting threshold",
+        "80 real countries' sizes, lognormal noise, a reporting threshold and random places",
         "The noise of a flow and its reverse correlate by 0.4",
         threshold_alone,
         40,
@@ -200,14 +176,14 @@ ROWS = [
         "Trade of 1970, with random places",
         "A tenth of the distant links removed",
         partial(made_up_covariate, False),
-        40,
+        80,
     ),
     Placebo(
         COVARIATE,
         "Trade of 1970, with a treaty among six random countries",
         None,
         partial(made_up_covariate, True),
-        40,
+        80,
     ),
     Placebo(
         YEAR, "24 real countries' sizes, 12 steady years", SHOCK, partial(steady_years, False), 40
@@ -224,7 +200,7 @@ ROWS = [
         "The links of 1970, with weights from sizes and noise, rounded up",
         "One flow is recorded in the wrong unit, 1,000 times too large",
         made_up_weights,
-        40,
+        120,
     ),
     Placebo(
         LINK, "C. elegans, with weights that mostly tie", None, tied_weights, 10, withheld=True

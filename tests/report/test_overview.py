@@ -394,7 +394,7 @@ def test_links_without_a_weight_are_refused_with_the_cure():
         nt.report.build(G, samples=5)
 
 
-@pytest.mark.parametrize("header", ["exporter,importer,value", "source,target,weight"])
+@pytest.mark.parametrize("header", ["iso_o,iso_d,flow", "origin,destination,value"])
 def test_the_reading_in_words_stands_before_the_findings(tmp_path, header):
     rows = [f"N{a},N{b},{a + b + 1}" for a, b in nx.gnm_random_graph(8, 30, 1, True).edges]
     (path := tmp_path / "links.csv").write_text("\n".join([header, *rows]))
