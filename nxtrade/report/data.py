@@ -224,7 +224,7 @@ def load(
         data,
         simulated=data.simulated or indicators is not None,
         exports=kind == "exports",
-        classification=loader.given.get("classification") or data.classification,
+        classification=loader.options.get("classification") or data.classification,
         options=options | _model_options(data, loader, extras),
         focus=() if focus is None else find_nodes(focus, data.network, left_out=left_out),
     )

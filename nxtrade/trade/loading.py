@@ -63,7 +63,7 @@ class Loader:
     network of comparative advantage, and so do flows with `two_mode=True`.
 
     Attributes:
-        given: The keywords that the user gave, except for `weight`.
+        options: The keywords that the user gave, except for `weight`.
         weight: The column or attribute of the weights, or None to ignore them.
         choices: Those of the options that turn flows into a network.
 
@@ -73,7 +73,7 @@ class Loader:
         [2019, 2020]
     """
 
-    given: Mapping[str, Any]
+    options: Mapping[str, Any]
     weight: str | None
     choices: TradeChoices
     _logged: set[str] = field(default_factory=set, compare=False)
@@ -93,17 +93,17 @@ class Loader:
 
     def changed(self, **keywords: Any) -> Self:
         """This loader with other values for some keywords."""
-        other = self.of(**{"weight": self.weight, **self.given, **keywords})
+        other = self.of(**{"weight": self.weight, **self.options, **keywords})
         return replace(other, _logged=self._logged)
 
     def only_for(self, kind: Kind) -> Self:
         """This loader without the keywords that are for other kinds of data."""
-        return self.changed(**{name: None for name in self.given if name not in _OPTIONS[kind]})
+        return self.changed(**{name: None for name in self.options if name not in _OPTIONS[kind]})
 
     @property
     def several_years(self) -> bool:
         """Whether the user asked for more than one year."""
-        return len(self.given.get("year", ())) > 1
+        return len(self.options.get("year", ())) > 1
 
     @property
     def text(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ class Loader:
 
     def some(self, *names: str) -> dict[str, Any]:
         """Those of these keywords that were given."""
-        return {name: self.given[name] for name in names if name in self.given}
+        return {name: self.options[name] for name in names if name in self.options}
 
     def kind(self, data: Data) -> Kind:
         """What the data is read as. Of a file, only the start is looked at."""
@@ -133,9 +133,9 @@ class Loader:
         `pooled` is for networks alone: it saves memory by adding up products that do not matter.
         """
         self.refuse_unused("flows", files_in(data))
-        if self.given.get("two_mode"):
+        if self.options.get("two_mode"):
             raise InputError("This takes the flows between countries, so --two-mode has no use.")
-        digits = self.given.get("digits")
+        digits = self.options.get("digits")
         if pooled:
             by_product = self.choices.product or self.choices.mirror in ("mean", "max")
             digits = None if by_product else 0
@@ -204,7 +204,7 @@ class Loader:
 
     def refuse_unused(self, kind: Kind, paths: list[Path]) -> None:
         """An option that would do nothing is a mistake."""
-        if not (unused := [name for name in self.given if name not in _OPTIONS[kind]]):
+        if not (unused := [name for name in self.options if name not in _OPTIONS[kind]]):
             return
         flag = "--" + unused[0].replace("_", "-")
         cures = {
@@ -219,10 +219,10 @@ class Loader:
 
     def _kind_of_table(self, source: Path | pd.DataFrame) -> Kind:
         if isinstance(source, pd.DataFrame) and {"exporter", "importer", "value"} <= set(source):
-            return "exports" if self.given.get("two_mode") else "flows"
+            return "exports" if self.options.get("two_mode") else "flows"
         how = self.some("columns", "encoding")
         if nt.io.is_flow_table(source, **how):
-            return "exports" if self.given.get("two_mode") else "flows"
+            return "exports" if self.options.get("two_mode") else "flows"
         if nt.io.is_export_table(source, **how):
             return "exports"
         return "flows" if isinstance(source, pd.DataFrame) else "graph"
@@ -259,7 +259,7 @@ class Loader:
         else:
             network = Network.from_graph(data, self.weight)
             about = data.graph if isinstance(data, nx.Graph) else {}
-            if self.given.get("directed") is False:
+            if self.options.get("directed") is False:
                 network = network.to_undirected()
         self.tell(notes := list(about.get("notes", [])))
         return Loaded(network, None, notes, None if about.get("layout") else about.get("reading"))
@@ -268,18 +268,18 @@ class Loader:
         """Read a graph file, or try an offer, which may turn the file into flows or exports."""
         loader = self.changed(**offer)
         if not offer or (kind := loader.kind(path)) == "graph":
-            return read_network(path, weight=self.weight, **loader.given)
+            return read_network(path, weight=self.weight, **loader.options)
         read = nt.read_flows if kind == "flows" else nt.io.read_exports
         return read(path, **loader.some("columns", "decimal", "encoding", "drop"))
 
     def _exports(self, data: Data) -> pd.DataFrame:
         self.refuse_unused("exports", files_in(data))
-        if self.given.get("two_mode") is False or self.given.get("directed"):
+        if self.options.get("two_mode") is False or self.options.get("directed"):
             raise InputError("Countries and their products make an undirected two-mode network.")
         first = data if isinstance(data, pd.DataFrame) else files_in(data)[0]
         are_flows = self.changed(two_mode=None).kind(first) == "flows"
         read = nt.read_flows if are_flows else nt.io.read_exports
-        table = self._table(read, data, self.given.get("digits"))
+        table = self._table(read, data, self.options.get("digits"))
         if "product" not in table or table["product"].nunique() < 2:
             raise InputError(
                 "These flows have no products to link countries to. To take the table's two ends "
@@ -293,9 +293,9 @@ class Loader:
 
     def _table(self, read: Callable[..., pd.DataFrame], data: Data, digits: Any) -> pd.DataFrame:
         how = self.some("columns", "decimal", "encoding", *_FOR_ROWS)
-        years = self.given.get("year")
+        years = self.options.get("year")
         tidy = isinstance(data, pd.DataFrame) and {"exporter", "importer", "value"} <= set(data)
-        if tidy and not how and "digits" not in self.given:
+        if tidy and not how and "digits" not in self.options:
             table = _of_years(data, years)
         else:
             sources: list[Any] = files_in(data) or [data]

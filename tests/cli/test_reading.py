@@ -24,8 +24,8 @@ def parse(*arguments):
 
 def test_lists_ranges_and_columns():
     loader = parse("--year=1992-1994,2002", "--year=1980", "--columns=exporter=a, b,value=3")
-    assert loader.given["year"] == [1980, 1992, 1993, 1994, 2002]
-    assert loader.given["columns"] == {"exporter": "a, b", "value": "3"}
+    assert loader.options["year"] == [1980, 1992, 1993, 1994, 2002]
+    assert loader.options["columns"] == {"exporter": "a, b", "value": "3"}
     assert "like 2002" in parse("--year=2002-1992")
     assert "exporter=from" in parse("--columns=a,b")
 

@@ -103,7 +103,7 @@ def _networks(
 
     settings = {name: value for name, value in benchmark.items() if value is not None}
     if not files:
-        if labels or by or loader.given:
+        if labels or by or loader.options:
             raise click.UsageError("--labels, --by and the reading options need FILES.")
         return nt.studies.evaluation.Benchmark(**settings), None
     if settings:
