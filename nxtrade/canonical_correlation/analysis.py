@@ -109,7 +109,7 @@ class CanonicalAnalysis:
         x: The rows of X that were used, after any logarithm.
         y: The same rows of Y.
         left_out: The number of rows that are "only_in_x", "only_in_y" or have a value "missing".
-        patterns: What the surrogates on a graph are made of. None where they are not valid.
+        patterns: The bases of the Moran surrogates on a graph. None where they are not valid.
         untested: Why the correlations have no p, or None if they have one.
         cautions: What was left out or withheld.
     """
@@ -150,14 +150,14 @@ class CanonicalAnalysis:
         """Each correlation's p-value. They never fall, and are NaN if `untested`."""
         if self.untested:
             return np.full(len(self.correlations), np.nan)
-        chance = self._units, self.patterns or [], self.permutations, self._seed
-        p = _p_values(self._fit, *chance)
+        null = self._units, self.patterns or [], self.permutations, self._seed
+        p = _p_values(self._fit, *null)
         if len(p) == 1:
             return p
-        # Noise that grows with a row's size passes for further variates, but not on logarithms.
+        # Noise that grows with a row's size looks like further variates, except on logarithms.
         x, y = self.x.to_numpy(), self.y.to_numpy()
         x, y = x if self.log_x else on_log_scale(x), y if self.log_y else on_log_scale(y)
-        in_logs = _p_values(solve(x, y, self.ridge), *chance)
+        in_logs = _p_values(solve(x, y, self.ridge), *null)
         in_logs = np.append(in_logs, np.ones(len(p)))  # logarithms can leave fewer variates
         p[1:] = np.maximum(p[1:], in_logs[1 : len(p)])
         return p
@@ -240,7 +240,10 @@ def cca(
     graph: GraphLike | None = None,
     seed: Seed = 0,
 ) -> CanonicalAnalysis:
-    """Canonical correlation analysis: the sums of X's and of Y's columns that agree best.
+    """Canonical correlation analysis: find the weighted sums of columns that correlate most.
+
+    The first pair of variates, X a and Y b, has the largest possible correlation. Each later pair
+    has the largest among those that are uncorrelated with the earlier pairs.
 
     Rows are matched by label. Those that one table lacks, or that have a missing value, are left
     out with a warning. Held-out values and p-values are computed when first asked for.
@@ -255,9 +258,18 @@ def cca(
             two levels, one named "year", it is the other one by default.
         folds: The number of folds for the held-out values.
         permutations: The number of shuffles for the p-values.
-        graph: The graph whose nodes the rows are. p then allows for linked nodes being alike.
-            Past 200,000 nodes or 2 million links there is no p.
+        graph: The graph whose nodes the rows are. The test then also uses Moran surrogates. There
+            is no p with `log_x`, if nodes with common neighbours have like values of Y, or above
+            200,000 nodes or 2 million links.
         seed: Fixes the folds and the shuffles.
+
+    Returns:
+        A `CanonicalAnalysis`. Its `summary()` gives each correlation, its value on held-out rows,
+        and its p. That p is the largest from shuffles of the rows, random signs, and any
+        surrogates.
+
+    See Also:
+        `CCA`, the same fit as a scikit-learn estimator; `trade_roles` and `graph_roles`.
 
     Examples:
         >>> rng = np.random.default_rng(1)
@@ -268,6 +280,10 @@ def cca(
         variate
         0              0.9...    0.8...  0.001
         1              0.4...   -0.00...  0...
+
+    References:
+        Hotelling, Biometrika 28, 321 (1936).
+        Wagner and Dray, Methods Ecol. Evol. 6, 1169 (2015).
     """
     check_count(folds, "folds", least=2)
     check_count(permutations, "permutations", least=1)
@@ -292,7 +308,7 @@ def cca(
         )
     rng = as_rng(seed)
     units, fixed_seed = Units.of(x.index, groups), int(rng.integers(2**63))
-    patterns, untested = ([], None) if graph is None else _patterns(graph, x, y, rng)
+    patterns, untested = ([], None) if graph is None else _surrogate_bases(graph, x, y, rng)
     if patterns and log_x:
         untested = (
             "On a graph, correlations with logarithms of counts get no p, because that test passes "
@@ -304,7 +320,7 @@ def cca(
     return CanonicalAnalysis(x, y, left_out, *options, patterns, untested, fit, units, fixed_seed)
 
 
-def _patterns(
+def _surrogate_bases(
     graph: GraphLike, x: pd.DataFrame, y: pd.DataFrame, rng: np.random.Generator
 ) -> tuple[list[MoranBasis] | None, str | None]:
     """The bases for surrogates on the graph, or else why no test is valid there."""
@@ -320,7 +336,7 @@ def _patterns(
     if len(shared):
         return None, (
             f"There is no p, because nodes with common neighbours are alike in {some(shared, 3)}. "
-            "NodeFeatures fits such values even when they have nothing to do with roles."
+            "Wiring fits such values even when they have nothing to do with roles."
         )
     return moran_bases(network, nodes), None
 
@@ -355,10 +371,10 @@ def _p_values(
     permutations: int,
     seed: Seed,
 ) -> Array:
-    """Each correlation against the largest that chance leaves, once the earlier ones are out.
+    """Test each correlation, with the earlier variates removed, against the largest by chance.
 
-    Chance shuffles the units, gives them random signs, or gives random signs to each set of
-    `patterns`. The largest p counts, so it is valid if any of these is.
+    There are several null distributions: shuffled units, random signs for the units, and Moran
+    surrogates from each basis. The largest p is returned, so it is valid if any of them is.
     """
     u, v, rng = fit.x.basis @ fit.x_rotation, fit.y.basis @ fit.y_rotation, as_rng(seed)
     tests: list[tuple[Array, Array, Redraw]] = [(u, v, units.shuffled), (u, v, units.flipped)]
@@ -367,13 +383,13 @@ def _p_values(
     sizes = {start: min(_PERMUTATIONS_PER_ITEM, permutations - start) for start in starts}
     reached = []
     for test in tests:
-        work = partial(_times_reached, np.diagonal(u.T @ v), *test)
+        work = partial(_count_exceedances, np.diagonal(u.T @ v), *test)
         found = run_batch(work, sizes, "Permuting", seed=rng, keep_going=False)
         reached.append(np.sum(list(found.values()), axis=0))
     return np.maximum.accumulate((1 + np.max(reached, axis=0)) / (1 + permutations))
 
 
-def _times_reached(
+def _count_exceedances(
     observed: Array, u: Array, v: Array, redraw: Redraw, size: int, rng: Rng
 ) -> Array:
     products = np.array([u.T @ redraw(v, rng) for _ in range(size)])

@@ -149,7 +149,7 @@ class CanonicalFit:
 
     @property
     def forced(self) -> int:
-        """How many correlations would be 1 without ridge on any data, for want of rows."""
+        """How many correlations would be 1 without ridge on any data, because rows are too few."""
         return max(0, self.x.rank + self.y.rank - (len(self.x.basis) - 1))
 
     def x_variates(self, x: Array) -> Array:

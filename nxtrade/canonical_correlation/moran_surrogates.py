@@ -1,9 +1,8 @@
-"""Surrogates for values on the nodes of a graph, which keep how alike linked nodes are.
+"""Moran spectral randomisation: surrogate values for nodes, with the same autocorrelation.
 
-Values are written as a sum of orthogonal patterns, and each pattern gets a random sign, as in
-Moran spectral randomisation. The patterns are eigenvectors of the graph. We take them between its
-communities and within each, because an eigenvector of the whole graph mixes a community with its
-members' degrees. That also keeps every matrix small.
+The values are expanded in eigenvectors of the graph, and each coefficient gets a random sign
+(Wagner and Dray 2015). An eigenvector of the whole graph mixes up a community with its members'
+degrees. So we take eigenvectors between the communities and within each, which is also quicker.
 """
 
 from dataclasses import dataclass
@@ -27,8 +26,8 @@ class MoranBasis:
 
     Attributes:
         parts: Parts by nodes. A row has length 1, and is constant on one community.
-        between: The patterns among the largest parts. Each other part is a pattern by itself.
-        within: The nodes of each part, and the patterns among them.
+        between: The eigenvectors among the largest parts. Each other part is a vector by itself.
+        within: The nodes of each part, and the eigenvectors among them.
     """
 
     parts: sparse.csr_array
@@ -36,10 +35,10 @@ class MoranBasis:
     within: list[tuple[Array, Array]]
 
     def coefficients(self, table: Array) -> Array:
-        """How much of each pattern is in each column of a table by nodes."""
+        """The coefficients, in this basis, of each column of a table with a row for each node."""
         table = table - table.mean(axis=0)
         sums, joint = self.parts @ table, len(self.between)
-        inner = [patterns.T @ table[nodes] for nodes, patterns in self.within]
+        inner = [vectors.T @ table[nodes] for nodes, vectors in self.within]
         return np.vstack([self.between.T @ sums[:joint], sums[joint:], *inner])
 
 
@@ -50,8 +49,8 @@ def too_large(network: Network) -> bool:
 def moran_bases(network: Network, nodes: Array, seed: int = 0) -> list[MoranBasis]:
     """Two bases on the nodes at these positions. A test must hold against both.
 
-    The adjacency matrix has patterns that follow its dense spots, and the matrix divided by the
-    degrees has patterns that follow its fringe. Either alone lets too much pass on real graphs.
+    Eigenvectors of the adjacency matrix follow the dense parts of a graph, and those of the
+    normalised matrix follow its periphery. Either basis alone gives too many small p-values.
     """
     return network.remember(_bases, tuple(nodes.tolist()), seed)
 
@@ -95,7 +94,7 @@ def flipped(coefficients: Array, rng: Rng) -> Array:
 
 
 def _parts(links: sparse.csr_array, nodes: Array, seed: int) -> list[Array]:
-    """Louvain's communities, largest first. A large one is cut, with its finer ones kept close."""
+    """Louvain's communities, largest first. A large one is split along its subcommunities."""
     graph = nx.from_scipy_sparse_array(links)
     levels = []
     for communities in nx.community.louvain_partitions(graph, seed=seed):

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from nxtrade import registry
 from nxtrade.distances.matrices import Graphs, ResolvedDistances, as_networks, default_distance
 from nxtrade.errors import PluginError, UnsupportedError
-from nxtrade.network import Array
+from nxtrade.kit import Array, HasFeatures, implements
 
 
 class GraphFeatures(TransformerMixin, BaseEstimator):
@@ -84,5 +84,6 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
 
 def _features(name: str) -> tuple[str, ...]:
     with suppress(PluginError):  # a broken plugin must not hide the others
-        return tuple(getattr(registry.distances[name], "features", None) or ())
+        if implements(method := registry.distances[name], HasFeatures):
+            return tuple(method.features)
     return ()

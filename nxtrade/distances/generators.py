@@ -46,11 +46,21 @@ def generate(
         as_network: Return a `Network`, which takes far less time and memory than a `DiGraph`.
         **options: The generator's own options.
 
+    Returns:
+        A `DiGraph` or, with `as_network`, a `Network`.
+
+    See Also:
+        `resemblance`, which ranks the generators for your graph; `fit`, for random graphs that keep
+        its degrees.
+
     Examples:
         >>> print(generate("geo", 100, 400, seed=1))
         DiGraph with 100 nodes and 400 edges
         >>> generate("er", 100, 400, as_network=True)
         <Network: directed, 100 nodes, 400 links>
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     entry, generator = registry.generators.find(name)
     refuse_unused(options, [entry])

@@ -21,7 +21,7 @@ from nxtrade.errors import (
     PluginError,
     with_cautions,
 )
-from nxtrade.kit import Array, Distance, Entry
+from nxtrade.kit import Array, Distance, Entry, HasCompareAll, HasFeatures, implements
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.parallel.batch import run_batch
@@ -48,6 +48,10 @@ def distance(
 ) -> float:
     """The distance between two graphs, which may differ in size.
 
+    Each graph is summarised by a signature, such as the correlations between its orbit counts, and
+    the two signatures are compared. Complete weighted graphs have no default distance, because the
+    defaults do not read weights.
+
     Args:
         G: One graph.
         H: The other.
@@ -57,17 +61,26 @@ def distance(
         n_jobs: The number of cores; by default all.
         **options: The distance's own options.
 
+    Returns:
+        The distance, which is 0 for equal graphs.
+
+    See Also:
+        `distance_matrix` for many graphs, and `evaluate` to choose a distance.
+
     Examples:
         >>> import networkx as nx
         >>> out_star, in_star = nx.DiGraph(["ab", "ac", "ad"]), nx.DiGraph(["ba", "ca", "da"])
         >>> round(distance(out_star, in_star, "directed_spectral"), 6)
         1.632993
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     networks = as_networks([G, H], weight)
-    found = ResolvedDistances.one(name, networks, **options)
+    resolved = ResolvedDistances.one(name, networks, **options)
     with thread_limit(n_jobs):
-        signatures = [found.signatures_of(network) for network in networks.values()]
-    (pairs,) = found.between(signatures).values()
+        signatures = [resolved.signatures_of(network) for network in networks.values()]
+    (pairs,) = resolved.between(signatures).values()
     return float(pairs[0])
 
 
@@ -84,9 +97,16 @@ def distance_matrix(
 
     Each graph's signature is computed once, in parallel. The arguments are those of `distance`.
 
+    Returns:
+        A symmetric table with a row and a column for each graph. `attrs["distance"]` names the
+        distance.
+
     Raises:
         BatchError: If some graphs fail. It names them, and its `results` is the matrix of the
             others.
+
+    See Also:
+        `distance`, `compare_groups` and `plot.distance_heatmap`.
 
     Examples:
         >>> import networkx as nx
@@ -98,25 +118,25 @@ def distance_matrix(
         triangle  0.33      0.00
     """
     networks = as_networks(graphs, weight)
-    found = ResolvedDistances.one(name, networks, **options)
+    resolved = ResolvedDistances.one(name, networks, **options)
     try:
-        signatures = found.signatures(networks, n_jobs)
+        signatures = resolved.signatures(networks, n_jobs)
     except BatchError as error:
         others = {key: error.results[key] for key in networks if key in error.results}
-        error.results = _matrix(found, others)
+        error.results = _matrix(resolved, others)
         raise
-    return _matrix(found, dict(zip(networks, signatures, strict=True)))
+    return _matrix(resolved, dict(zip(networks, signatures, strict=True)))
 
 
 def refuse_complete(collection: Collection) -> None:
-    """The default distances see only links, so to them all complete graphs look the same."""
+    """Refuse complete weighted graphs, which all look the same to the default distances."""
     complete = [
         each
         for each in collection.values()
         if isinstance(each, Network)
         and each.n_links >= max(_NEARLY_COMPLETE * each.n_pairs, 2)
         and each.weights is not None
-        and np.ptp(each.weights) > 0
+        and len(np.unique(each.weights)) > 1
     ]
     if len(complete) >= min(2, len(collection)):
         raise InputError(
@@ -141,7 +161,7 @@ def default_distance(collection: Collection) -> str:
 
 
 def structural_distances(collection: Collection, options: Mapping[str, Any]) -> list[str]:
-    """All that take these networks, need no further option, and do not match nodes by name."""
+    """The distances that take these networks and options, and do not match nodes by name."""
     refuse_complete(collection)
     kinds = kinds_in(collection)
     return [
@@ -153,15 +173,15 @@ def structural_distances(collection: Collection, options: Mapping[str, Any]) -> 
 
 @dataclass(frozen=True)
 class ResolvedDistance:
-    """One distance with its options, which needs no registry in a worker."""
+    """One distance with its options, ready for a worker that has no registry."""
 
     entry: Entry
     method: Distance
     options: Mapping[str, Any]
 
     @classmethod
-    def of(cls, entry: Entry, method: Distance, given: Mapping[str, Any]) -> Self:
-        options = options_for(entry, given)
+    def of(cls, entry: Entry, method: Distance, options: Mapping[str, Any]) -> Self:
+        options = options_for(entry, options)
         if options and isinstance(method, PlainDistance):
             return cls(entry, replace(method, function=partial(method.function, **options)), {})
         return cls(entry, method, options)
@@ -169,14 +189,14 @@ class ResolvedDistance:
     @property
     def features(self) -> tuple[str, ...]:
         """The names of the signature's entries; none unless it is a vector of fixed length."""
-        return tuple(getattr(self.method, "features", None) or ())
+        return tuple(self.method.features) if implements(self.method, HasFeatures) else ()
 
     def signature(self, network: Network) -> Any:
         return self._bound(self.method.signature)(network)
 
     def between(self, signatures: Sequence[Any]) -> Array:
         """Its value on every pair, in the order of `itertools.combinations`."""
-        if hasattr(self.method, "compare_all"):
+        if implements(self.method, HasCompareAll):
             pairs = np.asarray(self._bound(self.method.compare_all)(signatures), float)
         else:
             compare = self._bound(self.method.compare)
@@ -243,8 +263,8 @@ class ResolvedDistances:
         }
 
 
-def _matrix(found: ResolvedDistances, signatures: Mapping[Hashable, Any]) -> pd.DataFrame:
-    ((name, pairs),) = found.between(list(signatures.values())).items()
+def _matrix(resolved: ResolvedDistances, signatures: Mapping[Hashable, Any]) -> pd.DataFrame:
+    ((name, pairs),) = resolved.between(list(signatures.values())).items()
     labels = label_index(signatures)
     matrix = pd.DataFrame(squareform(pairs), labels.rename("graph"), labels)
     matrix.attrs["distance"] = name

@@ -33,6 +33,12 @@ def roles_page(study: RoleStudy, countries: Sequence[Hashable] | None = None) ->
         study: The result of `trade_roles` or `graph_roles`.
         countries: Whose scores to draw; by default the five leading brokers'.
 
+    Returns:
+        A `Page`.
+
+    See Also:
+        `trade_roles` and `graph_roles`.
+
     Examples:
         >>> import nxtrade as nt
         >>> page = roles_page(nt.trade_roles(*nt.simulated_world(), years_ahead=0))

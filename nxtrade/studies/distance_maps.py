@@ -13,6 +13,12 @@ from nxtrade.kit import Array
 def tree(matrix: pd.DataFrame) -> Array:
     """Average linkage, in scipy's form, with the leaves ordered so that neighbours are close.
 
+    Returns:
+        The linkage matrix, with a row for each merge.
+
+    See Also:
+        `distance_matrix` and `plot.distance_heatmap`.
+
     Examples:
         >>> tree(pd.DataFrame([[0, 1, 4], [1, 0, 6], [4, 6, 0]]))[:, 2]
         array([1., 5.])
@@ -24,11 +30,19 @@ def tree(matrix: pd.DataFrame) -> Array:
 def embedding(matrix: pd.DataFrame) -> pd.DataFrame:
     """Classical scaling: `x` and `y` for each network, in the units of the distance.
 
-    `attrs["explained"]` holds each axis's share of the positive eigenvalues.
+    Returns:
+        A row for each network. `attrs["explained"]` holds each axis's share of the positive
+        eigenvalues.
+
+    See Also:
+        `distance_matrix` and `plot.distance_embedding`.
 
     Examples:
         >>> embedding(pd.DataFrame([[0, 1, 5], [1, 0, 4], [5, 4, 0]]))["x"].round(6).tolist()
         [-2.0, -1.0, 3.0]
+
+    References:
+        Gower, Biometrika 53, 325 (1966).
     """
     squares = _values(matrix) ** 2
     squares -= squares.mean(axis=0)

@@ -116,7 +116,7 @@ class LabelledCollection(NamedTuple):
         return "\n".join(lines)
 
 
-def prepare(
+def _prepare(
     graphs: Graphs | Benchmark | None,
     labels: Labels | None,
     distances: DistanceLike | Iterable[DistanceLike] | None,
@@ -193,6 +193,9 @@ def evaluate(
         few networks luck goes far beyond that: `aupr_shuffled` and `auc_shuffled` are the scores
         that arbitrary labels exceed once in 20 times. `studies.evaluation.run` adds the curves.
 
+    See Also:
+        `compare_groups` for a test, and `studies.evaluation.robustness`.
+
     Examples:
         >>> import networkx as nx
         >>> graphs = [make(n) for make in (nx.cycle_graph, nx.star_graph) for n in (8, 9)]
@@ -200,6 +203,9 @@ def evaluate(
                   aupr  auc    chance  aupr_shuffled  auc_shuffled
         distance
         degree     1.0  1.0  0.333333            1.0           1.0
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     return run(graphs, labels, distances, weight=weight, seed=seed, n_jobs=n_jobs, **options).scores
 
@@ -214,12 +220,19 @@ def run(
     n_jobs: int | None = None,
     **options: Any,
 ) -> Evaluation:
-    """`evaluate`, with the precision-recall curves and the settings."""
+    """`evaluate`, with the precision-recall curves and the settings.
+
+    Returns:
+        An `Evaluation`.
+
+    See Also:
+        `evaluate`, which has the same arguments, and `plot.precision_recall`.
+    """
     graphs = Benchmark() if graphs is None else graphs
     rng = as_rng(seed)
-    task = prepare(graphs, labels, distances, weight, rng, options)
+    task = _prepare(graphs, labels, distances, weight, rng, options)
     pairs = task.distances.between(task.distances.signatures(task.collection, n_jobs))
-    positives = same_class(task.classes)
+    positives = _same_class(task.classes)
     curves = [_curve(name, positives, values) for name, values in pairs.items()]
     return Evaluation(
         score_beside_chance(task.classes, pairs, rng),
@@ -229,24 +242,24 @@ def run(
     )
 
 
-def same_class(classes: Array) -> Array:
+def _same_class(classes: Array) -> Array:
     """Whether each pair is positive, in the order of `ResolvedDistances.between`."""
     return squareform(np.equal.outer(classes, classes), checks=False)
 
 
 def score(classes: Array, pairs: Mapping[str, Array]) -> pd.DataFrame:
     """AUPR and AUC of each distance, from its values on all pairs."""
-    positives = same_class(classes)
+    positives = _same_class(classes)
     rows = [_areas(*_Ranking.of(values), positives) for values in pairs.values()]
     return pd.DataFrame(rows, pd.Index(pairs, name="distance"), ["aupr", "auc"])
 
 
 def score_beside_chance(classes: Array, pairs: Mapping[str, Array], rng: Rng) -> pd.DataFrame:
-    """`score`, with what a blind guess gets and what shuffled labels seldom exceed."""
+    """`score`, with the AUPR of a blind guess and the 95th percentiles under shuffled labels."""
     rankings = [_Ranking.of(values) for values in pairs.values()]
     shuffled = []
     for _ in range(_SHUFFLES):
-        positives = same_class(rng.permutation(classes))
+        positives = _same_class(rng.permutation(classes))
         shuffled.append([_areas(*ranking, positives) for ranking in rankings])
     aupr, auc = np.sort(shuffled, axis=0)[-round(LEVEL * (_SHUFFLES + 1))].T
     chance = positives.mean()
@@ -313,10 +326,16 @@ def robustness(
         By (kind, distance, level): the min, mean and max of AUPR over the repeats. Level 0 is the
         unperturbed collection.
 
+    See Also:
+        `evaluate`, `perturb` and `plot.robustness_bands`.
+
     Examples:
         >>> small = Benchmark(["geo", "sfba_sink"], sizes=[100], densities=[0.05], copies=3)
         >>> robustness(small, distances="dgcd13", kinds="noise", levels=[0.1])["mean"].tolist()
         [1.0, 1.0]
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     kinds = [kinds] if isinstance(kinds, str) else kinds
     check_count(repeats, "repeats", 1)
@@ -325,7 +344,7 @@ def robustness(
     for kind, level in product(kinds, levels):
         _check(kind, level)
     rng = as_rng(seed)
-    task = prepare(graphs, labels, distances, weight, rng, options)
+    task = _prepare(graphs, labels, distances, weight, rng, options)
     # Repeats come last, so that more of them extend a cached study.
     cases = [(0, kinds[0], 0), *product(range(repeats), kinds, levels)]
     items = {case: case[1:] for case in cases}
@@ -352,6 +371,19 @@ def perturb(
 
     A moved link keeps its weight. If a dense network has too few absent places, all are filled.
 
+    Args:
+        G: The graph.
+        kind: "noise" or "deletion".
+        level: The share of the links, from 0 to 1.
+        seed: An int or a numpy Generator.
+        weight: The edge attribute that holds weights, or None to ignore them.
+
+    Returns:
+        A `Network` on the same nodes.
+
+    See Also:
+        `robustness`.
+
     Examples:
         >>> import networkx as nx
         >>> perturb(nx.cycle_graph(10), "deletion", 0.3, seed=1)
@@ -368,11 +400,14 @@ def perturb(
         absent = _absent(network, sources[links], targets[links], count, rng)
         moved, targets = rng.choice(links, len(absent[0]), replace=False), targets.copy()
         sources[moved], targets[moved] = absent
-    weights = None if network.weights is None else network.weights[links]
+    # The links carry their numbers through the sorting, because a weight may be missing.
     result = Network.from_arcs(
-        sources[links], targets[links], network.nodes, weights, network.directed
+        sources[links], targets[links], network.nodes, links + 1, network.directed
     )
-    return replace(result, node_data=network.node_data)
+    weights = network.weights
+    if weights is not None and result.weights is not None:
+        weights = weights[result.weights.astype(int) - 1]
+    return replace(result, weights=weights, node_data=network.node_data)
 
 
 def _absent(

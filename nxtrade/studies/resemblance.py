@@ -55,6 +55,9 @@ def resemblance(
         does. `passes` is False if p is below 0.05, or as low as so few copies allow, and the
         ratio is above 1.1.
 
+    See Also:
+        `generate`, `distance` and `plot.model_resemblance`.
+
     Examples:
         >>> from nxtrade import generate
         >>> resemblance(generate("geo", 300, 1500, seed=1), copies=3).index[0]

@@ -121,6 +121,9 @@ def support(table: pd.DataFrame) -> pd.DataFrame:
         its `median_rank`, how many are `backing` it and their names in `backed_by`, and whether
         it `survives`: most of several distances back it, and it `stands_out` in `changes`.
 
+    See Also:
+        `changes`, whose `stands_out` decides whether any year is unusual.
+
     Examples:
         >>> import nxtrade as nt
         >>> table = changes(nt.simulated_world().flows, ["flow_share", "jaccard"])
@@ -178,7 +181,7 @@ def _robust_z(values: Array) -> Array:
 
 @cache
 def _z_limit(steps: int, n_distances: int) -> float:
-    """What the largest z of normal series exceeds in 5% of tables, by Bonferroni; at least 4."""
+    """The critical value of the largest z in normal series, with Bonferroni's correction."""
     series = np.random.default_rng(0).normal(size=(steps, 20_000))
     return max(_LEAST_Z, np.quantile(_robust_z(series).max(axis=0), 1 - LEVEL / n_distances))
 

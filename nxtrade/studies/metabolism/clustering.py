@@ -96,11 +96,22 @@ def cluster_nodes(
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
 
+    Returns:
+        A `NodeTree`. Its `cuts` are the proposed numbers of clusters, and `clusters()` gives each
+        node's cluster.
+
+    See Also:
+        `dgdvs`, the similarity of orbit counts, and `enrichment`.
+
     Examples:
         >>> import networkx as nx
         >>> two_stars = nx.DiGraph(["Aa", "Ab", "Ac", "Bd", "Be"])
         >>> cluster_nodes(two_stars).clusters(2).to_dict()
         {'A': 2, 'a': 1, 'b': 1, 'c': 1, 'B': 2, 'd': 1, 'e': 1}
+
+    References:
+        Lerman, Applied Stochastic Models and Data Analysis 7, 63 (1991).
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     check_choice(linkage, "linkage", LINKAGES)
     check_number(epsilon, "epsilon", least=0, most=1)

@@ -55,8 +55,9 @@ def enrichment(
     """Test every cluster for every term.
 
     Each branch of the ontology is a study of its own, over the nodes that have a term in it.
-    Nodes with the same links count once. A term must stand out by the hypergeometric tail, and
-    also among surrogates that linked nodes share as much as they share the term.
+    Nodes with the same links count once. The p-value is the largest of the hypergeometric tail and
+    the tails among Moran surrogates, which keep how much linked nodes share the term. An enriched
+    term must also be over 1.1 times as common as expected.
 
     Args:
         clusters: Each node's cluster, as `NodeTree.clusters` gives them.
@@ -66,14 +67,23 @@ def enrichment(
         graph: The nodes' graph. The result of `NodeTree.clusters` brings its own. Without a
             graph there is no p, unless `robust` is False.
         robust: With False, every node counts as independent evidence and the hypergeometric
-            tail decides, as in the paper. Isozymes and pathways then pass for roles.
+            tail decides, as in the paper. Isozymes and pathways are then mistaken for roles.
         seed: Fixes the communities that the surrogates keep.
+
+    Returns:
+        An `Enrichment`, with all the `tests` and those that are `enriched`.
+
+    See Also:
+        `cluster_nodes` and `plot.enriched_terms`.
 
     Examples:
         >>> clusters = {node: node // 5 for node in range(10)}
         >>> annotations = pd.DataFrame({"node": range(10), "term": list("aaaaabbbbc")})
         >>> enrichment(clusters, annotations, robust=False).clusters["terms"].to_dict()
         {0: ['a'], 1: []}
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     if isinstance(clusters, Mapping):
         clusters = pd.Series(list(clusters.values()), label_index(clusters))
@@ -83,14 +93,14 @@ def enrichment(
     assigned, rng = clusters.set_axis(clusters.index.to_flat_index()).dropna(), as_rng(seed)
     branches = []
     for branch, members in memberships(annotations, assigned.index).items():
-        own, patterns = assigned.iloc[members.index], []
+        own, bases = assigned.iloc[members.index], []
         if network is not None:
             members = without_isozymes(
                 network, members.set_axis(network.index.get_indexer(own.index))
             )
             own = own.reindex(network.index[members.index])
-            patterns = moran_bases(network, members.index.to_numpy(), int(rng.integers(2**32)))
-        branches.append(_tests(own, members, patterns).assign(branch=branch))
+            bases = moran_bases(network, members.index.to_numpy(), int(rng.integers(2**32)))
+        branches.append(_tests(own, members, bases).assign(branch=branch))
     tests = pd.concat(branches).sort_values("p", kind="stable", ignore_index=True)
     tests.insert(2, "name", tests["term"].map(term_names(annotations)))
     tests.insert(3, "branch", tests.pop("branch"))
@@ -122,7 +132,7 @@ def _network(clusters: pd.Series, graph: GraphLike | None) -> Network | None:
     return None
 
 
-def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[MoranBasis]) -> pd.DataFrame:
+def _tests(clusters: pd.Series, members: pd.DataFrame, bases: list[MoranBasis]) -> pd.DataFrame:
     groups = members.groupby(clusters.to_numpy())
     overlap = groups.sum()
     cluster, term = np.nonzero(overlap.to_numpy())
@@ -130,7 +140,7 @@ def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[MoranBasis
     drawn, marked = groups.size().to_numpy()[cluster], members.sum().to_numpy()[term]
     p = hypergeom.sf(observed - 1, len(members), marked, drawn)
     inside = groups.ngroup().to_numpy()[:, None] == np.arange(len(overlap))
-    for each in patterns:
+    for each in bases:
         p = np.maximum(p, _surrogate_p(each, inside, members.to_numpy())[cluster, term])
     return pd.DataFrame(
         {
@@ -146,7 +156,7 @@ def _tests(clusters: pd.Series, members: pd.DataFrame, patterns: list[MoranBasis
     )
 
 
-def _surrogate_p(patterns: MoranBasis, clusters: Array, terms: Array) -> Array:
+def _surrogate_p(basis: MoranBasis, clusters: Array, terms: Array) -> Array:
     """Clusters by terms. Under random signs an overlap is a sum whose variance is known."""
-    a, b = patterns.coefficients(clusters), patterns.coefficients(terms)
+    a, b = basis.coefficients(clusters), basis.coefficients(terms)
     return norm.sf(a.T @ b / np.sqrt(a.T**2 @ b**2 + 1e-12))

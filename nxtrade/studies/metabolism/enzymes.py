@@ -64,6 +64,12 @@ def enzyme_network(
             as "atp" stands for the compound in every compartment.
         keep_isolated: Whether nodes without a link stay.
 
+    Returns:
+        A `DiGraph` of enzymes or reactions, without loops.
+
+    See Also:
+        `read_reactions`, and `enzyme_networks` for several organisms.
+
     Examples:
         >>> reactions = pd.DataFrame(
         ...     [("hexokinase", ["glc"], ["g6p"], False), ("isomerase", ["g6p"], ["f6p"], True)],
@@ -71,6 +77,9 @@ def enzyme_network(
         ... )
         >>> list(enzyme_network(reactions).edges)
         [('hexokinase', 'isomerase')]
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     rows = require(reactions, [nodes, "substrates", "products", "reversible"], "reactions")
     return _link(rows, _currency_in(rows, currency), keep_isolated)
@@ -86,6 +95,12 @@ def enzyme_networks(
     """An `enzyme_network` for each organism, from the reactions of the enzymes that it has.
 
     `organisms` has two columns: an organism, and one of its enzymes.
+
+    Returns:
+        Each organism's `DiGraph`, under its name.
+
+    See Also:
+        `enzyme_network` for the other arguments, and `score_taxonomy`.
 
     Examples:
         >>> reactions = pd.DataFrame(
@@ -180,12 +195,18 @@ def score_taxonomy(
     Returns:
         By rank and distance: the columns of `evaluate`, and the number of organisms scored.
 
+    See Also:
+        `evaluate`, `enzyme_networks` and `plot.taxonomy_scores`.
+
     Examples:
         >>> import networkx as nx
         >>> graphs = dict(a=nx.path_graph(5), b=nx.path_graph(9), c=nx.star_graph(5))
         >>> genus = pd.Series({"a": "path", "b": "path", "c": "star"}, name="genus")
         >>> score_taxonomy(graphs, genus, "degree")["auc"]["genus"].to_dict()
         {'degree': 1.0, 'size alone': 0.0}
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     collection = as_networks(networks, weight)
     table = pd.DataFrame(taxonomy)

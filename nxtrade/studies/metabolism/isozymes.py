@@ -9,7 +9,7 @@ import pandas as pd
 from nxtrade.canonical_correlation.moran_surrogates import MOST_LINKS, MOST_NODES, too_large
 from nxtrade.errors import LimitError
 from nxtrade.network import Network, label_index
-from nxtrade.studies.metabolism.terms import annotations_of, complete, require
+from nxtrade.studies.metabolism.terms import annotations_of, require, standard_annotations
 
 
 def pool_isozymes(annotations: pd.DataFrame, reactions: pd.DataFrame) -> pd.DataFrame:
@@ -18,6 +18,12 @@ def pool_isozymes(annotations: pd.DataFrame, reactions: pd.DataFrame) -> pd.Data
     Isozymes, and the subunits of a complex, have the same wiring and much the same terms by
     construction. The tests count them once anyway, by the first one's terms. Pool them where
     annotations are patchy. The others stay in the network, without annotations.
+
+    Returns:
+        A table of annotations, with the columns node, term, name and branch.
+
+    See Also:
+        `enrichment` and `orthologous_functions`.
 
     Examples:
         >>> reactions = pd.DataFrame(
@@ -35,7 +41,9 @@ def pool_isozymes(annotations: pd.DataFrame, reactions: pd.DataFrame) -> pd.Data
     for enzyme, *sides in rows.to_numpy(object):
         catalysed[enzyme] |= {tuple(map(frozenset, sides))}
     first = {catalysed[enzyme]: enzyme for enzyme in sorted(catalysed, key=str, reverse=True)}
-    return complete(table.assign(node=[first[catalysed[node]] for node in table["node"]]))
+    return standard_annotations(
+        table.assign(node=[first[catalysed[node]] for node in table["node"]])
+    )
 
 
 def without_isozymes(network: Network, members: pd.DataFrame) -> pd.DataFrame:

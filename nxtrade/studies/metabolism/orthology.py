@@ -36,7 +36,7 @@ class Term(NamedTuple):
     members: Array
     varies: Array  # for each orbit
     columns: Array  # the orbits, then an orthogonal basis for them; each of mean 0 and length 1
-    coefficients: list[tuple[Array, Array]]  # of the term and of the columns, by set of patterns
+    coefficients: list[tuple[Array, Array]]  # of the term and of the columns, in each Moran basis
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,8 +86,10 @@ def orthologous_functions(
 ) -> Orthology:
     """Find the terms that orbit counts predict in two species, and by the same orbits.
 
-    Nodes with the same links count once. A term must stand out among shuffles, and also among
-    surrogates that linked nodes share as much as they share the term.
+    In each species, a term is regressed on the orbit counts. Its profile is the correlation of each
+    orbit with that prediction. The term is orthologous if it is predicted in both species and its
+    two profiles correlate. Each step is tested against shuffles and Moran surrogates, and nodes
+    with the same links count once.
 
     Args:
         networks: A directed graph for each species.
@@ -98,10 +100,16 @@ def orthologous_functions(
         log: Whether to predict from ln(1 + count), which gives hubs less say.
         size: The number of nodes in the largest graphlets: 2, 3 or 4.
         robust: With False, every node counts as independent evidence and shuffles alone
-            decide, as in the paper. Isozymes and pathways then pass for roles.
+            decide, as in the paper. Isozymes and pathways are then mistaken for roles.
         seed: An int or a numpy Generator.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
+
+    Returns:
+        An `Orthology`. Its `orthologous` lists the terms, and `counts` has their numbers.
+
+    See Also:
+        `enrichment`, `annotate_by_reaction` and `plot.term_profiles`.
 
     Examples:
         >>> import networkx as nx
@@ -112,6 +120,9 @@ def orthologous_functions(
         ... }
         >>> orthologous_functions(networks, annotations, size=3, seed=0).counts.loc[80, 90].item()
         2
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     if not isinstance(networks, Mapping) or len(networks) < 2:
         raise InputError("Give a dict with a graph for each of two or more species.")
@@ -126,7 +137,7 @@ def orthologous_functions(
         species: (directed_network(G, weight), annotations[species])
         for species, G in networks.items()
     }
-    prepare = partial(terms_of, min_nodes=min_nodes, log=log, size=size, robust=robust)
+    prepare = partial(_terms_of, min_nodes=min_nodes, log=log, size=size, robust=robust)
     carriers: dict[tuple[str, Hashable], dict[Hashable, Term]] = {}
     rng = as_rng(seed)
     prepared = run_batch(
@@ -151,7 +162,7 @@ def _test_term(term: Mapping[Hashable, Term], rng: Rng, shuffles: int) -> _Teste
     predictions, profiles, pairs = {}, {}, {}
     by_orbit, signs = {}, {}
     for species, own in term.items():
-        r, orbit_r = fits_of(own, shuffles, rng)
+        r, orbit_r = _fits_of(own, shuffles, rng)
         predictions[species] = len(own.members), r[0, 0], r[0, 1:].mean(), _tail(r)
         profiles[species] = np.where(own.varies, ratio(orbit_r[0, 0], r[0, 0]), np.nan)
         orbit_p = np.minimum(2 * np.minimum(_tail(orbit_r), _tail(-orbit_r)), 1)
@@ -168,10 +179,7 @@ def _test_term(term: Mapping[Hashable, Term], rng: Rng, shuffles: int) -> _Teste
 
 
 def _tail(values: Array) -> Array:
-    """The share of rows that reach row 0, itself included, in the kind of chance with the most.
-
-    Rounding must not break a tie.
-    """
+    """The largest upper-tail p over the null distributions. Draw 0 is the observed value."""
     return np.mean(values >= values[:, :1] - 1e-7, axis=1).max(axis=0)
 
 
@@ -218,8 +226,8 @@ def _corrected(
     return tests
 
 
-def terms_of(
-    given: tuple[Network, pd.DataFrame],
+def _terms_of(
+    species: tuple[Network, pd.DataFrame],
     rng: Rng,
     min_nodes: int,
     log: bool,
@@ -227,7 +235,7 @@ def terms_of(
     robust: bool,
 ) -> dict[tuple[str, Hashable], Term]:
     """The terms that can be tested, by branch and term."""
-    network, annotations = given
+    network, annotations = species
     branches = memberships(annotations, network.index)
     counts = count_orbits(network, size)
     terms = {}
@@ -237,31 +245,31 @@ def terms_of(
         if members.empty:
             continue
         values = (np.log1p(counts) if log else counts.astype(float))[members.index]
-        side = WhitenedTable.of(values)
-        if side.rank >= len(members) - 1:
+        whitened = WhitenedTable.of(values)
+        if whitened.rank >= len(members) - 1:
             raise InputError(
                 f"The orbits fit any term exactly on the {len(members)} nodes annotated in "
                 f"{branch!r}. Use size=3 or a larger network, or leave that branch out."
             )
-        orbits = side.standardise(values) / np.sqrt(len(values) - 1)
-        varies = np.asarray(side.whitening.any(axis=1))
-        columns = np.ascontiguousarray(np.hstack([orbits, side.basis]))
-        patterns = (
+        orbits = whitened.standardise(values) / np.sqrt(len(values) - 1)
+        varies = np.asarray(whitened.whitening.any(axis=1))
+        columns = np.ascontiguousarray(np.hstack([orbits, whitened.basis]))
+        bases = (
             moran_bases(network, members.index.to_numpy(), int(rng.integers(2**32)))
             if robust
             else []
         )
-        both = [(on.coefficients(members.to_numpy()), on.coefficients(columns)) for on in patterns]
+        both = [(on.coefficients(members.to_numpy()), on.coefficients(columns)) for on in bases]
         for at, (term, has) in enumerate(members.items()):
             coefficients = [(of_terms[:, at], of_columns) for of_terms, of_columns in both]
             terms[branch, term] = Term(np.flatnonzero(has), varies, columns, coefficients)
     return terms
 
 
-def fits_of(term: Term, draws: int, rng: Rng) -> tuple[Array, Array]:
+def _fits_of(term: Term, draws: int, rng: Rng) -> tuple[Array, Array]:
     """The correlation of a term with its prediction, and with each orbit.
 
-    Both are by kind of chance, shuffles first, and then by draw, with the term itself as draw 0.
+    Both are by null distribution, shuffles first, and then by draw, with the term itself as draw 0.
     The association matrix predicts by least squares, which is a projection on the basis. So a
     draw costs one sum, and no new fit.
     """

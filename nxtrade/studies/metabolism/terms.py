@@ -33,6 +33,12 @@ def annotate_by_reaction(
         annotations: The terms of those enzymes.
         nodes: The column of `reactions` to annotate, as in `enzyme_network`.
 
+    Returns:
+        A table of annotations, with the columns node, term, name and branch.
+
+    See Also:
+        `read_annotations` and `read_reactions`.
+
     Examples:
         >>> genes = pd.DataFrame({"enzyme": ["HXK1"], "reaction": ["R00299"]})
         >>> numbers = pd.DataFrame({"enzyme": ["2.7.1.1"], "reaction": ["R00299"]})
@@ -43,12 +49,12 @@ def annotate_by_reaction(
     """
     own = require(reactions, list(dict.fromkeys([nodes, "reaction"])), "reactions")
     known = require(reference, ["enzyme", "reaction"], "reactions")
-    terms = _with_bare_classes(complete(annotations).rename(columns={"node": "enzyme"}))
+    terms = _with_bare_classes(standard_annotations(annotations).rename(columns={"node": "enzyme"}))
     known = known.assign(enzyme=known["enzyme"].map(_with_classes)).explode("enzyme")
     require_overlap(own["reaction"], known["reaction"], "the reactions", "the reference's")
     require_overlap(known["enzyme"], terms["enzyme"], "the reference's enzymes", "the annotated")
     carried = pd.DataFrame({"node": own[nodes], "reaction": own["reaction"]}).dropna()
-    return complete(carried.merge(known).merge(terms))
+    return standard_annotations(carried.merge(known).merge(terms))
 
 
 def _with_classes(enzyme: str) -> list[str]:
@@ -75,13 +81,19 @@ def lift(annotations: pd.DataFrame, ontology: nx.DiGraph, level: int = 5) -> pd.
     `level`, themselves included, are dropped. So are those that the ontology lacks or does not
     connect to a root, with a warning.
 
+    Returns:
+        A table of annotations, with the columns node, term, name and branch.
+
+    See Also:
+        `read_ontology`.
+
     Examples:
         >>> ontology = nx.DiGraph([("hexokinase", "kinase"), ("kinase", "activity")])
         >>> annotations = pd.DataFrame({"node": ["HK1"], "term": ["hexokinase"]})
         >>> lift(annotations, ontology, level=1)["term"].tolist()
         ['kinase']
     """
-    table = complete(annotations)
+    table = standard_annotations(annotations)
     if not isinstance(ontology, nx.DiGraph):
         raise InputError("The ontology must be a DiGraph from child to parent; see read_ontology.")
     data = ontology.nodes
@@ -110,7 +122,7 @@ def lift(annotations: pd.DataFrame, ontology: nx.DiGraph, level: int = 5) -> pd.
     table = table.assign(term=terms.map(lifted)).explode("term").dropna(subset="term")
     table["name"] = [data[term].get("name") for term in table["term"]]
     table["branch"] = [data[term].get("namespace") for term in table["term"]]
-    return complete(table)
+    return standard_annotations(table)
 
 
 def shuffled(
@@ -119,6 +131,12 @@ def shuffled(
     """The annotations of `nodes`, with each annotated node's whole set handed to a random other.
 
     This is a control: a study of these annotations should find next to nothing.
+
+    Returns:
+        A table of annotations, with the columns node, term, name and branch.
+
+    See Also:
+        `enrichment` and `orthologous_functions`.
 
     Examples:
         >>> annotations = pd.DataFrame({"node": [*"aabc"], "term": [1, 2, 3, 4]})
@@ -130,7 +148,7 @@ def shuffled(
     return table.assign(node=annotated[as_rng(seed).permutation(len(annotated))[positions]])
 
 
-def complete(annotations: pd.DataFrame) -> pd.DataFrame:
+def standard_annotations(annotations: pd.DataFrame) -> pd.DataFrame:
     """Annotations with all four columns and no repeats. Terms without a branch share one."""
     require(annotations, COLUMNS[:2], "annotations")
     table = annotations.reindex(columns=COLUMNS).dropna(subset=COLUMNS[:2])
@@ -155,12 +173,12 @@ def memberships(annotations: pd.DataFrame, nodes: pd.Index) -> dict[str, pd.Data
 
 def term_names(*annotations: pd.DataFrame) -> dict[Hashable, str]:
     """Each term's name."""
-    table = pd.concat(map(complete, annotations))
+    table = pd.concat(map(standard_annotations, annotations))
     return dict(zip(table["term"], table["name"], strict=True))
 
 
 def annotations_of(annotations: pd.DataFrame, nodes: pd.Index) -> pd.DataFrame:
-    table = complete(annotations)
+    table = standard_annotations(annotations)
     require_overlap(nodes, table["node"], "the nodes", "the annotated")
     return table[table["node"].isin(set(nodes))].reset_index(drop=True)
 

@@ -1,4 +1,4 @@
-"""The other side of the study: choosing attributes, and turning them into numbers."""
+"""Choosing the nodes' attributes, and turning them into numbers."""
 
 from collections.abc import Collection, Hashable, Iterable
 
@@ -18,7 +18,15 @@ _MOST_CATEGORIES = 50
 def penn_indicators(table: pd.DataFrame) -> pd.DataFrame:
     """Seven indicators from the Penn World Table, as `read_indicators` gives it.
 
-    They are gdp, population, employment, gdp_per_capita, capital, exports and imports.
+    Returns:
+        The columns gdp (rgdpo), population (pop), employment (emp), gdp_per_capita, capital (cn),
+        exports (csh_x · cgdpo) and imports (−csh_m · cgdpo).
+
+    See Also:
+        `trade_roles`, which uses these by default.
+
+    References:
+        Feenstra, Inklaar and Timmer, Am. Econ. Rev. 105, 3150 (2015).
     """
     table = table.rename(columns=_lower)
     if absent := sorted(_PENN_COLUMNS - set(table)):
@@ -47,7 +55,7 @@ def choose(
     if not names:
         raise InputError("There are no attributes to relate to the wiring. Give a table of them.")
     columns = [
-        _members(table[name]) if name in codes or _is_text(table[name]) else table[name]
+        _indicator_columns(table[name]) if name in codes or _is_text(table[name]) else table[name]
         for name in names
     ]
     chosen = as_table(pd.concat(columns, axis=1), "the table of attributes")
@@ -114,7 +122,7 @@ def _is_label(column: pd.Series) -> bool:
     return _is_text(column) and column.dropna().map(str).nunique() > most
 
 
-def _members(column: pd.Series) -> pd.DataFrame:
+def _indicator_columns(column: pd.Series) -> pd.DataFrame:
     whole = column.dtype.kind == "f" and (column.dropna() % 1 == 0).all()
     texts = column.map(lambda value: str(int(value) if whole else value), na_action="ignore")
     if texts.nunique() > _MOST_CATEGORIES:

@@ -30,7 +30,7 @@ _WEIGHTS_AT_ONCE = 2**22
 
 
 class NodeFeatures(NamedTuple):
-    """Tables by node under their names, and the orbit correlations beside a random graph's."""
+    """One network's tables of predictors, and its orbit correlations beside a random graph's."""
 
     predictors: dict[str, pd.DataFrame]
     correlations: dict[str, pd.DataFrame]
@@ -62,12 +62,12 @@ def describe(random_graphs: GraphGenerator, network: Network, rng: Rng) -> NodeF
     return NodeFeatures(predictors, correlations)
 
 
-def stacked(wirings: Mapping[Any, NodeFeatures]) -> dict[str, pd.DataFrame]:
+def stacked(features: Mapping[Any, NodeFeatures]) -> dict[str, pd.DataFrame]:
     """Each predictor's table by (country, year), or by node for one graph under the year None."""
-    if None in wirings:
-        return wirings[None].predictors
+    if None in features:
+        return features[None].predictors
     return {
-        name: pd.concat({year: each.predictors[name] for year, each in wirings.items()})
+        name: pd.concat({year: each.predictors[name] for year, each in features.items()})
         .rename_axis(["year", "country"])
         .swaplevel()
         for name in PREDICTORS
@@ -105,8 +105,8 @@ def predict_ahead(
 ) -> pd.DataFrame:
     """Pearson's r of held-out predictions by (years_ahead, attribute), with a verdict.
 
-    Horizons that leave too few countries are left out. `patterns` are those of a graph on the
-    rows, and None withholds the verdict.
+    Horizons that leave too few countries are left out. `patterns` are the Moran bases of the rows'
+    graph, and None withholds the verdict.
     """
     rows = predictors[DIRECTED].index
     targets = {ahead: _later(attributes, rows, ahead) for ahead in range(years_ahead + 1)}

@@ -55,6 +55,10 @@ def trade_roles(
 ) -> RoleStudy:
     """Relate each country's place in the yearly backbones of trade to its indicators.
 
+    The 129 orbit counts of each country and year are related to the indicators by canonical
+    correlation. They also predict the indicators of held-out countries, beside three simpler
+    measures.
+
     Args:
         flows: The result of `read_flows`.
         indicators: The result of `read_indicators`.
@@ -73,11 +77,20 @@ def trade_roles(
         seed: Fixes the random graphs, folds and shuffles.
         **choices: Other choices of `trade_network`, such as `product` or `as_reported`.
 
+    Returns:
+        A `RoleStudy`, with the canonical correlations, the predictions and the brokers' scores.
+
+    See Also:
+        `graph_roles`, `cca` and `report.roles_page`.
+
     Examples:
         >>> import nxtrade as nt
         >>> study = trade_roles(*nt.simulated_world(), years_ahead=0)
         >>> study.extent, float(study.variates.loc[0, "p"])
         ('Simulated data: 895 country-years, 7 indicators', 0.001)
+
+    References:
+        Sarajlić, Malod-Dognin, Yaveroğlu and Pržulj, Sci. Rep. 6, 35098 (2016).
     """
     check_count(years_ahead, "years_ahead", most=100)
     if not isinstance(indicators, pd.DataFrame) or {*indicators.index.names} != {*_INDEX}:
@@ -87,12 +100,12 @@ def trade_roles(
     years = _years_to_fit(tables, table, fit_years)
     names = io.match_countries(table.index.unique("country"), countries_in(flows))
     table = table.rename(index=names, level="country")
-    method = Method(table, years_ahead, random_folds, log, ridge, target, as_rng(seed))
+    config = StudyConfig(table, years_ahead, random_folds, log, ridge, target, as_rng(seed))
 
     networks, how = _backbones(flows, share, choices)
     rows = [(country, year) for year in years for country in networks[year].nodes]
     candidates = pd.MultiIndex.from_tuples(rows, names=_INDEX)
-    fitted = method.complete(candidates)
+    fitted = config.complete_rows(candidates)
     absent = sorted(map(str, {*candidates.unique("country")} - {*fitted.unique("country")}))
     read = [*flows.attrs.get("notes", []), *indicators.attrs.get("notes", [])]
     notes = [
@@ -105,7 +118,7 @@ def trade_roles(
     simulated = any(each.attrs.get("simulated") for each in (flows, indicators))
     last = max(networks)
     whole, _ = _backbones(tables[last], None, choices)
-    return method.relate(method.describe(networks), fitted, notes, whole[last], share, simulated)
+    return config.relate(config.describe(networks), fitted, notes, whole[last], share, simulated)
 
 
 @with_cautions
@@ -127,7 +140,14 @@ def graph_roles(
     `attributes` is indexed by node; by default they are the graph's own. A column of text, or one
     named in `categories`, becomes a column of 0 and 1 for each of its values, such as "team=red".
     The other arguments are those of `trade_roles`, with nodes in place of countries.
-    Every verdict allows for attributes that linked nodes share, whatever their roles.
+    Nothing is tested if nodes with common neighbours have like attributes, because wiring then
+    fits them whatever their roles. With `log`, the canonical correlations have no p.
+
+    Returns:
+        A `RoleStudy`.
+
+    See Also:
+        `trade_roles`, `cca` and `report.roles_page`.
 
     Examples:
         >>> import networkx as nx
@@ -145,8 +165,8 @@ def graph_roles(
         raise InputError("Attributes are a DataFrame or a Series, indexed by node.")
     table, notes = choose(pd.DataFrame(attributes), use, categories)
     table.index = table.index.to_flat_index()
-    method = Method(table, 0, random_folds, log, ridge, target, as_rng(seed))
-    fitted = method.complete(network.index)
+    config = StudyConfig(table, 0, random_folds, log, ridge, target, as_rng(seed))
+    fitted = config.complete_rows(network.index)
 
     if codes := like_codes(table):
         notes.append(
@@ -160,7 +180,7 @@ def graph_roles(
         notes.append(f"Not in the graph: {some(extra)}.")
     if network.n_nodes > prediction.EXACT_CLOSENESS:
         notes.append(f"Closeness is estimated from {prediction.PIVOTS} random nodes.")
-    return method.relate(method.describe({None: network}), fitted, notes, network)
+    return config.relate(config.describe({None: network}), fitted, notes, network)
 
 
 def _years_to_fit(flow_years: Iterable[int], table: pd.DataFrame, wanted: Any) -> list[int]:
@@ -192,8 +212,8 @@ def _backbones(
 
 
 @dataclass(frozen=True)
-class Method:
-    """The user's choices, and the attributes as numbers."""
+class StudyConfig:
+    """The user's options and attributes, with the steps that trade and single graphs share."""
 
     table: pd.DataFrame
     years_ahead: int
@@ -210,7 +230,7 @@ class Method:
         if self.target is not None:
             check_choice(self.target, "attribute in use", self.table.columns)
 
-    def complete(self, rows: pd.Index) -> pd.Index:
+    def complete_rows(self, rows: pd.Index) -> pd.Index:
         """The rows that have every attribute."""
         found = self.table.reindex(rows)
         complete = rows[found.notna().all(axis=1)]
@@ -234,14 +254,14 @@ class Method:
 
     def relate(
         self,
-        wirings: Mapping[Any, prediction.NodeFeatures],
+        features: Mapping[Any, prediction.NodeFeatures],
         fitted: pd.Index,
         notes: list[str],
         network: Network,
         share: float | None = None,
         simulated: bool = False,
     ) -> RoleStudy:
-        predictors, trade = prediction.stacked(wirings), None not in wirings
+        predictors, trade = prediction.stacked(features), None not in features
         counts = predictors[prediction.DIRECTED]
         table, notes = self._varying(fitted, notes)
         ridge, notes = self._ridge(fitted, counts.shape[1], notes)
@@ -288,7 +308,7 @@ class Method:
             analysis.predict(x[prediction.DIRECTED]).to_numpy(),
         )
         single = cross_correlations(analysis.x.to_numpy(), observed)
-        correlations = {year: each.correlations for year, each in wirings.items()}
+        correlations = {year: each.correlations for year, each in features.items()}
         positions = {year: between_positions(each) for year, each in correlations.items()}
         return RoleStudy(
             analysis=analysis,

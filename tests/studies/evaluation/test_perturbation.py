@@ -72,3 +72,10 @@ def test_bands_run_from_the_clean_score_down_to_chance():
 def test_mistakes(options, message):
     with pytest.raises(NxtradeError, match=message):
         robustness(SMALL, **options)
+
+
+def test_a_missing_weight_stays_missing():
+    G = nx.path_graph(5)
+    nx.set_edge_attributes(G, {(0, 1): 2.0, (1, 2): 3.0}, "weight")
+    weights = perturb(G, "noise", 0.5, seed=0).weights
+    np.testing.assert_array_equal(np.sort(weights), [2, 2, 3, 3, *[np.nan] * 4])
