@@ -264,7 +264,7 @@ def _on_tie(study: RoleStudy) -> str:
     )
     if first.p > LEVEL and study.analysis.patterns:
         figures += ". Chance, and what communities share, can give as much"
-    return _dated(study, f"{claim}: {figures}.")
+    return _dated(study, f"{claim}: {figures}. {study.analysis.untested or ''}".strip())
 
 
 def _on_brokering(study: RoleStudy) -> str:
@@ -329,14 +329,15 @@ def _on_brokers_by_size(study: RoleStudy, names: Names) -> str:
     if study.brokers is None or study.brokers["p"].isna().all():
         return ""
     size = "size" if study.share else "number of partners"
-    found = study.brokers[study.brokers["stands_out"]]
-    if found.empty:
-        return f"No {study.unit} brokers clearly more than its {size} explains."
-    first = found.iloc[0]
-    return (
-        f"{names(first.name)} brokers more than its {size} explains: it holds "
-        f"{percent(first['observed'])} of the positions, against {percent(first['mean'])}."
+    shown = study.brokers[study.brokers["stands_out"]].head(1)
+    node = (study.brokers if shown.empty else shown).iloc[0]
+    figures = (
+        f"{names(node.name)} holds {percent(node['observed'])} of the broker positions, and its "
+        f"{size} alone would give it {percent(node['mean'])}."
     )
+    if shown.empty:
+        return f"No {study.unit} brokers clearly more than its {size} explains. {figures}"
+    return f"{figures} That is more than chance explains."
 
 
 def _on_single_orbits(study: RoleStudy) -> str:

@@ -179,6 +179,16 @@ def brokers_in_trade(rng, planted):
     return found["stands_out"].any() if found["p"].notna().all() else []
 
 
+@cache
+def real_degrees():
+    return nt.fit(real_graph("celegans")[0])
+
+
+def brokers_in_a_graph(rng, planted):
+    G = real_graph("celegans")[0] if planted else real_degrees().sample(rng, exact=True)
+    return compare_brokers(G, None, 19, rng)["stands_out"].any()
+
+
 NAMES = {"email": "email-Eu-core", "polblogs": "polblogs"}
 ON_A_GRAPH = "First canonical correlation on a graph"
 ROWS = [
@@ -294,6 +304,14 @@ ROWS = [
         "Italy's trade with all but its largest partners is tripled",
         brokers_in_trade,
         runs=100,
+        placebo=True,
+    ),
+    Row(
+        "Any broker stands out",
+        "C. elegans, rewired with its degrees kept",
+        "The real wiring",
+        brokers_in_a_graph,
+        runs=60,
         placebo=True,
     ),
 ]

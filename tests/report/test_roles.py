@@ -106,3 +106,14 @@ def test_the_matrix_is_that_of_the_chosen_year(study, ax):
 def test_figures_over_years_need_years(noise, ax):
     with pytest.raises(UnsupportedError, match="trade_roles"):
         nt.plot.position_trends(noise, ax)
+
+
+def test_brokers_are_set_against_their_size(study):
+    (finding,) = [each for each in nt.report.roles_page(study).findings if "positions, and" in each]
+    assert "size alone would give it" in finding
+    assert study.brokers["mean"].sum() == pytest.approx(1)
+
+
+def test_the_figure_of_predictions_shows_only_predictors(study, ax):
+    legend = nt.plot.prediction_baselines(study, ax=ax).get_legend()
+    assert len(legend.get_texts()) == 4

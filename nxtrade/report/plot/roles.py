@@ -324,7 +324,7 @@ def _held_out(study: RoleStudy) -> str:
 
 
 def _predictors(study: RoleStudy) -> pd.DataFrame:
-    return study.prediction.drop(columns=["best_baseline", "q", "beats_it"])
+    return study.prediction.drop(columns=["best_baseline", "lead", "q", "beats_it"])
 
 
 def _attribute(study: RoleStudy, name: Hashable) -> Hashable:
