@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -13,7 +14,7 @@ import numpy as np
 
 from nxtrade import registry
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import UnsupportedError
+from nxtrade.errors import UnsupportedError, caution
 from nxtrade.kit import (
     Array,
     Entry,
@@ -33,6 +34,8 @@ from nxtrade.network import Network
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_PILOT_LENGTHS = 8, 16, 32, 64, 128, 256, 512, 1024
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,7 +142,9 @@ class Ensemble:
     def sample(self, seed: Seed = None, exact: bool = False) -> nx.Graph:
         """One random graph on the same nodes.
 
-        With `exact`, it meets the model's constraints exactly, as the samples of `compare` do.
+        With `exact`, it meets the model's constraints exactly, as the samples of `compare` do. It
+        then comes from the model's Markov chain, which starts at the fitted network. The first such
+        call also makes a pilot run, to find how many steps the chain needs to forget its start.
 
         Examples:
             >>> import nxtrade as nt
@@ -154,7 +159,14 @@ class Ensemble:
                 f"This fit of {self.model!r} has no chain that keeps its constraints exactly. "
                 "Leave out exact=True."
             )
-        return labelled_like(self.network, step(self.network, as_rng(seed))).to_graph()
+        states = chain_states(self.network, step, as_rng(seed))
+        return next(islice(states, self._mixing_steps - 1, None)).to_graph()
+
+    @cached_property
+    def _mixing_steps(self) -> int:
+        step = self.chain()
+        assert step is not None
+        return mixing_steps(self.network, step)
 
     def draw(self, rng: Rng, like: Network | None = None) -> Network:
         """One random `Network`, which is far quicker to make than a networkx graph.
@@ -265,6 +277,46 @@ def structural_zero_error(model: str, network: Network) -> UnsupportedError:
         f"The model {model!r} links pairs {pairs}, so its tests would find departures that are "
         "not there. Choose a model that reads Network.groups, as the default does."
     )
+
+
+def chain_states(
+    start: Network, step: Callable[[Network, Rng], Network], rng: Rng
+) -> Iterator[Network]:
+    """The states of a Markov chain after `start`, without end."""
+    state = start
+    while True:
+        state = labelled_like(start, step(state, rng))
+        yield state
+
+
+def mixing_steps(start: Network, step: Callable[[Network, Rng], Network]) -> int:
+    """Twice the steps that a pilot run takes to forget `start`.
+
+    The run watches the overlap with `start` where it falls last: on the links between hubs, and on
+    the heavy links. It has forgotten once both are within two standard deviations of their means in
+    its second half. It goes on until that happens in its first quarter.
+    """
+    degrees = (start.out_degrees + start.in_degrees).astype(float)
+    between_hubs = start.to_matrix() * degrees * degrees[:, None]
+    root_weights = start.to_matrix(weighted=True).sqrt()
+
+    def overlap(state: Network) -> tuple[float, float]:
+        weights = state.to_matrix(weighted=True)
+        return (between_hubs * weights.sign()).sum(), (root_weights * weights.sqrt()).sum()
+
+    # A fixed seed, so that a sample depends on its own seed alone.
+    run, overlaps = map(overlap, chain_states(start, step, np.random.default_rng(0))), []
+    for length in _PILOT_LENGTHS:
+        overlaps += islice(run, length - len(overlaps))
+        late = np.array(overlaps[length // 2 :])
+        forgotten = overlaps <= late.mean(axis=0) * (1 + 1e-9) + 2 * late.std(axis=0)
+        if (steps := 1 + int(forgotten.argmax(axis=0).max())) <= length // 4:
+            return 2 * steps
+    caution(
+        f"The model's chain had not forgotten this graph after {length:,} steps, so an exact "
+        "sample may still resemble it."
+    )
+    return 2 * length
 
 
 def labelled_like(network: Network, drawn: Network) -> Network:

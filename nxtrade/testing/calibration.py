@@ -1,9 +1,9 @@
 """Whether a model's tests reject as often as they say, on data from that very model."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import networkx as nx
 import numpy as np
@@ -23,10 +23,16 @@ from nxtrade.nulls.monte_carlo import excess_over
 from nxtrade.nulls.sampling import as_modelled, backbone
 from nxtrade.nulls.statistics import ResolvedStatistic, StatisticLike
 from nxtrade.parallel.batch import run_batch
+from nxtrade.testing.null_models import chain_moves
 from nxtrade.testing.rules import ContractError, numbers_for, resolve
+
+T = TypeVar("T")
 
 _LEAST, _MOST = 0.025, 0.075
 _STANDARD_ERRORS = 3.2
+# The mean squared difference between two ranks of one value. Unrelated ranks have 1/6, and those of
+# a sound test have at most 1/60 with 19 samples.
+_MOST_DISAGREEMENT = 0.07
 _SHAPES = {"sparse": (90, 0.04), "dense": (36, 0.5)}  # nodes, and the share of pairs linked
 
 
@@ -67,7 +73,12 @@ def check_calibration(
 
     Raises:
         ContractError: If a size lies outside 2.5% to 7.5%, or a lean away from 0, by more than
-            chance explains.
+            chance explains, or if the model's chain never moves. A test that ignores the data can
+            have the right size. So with at least 30 runs and 19 samples, a third of the networks
+            (40 at most) are tested twice, and the two tests must give similar ranks.
+
+    See Also:
+        check_null_model: The rules that hold on each single network.
 
     Examples:
         >>> check_calibration("rewiring", "reciprocity", runs=5).columns.tolist()
@@ -76,8 +87,8 @@ def check_calibration(
     check_count(runs, "runs", 2)
     check_count(samples, "samples", 1)
     found, rng = ResolvedModel(*resolve(registry.null_models, model, facts)), as_rng(seed)
-    if statistics is not None and not isinstance(statistics, str) and not callable(statistics):
-        statistics = list(statistics)
+    if isinstance(statistics, Iterator):
+        statistics = list(statistics)  # each graph reads them
     prepare = partial(_prepare, found, statistics, given or partial(numbers_for, found.entry))
     cases: dict[Any, Case]
     if graphs is None:
@@ -87,15 +98,22 @@ def check_calibration(
         named = several.items() if isinstance(several, Mapping) else enumerate(several)
         cases = {name: prepare(Network.from_graph(G)) for name, G in named}
 
+    if exact and not any(chain_moves(truth) for truth, *_ in cases.values()):
+        raise ContractError(
+            f"{found.entry.name!r} breaks a rule: its step must change the network."
+        )
+    retests = min(runs // 3, 40) if runs >= 30 and samples >= 19 else 0
     rows, faults = {}, []
     for graph, (truth, keywords, chosen) in cases.items():
-        trial = partial(_trial, found, truth, keywords, chosen, samples, exact, share)
-        done = run_batch(trial, dict.fromkeys(range(runs)), "Testing", seed=rng, keep_going=False)
+        test = partial(_test, found, keywords, chosen, samples, exact, share)
+        repeats = {run: 2 if run < retests else 1 for run in range(runs)}
+        done = run_batch(partial(_run, truth, test), repeats, "Testing", seed=rng, keep_going=False)
         for each in chosen:
             name = each.entry.name
-            if row := _summary([run[name] for run in done.values()], each.entry.labels is None):
+            ranks = [[ranks[name] for ranks in run] for run in done.values()]
+            if row := _summary([run[0] for run in ranks], each.entry.labels is None):
                 rows[graph, name] = row
-                if fault := _fault(*row, runs):
+                if fault := _fault(*row, runs) or _disagreement(ranks[:retests]):
                     faults.append(f"{name} on the graph {graph!r} {fault}")
     if faults:
         raise ContractError(
@@ -152,18 +170,24 @@ def _prepare(
     return truth, keywords, [each.labelled(network) for each in chosen]
 
 
-def _trial(
+def _run(truth: Ensemble, test: Callable[[Network, Rng], T], repeats: int, rng: Rng) -> list[T]:
+    """Independent tests of one draw from the true model."""
+    drawn = truth.draw(rng)
+    return [test(drawn, rng) for _ in range(repeats)]
+
+
+def _test(
     found: ResolvedModel,
-    truth: Ensemble,
     keywords: dict[str, Any],
     statistics: Sequence[ResolvedStatistic],
     samples: int,
     exact: bool,
     share: float | None,
-    _: None,
+    drawn: Network,
     rng: Rng,
 ) -> dict[str, dict[Any, Array]]:
-    ensemble = found.fit(truth.draw(rng), **keywords)
+    """The ranks of the observed values among the samples, by statistic and label."""
+    ensemble = found.fit(drawn, **keywords)
     network = as_modelled(ensemble.network, ensemble)
     sampled = Comparison(network, ensemble, statistics, share).null_distribution(
         samples, rng, exact
@@ -200,6 +224,22 @@ def _summary(runs: list[dict[Any, Array]], by_node: bool) -> tuple[float, float,
     error = np.linalg.norm(rejected - size * tests) / tests.sum()
     leans = np.nan_to_num((low + high - 1) / 2).mean(axis=0)
     return size, error, leans.mean() if by_node else leans[np.abs(leans).argmax()]
+
+
+def _disagreement(runs: list[list[dict[Any, Array]]]) -> str | None:
+    """A fault if two tests of one network rank its values as if by tossing a coin."""
+    differences = np.array(
+        [
+            np.mean(one[label] - other[label])
+            for one, other in runs
+            for label in one
+            if label in other
+        ]
+    )
+    squares = differences[np.isfinite(differences)] ** 2
+    if len(squares) >= 10 and squares.mean() > _MOST_DISAGREEMENT:
+        return "gets unrelated ranks from two tests of one network, so its p ignores the data."
+    return None
 
 
 def _fault(size: float, error: float, lean: float, runs: int) -> str | None:

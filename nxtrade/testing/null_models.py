@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import hypothesis
@@ -13,7 +14,7 @@ from scipy import stats
 from nxtrade import registry
 from nxtrade.errors import GraphKindError, InputError, UnsupportedError
 from nxtrade.kit import Array, Network, Rng
-from nxtrade.nulls.ensemble import Ensemble, labelled_like
+from nxtrade.nulls.ensemble import Ensemble, chain_states, labelled_like
 from nxtrade.nulls.fitting import ResolvedModel
 from nxtrade.registry.adapters import PlainModel
 from nxtrade.testing import strategies
@@ -23,6 +24,7 @@ from nxtrade.testing.rules import (
     numbers_for,
     require,
     require_seeded_draw,
+    require_some,
     resolve,
     sent_to_worker,
     shuffled,
@@ -30,6 +32,7 @@ from nxtrade.testing.rules import (
 from nxtrade.testing.strategies import networks_for
 
 _DRAWS = 100
+_STEPS = 10
 _BY_CHANCE = 1e-9
 
 
@@ -45,8 +48,8 @@ def check_null_model(
 
     Its draws are seeded, simple, and on all the nodes. It keeps what its entry says. Unless it is
     `sample_only`, its probabilities are valid, agree with its draws, and are the same in any node
-    order. Its chain, if it has one, is seeded and keeps exactly what it declares. It may refuse a
-    network with an `InputError`.
+    order. Its chain, if it has one, is seeded, keeps exactly what it declares, and changes at
+    least one network. It may refuse a network with an `InputError`.
 
     `given` makes the model's keywords for a network. By default, each one that it `needs` is a
     positive number by node. For a model that takes only some graphs, `graphs` is a strategy that
@@ -58,8 +61,10 @@ def check_null_model(
     found = ResolvedModel(*resolve(registry.null_models, model, facts))
     entry = found.entry
 
+    options_for = given or partial(numbers_for, entry)
+
     def rules(network: Network) -> None:
-        keywords = given(network) if given else numbers_for(entry, network)
+        keywords = options_for(network)
         try:
             ensemble = sent_to_worker(found.fit(network, **keywords))
         except InputError:
@@ -90,6 +95,25 @@ def check_null_model(
     if graphs is None and entry.accepts is None and not _takes_one_mode(found):
         cases = networks_for(entry, strategies.graphs(entry.directed, True, 2, 7, two_mode=True))
     hold(entry, rules, examples, cases)
+
+    def moves(links_only: bool, network: Network) -> bool:
+        try:
+            return chain_moves(found.fit(network, **options_for(network)), links_only)
+        except InputError:
+            return False
+
+    require_some(entry, partial(moves, False), cases, "its step must change some network")
+    require_some(entry, partial(moves, True), cases, "its step_links must change some network")
+
+
+def chain_moves(ensemble: Ensemble, links_only: bool = False) -> bool:
+    """False if the model has a chain, and a few of its steps all leave the network as it is."""
+    if (step := ensemble.chain(links_only)) is None:
+        return True
+    start = ensemble.network
+    states = islice(chain_states(start, step, np.random.default_rng(0)), _STEPS)
+    weighted = ensemble.entry.weighted and step == ensemble.chain()
+    return any((each.to_matrix(weighted) != start.to_matrix(weighted)).nnz for each in states)
 
 
 def _takes_one_mode(found: ResolvedModel) -> bool:

@@ -19,6 +19,15 @@ from nxtrade.registry import Registry
 T = TypeVar("T")
 Case = tuple[Any, ...]
 
+_SETTINGS = hypothesis.settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    report_multiple_bugs=False,
+    phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+
 
 class ContractError(NxtradeError, AssertionError):
     """A plugin broke a rule of its contract."""
@@ -57,21 +66,24 @@ def hold(
     raise ContractError(message) from error
 
 
+def require_some(
+    entry: Entry, holds: Callable[[Network], bool], cases: st.SearchStrategy[Network], rule: str
+) -> None:
+    """For a rule that a method need not show on every network, but must show on one."""
+    settings = hypothesis.settings(_SETTINGS, max_examples=200, phases=[hypothesis.Phase.generate])
+    try:
+        hypothesis.find(cases, holds, settings=settings)
+    except (hypothesis.errors.NoSuchExample, hypothesis.errors.Unsatisfiable):
+        raise ContractError(f"{entry.name!r} breaks a rule: {rule}.") from None
+
+
 def _failures(
     rules: Callable[..., None], cases: st.SearchStrategy[Case], examples: int
 ) -> list[tuple[Case, Exception]]:
     """The cases that broke a rule, the smallest last."""
     failures = []
 
-    @hypothesis.settings(
-        max_examples=examples,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        report_multiple_bugs=False,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
+    @hypothesis.settings(_SETTINGS, max_examples=examples)
     @hypothesis.given(cases)
     def search(case: Case) -> None:
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from nxtrade.testing.rules import (
     hold,
     numbers_for,
     require,
+    require_some,
     resolve,
     sent_to_worker,
     shuffled,
@@ -33,8 +35,8 @@ def check_statistic(
     """Check that a statistic keeps its contract.
 
     It gives one value for each node or label, NaN and not infinity where it is undefined, and the
-    same in any node order and on a worker. It ignores weights unless it declares them. Under a
-    model that allows only the network itself, `expected` equals `observed`.
+    same in any node order and on a worker. It reads weights if, and only if, it declares them.
+    Under a model that allows only the network itself, `expected` equals `observed`.
 
     `given` makes its options for a network. For a statistic that takes only some graphs, `graphs`
     is a strategy that draws them.
@@ -44,20 +46,15 @@ def check_statistic(
     """
     entry, _ = resolve(registry.statistics, statistic, facts)
 
+    options_for = given or partial(numbers_for, entry)
+
     def rules(network: Network) -> None:
-        found = find_statistic(
-            entry, network, given(network) if given else numbers_for(entry, network)
-        )
-
-        def observed(network: Network, found: ResolvedStatistic = found) -> Array:
-            if found.open_ended:
-                return found.observed(network)
-            return np.atleast_1d(found.method.observed(network, **found.options))
-
+        found = find_statistic(entry, network, options_for(network))
+        observed = partial(_observed, found)
         values, count = observed(network), len(found.labels_on(network))
         require(values.shape == (count,), "it must give one value for each node or label")
         require(~np.isinf(values), "an undefined value must be NaN, not infinite")
-        on_worker = observed(network.remembering(), sent_to_worker(found))
+        on_worker = _observed(sent_to_worker(found), network.remembering())
         require(close(on_worker, values), "it must give the same values each time")
         other, order = shuffled(network)
         moved = values[order] if found.entry.labels is None else values
@@ -71,7 +68,27 @@ def check_statistic(
             "where every pair is certain, expected must equal observed",
         )
 
-    hold(entry, rules, examples, networks_for(entry, graphs))
+    def reads_weights(network: Network) -> bool:
+        observed = partial(_observed, find_statistic(entry, network, options_for(network)))
+        sources, targets = network.arcs()
+        unequal = 1.0 + (sources + targets + sources * targets) % 7
+        equal, *others = (
+            observed(replace(network, weights=weights))
+            for weights in (np.ones(len(unequal)), unequal, network.weights)
+        )
+        return not all(close(equal, each) for each in others)
+
+    cases = networks_for(entry, graphs)
+    hold(entry, rules, examples, cases)
+    if entry.weighted:
+        require_some(entry, reads_weights, cases, "it must read weights, as it has weighted=True")
+
+
+def _observed(statistic: ResolvedStatistic, network: Network) -> Array:
+    """The method's own values, without the repairs that `compare` makes."""
+    if statistic.open_ended:
+        return statistic.observed(network)
+    return np.atleast_1d(statistic.method.observed(network, **statistic.options))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -127,3 +128,19 @@ def test_expected_weights_sum_to_the_strengths():
     assert strengths.to_dict() == pytest.approx(dict(G.degree(weight="weight")))
     with pytest.raises(UnsupportedError, match="no weights"):
         nt.fit(G).expected_weights()
+
+
+def test_an_exact_sample_runs_a_slow_chain_until_it_has_mixed():
+    class FewSwaps:
+        def fit(self, network):
+            rewiring = nt.fit(network, "rewiring", swaps=100).sampler
+            return SimpleNamespace(draw=rewiring.draw, step=rewiring.step)
+
+    def triangles(ensemble):
+        samples = (ensemble.sample(seed, exact=True) for seed in range(20))
+        return [sum(nx.triangles(each).values()) / 3 for each in samples]
+
+    G = nx.powerlaw_cluster_graph(300, 3, 0.9, seed=1)
+    slow, quick = triangles(nt.fit(G, FewSwaps)), triangles(nt.fit(G))
+    assert sum(nx.triangles(G).values()) / 3 > np.mean(quick) + 10 * np.std(quick)
+    assert np.mean(slow) == pytest.approx(np.mean(quick), abs=np.std(quick))

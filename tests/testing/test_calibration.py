@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -97,3 +99,21 @@ def test_the_checks_pass_a_two_mode_model_that_refuses_other_graphs():
     testing.check_null_model(Sideways, examples=5, graphs=testing.graphs(two_mode=True), **facts)
     testing.check_null_model(Sideways, examples=5, accepts=lambda each: each.two_mode, **facts)
     assert len(testing.check_calibration(Sideways, "annd", runs=10, samples=9, **facts)) == 2
+
+
+def test_a_coin_that_ignores_the_data_fails():
+    """Its p is uniform, so its size is right."""
+    rng = np.random.default_rng(0)
+    coin = {"coin": lambda G: rng.random()}
+    with pytest.raises(testing.ContractError, match="ignores the data"):
+        testing.check_calibration(
+            "random_graph", coin, graphs=nx.path_graph(9), runs=60, samples=19
+        )
+
+
+def test_a_chain_that_never_moves_fails():
+    def fit(network):
+        return SimpleNamespace(draw=nt.fit(network).draw, step=lambda network, rng: network)
+
+    with pytest.raises(testing.ContractError, match="step must change"):
+        testing.check_calibration(SimpleNamespace(fit=fit), "triads", sample_only=True)

@@ -48,6 +48,10 @@ def test_statistic(method, rule):
     broken(testing.check_statistic, method, rule)
 
 
+def test_a_weighted_statistic_must_read_weights():
+    broken(testing.check_statistic, statistic(degrees), "read weights", weighted=True, examples=5)
+
+
 def test_the_smallest_graph_is_shown():
     message = broken(testing.check_statistic, lambda G: 1 / (G.size() == 0), "fail", directed=True)
     assert "DiGraph with nodes [0, 1] and edges [(" in message
@@ -159,6 +163,7 @@ def reverse(network):
         (dbcm_with(draw=lambda law, rng: replace(law.draw(rng), directed=False)), "kind", {}),
         (dbcm_with(classes=lambda law: law.classes() + 1), "without gaps", {}),
         (dbcm_with(score=lambda law: Score(np.nan, 0, 0)), "log-likelihood", {}),
+        (dbcm_with(step=lambda law, network, rng: network), "step must change", {"examples": 3}),
         (SimpleNamespace(fit=first_node_only), "order of the nodes", {}),
     ],
 )
