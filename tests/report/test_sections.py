@@ -133,8 +133,8 @@ def test_the_links_of_an_unweighted_graph_appear_only_if_one_departs():
 
 def test_a_reporting_threshold_alone_puts_no_departure_on_the_first_screen():
     rng = np.random.default_rng(0)
-    size = rng.normal(0, 2.5, 150)
-    links = (size[:, None] + size + rng.normal(0, 1.5, (150, 150)) > -1) & ~np.eye(150, dtype=bool)
+    size = rng.normal(0, 2.5, 200)
+    links = (size[:, None] + size + rng.normal(0, 2.5, (200, 200)) > -1) & ~np.eye(200, dtype=bool)
     data = data_of(nx.from_numpy_array(links, create_using=nx.DiGraph, edge_attr=None), samples=199)
     results = {"motifs": motifs.compute(replace(data, flows=pd.DataFrame()))}
     assert results["motifs"].three.loc[238, "q"] < 0.05  # the clique is significant, but by little
