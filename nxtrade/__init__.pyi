@@ -30,11 +30,11 @@ from .nulls.comparison import compare as compare
 from .nulls.comparison import null_distribution as null_distribution
 from .nulls.ensemble import Ensemble as Ensemble
 from .nulls.fitting import fit as fit
+from .nulls.fitting import reconstruct as reconstruct
 from .nulls.links import compare_links as compare_links
 from .nulls.links import significant_backbone as significant_backbone
 from .nulls.projection import validated_projection as validated_projection
 from .nulls.ranking import rank_models as rank_models
-from .nulls.reconstruction import reconstruct as reconstruct
 from .nulls.statistics import statistic as statistic
 from .nulls.undirected import symmetrize as symmetrize
 from .parallel.batch import batches as batches

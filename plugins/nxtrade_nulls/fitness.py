@@ -69,7 +69,7 @@ class FitnessModel:
         links = network.n_links if links is None else links
         if not (isinstance(links, Real) and 0 <= links <= n_pairs):
             raise InputError(
-                f"The number of links must lie between 0 and {n_pairs:,.0f}, the open pairs of "
+                f"The number of links must lie between 0 and {n_pairs:,.0f}, the possible pairs of "
                 f"nodes with a positive fitness; it cannot be {links!r}."
             )
         logs, error = np.zeros((2, len(sizes))), 0.0
@@ -84,7 +84,7 @@ class FitnessModel:
 
 
 class RandomGraph:
-    """One probability for all open pairs."""
+    """One probability for all pairs that can be linked."""
 
     def fit(self, network: Network, /, links: float | None = None) -> FitnessFit:
         return FitnessModel().fit(network, np.ones(network.n_nodes), links)

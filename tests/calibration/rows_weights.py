@@ -313,7 +313,14 @@ ROWS = [
         "lognormal", EXPONENTIAL, partial(gamma, shape=1), 50, OF_NODES[1:], OF_NODES[2:]
     ),
     *statistic_rows("lognormal", SKEWED, skewed, 50, OF_NODES[1:2]),
-    Row("A triad of a backbone", SKEWED, "four communities, flows × 10", skewed_backbone, 300),
+    Row(
+        "A triad of a backbone",
+        SKEWED,
+        "four communities, flows × 10",
+        skewed_backbone,
+        300,
+        no_power=True,
+    ),
     *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
     *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),
     coefficient_row("lognormal", LOGNORMAL, lognormal),
