@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import PurePath
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -70,7 +71,7 @@ def read_indicators(
         country year
         CHL     2002  16.0
     """
-    options = {"columns": columns, "decimal": decimal, "encoding": encoding}
+    options: dict[str, Any] = {"columns": columns, "decimal": decimal, "encoding": encoding}
     return with_tried_offers(lambda **offer: _read_all(paths, **options | offer), paths)
 
 

@@ -21,6 +21,7 @@ from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, UNWA
 from nxtrade.io.text import numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
+from nxtrade.io.text.countries import AREA
 from nxtrade.io.text.database import define, literal, one
 
 _LARGEST = 1e100  # so that no sum overflows
@@ -117,6 +118,7 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
 
 def _check_values(staged: Staging, scan: Scan, file: int) -> None:
     figures_read = f"FROM rows WHERE file = {file} AND kind < {PART_OF_FLOW}"
+    figures_read += f" AND {AREA} NOT IN (exporter, importer)"  # an adjustment may be negative
     names = ", ".join(VALUES)
     wrong = f"least({names}) < 0 OR greatest({names}) > {_LARGEST}"
     if one(staged.database, f"SELECT count(*) {figures_read} AND ({wrong})"):

@@ -4,6 +4,7 @@ Parts may fall short of a stated total, but must never exceed it.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from nxtrade.io.flows.staging import (
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.countries import WORLD, are_countries, is_world, iso3
 from nxtrade.io.text.database import first_row, literal, register
-from nxtrade.io.text.totals import MIN_SHARE, find_subtotals, find_total
+from nxtrade.io.text.totals import find_subtotals, find_total
 
 # One row for each figure of the table `rows`, with the side that reports it.
 FIGURES = " UNION ALL ".join(
@@ -38,7 +39,7 @@ FIGURES = " UNION ALL ".join(
 EXCEED = """parts > 1.01 * total
     + n * CASE WHEN total % 1 = 0 THEN 0.5 WHEN total = round(total, 1) THEN 0.05 ELSE 0.005 END"""
 _MAX_UNLISTED = 0.2  # of a reporter's world total, beyond which its partners are a selection
-_MAX_CELLS = 2000  # that are looked at to find a total
+_SAMPLE_ROWS, _MIN_CELLS = 20_000, 30  # that are looked at to find a total
 _MAX_LABELS = 500  # among which subtotals are looked for
 AREAS = "totals and areas that are no country"
 _ENDS = ("exporter", "importer"), ("importer", "exporter")
@@ -149,18 +150,15 @@ def find_hidden_total(
     if options.keeps_totals or not candidates:
         return None
     keys = ", ".join(key for key in FIGURE.split(", ") if key != column)
-    figures = f"""(SELECT {column} AS label, hash({keys}) AS cell, value
-        FROM {f"({FIGURES})" if table == "rows" else table} WHERE {where})"""
-    sums = dict(database.execute(f"SELECT label, sum(value) FROM {figures} GROUP BY 1").fetchall())
-    least = MIN_SHARE * sum(sums.values())
-    words = {x for x in sums if x in candidates and not candidates[x].isdigit()}
-    has_subtotals = words and len(sums) <= _MAX_LABELS
-    if len(sums) < 3 or not (has_subtotals or any(sums.get(x, 0) > least for x in candidates)):
-        return None
-    cells = f"SELECT DISTINCT cell FROM {figures} ORDER BY cell LIMIT {_MAX_CELLS}"
-    sample = database.execute(f"""SELECT label, cell, sum(value) AS value FROM {figures}
-        WHERE cell IN ({cells}) GROUP BY ALL""").df()
-    if has_subtotals:
+    figures = f"({FIGURES})" if table == "rows" else table
+    for step in staged.n_rows // _SAMPLE_ROWS + 1, 1:  # whole cells, chosen by their hash
+        sample = database.execute(f"""SELECT {column} AS label, hash({keys}) AS cell,
+            sum(value) AS value FROM {figures} WHERE {where} AND cell % {step} = 0
+            GROUP BY ALL""").df()
+        if step == 1 or sample["cell"].nunique() >= _MIN_CELLS:
+            break
+    words = [label for label, name in candidates.items() if not name.isdigit()]
+    if words and 2 < sample["label"].nunique() <= _MAX_LABELS:
         wide = sample.pivot(index="cell", columns="label", values="value").fillna(0)
         found = find_subtotals(wide.to_numpy(), np.flatnonzero(wide.columns.isin(words)))
         if subtotals := wide.columns[found].tolist():
@@ -169,6 +167,8 @@ def find_hidden_total(
             names = some(prefix + candidates[x] for x in subtotals)
             staged.notes.append(f"Left out as sums of other labels: {names}.")
             sample = sample[~sample["label"].isin(subtotals)]
+    if sample.empty:
+        return None
     codes, labels = pd.factorize(sample["label"])
     total = find_total(
         [candidates.get(x, "") for x in labels],
@@ -179,7 +179,7 @@ def find_hidden_total(
     )
     if total is None or labels[total.index] not in candidates:
         return None
-    total = total._replace(label=prefix + total.label)
+    total = replace(total, label=prefix + total.label)
     if not total.certain:
         keep = options.dropping("") if options.drop else {"drop": []}
         raise total.question(staged.names(), options.dropping(total.label), keep)

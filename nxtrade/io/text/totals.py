@@ -5,7 +5,8 @@ the other columns. A total equals the sum of the other labels in cell after cell
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,13 @@ from nxtrade.errors import AmbiguousError
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.countries import is_world
 
-MIN_SHARE = 0.3  # of a column's sum. A total that is given for every cell has half of it
+_MIN_SHARE = 0.3  # of a column's sum. A total that is given for every cell has half of it
 _CERTAIN, _POSSIBLE = 1e-3, 0.02  # probabilities of matching so well by chance
 _MIN_CELLS_NEAR = 6  # in all of which the others come close to a label, for a question
 
 
-class Total(NamedTuple):
+@dataclass(frozen=True)
+class Total:
     """A label that equals the sum of the others. Drop it if that is `certain`, and else ask."""
 
     index: int
@@ -69,7 +71,7 @@ def find_total(
     sums = np.bincount(codes, values, len(labels))
     if np.isnan(sums).any():
         return find_total(labels, codes, cells, np.nan_to_num(values), is_suspect)
-    for index in np.flatnonzero(np.abs(sums) > MIN_SHARE * abs(sums.sum())).tolist():
+    for index in np.flatnonzero(np.abs(sums) > _MIN_SHARE * abs(sums.sum())).tolist():
         label = str(labels[index])
         cell = pd.DataFrame(dict(enumerate(cells))).groupby(list(range(len(cells)))).ngroup()
         is_part = (codes != index) & (values != 0)
@@ -104,13 +106,13 @@ def find_subtotals(table: np.ndarray, candidates: Collection[int]) -> list[int]:
         >>> find_subtotals(np.column_stack([table, table[:, 0] + table[:, 2]]), range(4))
         [3]
     """
-    found, smaller, step = [], [], _resolution(table.ravel())
+    found, smaller, step = list[int](), list[int](), _resolution(table.ravel())
     for index in np.argsort(table.sum(axis=0), kind="stable").tolist():
         smaller.append(index)
         if index not in candidates or not table[:, index].any():
             continue
         cells = table[table[:, index] > 0]
-        total, parts = cells[:, index], cells[:, smaller[:-1]]
+        total, parts = cells[:, index], cells.take(smaller[:-1], axis=1)
         parts = parts[:, (parts <= 1.01 * total[:, None]).all(axis=0) & parts.any(axis=0)]
         if min(parts.shape) < 2 or (parts.sum(axis=1) < 0.95 * total).any():
             continue

@@ -96,6 +96,19 @@ def test_faostat_quantities(cases):
     assert "The values are in t." in flows.attrs["notes"]
 
 
+def test_an_adjustment_may_be_negative(save, values):
+    header = "Reporter Countries,Partner Countries,Element,Year,Value\n"
+    rows = "Chile,Peru,Export Value,2005,6\nChile,Others (adjustment),Export Value,2005,-1"
+    assert values(save(header + rows)) == {"CHL PER": 6}
+
+
+def test_a_total_is_found_in_a_sample_of_a_large_table():
+    rows = product(range(40), range(40, 80), [f"Zq{n}" for n in range(20)])
+    table = pd.DataFrame(rows, columns=["exporter", "importer", "product"])
+    table["value"] = np.random.default_rng(0).integers(1, 10_000, len(table))
+    assert nt.read_flows(with_total(table, "product", "Z"))["value"].sum() == table["value"].sum()
+
+
 def test_common_headers_prove_no_provider(save, values):
     path = save("location_code,partner_code,year,export_value\nJalisco,Sonora,2019,5")
     assert values(path) == {"Jalisco Sonora": 5}
