@@ -2,8 +2,7 @@
 
 from nxtrade.io.metabolic.annotations import read_annotations, read_ontology
 from nxtrade.io.metabolic.reactions import read_reactions
-from nxtrade.studies.metabolism.clustering import NodeTree, cluster_nodes
-from nxtrade.studies.metabolism.enriched import Enrichment, enrichment
+from nxtrade.studies.metabolism.clustering import Enrichment, NodeTree, cluster_nodes, enrichment
 from nxtrade.studies.metabolism.enzymes import (
     CURRENCY,
     enzyme_network,
