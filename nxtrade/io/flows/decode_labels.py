@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
+from unicodedata import normalize
 
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
@@ -132,7 +133,8 @@ def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
             name = "World" if place == WORLD and resolved.is_download else name
             staged.areas[name] = None
         else:
-            country, name = staged.countries[place], place
+            name = normalize("NFC", place)  # some programs write é as two characters
+            country = staged.countries[name]
         code_id = code_ids[cells[label][0]] if resolved.is_download else 0
         is_part = cells[label][0].partition(":")[0] in PARTS.get(resolved.layout.provider, ())
         is_part |= place == "GBR" and "northern ireland" in label.lower()

@@ -142,6 +142,7 @@ class ResolvedLayout:
         elif "exporter" in name:
             text = f"Flows run from {name['exporter']} to {name['importer']}"
             text += f", with values from {values}"
+            text += f"; {name['flow']} says which of the two reported" if "flow" in name else ""
         elif "flow" in name:
             text = (
                 f"Flows run from {name['reporter']} to {name['partner']} where {name['flow']} "
@@ -266,6 +267,9 @@ def _resolve(
         months = resolved.sample(roles["month"])
         if any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in months):  # 2002-03 has its year
             roles["year"] = roles.pop("month")
+    is_guessed = "product" in roles and "product" not in named and not layout.is_download
+    if is_guessed and "country" not in roles and resolved.names_directions(roles["product"]):
+        del roles["product"]  # a column such as "item" may tell exports from imports
     has_flow = "exporter" in roles and "flow" in roles and "flow" not in named
     if has_flow and not _says_who_reports(resolved, named):
         del roles["flow"]

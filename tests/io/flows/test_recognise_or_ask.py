@@ -149,6 +149,7 @@ SUMS = {
     "from,to,tonnes,euro\nCHL,PER,10,9": [10, 9],
     "from,to,money,value\nCHL,PER,EUR,5\nPER,CHL,USD,6": [5, 6],
     "from,to,kind,value\nCHL,PER,Export,5\nCHL,PER,Import,6": [5, 6, 11],
+    "from,to,item,value\nCHL,PER,Exports,5\nCHL,PER,Imports,6": [5, 6, 11],
     "from,to,prices,value\nCHL,PER,constant,5\nCHL,PER,current,6": [5, 6, 11],
     "COUNTRY.ID,INDICATOR.ID,COUNTERPART_COUNTRY.ID,2023\nCHL,XG_FOB_USD,PER,5": [5, 5e6],
     "COUNTRY,INDICATOR,COUNTERPART_COUNTRY,SCALE,2023\nCHL,XG_FOB_USD,PER,6,5": [5, 5e6],
