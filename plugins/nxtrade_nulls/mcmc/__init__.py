@@ -4,7 +4,7 @@ Each function makes one step: from a network to one that has all but forgotten i
 step, and the moves that it tries, depend only on what the chain keeps. So going there is as likely
 as coming back, and a test on such steps is valid however well they mix.
 
-Closed pairs stay empty. The kernels are imported on first use, so that a fit does not load numba.
+Structural zeros stay empty. The kernels are imported on first use, so a fit does not load numba.
 """
 
 from collections.abc import Callable
@@ -49,16 +49,16 @@ keep_degrees_and_mutual_pairs = partial(keep_degrees, mutual="in all")
 
 def keep_strengths(network: Network, rng: Rng) -> Network:
     """A network of whole-number weights with the same strengths, all being equally likely."""
-    from nxtrade_nulls.mcmc.whole_weights import trade_weights
+    from nxtrade_nulls.mcmc.whole_weights import redraw_tables
 
-    return trade_weights(network, rng)
+    return redraw_tables(network, rng)
 
 
 def keep_links_and_strengths(network: Network, rng: Rng) -> Network:
     """A network with the same links and strengths, all real weights being equally likely."""
-    from nxtrade_nulls.mcmc.cycles import Cycles
+    from nxtrade_nulls.mcmc.real_weights import shift_along_cycles
 
-    return network.remember(Cycles.of).shifted(network, rng)
+    return shift_along_cycles(network, rng)
 
 
 def keep_link_count(network: Network, rng: Rng, draw: Callable[[Rng], Network]) -> Network:

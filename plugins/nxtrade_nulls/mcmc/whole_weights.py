@@ -9,10 +9,10 @@ import numpy as np
 from nxtrade.kit import Array, Network, Rng, jit
 from nxtrade_nulls.mcmc.rng import Ranking, new_rng_state, pair_up, randint, uniform
 
-_ROUNDS = 48
+_ROUNDS_A_DOUBLING = 16  # of the number of nodes
 
 
-def trade_weights(network: Network, rng: Rng) -> Network:
+def redraw_tables(network: Network, rng: Rng) -> Network:
     """One step. Sources and targets take turns by chance, or two random halves if undirected."""
     n, groups, matrix = network.n_nodes, network.pair_groups, network.to_matrix(weighted=True)
     once = network.directed | np.less(*network.arcs())
@@ -23,15 +23,15 @@ def trade_weights(network: Network, rng: Rng) -> Network:
     group, is_open = groups.of.astype(np.intp), np.array([groups.open, groups.open.T])
     directed = bool(network.directed)
     halves = not directed and not network.two_mode
-    for _ in range(_ROUNDS * (2 if halves else 1)):
+    for _ in range(_ROUNDS_A_DOUBLING * (n.bit_length() - 1) * (2 if halves else 1)):
         end = randint(rng_state, 2)
         if directed:
-            trading = np.ones(n, bool)
+            active = np.ones(n, bool)
         elif halves:
-            trading = rng.random(n) < 0.5
+            active = rng.random(n) < 0.5
         else:
-            trading = sides == end
-        links = _round(*links, directed, end, trading, group, is_open[end], *ranking, rng_state)
+            active = sides == end
+        links = _round(*links, directed, end, active, group, is_open[end], *ranking, rng_state)
     ends, weights = links
     return Network.from_arcs(ends[:, 0], ends[:, 1], n, weights, directed)
 
@@ -42,24 +42,24 @@ def _round(
     weights: Array,
     directed: bool,
     end: int,
-    trading: Array,
+    active: Array,
     group: Array,
     is_open: Array,
     order: Array,
     bounds: Array,
     rng_state: Array,
 ) -> tuple[Array, Array]:
-    """The `trading` nodes trade the links that they hold, if `directed` those at this `end`."""
+    """The `active` nodes redraw their links, if `directed` those at this `end`."""
     n = len(group)
     pairs, place, rank = np.empty(n, np.intp), np.full(n, -1), np.zeros(n, np.intp)
-    traders, filled = np.empty(n, np.intp), 0
+    active_order, filled = np.empty(n, np.intp), 0
     runs = np.zeros_like(bounds)
     for run in range(len(bounds) - 1):
         for at in range(bounds[run], bounds[run + 1]):
-            rank[order[at]], traders[filled] = at, order[at]
-            filled += trading[order[at]]
+            rank[order[at]], active_order[filled] = at, order[at]
+            filled += active[order[at]]
         runs[run + 1] = filled
-    n_pairs = pair_up(traders, runs, rng_state, pairs)
+    n_pairs = pair_up(active_order, runs, rng_state, pairs)
     for at in range(2 * n_pairs):
         place[pairs[at]] = at
 
@@ -67,10 +67,10 @@ def _round(
     held, kept, n_held = np.empty((len(ends), 4), np.intp), 0, 0
     for link in range(len(ends)):
         u, w = ends[link, end], ends[link, 1 - end]
-        if not trading[u]:
+        if not active[u]:
             u, w = w, u
         v = pairs[place[u] ^ 1] if place[u] >= 0 else w
-        if v != w and (directed or not trading[w]) and is_open[group[v], group[w]]:
+        if v != w and (directed or not active[w]) and is_open[group[v], group[w]]:
             held[n_held, 0], held[n_held, 1] = place[u] >> 1, rank[w]
             held[n_held, 2], held[n_held, 3] = place[u] & 1, link
             n_held += 1
