@@ -20,7 +20,7 @@ from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.fitness import links_from_totals
 from nxtrade_nulls.odds import Step
-from nxtrade_nulls.weights.scaling import Scales, Scaling, solve_means, symmetric
+from nxtrade_nulls.weights.scaling import Scales, solve_means
 from nxtrade_nulls.weights.two_part import (
     ResidualTests,
     TwoPartFit,
@@ -30,7 +30,6 @@ from nxtrade_nulls.weights.two_part import (
 
 _LIGHTEST = 1e-300  # a weight of 0 would be no link
 _LARGEST_SHAPE = 1e9
-_TIED = 1e-13  # strengths met this closely tie with the observed ones in a test
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,14 +140,16 @@ class GravityFit(ResidualTests, TotalsFit):
 
     def _scaled_to_strengths(self, weights: Array) -> Array:
         """The strengths alone fix the weights of the links that have no test."""
-        network, ends, observed = self.network, self.regression.ends, self._observed[2]
-        tested = self.regression.tested
-        table = ends.with_weights(network, tested * weights).to_matrix(weighted=True)
-        strengths = np.array(ends.by_side(ends.sums(tested * observed)))
-        x, y, *_ = Scaling(table, np.arange(network.n_nodes)).solve(strengths, aim=_TIED)
-        x, y = symmetric(x, y, network.directed)
-        scaled = np.maximum(weights * x[ends.sources] * y[ends.targets], _LIGHTEST)
-        return np.where(tested, scaled, observed)
+        from nxtrade_nulls.mcmc.real_weights import scale_to_strengths  # it loads numba
+
+        ends, tested, scaled = (
+            self.regression.ends,
+            self.regression.tested,
+            self._observed[2].copy(),
+        )
+        strengths = ends.sums(tested * scaled)
+        scaled[tested] = scale_to_strengths(ends.effects[:, tested], weights[tested], strengths)
+        return scaled
 
 
 class GravityModel:

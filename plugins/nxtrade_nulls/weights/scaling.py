@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from nxtrade.kit import Array, Network, PairLaw
-from nxtrade_nulls.newton import USUAL_AIM, Derivatives, minimize
+from nxtrade_nulls.newton import Derivatives, minimize
 from nxtrade_nulls.odds import Odds
 from nxtrade_nulls.pairs import by_class, group
 
@@ -37,9 +37,7 @@ class Scaling:
     group: Array
     covariates: tuple[Array, ...] = ()
 
-    def solve(
-        self, strengths: Array, sums: Array | tuple[()] = (), aim: float = USUAL_AIM
-    ) -> Scales:
+    def solve(self, strengths: Array, sums: Array | tuple[()] = ()) -> Scales:
         """Newton's method, from a few rounds of proportional fitting. `strengths` is (out, in)."""
         n, able = len(self.group), strengths > 0
         if not able.any():
@@ -74,7 +72,7 @@ class Scaling:
             return Derivatives(gradient, error, np.where(diagonal > 0, diagonal, 1), curvature)
 
         start = np.log(np.where(able, self.proportional(strengths), 1))
-        point, error = minimize(derivatives_at, np.append(start, np.zeros(len(sums))), aim)
+        point, error = minimize(derivatives_at, np.append(start, np.zeros(len(sums))))
         x, y = able * np.exp(point[: 2 * n].reshape(2, n)) * np.sqrt(unit)
         return Scales(x, y, point[2 * n :], error)
 

@@ -6,10 +6,12 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from scipy import linalg, stats
+from scipy import linalg, sparse, stats
+from scipy.sparse.linalg import lsqr
 
 from nxtrade.kit import Groups, Network
 from nxtrade_nulls import mcmc
+from nxtrade_nulls.mcmc.real_weights import scale_to_strengths
 
 pytestmark = pytest.mark.slow
 
@@ -78,3 +80,34 @@ def test_real_weights_are_uniform_given_links_and_strengths(links, directed):
     assert np.allclose(walked @ ends, weights @ ends)
     for link in np.flatnonzero(uniform.std(axis=0) > 1e-9):
         assert stats.ks_2samp(walked[:, link], uniform[:, link]).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_scaling_meets_the_strengths_of_a_sparse_network_with_unequal_weights(directed):
+    rng, n = np.random.default_rng(1), 3000
+    ends = rng.integers(n, size=(2, 2 * n))
+    ends = ends + np.array([[0], [n]]) if directed else ends[:, ends[0] != ends[1]]
+    observed, start = rng.lognormal(0, 2, (2, ends.shape[1]))
+    strengths = np.bincount(ends.ravel(), np.tile(observed, 2))
+    scaled = scale_to_strengths(ends, start, strengths)
+    assert np.bincount(ends.ravel(), np.tile(scaled, 2)) == pytest.approx(strengths, rel=1e-11)
+
+    # The logarithm of each link's factor is a sum over its two ends.
+    links = np.tile(np.arange(len(start)), 2)
+    incidence = sparse.csr_array((np.ones(len(links)), (links, ends.ravel())))
+    assert lsqr(incidence, np.log(scaled / start), atol=1e-12, btol=1e-12)[3] < 1e-6
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_one_step_forgets_very_unequal_weights(directed):
+    rng, n = np.random.default_rng(1), 60
+    sizes = rng.lognormal(0, 2, n)
+    weights = np.outer(sizes, sizes) * rng.lognormal(0, 2, (n, n))
+    network = Network.from_matrix(weights if directed else weights + weights.T, directed)
+    logs = []
+    for _ in range(30):
+        logs.append(np.log(network.weights).mean())
+        network = mcmc.keep_links_and_strengths(network, rng)
+    observed, after_one = np.abs(logs[:2] - np.mean(logs[10:])) / np.std(logs[10:])
+    assert observed > 20
+    assert after_one < 3
