@@ -52,6 +52,9 @@ def hold(
         failures = _failures(rules, st.tuples(*cases), examples)
     except hypothesis.errors.Unsatisfiable:
         raise ContractError(f"{entry.name!r} breaks a rule: it must take some input.") from None
+    if not failures:  # hypothesis may have drawn only tiny, empty and complete graphs
+        with suppress(hypothesis.errors.Unsatisfiable):
+            failures = _failures(rules, st.tuples(*cases).filter(_is_typical), 1 + examples // 5)
     if not failures:
         return
     while failures:  # hypothesis can stop a node short of the smallest graph
@@ -101,6 +104,13 @@ def _failures(
         if not failures:
             raise
     return failures
+
+
+def _is_typical(case: Case) -> bool:
+    first = case[0]
+    if not isinstance(first, Network):
+        return True
+    return first.n_nodes >= 5 and 0.2 < first.n_links / max(first.n_pairs, 1) < 0.8
 
 
 def _less_a_node(case: Case) -> Iterator[Case]:

@@ -28,8 +28,9 @@ from nxtrade.nulls.ensemble import chain_states, mixing_steps
 from nxtrade.nulls.sampling import NullSamples
 
 GRAPHS = ["E. coli", "dots-2002", "OpenFlights", "wiki-Vote"]
-DIRECTED = "dbcm rcm p1 dbcm+blocks dbcm+covariates rewiring decm decm+weights dwcm".split()
-UNDIRECTED = "ubcm ubcm+blocks ubcm+covariates bicm uecm uecm+weights uwcm".split()
+DIRECTED = ["dbcm", "rcm", "p1", "dbcm+blocks", "dbcm+covariates", "rewiring"]
+DIRECTED += ["decm", "decm+weights", "dwcm"]
+UNDIRECTED = ["ubcm", "ubcm+blocks", "ubcm+covariates", "bicm", "uecm", "uecm+weights", "uwcm"]
 
 
 def load(name):

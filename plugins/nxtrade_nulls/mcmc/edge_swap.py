@@ -20,6 +20,7 @@ from nxtrade_nulls.mcmc.rng import inlined, kernel, randint, uniform
 
 _FITS_THE_CACHE = 2**17  # cells
 _AHEAD = 16  # ends
+_TRIES_A_MUTUAL_END = 200  # most fail, if few nodes both send and receive
 
 
 class Links(NamedTuple):
@@ -149,7 +150,7 @@ def _move_mutual_links(
         out_ends[indptr[node[end]] + n_out[node[end]]] = end
         n_out[node[end]] += 1
 
-    for _ in range(min(len(node) // 2, 8 * len(mutual_ends))):
+    for _ in range(min(len(node) // 2, _TRIES_A_MUTUAL_END * len(mutual_ends))):
         mutual_end = mutual_ends[randint(rng_state, len(mutual_ends))]
         x, w = node[mutual_end], node[mutual_end ^ 1]
         in_class = 4 * constraints.node_type[x] + IN
