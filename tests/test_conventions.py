@@ -21,6 +21,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import nxtrade as nt
+from nxtrade import catalogue, kit, testing
 from nxtrade.studies import evaluation, metabolism, null_study
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")]
@@ -166,6 +167,15 @@ def state(graph):
 
 def name_of(function):
     return function.__name__
+
+
+@pytest.mark.parametrize("module", [*MODULES, kit, catalogue, testing], ids=name_of)
+def test_every_public_function_says_what_it_returns_and_where_else_to_look(module):
+    members = {name: getattr(module, name) for name in names_in(module)}
+    docs = {name: each.__doc__ or "" for name, each in members.items() if inspect.isfunction(each)}
+    assert docs
+    for section in "Returns:", "See Also:":
+        assert not [name for name, text in docs.items() if section not in text], section
 
 
 def test_every_function_of_graphs_is_tried():

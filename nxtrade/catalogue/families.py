@@ -79,14 +79,7 @@ class Family:
 
     @property
     def graphlets(self) -> tuple[Graphlet, ...]:
-        """The graphlets, by their number. With `mutual`, they are in order of size and id.
-
-        Returns:
-            The graphlets, in the order of their numbers.
-
-        See Also:
-            `Family`: the same for edge orbits and for mutual pairs.
-        """
+        """The graphlets, by their number. With `mutual`, they are in order of size and id."""
         if self.mutual:
             return _with_mutual_pairs(self.size)
         published = DIRECTED if self.directed else UNDIRECTED + FIVE_NODES
@@ -100,26 +93,12 @@ class Family:
 
     @property
     def n_orbits(self) -> int:
-        """The number of orbits, which is the width of a table of counts.
-
-        Returns:
-            The width of a table from `graphlet_degrees`.
-
-        See Also:
-            `Family`: the same for edge orbits and for mutual pairs.
-        """
+        """The number of orbits, which is the width of a table of counts."""
         return max(self.orbits_of(self.graphlets[-1])) + 1
 
     @property
     def rooted(self) -> tuple[Graphlet, ...]:
-        """For each orbit, its graphlet renumbered so that node 0, or the arc 0 → 1, is at it.
-
-        Returns:
-            A graphlet for each orbit.
-
-        See Also:
-            `graphlets`: each graphlet once.
-        """
+        """For each orbit, its graphlet renumbered so that node 0, or the arc 0 → 1, is at it."""
         return _rooted(self)
 
     @property
@@ -143,6 +122,12 @@ FAMILIES = tuple(
 def graphlets(directed: bool = True, size: int = 4) -> tuple[Graphlet, ...]:
     """The graphlets of up to `size` nodes.
 
+    Returns:
+        The graphlets, in the order of their numbers.
+
+    See Also:
+        `Family`: the same for edge orbits and for mutual pairs.
+
     Examples:
         >>> len(graphlets()), len(graphlets(size=3)), len(graphlets(directed=False))
         (40, 6, 9)
@@ -153,6 +138,12 @@ def graphlets(directed: bool = True, size: int = 4) -> tuple[Graphlet, ...]:
 def n_orbits(directed: bool = True, size: int = 4) -> int:
     """The number of orbits in graphlets of up to `size` nodes.
 
+    Returns:
+        The width of a table from `graphlet_degrees`.
+
+    See Also:
+        `Family`: the same for edge orbits and for mutual pairs.
+
     Examples:
         >>> n_orbits(), n_orbits(size=3), n_orbits(directed=False)
         (129, 13, 15)
@@ -161,7 +152,14 @@ def n_orbits(directed: bool = True, size: int = 4) -> int:
 
 
 def rooted(directed: bool = True, size: int = 4) -> list[Graphlet]:
-    """For each orbit in turn, its graphlet with the nodes renumbered so that 0 is at the orbit."""
+    """For each orbit in turn, its graphlet with the nodes renumbered so that 0 is at the orbit.
+
+    Returns:
+        A graphlet for each orbit.
+
+    See Also:
+        `graphlets`: each graphlet once.
+    """
     return list(Family(directed, size).rooted)
 
 

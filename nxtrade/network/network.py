@@ -303,7 +303,7 @@ class Network:
         return replace(self, indptr=indptr, indices=self.indices[keep], weights=weights)
 
     def closing(self, groups: Groups) -> Network:
-        """The network with the closed pairs of `groups` closed too, and without their links."""
+        """The network with the structural zeros of `groups` added, and without their links."""
         groups = groups if self.groups is None else self.groups & groups
         return replace(self.keeping(groups.are_open(*self.arcs())), groups=groups)
 

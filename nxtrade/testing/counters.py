@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from nxtrade import registry
 from nxtrade.catalogue import Family
-from nxtrade.kit import Array, Network, count_graphlets, count_orbits
+from nxtrade.kit import Array, HasTotals, Network, count_graphlets, count_orbits, implements
 from nxtrade.kit.orbits import families_of
 from nxtrade.testing.rules import hold, require, resolve, sent_to_worker, shuffled
 from nxtrade.testing.strategies import networks
@@ -19,6 +19,12 @@ def check_graphlet_counter(
     """Check that a counter gives the enumerated counts in each of its families, in any node order.
 
     `graphs` is a hypothesis strategy, for a counter that takes only some graphs.
+
+    Returns:
+        None. A broken rule raises a `ContractError`, which shows the smallest case.
+
+    See Also:
+        `kit.GraphletCounter`: the contract.
 
     Examples:
         >>> check_graphlet_counter("enumeration", examples=3)
@@ -50,7 +56,7 @@ def _check_family(method: Any, network: Network, family: Family) -> None:
     other, _ = shuffled(network)
     again = method.count(other, family.size, **family.keywords)
     require(again == enumerated(other), "the order of nodes must not matter")
-    if hasattr(method, "totals") and not family.edges:
+    if implements(method, HasTotals) and not family.edges:
         totals = method.totals(network, family.size, **family.keywords)
         same = np.array_equal(totals, count_graphlets(truth, family=family))
         require(same, f"its totals must be those of its counts ({family})")

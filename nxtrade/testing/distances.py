@@ -33,6 +33,12 @@ def check_distance(
     `given` makes its options for the first network. For a distance that takes only some graphs,
     `graphs` is a strategy that draws them.
 
+    Returns:
+        None. A broken rule raises a `ContractError`, which shows the smallest case.
+
+    See Also:
+        `kit.Distance`: the contract.
+
     Examples:
         >>> check_distance(lambda G, H: abs(len(G) - len(H)), examples=10)
     """

@@ -30,6 +30,12 @@ def check_generator(
     It makes a simple directed network of exactly n nodes and m arcs, the same for equal seeds, or
     refuses that size with an `InputError`. `given` makes its options for n and m.
 
+    Returns:
+        None. A broken rule raises a `ContractError`, which shows the smallest case.
+
+    See Also:
+        `kit.GraphGenerator`: the contract.
+
     Examples:
         >>> import networkx as nx
         >>> check_generator(lambda n, m, rng: nx.gnm_random_graph(n, m, rng, True), examples=10)

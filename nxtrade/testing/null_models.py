@@ -55,6 +55,12 @@ def check_null_model(
     positive number by node. For a model that takes only some graphs, `graphs` is a strategy that
     draws them; two-mode ones are tried without it.
 
+    Returns:
+        None. A broken rule raises a `ContractError`, which shows the smallest case.
+
+    See Also:
+        `check_calibration`: whether its tests hold their level.
+
     Examples:
         >>> check_null_model("dbcm", examples=5)
     """

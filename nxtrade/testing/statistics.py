@@ -41,6 +41,12 @@ def check_statistic(
     `given` makes its options for a network. For a statistic that takes only some graphs, `graphs`
     is a strategy that draws them.
 
+    Returns:
+        None. A broken rule raises a `ContractError`, which shows the smallest case.
+
+    See Also:
+        `kit.Statistic`: the contract.
+
     Examples:
         >>> check_statistic(lambda G: dict(G.degree), examples=10)
     """

@@ -13,7 +13,14 @@ _ODD_LABELS = "NA", "09", "", "=1+1", "<script>", "é", ("a", 1), (), -1, 2.5, f
 
 
 def labels(n: int) -> st.SearchStrategy[list[Hashable]]:
-    """`n` node labels: 0 to n − 1, those shuffled, or awkward ones of mixed types."""
+    """`n` node labels: 0 to n − 1, those shuffled, or awkward ones of mixed types.
+
+    Returns:
+        A hypothesis strategy that draws lists of labels.
+
+    See Also:
+        `graphs`: graphs with such labels.
+    """
     plain: list[Hashable] = list(range(n))
     odd = st.permutations([*_ODD_LABELS, *plain]).map(lambda shuffled: shuffled[:n])
     return st.one_of(st.just(plain), st.permutations(plain), odd)
@@ -32,6 +39,12 @@ def graphs(
 
     `directed=None` gives both kinds. Weights are whole numbers, which every model takes. A
     `two_mode` graph is undirected, and has a node on each side.
+
+    Returns:
+        A hypothesis strategy that draws networkx graphs.
+
+    See Also:
+        `networks`: the same as `Network` objects.
     """
     if directed is None:
         directed = not two_mode and draw(st.booleans())
@@ -69,7 +82,14 @@ def networks(
     max_nodes: int = 8,
     two_mode: bool = False,
 ) -> st.SearchStrategy[Network]:
-    """`graphs`, each as a `Network`."""
+    """`graphs`, each as a `Network`.
+
+    Returns:
+        A hypothesis strategy that draws networks.
+
+    See Also:
+        `graphs`: the same as networkx graphs.
+    """
     return graphs(directed, weighted, min_nodes, max_nodes, two_mode).map(Network.from_graph)
 
 
