@@ -114,13 +114,13 @@ def made_up_covariate(treaty, rng, planted):
     return claims(flows, rng, ["covariates"], covariates=covariates)
 
 
-def steady_years(gaps, rng, planted):
-    logs, years = by_size(rng, 24), {}
+def steady_years(n, absent_share, rng, planted):
+    logs, years = by_size(rng, n), {}
     for year in range(12):
         if planted and year == 6:
             logs = logs + rng.normal(0, 0.6, logs.shape)
         flows = above_threshold(logs + rng.normal(0, 0.3, logs.shape))
-        absent = [f"C{number:02}" for number in np.flatnonzero(rng.random(24) < 0.05 * gaps)]
+        absent = [f"C{number:02}" for number in np.flatnonzero(rng.random(n) < absent_share)]
         years[year] = flows[~flows["exporter"].isin(absent) & ~flows["importer"].isin(absent)]
     flows = pd.concat(years, names=["year"]).reset_index("year").reset_index(drop=True)
     return results_of(flows, rng, ["changes"])["changes"].yearly.years["stands_out"].any()
@@ -186,14 +186,15 @@ ROWS = [
         80,
     ),
     Placebo(
-        YEAR, "24 real countries' sizes, 12 steady years", SHOCK, partial(steady_years, False), 40
+        YEAR, "80 real countries' sizes, 12 steady years", SHOCK, partial(steady_years, 80, 0), 60
     ),
     Placebo(
         YEAR,
-        "The same, with 5% of the countries absent each year",
+        "24 real countries' sizes, 12 steady years, with 5% absent each year",
         SHOCK,
-        partial(steady_years, True),
-        40,
+        partial(steady_years, 24, 0.05),
+        60,
+        no_power=True,
     ),
     Placebo(
         LINK,

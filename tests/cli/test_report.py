@@ -66,7 +66,7 @@ def test_nothing_is_replaced_unasked(tmp_path):
 
 def test_an_input_is_never_replaced(tmp_path):
     (tmp_path / "out").mkdir()
-    (links := tmp_path / "out/links.csv").write_text(arcs := "source,target\na,b\nb,c\nc,a\n")
+    (links := tmp_path / "out/nodes.csv").write_text(arcs := "source,target\na,b\nb,c\nc,a\n")
     done = report(links, "--overwrite")
     assert done.exit_code == 2
     assert list((tmp_path / "out").iterdir()) == [links]
