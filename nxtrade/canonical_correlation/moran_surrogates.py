@@ -11,12 +11,13 @@ import networkx as nx
 import numpy as np
 from scipy import sparse, stats
 
-from nxtrade.canonical_correlation.fitting import WhitenedTable
+from nxtrade.canonical_correlation.fitting import WhitenedTable, on_log_scale
 from nxtrade.kit import Array, Network, Rng, ratio
 
 MOST_NODES, MOST_LINKS = 200_000, 2_000_000
 _LARGEST_PART, _MOST_PARTS = 500, 2000
 _SHUFFLES = 99
+_MOST_COMPONENTS = 15
 _AUTOCORRELATION_LEVEL = 0.01
 
 
@@ -66,13 +67,17 @@ def autocorrelated(network: Network, nodes: Array, x: Array, y: Array, rng: Rng)
     """For each column of y, whether nodes with common neighbours have like residuals.
 
     Surrogates cannot imitate such values on a graph with hubs, so a test of them is not valid.
-    The statistic is Moran's I of the ranks of what x and ln(degree) leave of the column, over
-    the pairs of nodes two steps apart. It is compared with that of the shuffled column.
+    Each column is regressed on the degrees and on principal components of x and of its logarithms.
+    Moran's I of the residuals' ranks, over pairs two steps apart, is compared with shuffles.
     """
     links = network.to_undirected().to_matrix().astype(float)
     degrees = np.maximum(links.sum(axis=1), 1)[:, None]
     links, own_degrees = links[:, nodes], degrees[nodes]
-    basis = WhitenedTable.of(np.hstack([x, np.log(own_degrees)])).basis
+    # All of x would absorb the autocorrelation too, so only its leading components are removed.
+    count = min(_MOST_COMPONENTS, len(x) // 10)
+    leading = [WhitenedTable.of(each).basis[:, :count] for each in (x, on_log_scale(x))]
+    log_degrees = np.log1p([network.out_degrees, network.in_degrees]).T[nodes]
+    basis = WhitenedTable.of(np.hstack([*leading, log_degrees, np.log(own_degrees)])).basis
     limit = stats.norm.isf(_AUTOCORRELATION_LEVEL / y.shape[1])
     found = []
     for column in np.nan_to_num(ratio(y - y.mean(axis=0), y.std(axis=0))).T:

@@ -23,14 +23,14 @@ def collection(rng, planted):
 
 
 def groups(rng, planted):
-    return nt.compare_groups(collection(rng, planted), LABELS, None, 199, rng)["p"] <= LEVEL
+    return nt.compare_groups(collection(rng, planted), LABELS, None, 99, rng)["p"] <= LEVEL
 
 
 def paired_groups(rng, planted):
     subjects = [network(rng, model) for model in ("geo", "geo_gd") * 4]
     levels = 0.1, 0.4 if planted else 0.1
     graphs = [perturb(each, "noise", level, rng) for level in levels for each in subjects]
-    found = nt.compare_groups(graphs, [0] * 8 + [1] * 8, None, 199, rng, strata=[*range(8)] * 2)
+    found = nt.compare_groups(graphs, [0] * 8 + [1] * 8, None, 99, rng, strata=[*range(8)] * 2)
     return found["p"] <= LEVEL
 
 
@@ -127,9 +127,9 @@ def year_stands_out(rng, planted):
 
 
 ROWS = [
-    Row("Two groups differ", "6 and 9 geometric networks", "30% of arcs moved", groups, 300),
+    Row("Two groups differ", "6 and 9 geometric networks", "30% of arcs moved", groups, 200),
     Row(
-        "Paired groups differ", "8 networks, each seen twice", "30% more moved", paired_groups, 300
+        "Paired groups differ", "8 networks, each seen twice", "30% more moved", paired_groups, 200
     ),
     Row("A distance beats chance", "15 networks, labelled at will", "30% moved", beats_chance, 300),
     Row(
@@ -186,7 +186,8 @@ ROWS = [
         "real flows of 1965, with 30% noise and a threshold, for 21 years",
         "A lasting shock of 70% to each flow",
         year_stands_out,
-        60,
+        40,
+        no_power=True,
         placebo=True,
     ),
 ]

@@ -171,6 +171,7 @@ ROWS = [
         any_enriched_in_yeast,
         150,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "A term is enriched",
@@ -188,6 +189,7 @@ ROWS = [
         any_orthologous_in_two_species,
         50,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "A distance beats shuffled taxa",

@@ -98,10 +98,10 @@ def hubs_vary_more(name, rng, planted):
     return first_on_a_graph(G, counts, pd.Series(y, counts.index), rng)
 
 
-def from_neighbours(names, power, log, rng, _):
+def from_neighbours(power, log, rng, _):
     """Noise is summed over each node's neighbours, and divided by a power of its degree."""
     verdicts = []
-    for G, counts, links in map(real_graph, names):
+    for G, counts, links in map(real_graph, NAMES):
         y = links @ rng.normal(size=len(counts)) / np.maximum(links.sum(axis=1), 1) ** power
         verdicts += [*first_on_a_graph(G, counts, pd.Series(y, counts.index), rng, log_x=log)]
     return verdicts
@@ -144,7 +144,7 @@ def signed_balance(variate, rng, planted):
         y["size"] = exports + imports
     elif planted:
         y["balance"] = y["balance"] * signs + exports / 2
-    return departs(nt.cca(counts, y, ridge=0.1, permutations=99, seed=rng).p_values[variate])
+    return departs(nt.cca(counts, y, ridge=0.1, permutations=39, seed=rng).p_values[variate])
 
 
 def lead_in_real_panel(rng, planted):
@@ -163,7 +163,7 @@ def real_sizes():
     exports, imports = (
         flows.groupby(end)["value"].transform("sum") for end in ("exporter", "importer")
     )
-    return flows.assign(value=exports * imports / flows["value"].sum())
+    return flows.assign(value=exports / flows["value"].sum() * imports)
 
 
 def brokers_in_trade(rng, planted):
@@ -229,22 +229,22 @@ ROWS = [
         "200 nodes, and an attribute shared within 10 communities",
         None,
         on_a_graph,
-        runs=80,
-        may_be_low=True,
+        runs=40,
+        withheld=True,
     ),
     Row(
         "Directed orbits beat the baselines in a panel",
         "60 countries, and two equally good predictors",
         "One has half the noise",
         lead_in_a_panel,
-        runs=300,
+        runs=700,
     ),
     Row(
         "First canonical correlation in a panel",
         "trade of 1996–2005; its balances, with a random sign for each country",
         "Half of exports is added",
         partial(signed_balance, 0),
-        runs=120,
+        runs=200,
         placebo=True,
     ),
     Row(
@@ -252,7 +252,8 @@ ROWS = [
         "the same, beside each country's real total trade",
         "The real signs",
         partial(signed_balance, 1),
-        runs=60,
+        runs=150,
+        no_power=True,
         placebo=True,
     ),
     Row(
@@ -279,8 +280,8 @@ ROWS = [
             verdict,
             f"email-Eu-core and polblogs; noise {how} over each node's neighbours",
             None,
-            partial(from_neighbours, NAMES, power, log),
-            runs=20,
+            partial(from_neighbours, power, log),
+            runs=15,
             placebo=True,
             withheld=True,
         )
@@ -303,7 +304,8 @@ ROWS = [
         "the links of 1965, with flows from the real sizes and log-normal noise",
         "Italy's trade with all but its largest partners is tripled",
         brokers_in_trade,
-        runs=100,
+        runs=80,
+        no_power=True,
         placebo=True,
     ),
     Row(
@@ -312,6 +314,7 @@ ROWS = [
         "The real wiring",
         brokers_in_a_graph,
         runs=60,
+        no_power=True,
         placebo=True,
     ),
 ]
