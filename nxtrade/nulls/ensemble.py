@@ -305,7 +305,8 @@ def mixing_steps(start: Network, step: Callable[[Network, Rng], Network]) -> int
         return (between_hubs * weights.sign()).sum(), (root_weights * weights.sqrt()).sum()
 
     # A fixed seed, so that a sample depends on its own seed alone.
-    run, overlaps = map(overlap, chain_states(start, step, np.random.default_rng(0))), []
+    run = map(overlap, chain_states(start, step, np.random.default_rng(0)))
+    overlaps: list[tuple[float, float]] = []
     for length in _PILOT_LENGTHS:
         overlaps += islice(run, length - len(overlaps))
         late = np.array(overlaps[length // 2 :])

@@ -71,8 +71,8 @@ def against_igraph(name):
     ours_left, theirs_left = (np.array([quarter, theirs]) - chance) / (1 - chance)
     attempts = round(4 * m * np.log(ours_left) / np.log(theirs_left))
 
-    ensemble, repeats = nt.fit(network, "rewiring"), range(1 + 300_000 // m)
-    our_time = best(lambda: [ensemble.draw(rng).n_links for _ in repeats])[0] / len(repeats)
+    step, repeats = nt.fit(network, "rewiring").chain(), range(1 + 300_000 // m)
+    our_time = best(lambda: [step(network, rng).n_links for _ in repeats])[0] / len(repeats)
     their_time = best(lambda: [rewired(attempts).ecount() for _ in repeats])[0] / len(repeats)
     times = duration(our_time), duration(their_time), f"{their_time / our_time:.1f}×"
     row(name, f"{attempts / m:.1f}", *times)
@@ -83,7 +83,7 @@ if __name__ == "__main__":
         arcs = np.load(sys.argv[1])
         print(json.dumps(seconds_for_clustering(nt.Network.from_arcs(*arcs, int(arcs.max()) + 1))))
     else:
-        header("One well-mixed sample", "igraph's attempts an arc", "nxtrade", "igraph", "Ratio")
+        header("One step of the chain", "igraph's attempts an arc", "nxtrade", "igraph", "Ratio")
         against_igraph("E. coli")
         against_igraph("wiki-Vote")
         against_the_release()

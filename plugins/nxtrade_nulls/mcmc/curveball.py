@@ -155,10 +155,10 @@ def _metropolis(
         )
         change, gain = 0, 0.0
         for pick in range(at_once):
-            i = np.uint64(picks[pick])
-            sign = 1 - 2 * np.int64(exchanged[i])
-            change, gain = change + sign * changes[i], gain + sign * gains[i]
-            exchanged[i] ^= 1
+            third = np.uint64(picks[pick])
+            sign = 1 - 2 * np.int64(exchanged[third])
+            change, gain = change + sign * changes[third], gain + sign * gains[third]
+            exchanged[third] ^= 1
         if change != 0 or not (gain >= 0 or uniform(rng_state) < np.exp(gain)):
             for pick in range(at_once):
                 exchanged[np.uint64(picks[pick])] ^= 1

@@ -18,7 +18,7 @@ from nxtrade_nulls.mcmc import hash_set
 from nxtrade_nulls.mcmc.constraints import IN, MUTUAL, OUT, Constraints, Mutual, pair_log_odds
 from nxtrade_nulls.mcmc.rng import inlined, kernel, randint, uniform
 
-_FITS_THE_CACHE = 2**17  # cells
+_FITS_THE_CACHE = 2**17  # cells of the hash set
 _AHEAD = 16  # ends
 _TRIES_A_MUTUAL_END = 200  # most fail, if few nodes both send and receive
 
@@ -50,7 +50,8 @@ class Links(NamedTuple):
         ordered = directed and mutual is None
         node, state = _list_ends(network.indptr, network.indices, directed, ordered)
         linked = hash_set.new_set(len(node) // 2, n**2 - 1)
-        links = cls(node, state, *_sort_by_class(node, state, node_type), linked, n, ordered)
+        ends, bounds = _sort_by_class(node, state, node_type)
+        links = cls(node, state, ends, bounds, linked, n, ordered)
         _add_all(links)
         return links
 

@@ -18,7 +18,7 @@ from nxtrade_nulls.mcmc.rng import inlined
 
 _WIDTH = 16
 _OVERFLOW = np.uint64(_WIDTH - 1)  # where a bucket has its count
-_KEYS_A_BUCKET = 6
+_KEYS_A_BUCKET = 7
 _CACHE_LINE = 64
 
 
@@ -33,11 +33,12 @@ def new_set(n_keys: int, largest_key: int) -> Array:
 @inlined
 def contains(cells: Array, key: np.uint64) -> bool:
     bucket = _first_bucket(cells, key)
-    for _ in range(len(cells) // _WIDTH):
-        found = _matches(cells, bucket, key)
-        if cells[bucket + _OVERFLOW] == 0 or found:
-            break
+    found, first = _matches(cells, bucket, key), bucket
+    while cells[bucket + _OVERFLOW] != 0 and not found:
         bucket = _next_bucket(cells, bucket)
+        if bucket == first:
+            break
+        found = _matches(cells, bucket, key)
     return found != 0
 
 
