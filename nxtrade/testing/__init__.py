@@ -10,12 +10,14 @@ from nxtrade.errors import import_extra
 import_extra("hypothesis", extra="testing")
 
 from nxtrade.testing.calibration import check_calibration
-from nxtrade.testing.counters import check_graphlet_counter
-from nxtrade.testing.distances import check_distance
-from nxtrade.testing.generators import check_generator
+from nxtrade.testing.checks import (
+    check_distance,
+    check_generator,
+    check_graphlet_counter,
+    check_statistic,
+)
 from nxtrade.testing.null_models import check_null_model
 from nxtrade.testing.rules import ContractError
-from nxtrade.testing.statistics import check_statistic
 from nxtrade.testing.strategies import graphs, labels, networks
 
 __all__ = [

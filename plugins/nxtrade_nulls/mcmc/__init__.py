@@ -49,14 +49,14 @@ keep_degrees_and_mutual_pairs = partial(keep_degrees, mutual="in all")
 
 def keep_strengths(network: Network, rng: Rng) -> Network:
     """A network of whole-number weights with the same strengths, all being equally likely."""
-    from nxtrade_nulls.mcmc.whole_weights import redraw_tables
+    from nxtrade_nulls.mcmc.strengths import redraw_tables
 
     return redraw_tables(network, rng)
 
 
 def keep_links_and_strengths(network: Network, rng: Rng) -> Network:
     """A network with the same links and strengths, all real weights being equally likely."""
-    from nxtrade_nulls.mcmc.real_weights import shift_along_cycles
+    from nxtrade_nulls.mcmc.strengths import shift_along_cycles
 
     return shift_along_cycles(network, rng)
 

@@ -140,7 +140,7 @@ class GravityFit(ResidualTests, TotalsFit):
 
     def _scaled_to_strengths(self, weights: Array) -> Array:
         """The strengths alone fix the weights of the links that have no test."""
-        from nxtrade_nulls.mcmc.real_weights import scale_to_strengths  # it loads numba
+        from nxtrade_nulls.mcmc.strengths import scale_to_strengths  # it loads numba
 
         ends, tested, scaled = (
             self.regression.ends,

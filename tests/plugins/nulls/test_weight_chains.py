@@ -11,7 +11,7 @@ from scipy.sparse.linalg import lsqr
 
 from nxtrade.kit import Groups, Network
 from nxtrade_nulls import mcmc
-from nxtrade_nulls.mcmc.real_weights import scale_to_strengths
+from nxtrade_nulls.mcmc.strengths import scale_to_strengths
 
 pytestmark = pytest.mark.slow
 
