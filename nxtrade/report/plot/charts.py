@@ -109,7 +109,7 @@ def against_expected(
     ax: Axes | None,
     focus: Mapping[str, pd.DataFrame] | None = None,
 ) -> Axes:
-    """The column `observed` against `expected`, on logarithmic axes.
+    """The column `observed` against `expected`, on logarithmic axes if they range widely.
 
     The rows `named` are labelled with their index. `focus` maps a name to the rows to mark with it.
     """
@@ -124,7 +124,9 @@ def against_expected(
     ends = [table["expected"].min(), table["expected"].max()]
     ax.plot(ends, ends, color=style.BLACK, lw=0.7)
     ax.plot(*points.T, color=style.ORANGE, ms=4.5, **dots)
-    scale = "symlog" if (values <= 0).any() else "log"
+    scale = "linear"
+    if np.nanmax(values) > _WIDE_RANGE * np.nanmin(values, where=values > 0, initial=np.inf):
+        scale = "symlog" if (values <= 0).any() else "log"
     ax.set(xscale=scale, yscale=scale, xlabel=style.literal(x_label), ylabel=label)
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_formatter(_short)

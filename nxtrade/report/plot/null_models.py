@@ -53,7 +53,7 @@ def against_degree(
 def observed_against_expected(
     table: pd.DataFrame, named: int = 5, *, ax: Axes | None = None
 ) -> Axes:
-    """Counts against what a model expects, one point a row, on logarithmic axes.
+    """Counts against what a model expects, one point a row. A wide range gets logarithmic axes.
 
     Args:
         table: One statistic's rows from `compare`.
