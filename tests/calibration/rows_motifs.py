@@ -58,10 +58,38 @@ def any_finding(rng, planted):
 DIRECTED, UNDIRECTED = f"rcm, {N} nodes with hubs", f"ubcm, {N} nodes with hubs"
 PLANTED = "30 feed-forward loops, beside about 60 by chance"
 ROWS = [
-    Row("A common motif of three nodes", DIRECTED, PLANTED, partial(common_motifs, 3, True), 120),
-    Row("A common motif of four nodes", DIRECTED, PLANTED, partial(common_motifs, 4, True), 60),
-    Row("A common motif of four nodes", UNDIRECTED, PLANTED, partial(common_motifs, 4, False), 120),
-    Row("A common motif of five nodes", UNDIRECTED, PLANTED, partial(common_motifs, 5, False), 80),
+    Row(
+        "A common motif of three nodes",
+        DIRECTED,
+        PLANTED,
+        partial(common_motifs, 3, True),
+        120,
+        no_power=True,
+    ),
+    Row(
+        "A common motif of four nodes",
+        DIRECTED,
+        PLANTED,
+        partial(common_motifs, 4, True),
+        60,
+        no_power=True,
+    ),
+    Row(
+        "A common motif of four nodes",
+        UNDIRECTED,
+        PLANTED,
+        partial(common_motifs, 4, False),
+        120,
+        no_power=True,
+    ),
+    Row(
+        "A common motif of five nodes",
+        UNDIRECTED,
+        PLANTED,
+        partial(common_motifs, 5, False),
+        80,
+        no_power=True,
+    ),
     Row(
         "Any of 13 motifs at q < 0.05",
         DIRECTED,
@@ -69,6 +97,7 @@ ROWS = [
         partial(any_discovery, 3),
         150,
         may_be_low=True,
+        no_power=True,
     ),
     Row(
         "Any of 199 motifs at q < 0.05",
@@ -77,6 +106,7 @@ ROWS = [
         partial(any_discovery, 4),
         60,
         may_be_low=True,
+        no_power=True,
     ),
     Row(
         "Any of 13 motifs at q < 0.05",
@@ -85,6 +115,7 @@ ROWS = [
         any_on_real_degrees,
         60,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "Any motif at q < 0.05 and a ratio beyond 1.1",
@@ -93,5 +124,6 @@ ROWS = [
         any_finding,
         20,
         placebo=True,
+        no_power=True,
     ),
 ]

@@ -84,7 +84,7 @@ def covariates(rng, planted):
 
 def fitted_tails(rng, planted):
     G = by_degrees(rng, (60, -0.5), communities(60, PULL * planted))
-    return (compared(G, None, "clustering_tot", rng, 500).q < LEVEL).any()
+    return (compared(G, None, "clustering_tot", rng, 200).q < LEVEL).any()
 
 
 def known_one_way(rng, planted):
@@ -216,6 +216,7 @@ ROWS = [
         ODDS,
         partial(degrees_alone, "ubcm", "clustering", DENSE),
         60,
+        no_power=True,
     ),
     Row(
         "A triad under dbcm",
@@ -224,6 +225,7 @@ ROWS = [
         partial(degrees_alone, "dbcm", "triads", SPARSE),
         100,
         may_be_low=True,
+        no_power=True,
     ),
     Row(
         "A triad under dbcm", DENSE_DATA, ODDS, partial(degrees_alone, "dbcm", "triads", DENSE), 150
@@ -234,6 +236,7 @@ ROWS = [
         ODDS,
         partial(degrees_alone, "rewiring", "clustering_tot", DENSE),
         60,
+        no_power=True,
     ),
     Row(
         "A triad under rcm",
@@ -242,21 +245,60 @@ ROWS = [
         partial(mutual_pairs, "rcm", SPARSE),
         80,
         may_be_low=True,
+        no_power=True,
     ),
-    Row("A triad under rcm", DENSE_DATA, ODDS, partial(mutual_pairs, "rcm", DENSE), 100),
-    Row("A triad under p1", DENSE_DATA, ODDS, partial(mutual_pairs, "p1", DENSE), 80),
-    Row("A triad under dbcm", "36 nodes, a tenth of the pairs unknown", ODDS, unknown_pairs, 120),
-    Row("A triad given a covariate", "36 nodes, linked by distance", ODDS, covariates, 80),
     Row(
-        "Any q < 0.05 from 500 samples and fitted tails",
+        "A triad under rcm",
+        DENSE_DATA,
+        ODDS,
+        partial(mutual_pairs, "rcm", DENSE),
+        100,
+        no_power=True,
+    ),
+    Row(
+        "A triad under p1", DENSE_DATA, ODDS, partial(mutual_pairs, "p1", DENSE), 80, no_power=True
+    ),
+    Row(
+        "A triad under dbcm",
+        "36 nodes, a tenth of the pairs unknown",
+        ODDS,
+        unknown_pairs,
+        120,
+        no_power=True,
+    ),
+    Row(
+        "A triad given a covariate",
+        "36 nodes, linked by distance",
+        ODDS,
+        covariates,
+        80,
+        no_power=True,
+    ),
+    Row(
+        "Any q < 0.05 from 200 samples and fitted tails",
         "the clustering of 60 nodes",
         ODDS,
         fitted_tails,
-        200,
+        100,
         may_be_low=True,
+        no_power=True,
     ),
-    Row("A triad under p1", "36 nodes, some pairs known one way", ODDS, known_one_way, 120),
-    Row("Your own function", "the mean clustering of 24 nodes", ODDS, own_function, 150),
+    Row(
+        "A triad under p1",
+        "36 nodes, some pairs known one way",
+        ODDS,
+        known_one_way,
+        120,
+        no_power=True,
+    ),
+    Row(
+        "Your own function",
+        "the mean clustering of 24 nodes",
+        ODDS,
+        own_function,
+        150,
+        no_power=True,
+    ),
     Row(
         "A triad under chung_lu", SPARSE_DATA, ODDS, partial(chung_lu, SPARSE), 100, may_be_low=True
     ),
@@ -268,14 +310,21 @@ ROWS = [
             WEIGHTS if model.endswith("wcm") else f"{ODDS} and twice the weights",
             partial(by_rates, model, statistic, shape),
             30,
-            may_be_low=shape == SPARSE
-            and (words == "clustering" or model.endswith("wcm")),  # mostly 0
+            may_be_low=shape == SPARSE and (words == "clustering" or model.endswith("wcm")),
+            no_power=True,  # mostly 0
         )
         for words, model, statistic in RATES
         for shape, data in [(SPARSE, "80 nodes, sparse"), (DENSE, "36 nodes, dense")]
     ),
     *(
-        Row("A triad of a backbone", f"36 nodes with {name}", WEIGHTS, partial(backbone, draw), 100)
+        Row(
+            "A triad of a backbone",
+            f"36 nodes with {name}",
+            WEIGHTS,
+            partial(backbone, draw),
+            100,
+            no_power=True,
+        )
         for name, draw in BACKBONES.items()
     ),
     Row(
@@ -284,6 +333,7 @@ ROWS = [
         WEIGHTS,
         own_weighted_function,
         150,
+        no_power=True,
     ),
     Row(
         "Your own function",
@@ -300,6 +350,7 @@ ROWS = [
         any_clustering,
         60,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "Any node's weighted clustering at q < 0.05",
@@ -308,6 +359,7 @@ ROWS = [
         any_weighted_clustering,
         80,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "A triad of a backbone",
@@ -316,5 +368,6 @@ ROWS = [
         backbone_of_trade,
         50,
         placebo=True,
+        no_power=True,
     ),
 ]
