@@ -170,7 +170,7 @@ ROWS = [
         "parts of two real networks, labelled at will",
         "The true labels",
         real_parts_beat_chance,
-        200,
+        500,
         placebo=True,
     ),
     Row(

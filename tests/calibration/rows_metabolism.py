@@ -171,7 +171,6 @@ ROWS = [
         any_enriched_in_yeast,
         150,
         placebo=True,
-        no_power=True,
     ),
     Row(
         "A term is enriched",
@@ -196,7 +195,7 @@ ROWS = [
         "15 gut microbes, in made-up phyla",
         "Their real phyla",
         real_microbes_beat_shuffled_taxa,
-        200,
+        500,
         placebo=True,
     ),
 ]
