@@ -252,8 +252,7 @@ ROWS = [
         "the same, beside each country's real total trade",
         "The real signs",
         partial(signed_balance, 1),
-        runs=150,
-        no_power=True,
+        runs=400,
         placebo=True,
     ),
     Row(
