@@ -36,9 +36,9 @@ def bundle(make: Callable[..., Any], options: Decorator, name: str | None = None
 
     def add(command: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(command)
-        def run(**given: Any) -> Any:
-            made = make(**{each: given.pop(each) for each in names if each})
-            return command(**given, **({name: made} if name else {}))
+        def run(**values: Any) -> Any:
+            made = make(**{each: values.pop(each) for each in names if each})
+            return command(**values, **({name: made} if name else {}))
 
         return options(run)
 
@@ -50,18 +50,18 @@ def for_the_command(manager: Any) -> None:
     click.get_current_context().with_resource(manager)
 
 
-def files(required: bool = True, **settings: Any) -> Decorator:
+def files(required: bool = True) -> Decorator:
     """The argument FILES."""
-    return click.argument("files", nargs=-1, required=required, type=INPUT, **settings)
+    return click.argument("files", nargs=-1, required=required, type=INPUT)
 
 
-def items(_context: object, _option: object, given: tuple[str, ...]) -> list[str] | None:
-    return [item.strip() for each in given for item in each.split(",") if item.strip()] or None
+def items(_context: object, _option: object, texts: tuple[str, ...]) -> list[str] | None:
+    return [item.strip() for each in texts for item in each.split(",") if item.strip()] or None
 
 
-def years(context: object, option: object, given: tuple[str, ...]) -> list[int] | None:
+def years(context: object, option: object, texts: tuple[str, ...]) -> list[int] | None:
     chosen: set[int] = set()
-    for item in items(context, option, given) or []:
+    for item in items(context, option, texts) or []:
         found = re.fullmatch(r"([0-9]{1,4})(?:[-–:]([0-9]{1,4}))?", item)
         if not found or not (run := range(int(found[1]), int(found[2] or found[1]) + 1)):
             raise click.BadParameter(f"{item!r} is not like 2002, 1992-2002 or 1995,2005.")
@@ -82,6 +82,11 @@ def default(purpose: Any) -> str:
     return directed if directed == undirected else f"{directed}, or {undirected} if undirected"
 
 
+def model(defaults: str) -> Decorator:
+    """--model, for one null model."""
+    return click.option("--model", metavar="NAME", help=f"The null model.  [default: {defaults}]")
+
+
 def focus(what: str) -> Decorator:
     """--focus, for `trade.focus.find_nodes`."""
     text = f"{what}, by code or name. May be repeated."
@@ -95,13 +100,13 @@ def _parse_options(
         return {}
     from nxtrade.registry.options import parse
 
-    given = parse(texts)
+    parsed = parse(texts)
     entries = [entry for methods in nt.registry.ALL for entry in methods.entries()]
     declared_names = {name for entry in entries for name in entry.option_names}
     for option in context.command.params:
-        if option.name in given and option.name not in declared_names:
+        if option.name in parsed and option.name not in declared_names:
             raise click.BadParameter(f"{option.name} is no method's option. Use {option.opts[-1]}.")
-    return given
+    return parsed
 
 
 method_options = click.option(

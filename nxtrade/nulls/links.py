@@ -1,6 +1,6 @@
 """Which links are surprising? Tests of single pairs, and the backbone that they leave."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -230,6 +230,11 @@ def backbone_table(
     table.attrs = {"model": ensemble.model, "level": level, "corrected": corrected}
     table.attrs |= {"by_chance": float(by_chance), "discoveries": discoveries, "notes": [note]}
     return table
+
+
+def touching(tests: pd.DataFrame, nodes: Collection[Hashable]) -> pd.DataFrame:
+    """The rows of `compare_links` that have one of these nodes at either end."""
+    return tests[tests.index.isin(nodes, "source") | tests.index.isin(nodes, "target")]
 
 
 class _WeightTest(NamedTuple):

@@ -169,7 +169,7 @@ def all_rows():
 def check_complete(rows):
     covered = {name.split()[0].split(".")[0] for name in rows}
     missing = [name for name in nt.__all__ if callable(getattr(nt, name)) and name not in covered]
-    missing += [f"nxtrade {name}" for name in cli.COMMANDS if f"nxtrade {name}" not in rows]
+    missing += [f"nxtrade {name}" for name in cli.main.commands if f"nxtrade {name}" not in rows]
     if missing:
         sys.exit(f"The sweep lacks a row for: {', '.join(missing)}.")
 

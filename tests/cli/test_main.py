@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from nxtrade import registry
-from nxtrade.cli import COMMANDS, main, options
+from nxtrade.cli import main, options
 
 
 def run(*args):
@@ -16,14 +16,14 @@ def test_import_and_help_load_nothing_heavy(run_python):
     done = run_python("""
         import sys
         import nxtrade
-        from nxtrade.cli import COMMANDS, main
+        from nxtrade.cli import main
 
-        for args in [[], *([name] for name in COMMANDS)]:
+        for args in [[], *([name] for name in main.commands)]:
             main([*args, "--help"], standalone_mode=False)
         heavy = {"numba", "pandas", "sklearn", "numpy", "networkx", "matplotlib", "duckdb"}
         assert not heavy & set(sys.modules), heavy & set(sys.modules)
     """)
-    assert all(name in done.stdout for name in COMMANDS)
+    assert all(name in done.stdout for name in main.commands)
 
 
 def test_every_public_name_exists():
@@ -86,7 +86,7 @@ def test_plugins_lists_every_method_as_csv():
     assert "blocks" in next(line for line in lines if ",dbcm," in line)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", main.commands)
 def test_options_are_distinct_and_every_command_guards_its_files(name):
     params = main.get_command(None, name).params
     flags = [flag for each in params for flag in (*each.opts, *each.secondary_opts)]

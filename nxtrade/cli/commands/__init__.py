@@ -1,1 +1,1 @@
-"""One module a command. Each defines a click command named `command`."""
+"""The commands, by subject. Importing a module adds its commands to `main`."""

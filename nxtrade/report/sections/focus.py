@@ -13,10 +13,11 @@ import nxtrade as nt
 from nxtrade.errors import collect_cautions
 from nxtrade.kit import ratio
 from nxtrade.network import Network
+from nxtrade.nulls.links import touching
 from nxtrade.report.data import ReportData, node_sizes
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.sections.links import BINARY, WEIGHTED, touching, undisputed
+from nxtrade.report.sections.links import BINARY, WEIGHTED, undisputed
 from nxtrade.report.sections.roles import positions_in
 from nxtrade.report.wording import ROWS_SHOWN, Part, Wording, with_headings
 from nxtrade.report.words import capital, count, ordinal, percent
@@ -83,7 +84,7 @@ def compute(data: ReportData) -> Focus:
                 int((strength > strength.iloc[at]).sum()) + 1,
                 strength.iloc[at] / strength.sum(),
                 _partners(network, at),
-                touching(links, node),
+                touching(links, [node]),
                 roles.get(node),
                 _alike(backbone if node in backbone.index else network, node),
             )

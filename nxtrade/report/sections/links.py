@@ -1,6 +1,5 @@
 """Single links that the degrees, or the sizes of their ends, do not explain."""
 
-from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import nxtrade as nt
 from nxtrade._utils.significance import LEVEL, SMALLEST_RATIO, is_substantial
 from nxtrade.errors import UnsupportedError, collect_cautions
 from nxtrade.network import Network
+from nxtrade.nulls.links import touching
 from nxtrade.report.data import ReportData
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
@@ -78,11 +78,6 @@ def undisputed(tests: pd.DataFrame, network: Network) -> pd.DataFrame:
     return tests[~tests.index.isin(pairs)] if pairs else tests
 
 
-def touching(tests: pd.DataFrame, node: Hashable) -> pd.DataFrame:
-    """The rows of `compare_links` that have this node at either end."""
-    return tests[tests.index.isin([node], "source") | tests.index.isin([node], "target")]
-
-
 def describe(result: Links, wording: Wording) -> list[Part]:
     if result.weighted is None and not result.verdict.departs:
         return []  # a ranking alone says little, and `nxtrade links` gives it
@@ -146,7 +141,7 @@ def _of_each_kind(tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def _least_likely(present: pd.DataFrame, wording: Wording) -> Figure:
-    own = [touching(present, node).head(_NAMED) for node in wording.data.focus]
+    own = [touching(present, [node]).head(_NAMED) for node in wording.data.focus]
     shown = pd.concat([present.head(ROWS_SHOWN), *own])
     chances = wording.by_link(shown[~shown.index.duplicated()])["probability"]
     focus = [wording.link(*pair) for each in own for pair in each.index]
@@ -157,7 +152,7 @@ def _least_likely(present: pd.DataFrame, wording: Wording) -> Figure:
 def _weights(weighted: pd.DataFrame, heavier: pd.DataFrame, wording: Wording) -> Figure:
     points = weighted.assign(expected=weighted["typical"])
     named = wording.by_link(points.loc[heavier.index[:_NAMED]])
-    focus = {wording.names(node): touching(points, node) for node in wording.data.focus}
+    focus = {wording.names(node): touching(points, [node]) for node in wording.data.focus}
     noun = "flow" if wording.data.trade else "weight"
     labels = f"Typical {noun}", f"Observed {noun}"
     draw = partial(charts.against_expected, points, *labels, named, focus=focus)
