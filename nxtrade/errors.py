@@ -88,11 +88,11 @@ class NxtradeWarning(UserWarning):
 _collected: ContextVar[list[str] | None] = ContextVar("cautions", default=None)
 
 
-def caution(text: str, stacklevel: int = 2) -> None:
+def caution(text: str) -> None:
     """Say that a result needs care: to the enclosing `collect_cautions`, or else as a warning."""
     collected = _collected.get()
     if collected is None:
-        warnings.warn(text, NxtradeWarning, stacklevel=stacklevel + 1)
+        warnings.warn(text, NxtradeWarning, stacklevel=3)
     elif text not in collected:
         collected.append(text)
 
@@ -120,8 +120,9 @@ def collect_cautions() -> Iterator[list[str]]:
 def with_cautions(function: Callable[P, R]) -> Callable[P, R]:
     """Make a function's result carry the cautions that were given while it was computed.
 
-    They are a tuple of sentences, in `attrs["cautions"]` of a table, in `graph["cautions"]` of a
-    graph that has any, or in the attribute `cautions` of another object. The caller gets them too.
+    They are a tuple of sentences, in `attrs["cautions"]` of a table or of each in a tuple, in
+    `graph["cautions"]` of a graph that has any, or in the attribute `cautions` of another object.
+    The caller gets them too.
     """
 
     @wraps(function)
@@ -135,8 +136,10 @@ def with_cautions(function: Callable[P, R]) -> Callable[P, R]:
         if isinstance(result, Graph):
             if collected:
                 result.graph["cautions"] = tuple(collected)
-        elif hasattr(result, "attrs"):
-            result.attrs["cautions"] = tuple(collected)
+        elif isinstance(result, tuple) or hasattr(result, "attrs"):
+            for table in result if isinstance(result, tuple) else [result]:
+                if table is not None:
+                    table.attrs["cautions"] = tuple(collected)
         else:
             object.__setattr__(result, "cautions", tuple(collected))  # it may be frozen
         return result

@@ -302,10 +302,10 @@ def kinds_in(collection: Collection) -> list[Network | bool]:
     return [True if isinstance(each, Recipe) else each for each in collection.values()]
 
 
-def labels_of(names: Sequence[Hashable], labels: Labels | None, what: str = "label") -> list[Any]:
+def labels_of(names: Sequence[Hashable], labels: Labels | None) -> list[Any]:
     """The labels of the named graphs, from a list in their order or from a mapping."""
     if isinstance(labels, str) or not isinstance(labels, Iterable):
-        raise InputError(f"Give the graphs' {what}s, as a list or as a mapping with their keys.")
+        raise InputError("Give the graphs' labels, as a list or as a mapping with their keys.")
     if isinstance(labels, pd.Series):
         # An index that only numbers the rows, or graphs that only have positions, match by order.
         by_order = isinstance(labels.index, pd.RangeIndex) or list(names) == list(range(len(names)))
@@ -313,10 +313,10 @@ def labels_of(names: Sequence[Hashable], labels: Labels | None, what: str = "lab
             labels = labels.to_dict()
     found = [labels.get(name) for name in names] if isinstance(labels, Mapping) else [*labels]
     if len(found) != len(names):
-        raise InputError(f"There are {len(names)} graphs but {len(found)} {what}s.")
+        raise InputError(f"There are {len(names)} graphs but {len(found)} labels.")
     for name, label in zip(names, found, strict=True):
         if not isinstance(label, Hashable) or pd.isna(label) is True:
-            raise InputError(f"Graph {name!r} needs a {what}, such as a string; it has {label!r}.")
+            raise InputError(f"Graph {name!r} needs a label, such as a string; it has {label!r}.")
     return found
 
 

@@ -173,11 +173,7 @@ def edge_graphlet_degrees(
     network = Network.from_graph(G, weight)
     with thread_limit(n_jobs):
         counts = count_orbits(network, size, counter, edges=True, **options)
-    sources, targets = network.arcs()
-    once = slice(None) if network.directed else sources < targets
-    links = pd.MultiIndex(
-        levels=[network.index] * 2, codes=[sources[once], targets[once]], names=["source", "target"]
-    )
+    links = pd.MultiIndex([network.index] * 2, network.links()[:2], names=["source", "target"])
     columns = orbit_index(Family(network.directed, size, edges=True))
     return pd.DataFrame(counts, links, columns, copy=False)
 

@@ -1,7 +1,6 @@
 """Core, brokers and periphery: the three positions in a triangle with a tail."""
 
 from collections.abc import Mapping
-from itertools import combinations_with_replacement
 
 import pandas as pd
 
@@ -9,20 +8,17 @@ from nxtrade import catalogue
 
 Positions = Mapping[str, tuple[int, ...]]
 
-DIRECTED: Positions = {
-    "core": catalogue.CORE,
-    "export broker": catalogue.EXPORT_BROKER,
-    "import broker": catalogue.IMPORT_BROKER,
-    "peripheral importer": catalogue.IMPORT_PERIPHERY,
-    "peripheral exporter": catalogue.EXPORT_PERIPHERY,
-}
+DIRECTED = {"core": catalogue.CORE, "broker": catalogue.BROKER, "periphery": catalogue.PERIPHERY}
 UNDIRECTED: Positions = {"core": (10,), "broker": (11,), "periphery": (9,)}
-_BEYOND_TRADE = (
-    "core",
-    "sending broker",
-    "receiving broker",
-    "peripheral target",
-    "peripheral source",
+ORBITS = [*catalogue.CORE, *catalogue.BROKER, *catalogue.PERIPHERY]  # of a directed graph
+
+# By the direction of the tail: the orbits, their name in trade, and that in other networks.
+_BY_DIRECTION = (
+    (catalogue.CORE, "core", "core"),
+    (catalogue.EXPORT_BROKER, "export broker", "sending broker"),
+    (catalogue.IMPORT_BROKER, "import broker", "receiving broker"),
+    (catalogue.IMPORT_PERIPHERY, "peripheral importer", "peripheral target"),
+    (catalogue.EXPORT_PERIPHERY, "peripheral exporter", "peripheral source"),
 )
 
 
@@ -31,22 +27,16 @@ def positions_among(orbits: pd.Index, trade: bool = True, directed: bool = True)
 
     With `trade=False`, the names do not speak of exports and imports.
     """
-    if not directed:
-        positions = UNDIRECTED
-    elif trade:
-        positions = DIRECTED
-    else:
-        positions = dict(zip(_BEYOND_TRADE, DIRECTED.values(), strict=True))
+    by_direction = {in_trade if trade else other: own for own, in_trade, other in _BY_DIRECTION}
+    positions = by_direction if directed else UNDIRECTED
     if orbits.name in ("mutual_orbit", "edge_orbit"):
         return {}
     needed = {orbit for own in positions.values() for orbit in own}
     return positions if needed <= set(orbits) else {}
 
 
-def position_counts(
-    degrees: pd.DataFrame, trade: bool = True, directed: bool = True
-) -> pd.DataFrame:
-    """Each row's count at each position, from observed or expected graphlet degrees.
+def position_counts(degrees: pd.DataFrame, directed: bool = True) -> pd.DataFrame:
+    """Each row's count in the `core`, as a `broker` and in the `periphery`, from its orbit counts.
 
     Examples:
         >>> import networkx as nx, nxtrade as nt
@@ -59,23 +49,5 @@ def position_counts(
         c        0       1          0
         d        0       0          1
     """
-    positions = positions_among(degrees.columns, trade, directed).items()
+    positions = (DIRECTED if directed else UNDIRECTED).items()
     return pd.DataFrame({name: degrees[list(orbits)].sum(axis=1) for name, orbits in positions})
-
-
-def broker_counts(degrees: pd.DataFrame, directed: bool = True) -> pd.Series:
-    """Each row's count at all broker orbits together."""
-    return position_counts(degrees, directed=directed).filter(like="broker").sum(axis=1)
-
-
-def position_correlations(
-    correlations: pd.DataFrame, trade: bool = True, directed: bool = True
-) -> pd.DataFrame:
-    """The mean correlation between distinct orbits of each two positions."""
-    positions = positions_among(correlations.columns, trade, directed)
-    means = pd.DataFrame(index=list(positions), columns=list(positions), dtype=float)
-    for first, second in combinations_with_replacement(positions, 2):
-        pairs = [(a, b) for a in positions[first] for b in positions[second] if a != b]
-        mean = pd.Series([correlations.at[pair] for pair in pairs], dtype=float).mean()
-        means.at[first, second] = means.at[second, first] = mean
-    return means.rename_axis("position")

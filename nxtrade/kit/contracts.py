@@ -157,11 +157,11 @@ class WeightLaw(PairLaw, Protocol):
 
 @runtime_checkable
 class TwoPartLaw(Protocol):
-    """A `WeightLaw` that puts weights on a binary law's links. Its `tails` are given the link."""
+    """A `WeightLaw` that weights a binary model's links. Its `tails` are conditional on a link."""
 
     @property
     def links(self) -> PairLaw:
-        """The binary law, whose classes may be far fewer."""
+        """The binary model, whose classes may be far fewer."""
 
     def link_mean(self, sources: Array, targets: Array, /) -> Array:
         """The mean weight between these nodes, if they are linked."""
@@ -176,7 +176,7 @@ class HasTypicalWeight(Protocol):
 
 @runtime_checkable
 class Reversible(Protocol):
-    """A fitted model with a chain that keeps its constraints exactly, for tests given them."""
+    """A fitted model with a Markov chain that keeps its constraints exactly, for MCMC tests."""
 
     def step(self, network: Network, rng: Rng, /) -> Network:
         """A network with the constraints of `network`, and far enough from it to be a sample.
@@ -203,8 +203,8 @@ class HasDoubt(Protocol):
 class NullModel(Protocol):
     """A family of random graphs that keep something of a given one."""
 
-    def fit(self, network: Network, /, *args: Any, **given: Any) -> Sampler:
-        """Fit to `network`, or raise `ConvergenceError`. `given` are the user's keywords."""
+    def fit(self, network: Network, /, *args: Any, **options: Any) -> Sampler:
+        """Fit to `network`, or raise `ConvergenceError`. `options` are the user's keywords."""
 
 
 class Statistic(Protocol):

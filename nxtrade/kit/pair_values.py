@@ -53,7 +53,7 @@ def per_pair(network: Network, given: Any, name: Hashable = "covariate") -> dict
 
 
 def without_unobserved(network: Network, unobserved: Any, covariates: Any = None) -> Network:
-    """The network with a list of pairs closed or, for "missing", those that lack a covariate.
+    """The network with these pairs as structural zeros; "missing" means those without covariates.
 
     Examples:
         >>> without_unobserved(Network.from_arcs([0, 1], [1, 2], "abc"), [("a", "b")]).n_pairs

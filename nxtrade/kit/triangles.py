@@ -35,10 +35,10 @@ class UpwardPairs(NamedTuple):
         n = matrix.shape[0]
         pairs = (matrix + 1j * matrix.T).tocoo()  # one entry holds both directions
         rank = np.argsort(np.argsort(np.bincount(pairs.row, minlength=n), kind="stable"))
-        upward = np.flatnonzero(rank[pairs.row] < rank[pairs.col])
-        start = np.searchsorted(pairs.row[upward], np.arange(n + 1))
-        both = pairs.data[upward]
-        return cls(start, pairs.col[upward].astype(np.uint32), both.real.copy(), both.imag.copy())
+        kept = np.flatnonzero(rank[pairs.row] < rank[pairs.col])
+        start = np.searchsorted(pairs.row[kept], np.arange(n + 1))
+        both = pairs.data[kept]
+        return cls(start, pairs.col[kept].astype(np.uint32), both.real.copy(), both.imag.copy())
 
     def walk(self, kernel: Callable[..., None], totals: Array) -> Array:
         """Run `kernel(first, stop, pairs, pair_to, totals)` over all rows, and return `totals`.

@@ -20,8 +20,9 @@ UNKNOWN = "unknown_pairs"  # of the graph: a list of (group of the source, group
 class Groups:
     """A network's structural zeros: the pairs of nodes that cannot be linked.
 
-    Nodes fall into groups, and each pair of groups is open or closed. A closed pair of nodes is a
-    structural zero: it has no link, in the data or in any model, and is not counted as a pair.
+    Nodes fall into groups, and each pair of groups is open or closed. Two nodes whose groups are
+    closed to each other are a structural zero: they have no link, in the data or in any model, and
+    are not counted as a pair.
 
     Attributes:
         of: Each node's group, numbered from 0.

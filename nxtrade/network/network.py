@@ -61,8 +61,8 @@ class Network:
     def __post_init__(self) -> None:
         # Each integer width and each read-only flag would compile every kernel anew.
         for name, dtype in ("indptr", np.int64), ("indices", np.int32), ("weights", np.float64):
-            if (given := getattr(self, name)) is not None:
-                array = np.ascontiguousarray(given, dtype).view()
+            if (values := getattr(self, name)) is not None:
+                array = np.ascontiguousarray(values, dtype).view()
                 array.flags.writeable = False
                 object.__setattr__(self, name, array)
         if not isinstance(self.nodes, range):
@@ -212,6 +212,16 @@ class Network:
         """The source and target of each entry of `indices`; undirected links come both ways."""
         return np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.out_degrees), self.indices
 
+    def links(self) -> tuple[Array, Array, Array]:
+        """The source, target and weight of each link, once. Without weights, each weighs 1.
+
+        An undirected link runs from its earlier node.
+        """
+        sources, targets = self.arcs()
+        weights = np.ones(len(sources)) if self.weights is None else self.weights
+        once = slice(None) if self.directed else sources < targets
+        return sources[once], targets[once], weights[once]
+
     def to_matrix(self, weighted: bool = False) -> sparse.csr_array:
         """The adjacency matrix, of ones or of weights."""
         if weighted:
@@ -250,14 +260,13 @@ class Network:
                     # The sides keep the user's names; the groups must match `of_graph`.
                     if name == GROUP or name not in data:
                         data[name] = value
-        sources, targets = self.arcs()
-        once = slice(None) if self.directed else sources < targets
-        ends = [map(nodes.__getitem__, each[once].tolist()) for each in (sources, targets)]
+        sources, targets, weights = self.links()
+        ends = [map(nodes.__getitem__, each.tolist()) for each in (sources, targets)]
         if self.weights is None:
             G.add_edges_from(zip(*ends, strict=True))
         else:
-            G.add_weighted_edges_from(zip(*ends, self.weights[once].tolist(), strict=True))
-            for arc in np.flatnonzero(np.isnan(self.weights)).tolist():
+            G.add_weighted_edges_from(zip(*ends, weights.tolist(), strict=True))
+            for arc in np.flatnonzero(np.isnan(weights)).tolist():
                 G.edges[nodes[sources[arc]], nodes[targets[arc]]].pop("weight", None)
         if disputed := {ends: x for ends, x in (self.disputed or {}).items() if G.has_edge(*ends)}:
             nx.set_edge_attributes(G, disputed, convert.DISPUTED)

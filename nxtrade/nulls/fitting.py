@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -122,6 +122,12 @@ def _by_node(totals: pd.Series | Mapping[Hashable, float], name: str) -> dict[Ha
     return dict(totals.items())
 
 
+class _ListsUnobserved(Protocol):
+    """An ability that is not read. Ignoring it would give a plugin other results in silence."""
+
+    def unobserved(self) -> Any: ...
+
+
 @dataclass(frozen=True)
 class ResolvedModel:
     """A null model looked up by name, which a worker can fit without any registry."""
@@ -169,7 +175,7 @@ class ResolvedModel:
             entry = replace(entry, weighted=method.keeps_weights(network, **options))
             method = replace(method, entry=entry)
         sampler = method.fit(network, **options)
-        if callable(getattr(sampler, "unobserved", None)):
+        if implements(sampler, _ListsUnobserved):
             raise PluginError(
                 f"The model {entry.name!r} has a method unobserved(), which is no longer read. "
                 "Remove it, and pass those pairs to fit as unobserved=."

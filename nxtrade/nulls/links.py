@@ -88,10 +88,10 @@ def compare_links(
         6      16           1.0        0.039     0.039  0.039  1.0   present  25.665
     """
     network, ensemble = _prepare(Network.from_graph(G, weight), model, options)
-    law = ensemble.law
-    two_part = law if implements(law, TwoPartLaw) else None
-    pairs = Expectation(two_part.links if two_part else law, ensemble.network)
-    sources, targets, weights = _links(network)
+    fitted = ensemble.law
+    two_part = fitted if implements(fitted, TwoPartLaw) else None
+    pairs = Expectation(two_part.links if two_part else fitted, ensemble.network)
+    sources, targets, weights = network.links()
     wanted = _how_many(missing, network)
     ends = np.hstack([[sources, targets], _likeliest_missing(network, pairs, wanted)])
     observed = np.pad(weights, (0, ends.shape[1] - len(weights)))
@@ -197,18 +197,18 @@ def backbone_table(
     """The links of `significant_backbone` as a table, the most surprising first."""
     check_number(level, "level", above=0, most=1)
     network, ensemble = _prepare(network, model, options)
-    (sources, targets, weights), law, valid = _links(network), ensemble.law, True
+    (sources, targets, weights), fitted, valid = network.links(), ensemble.law, True
     if not ensemble.entry.weighted:
         tail = ensemble.expectation().at(sources, targets)
         times = ratio(1, tail)
     else:
         _, tail, valid, _ = _test_weights(network, ensemble)
-        if implements(law, TwoPartLaw):
-            times = ratio(weights, _typical_weight(law, sources, targets))
+        if implements(fitted, TwoPartLaw):
+            times = ratio(weights, _typical_weight(fitted, sources, targets))
         else:
             times = ratio(weights, ensemble.expectation().at(sources, targets, "weight"))
     p = tail if valid else np.full(len(tail), np.nan)
-    if implements(law, TwoPartLaw):
+    if implements(fitted, TwoPartLaw):
         q, by_chance = q_values(p), level * np.isfinite(p).sum()
     else:
         q, by_chance = q_values(p, ensemble.n_pairs), _by_chance(ensemble, level)
@@ -247,11 +247,11 @@ class _WeightTest(NamedTuple):
 
 
 def _test_weights(network: Network, ensemble: Ensemble) -> _WeightTest:
-    if not implements(law := ensemble.law, WeightLaw):
+    if not implements(fitted := ensemble.law, WeightLaw):
         raise UnsupportedError(f"The model {ensemble.model!r} has no `tails` to test weights with.")
-    sources, targets, weights = _links(network)
+    sources, targets, weights = network.links()
     with collect_cautions() as reasons:
-        tails = law.tails(sources, targets, weights)
+        tails = fitted.tails(sources, targets, weights)
         _check_ties(weights)
     for reason in reasons:
         caution(f"{reason} The links are ranked, but get no p or q.")
@@ -326,14 +326,6 @@ def _prepare(
             f"The model {ensemble.model!r} has no link probabilities. These do: {others}."
         )
     return ensemble.observed_part(network.reordered(ensemble.nodes)), ensemble
-
-
-def _links(network: Network) -> tuple[Array, Array, Array]:
-    """Each link once: sources, targets and weights."""
-    sources, targets = network.arcs()
-    weights = np.ones(len(sources)) if network.weights is None else network.weights
-    once = network.directed | (sources < targets)
-    return sources[once], targets[once], weights[once]
 
 
 def _how_many(missing: int | None, network: Network) -> int:

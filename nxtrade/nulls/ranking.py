@@ -10,6 +10,7 @@ import pandas as pd
 
 from nxtrade import registry
 from nxtrade.errors import GraphKindError, InputError, PluginError, caution, with_cautions
+from nxtrade.kit import Entry
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
 from nxtrade.nulls.ensemble import Ensemble
@@ -103,17 +104,26 @@ def rank_models(
     return table.assign(aic_weight=support / support.sum()).sort_values("aic", kind="stable")
 
 
+def default_models(network: Network, options: Mapping[str, Any]) -> list[Entry]:
+    """The binary models that have a likelihood and their required options, each once."""
+    usual = find_model(None, network).entry
+    return [
+        entry
+        for entry in registry.null_models.entries(network)
+        if has_needs(entry, options)
+        and not (entry.weighted or entry.sample_only)
+        and (entry.target != usual.target or entry.name == usual.name)
+    ]
+
+
 def _defaults(network: Network, options: Mapping[str, Any]) -> Chosen:
     """Nobody asked for a broken model, so it costs only a warning."""
-    usual = find_model(None, network).entry
     chosen: dict[Hashable, ResolvedModel] = {}
-    for entry in registry.null_models.entries(network):
-        repeats_usual = entry.target == usual.target and entry.name != usual.name
-        if has_needs(entry, options) and not (entry.weighted or entry.sample_only or repeats_usual):
-            try:
-                chosen[entry.name] = find_model(entry.name, network)
-            except PluginError as error:
-                caution(str(error))
+    for entry in default_models(network, options):
+        try:
+            chosen[entry.name] = find_model(entry.name, network)
+        except PluginError as error:
+            caution(str(error))
     return chosen
 
 

@@ -86,18 +86,18 @@ class PlainStatistic(Plain):
 
 
 class PlainModel(Plain):
-    """`function(G, rng, **given)` gives one randomised copy of `G`."""
+    """`function(G, rng, **options)` gives one randomised copy of `G`."""
 
-    def fit(self, network: Network, /, **given: Any) -> _Shuffler:
-        return _Shuffler(self.function, network, given, "weight" if self.entry.weighted else None)
+    def fit(self, network: Network, /, **options: Any) -> _Shuffler:
+        return _Shuffler(self.function, network, options, "weight" if self.entry.weighted else None)
 
-    def keeps_weights(self, network: Network, /, **given: Any) -> bool:
+    def keeps_weights(self, network: Network, /, **options: Any) -> bool:
         """Whether every edge of a trial copy has a weight."""
         import numpy as np
 
         if not network.weighted:
             return False
-        drawn = self.fit(network, **given).graph(np.random.default_rng(0))
+        drawn = self.fit(network, **options).graph(np.random.default_rng(0))
         return hasattr(drawn, "edges") and all("weight" in d for *_, d in drawn.edges(data=True))
 
 
@@ -105,7 +105,7 @@ class PlainModel(Plain):
 class _Shuffler:
     function: Callable[..., Any]
     network: Network
-    given: Mapping[str, Any]
+    options: Mapping[str, Any]
     weight: str | None
 
     def draw(self, rng: Rng, /) -> Network:
@@ -113,7 +113,7 @@ class _Shuffler:
         return drawn.reordered(self.network.nodes)
 
     def graph(self, rng: Rng) -> Any:
-        drawn = self.function(self.network.to_graph(), rng, **self.given)
+        drawn = self.function(self.network.to_graph(), rng, **self.options)
         if drawn is None:
             raise InputError("A function that stands for a null model must return its graph.")
         return drawn

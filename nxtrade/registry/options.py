@@ -11,26 +11,26 @@ from nxtrade.hookspecs import Entry
 from nxtrade.registry.lookup import ALL
 
 
-def has_needs(entry: Entry, given: Mapping[str, Any]) -> bool:
-    """Whether `given` holds all that the method cannot run without. Defaults skip the others."""
-    return all(name in given for name in entry.needs)
+def has_needs(entry: Entry, options: Mapping[str, Any]) -> bool:
+    """Whether `options` holds all that the method cannot run without. Defaults skip the others."""
+    return all(name in options for name in entry.needs)
 
 
-def options_for(entry: Entry, given: Mapping[str, Any]) -> dict[str, Any]:
+def options_for(entry: Entry, options: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the user's keywords that the entry declares, or an error if it needs another."""
     for name in entry.needs:
-        if name not in given:
+        if name not in options:
             raise InputError(
                 f"{entry.name!r} needs {name}=..., or --option {name}=... on the command line."
             )
-    return {name: given[name] for name in entry.option_names if name in given}
+    return {name: options[name] for name in entry.option_names if name in options}
 
 
-def refuse_unused(given: Iterable[str], entries: Iterable[Entry]) -> None:
+def refuse_unused(options: Iterable[str], entries: Iterable[Entry]) -> None:
     """A keyword that none of the chosen methods declares is a mistake, never a silent no-op."""
     entries = list(entries)
     known = list(dict.fromkeys(name for entry in entries for name in entry.option_names))
-    for name in given:
+    for name in options:
         if name not in known:
             methods = ", ".join(entry.name for entry in entries)
             raise InputError(

@@ -17,6 +17,7 @@ from nxtrade.kit import Entry
 from nxtrade.kit.pair_values import COORDINATES, find_columns
 from nxtrade.network import Network
 from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.ranking import default_models
 from nxtrade.nulls.sampling import backbone
 from nxtrade.registry import defaults
 from nxtrade.registry.lookup import Registry
@@ -166,23 +167,14 @@ class ReportData:
 
     @property
     def ranked_models(self) -> list[Entry]:
-        """The binary null models that have a likelihood, each once."""
-        usual = self.ensemble.entry
-        return [
-            entry
-            for entry in registry.null_models.entries(self.network)
-            if has_needs(entry, self.options)
-            and not (entry.weighted or entry.sample_only)
-            and (entry.target != usual.target or entry.name == usual.name)
-        ]
+        """The null models that the report ranks."""
+        return default_models(self.network, self.options)
 
 
 def edge_table(network: Network) -> pd.DataFrame:
     """Each link once: `source`, `target` and `weight`, which is 1 if there are no weights."""
-    sources, targets = network.arcs()
-    weights = 1.0 if network.weights is None else network.weights
-    ends = {"source": network.index[sources], "target": network.index[targets]}
-    return pd.DataFrame(ends | {"weight": weights})[network.directed | (sources < targets)]
+    (sources, targets, weights), nodes = network.links(), network.index
+    return pd.DataFrame({"source": nodes[sources], "target": nodes[targets], "weight": weights})
 
 
 def node_sizes(network: Network) -> pd.DataFrame:

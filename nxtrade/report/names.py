@@ -61,6 +61,7 @@ HS_CHAPTERS = dict(each.strip().split(" ", 1) for each in _CHAPTERS.split(";"))
 # The first two digits that only one of the two classifications has.
 _ONLY_SITC = {"00", "77"}
 _ONLY_HS = {"10", "30", "31", "60", "70", "80", "90", "92"}
+_ONLY_HS |= {str(number) for number in (*range(13, 21), *range(36, 41), *range(44, 51))}
 
 
 @dataclass(frozen=True)
@@ -119,12 +120,9 @@ def method_title(name: Hashable) -> str:
     return capital(method_name(name)) if is_ours else str(name)
 
 
-_ONLY_HS |= {str(number) for number in (*range(13, 21), *range(36, 41), *range(44, 51))}
-
-
 @dataclass(frozen=True)
 class ProductNames:
-    """The names of product codes. Where the classification is in doubt, codes get none.
+    """The names of product codes. Where the classification is ambiguous, codes get none.
 
     Examples:
         >>> names = ProductNames.of(["09", "10", "84"])
@@ -138,7 +136,7 @@ class ProductNames:
     @classmethod
     def of(cls, codes: Collection[Hashable], stated: str = "") -> Self:
         """`stated` is the classification that the data or the user name, if any."""
-        classification = classification_of(stated) if stated else _told_by(codes)
+        classification = classification_of(stated) if stated else _detect_classification(codes)
         return cls(classification, digits_by_code(codes, classification))
 
     def group(self, code: Hashable) -> str | None:
@@ -156,7 +154,7 @@ class ProductNames:
         return group if whole else f"{code} ({group})"
 
 
-def _told_by(codes: Collection[Hashable]) -> str:
+def _detect_classification(codes: Collection[Hashable]) -> str:
     numbers = [digits for digits in digits_by_code(codes).values() if digits]
     lengths, starts = set(map(len, numbers)), {digits[:2] for digits in numbers}
     if lengths == {1}:

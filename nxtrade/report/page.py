@@ -68,6 +68,11 @@ class Table:
         return self.data if all_rows else self.data.head(most)
 
 
+def download(name: str, caption: str, data: pd.DataFrame) -> Table:
+    """A table that the page only links to."""
+    return Table(name, caption, data, data.head(0))
+
+
 @dataclass(frozen=True)
 class Bullets:
     """A list of short statements."""

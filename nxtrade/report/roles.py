@@ -10,14 +10,14 @@ import pandas as pd
 from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import InputError
 from nxtrade.report.names import Names
-from nxtrade.report.page import Block, Bullets, Figure, Page, Section, Table
+from nxtrade.report.page import Block, Bullets, Figure, Page, Section, Table, download
+from nxtrade.report.plot import charts
 from nxtrade.report.plot import roles as plot
 from nxtrade.report.words import fixed, listing, percent
 from nxtrade.studies.roles import RoleStudy
 from nxtrade.studies.roles.prediction import CLOSENESS, DEGREES, DIRECTED, RESAMPLES, UNDIRECTED
 
 _PICTURE, _WIDE, _HALF = (6.4, 4.0), (7.6, 2.8), (3.6, 3.0)
-_LINK_ONLY = pd.DataFrame()
 
 _BASELINES = {
     UNDIRECTED: "wiring without direction",
@@ -125,9 +125,9 @@ def _variates(study: RoleStudy) -> list[Block]:
             _WIDE,
         ),
         Table("variates", "The canonical correlations.", variates, _headed(variates.head(10))),
-        Table("attribute_loadings", "The attributes' loadings.", attributes, _LINK_ONLY),
-        Table("orbit_loadings", "The orbits' loadings.", orbits, _LINK_ONLY),
-        Table("association", "The association matrix.", analysis.association, _LINK_ONLY),
+        download("attribute_loadings", "The attributes' loadings.", attributes),
+        download("orbit_loadings", "The orbits' loadings.", orbits),
+        download("association", "The association matrix.", analysis.association),
     ]
 
 
@@ -197,7 +197,8 @@ def _scores(study: RoleStudy, chosen: Sequence[Hashable], names: Names) -> list[
     if measure != "brokerage":
         method += " Here brokerage strays from the count, so the count ranks the brokers."
     caption = f"The leading brokers{when}."
-    blocks: list[Block] = [Figure(caption, [partial(plot.ranking, latest[measure])]), method]
+    bars = partial(charts.bars, latest[measure], plot.in_words(measure))
+    blocks: list[Block] = [Figure(caption, [bars]), method]
     if chosen:
         scores = ["import_peripheral", "export_peripheral"]
         if measure == "brokerage":
@@ -218,7 +219,7 @@ def _single_orbits(study: RoleStudy) -> list[Block]:
     )
     return [
         Figure(caption, [partial(plot.orbit_scatter, study)]),
-        Table("single_orbits", "Each orbit with each attribute.", study.single_orbits, _LINK_ONLY),
+        download("single_orbits", "Each orbit with each attribute.", study.single_orbits),
     ]
 
 
@@ -238,7 +239,7 @@ def _positions(study: RoleStudy) -> list[Block]:
     return [
         *blocks,
         Table("positions", caption, study.positions, study.positions.tail(2)),
-        Table("position_matrices", "The matrices in full.", study.position_matrices, _LINK_ONLY),
+        download("position_matrices", "The matrices in full.", study.position_matrices),
     ]
 
 

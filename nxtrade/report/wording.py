@@ -12,7 +12,7 @@ import pandas as pd
 from nxtrade._utils.significance import LEVEL
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import Names, ProductNames
-from nxtrade.report.page import Block, Bullets, Figure, Section, Table
+from nxtrade.report.page import Block, Bullets, Figure, Section
 from nxtrade.report.plot import charts
 from nxtrade.report.words import capital, number, percent
 
@@ -79,6 +79,14 @@ class Verdict(NamedTuple):
     def consistent(self) -> bool:
         """Whether a test that could have found a departure found none."""
         return bool(self.p >= LEVEL and self.enough_samples)
+
+    def on_degrees(self, departure: str) -> str:
+        """The verdict on what degrees explain, after a space. Empty if there is none."""
+        if self.departs:
+            return f" {departure} than degrees explain."
+        if self.negligible:
+            return " Degrees explain nearly all of it."
+        return " There is no clear difference." if self.consistent else ""
 
 
 @dataclass(frozen=True)
@@ -189,11 +197,6 @@ def _stated_names(data: ReportData) -> dict[Hashable, str]:
         if len(set(stated)) == network.n_nodes:
             return dict(zip(network.nodes, stated, strict=True))
     return {}
-
-
-def download(name: str, caption: str, data: pd.DataFrame) -> Table:
-    """A table that the page only links to."""
-    return Table(name, caption, data, data.head(0))
 
 
 def _p_value(value: float) -> str:

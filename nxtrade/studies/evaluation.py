@@ -90,30 +90,10 @@ class LabelledCollection(NamedTuple):
     """A checked evaluation: networks, their labels, and the distances to score."""
 
     collection: Collection
-    labels: Sequence[Hashable]
+    classes: Array  # a number for each network's label
     distances: ResolvedDistances
-
-    @property
-    def classes(self) -> Array:
-        """A number for each network's label."""
-        return codes_of(self.labels)[0]
-
-    @property
-    def chance(self) -> float:
-        """The share of pairs with one label, which is the AUPR of a blind guess."""
-        sizes = np.bincount(self.classes)
-        return float(sizes @ (sizes - 1) / (sizes.sum() * (sizes.sum() - 1)))
-
-    def describe(self, source: object) -> str:
-        """What is scored, with the generators' settings if the `source` is a benchmark."""
-        lines = [
-            f"{len(self.labels)} networks in {len(set(self.labels))} classes; "
-            f"a blind guess has AUPR {self.chance:.3f}."
-        ]
-        if isinstance(source, Benchmark):
-            lines.append(f"Generated: {source}.")
-            lines += [f"  {model}: {text}" for model, text in source.settings().itertuples()]
-        return "\n".join(lines)
+    chance: float  # the share of pairs with one label, which is the AUPR of a blind guess
+    description: str
 
 
 def _prepare(
@@ -138,11 +118,18 @@ def _prepare(
         raise InputError("Scoring needs at least two labels, and two graphs that share one.")
     if distances is None:
         distances = structural_distances(collection, options)
-    task = LabelledCollection(
-        collection, labels, ResolvedDistances.find(distances, collection, **options)
+    resolved, classes = (
+        ResolvedDistances.find(distances, collection, **options),
+        codes_of(labels)[0],
     )
-    logging.getLogger("nxtrade").info(task.describe(graphs))
-    return task
+    sizes, n = np.bincount(classes), len(classes)
+    chance = float(sizes @ (sizes - 1) / (n * (n - 1)))
+    text = f"{n} networks in {len(sizes)} classes; a blind guess has AUPR {chance:.3f}."
+    if isinstance(graphs, Benchmark):
+        text += f"\nGenerated: {graphs}."
+        text += "".join(f"\n  {model}: {how}" for model, how in graphs.settings().itertuples())
+    logging.getLogger("nxtrade").info(text)
+    return LabelledCollection(collection, classes, resolved, chance, text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +215,6 @@ def run(
     See Also:
         `evaluate`, which has the same arguments, and `plot.precision_recall`.
     """
-    graphs = Benchmark() if graphs is None else graphs
     rng = as_rng(seed)
     task = _prepare(graphs, labels, distances, weight, rng, options)
     pairs = task.distances.between(task.distances.signatures(task.collection, n_jobs))
@@ -238,7 +224,7 @@ def run(
         score_beside_chance(task.classes, pairs, rng),
         pd.concat(curves, ignore_index=True),
         task.chance,
-        task.describe(graphs),
+        task.description,
     )
 
 

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from nxtrade import catalogue
 from nxtrade._utils.checks import check_choice
 from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import UnsupportedError
+from nxtrade.graphlets.positions import DIRECTED, ORBITS
 from nxtrade.report import style
 from nxtrade.report.names import Names
 from nxtrade.report.plot import charts
@@ -23,11 +23,7 @@ if TYPE_CHECKING:
     from nxtrade.studies.roles import RoleStudy
 
 
-_POSITIONS = {
-    "core": (catalogue.CORE, style.SKY),
-    "broker": (catalogue.BROKER, style.YELLOW),
-    "periphery": (catalogue.PERIPHERY, style.PURPLE),
-}
+_POSITION_COLOURS = style.SKY, style.YELLOW, style.PURPLE, "#c4c4c4"  # the last is for all others
 _MOST_ROWS = 12
 _WORLD_BANK = {
     "NY.GDP.MKTP.CD": "GDP",
@@ -56,11 +52,6 @@ def in_words(attribute: object) -> str:
 
 def names_in(study: RoleStudy) -> Names:
     return Names.of(study.scores.index.unique(0).tolist(), numbers_too=study.trade)
-
-
-def ranking(scores: pd.Series, ax: Axes | None = None) -> Axes:
-    """A bar for each of a few named nodes."""
-    return charts.bars(scores, in_words(scores.name), ax=ax)
 
 
 def canonical_correlations(variates: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -203,7 +194,9 @@ def prediction_ahead(study: RoleStudy, attribute: Hashable = None, ax: Axes | No
     """
     attribute = _attribute(study, attribute)
     table = _predictors(study).xs(attribute, level="attribute")
-    ax = _lines(table, f"{in_words(attribute)}, years ahead", _held_out(study), ax)
+    ax = charts.lines(
+        table, _held_out(study), f"{in_words(attribute)}, years ahead", ax=ax, shares=False
+    )
     ax.set_ylim(min(0, ax.get_ylim()[0]), 1.02)
     return _legend_above(ax, 2)
 
@@ -228,8 +221,7 @@ def position_matrix(
     years = study.correlations
     year = list(years)[-1] if year is None else _among(years, year, "year")
     matrix = years[year][_among(years[year], network, "network")]
-    orbits = [*catalogue.CORE, *catalogue.BROKER, *catalogue.PERIPHERY]
-    ax = orbit_correlations(matrix.loc[orbits, orbits], ax, trade=study.trade, directed=True)
+    ax = orbit_correlations(matrix.loc[ORBITS, ORBITS], ax, trade=study.trade, directed=True)
     ax.set_title(f"{network}, {year}" if study.trade else network, size="medium")
     return ax
 
@@ -249,7 +241,7 @@ def position_trends(study: RoleStudy, ax: Axes | None = None) -> Axes:
     """
     _need_years(study)
     observed, random = (study.positions.xs(each, level=1) for each in ("observed", "random"))
-    ax = _lines(observed, "year", "mean correlation (dotted: random)", ax)
+    ax = charts.lines(observed, "mean correlation (dotted: random)", "year", ax=ax, shares=False)
     for name, colour in zip(random, style.COLOURS, strict=False):
         ax.plot(random[name], ":", color=colour, linewidth=1)
     return _legend_above(ax, 2)
@@ -279,13 +271,13 @@ def score_curves(
     _need_years(study)
     curves = study.scores[_among(study.scores, score, "score")].unstack("country")
     chosen = curves[study.countries(countries)].rename(columns=names_in(study))
-    return _legend_above(_lines(chosen, "year", in_words(score), ax))
+    return _legend_above(charts.lines(chosen, in_words(score), "year", ax=ax, shares=False))
 
 
 def _bars_by_orbit(values: pd.Series, label: str, ax: Axes | None) -> Axes:
     ax = style.axes(ax, (6.4, 3.2))
-    others = values.index.difference(catalogue.CORE + catalogue.BROKER + catalogue.PERIPHERY)
-    for name, (orbits, colour) in {**_POSITIONS, "other": (others, "#c4c4c4")}.items():
+    groups = {**DIRECTED, "other": values.index.difference(ORBITS)}
+    for (name, orbits), colour in zip(groups.items(), _POSITION_COLOURS, strict=True):
         ax.bar(orbits, values[list(orbits)], 0.85, color=colour, label=name, snap=False)
     ax.set(xlabel="orbit", ylabel=label, xlim=(-1, len(values)))
     return _legend_above(ax)
@@ -303,10 +295,6 @@ def _dots_by_attribute(table: pd.DataFrame, rank: pd.Series, label: str, ax: Axe
     ax.set_yticks(rows, [_label(name) for name in shown.index])
     ax.set(xlabel=label, ylim=(-0.6, len(rows) - 0.4))
     return _legend_above(ax, 2)
-
-
-def _lines(table: pd.DataFrame, x: str, y: str, ax: Axes | None) -> Axes:
-    return charts.lines(table, y, x, ax=ax, shares=False)
 
 
 def _legend_above(ax: Axes, columns: int = 5) -> Axes:

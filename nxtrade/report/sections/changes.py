@@ -14,9 +14,9 @@ from nxtrade.network import Network
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData, incident_links
 from nxtrade.report.names import method_name, method_title
-from nxtrade.report.page import Block, Figure, Table
+from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
-from nxtrade.report.wording import Part, Wording, download, with_headings
+from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import listing, number, percent
 from nxtrade.studies import yearly_change
 from nxtrade.studies.yearly_change import COMMON, distances_in

@@ -1,6 +1,7 @@
 """How the headline figures move with the choices that make a network of flows."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,25 +10,16 @@ import numpy as np
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade.errors import (
-    InputError,
-    UnsupportedError,
-)
-from nxtrade.network import Network
+from nxtrade.errors import InputError, UnsupportedError
+from nxtrade.network import Network, label_index
+from nxtrade.parallel.batch import run_batch
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData, edge_table
 from nxtrade.report.page import Block, Table
 from nxtrade.report.sections.degrees import main_statistics
 from nxtrade.report.sections.roles import positions_in
-from nxtrade.report.wording import (
-    Part,
-    Wording,
-    with_headings,
-)
-from nxtrade.report.words import (
-    number,
-    percent,
-)
+from nxtrade.report.wording import Part, Wording, with_headings
+from nxtrade.report.words import number, percent
 from nxtrade.studies import null_study
 from nxtrade.trade.networks import trade_year
 
@@ -82,24 +74,29 @@ def compute(data: ReportData) -> Choices:
                 networks[choice, value] = other.network
     if len(networks) == 1:
         raise UnsupportedError("No other report or minimum value changes the network.")
-    rows, brokers = [], []
-    for (choice, value), network in networks.items():
-        sizes = {"countries": network.n_nodes, "links": network.n_links}
-        rows.append({"choice": choice, "value": value, **sizes, **key_figures(network)})
-        brokers.append(positions_in(data.backbone_of(network))["broker_share"])
-    return Choices(list(networks), pd.DataFrame(rows), brokers)
+    table = pd.DataFrame(list(networks), columns=["choice", "value"])
+    table["countries"] = [each.n_nodes for each in networks.values()]
+    table = table.join(key_figures(dict(enumerate(networks.values())), "Choices"))
+    brokers = [positions_in(data.backbone_of(each))["broker_share"] for each in networks.values()]
+    return Choices(list(networks), table, brokers)
 
 
-def key_figures(network: Network) -> dict[str, float]:
+def key_figures(networks: Mapping[Any, Network], description: str) -> pd.DataFrame:
     """The headline figures without samples, to compare years, products or choices of data.
 
-    They are `density`; `rank_correlation`, of observed with expected clustering; and for a directed
-    network `reciprocity` and `expected_reciprocity`.
+    They are `links`; `density`; `rank_correlation`, of observed with expected clustering; and for a
+    directed network `reciprocity` and `expected_reciprocity`.
     """
+    rows = run_batch(_key_figures, networks, description, keep_going=False)
+    return pd.DataFrame(list(rows.values()), label_index(rows))
+
+
+def _key_figures(network: Network) -> dict[str, float]:
     ensemble = nt.fit(network, weight=None)
     nodes = null_study.against_degree(network, ensemble, main_statistics(network)[-1:], weight=None)
     summary = null_study.summarise(nodes)["value"].droplevel("statistic")
     row = {
+        "links": network.n_links,
         "density": network.n_links / network.n_pairs,
         "rank_correlation": summary["rank_observed_expected"],
     }

@@ -13,12 +13,7 @@ from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name, method_title
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.wording import (
-    Part,
-    Verdict,
-    Wording,
-    with_headings,
-)
+from nxtrade.report.wording import Part, Verdict, Wording, with_headings
 from nxtrade.report.words import number, percent
 
 TITLE = "What distance and other covariates add"

@@ -18,17 +18,9 @@ from nxtrade.registry import defaults
 from nxtrade.registry.adapters import PlainStatistic
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name, method_title
-from nxtrade.report.page import Block, Figure, Table
+from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
-from nxtrade.report.wording import (
-    ROWS_SHOWN,
-    TEST_HEADINGS,
-    Part,
-    Verdict,
-    Wording,
-    download,
-    with_headings,
-)
+from nxtrade.report.wording import ROWS_SHOWN, TEST_HEADINGS, Part, Verdict, Wording, with_headings
 from nxtrade.report.words import apart, fixed
 from nxtrade.studies import null_study
 from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE
@@ -192,12 +184,7 @@ def _claim(result: Degrees, wording: Wording) -> str:
         ours, theirs = fixed(observed), fixed(mean)
         said = f"the degrees of linked {wording.nodes} have a correlation of {ours}"
     said += f", against {theirs} in random networks with the same degrees (numbers of links)."
-    if verdict.departs:
-        said += f" That is clearly {'more' if observed > mean else 'less'} than degrees explain."
-    elif verdict.negligible:
-        said += " Degrees explain nearly all of it."
-    elif verdict.consistent:
-        said += " There is no clear difference."
+    said += verdict.on_degrees(f"That is clearly {'more' if observed > mean else 'less'}")
     return wording.dated(said)
 
 

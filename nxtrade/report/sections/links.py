@@ -14,13 +14,7 @@ from nxtrade.nulls.links import touching
 from nxtrade.report.data import ReportData
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
-from nxtrade.report.wording import (
-    ROWS_SHOWN,
-    Part,
-    Verdict,
-    Wording,
-    with_headings,
-)
+from nxtrade.report.wording import ROWS_SHOWN, Part, Verdict, Wording, with_headings
 from nxtrade.report.words import count, number, percent
 
 TITLE = "Surprising links"

@@ -36,18 +36,18 @@ def applies(data: ReportData) -> bool:
 
 
 def compute(data: ReportData) -> Models:
-    network, given = data.network, dict(data.options)
-    if "fitness" in given:
-        network = among(network, given["fitness"])
-    if "covariates" in given:  # every model must leave out the same pairs
+    network, options = data.network, dict(data.options)
+    if "fitness" in options:
+        network = among(network, options["fitness"])
+    if "covariates" in options:  # every model must leave out the same pairs
         network = data.covariate_ensemble.network.among(
             data.network.index.get_indexer(network.index)
         )
-        given.pop("unobserved", None)
+        options.pop("unobserved", None)
 
     def ranking(name: str) -> pd.DataFrame | None:
         keywords = find_model(name, network).keywords
-        own = {key: value for key, value in given.items() if key in keywords}
+        own = {key: value for key, value in options.items() if key in keywords}
         try:
             return nt.rank_models(network, name, weight=None, **own)
         except GraphKindError:  # a model for another kind of network is skipped without a caution

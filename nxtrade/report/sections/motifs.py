@@ -13,13 +13,7 @@ from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot.graphlets import leading_motifs
-from nxtrade.report.wording import (
-    TEST_HEADINGS,
-    Part,
-    Verdict,
-    Wording,
-    with_headings,
-)
+from nxtrade.report.wording import TEST_HEADINGS, Part, Verdict, Wording, with_headings
 from nxtrade.report.words import listing, number, percent
 
 TITLE = "Motifs"

@@ -13,13 +13,7 @@ from nxtrade.report.data import ReportData
 from nxtrade.report.images import Panel
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot.networks import sorted_matrix
-from nxtrade.report.wording import (
-    TEST_HEADINGS,
-    Part,
-    Verdict,
-    Wording,
-    with_headings,
-)
+from nxtrade.report.wording import TEST_HEADINGS, Part, Verdict, Wording, with_headings
 from nxtrade.report.words import capital, number
 
 TITLE = "Nestedness"
@@ -57,12 +51,7 @@ def describe(result: Nestedness, wording: Wording) -> list[Part]:
         f"nestedness, or {meaning}, is {number(observed, 3)} on a scale from 0 to 1. Random "
         f"networks with the same degrees have {number(mean, 3)}."
     )
-    if result.verdict.departs:
-        said += f" It is clearly {'higher' if observed > mean else 'lower'} than degrees explain."
-    elif result.verdict.negligible:
-        said += " Degrees explain nearly all of it."
-    elif result.verdict.consistent:
-        said += " There is no clear difference."
+    said += result.verdict.on_degrees(f"It is clearly {'higher' if observed > mean else 'lower'}")
     lead = wording.dated(said)
     caption = "A random network with exactly the same degrees, sorted as in the first figure."
     shown = with_headings(result.test, TEST_HEADINGS).rename_axis(None)

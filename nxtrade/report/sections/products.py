@@ -8,13 +8,12 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade.errors import UnsupportedError
-from nxtrade.parallel.batch import run_batch
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Block, Figure, Table
+from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
 from nxtrade.report.sections.choices import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
-from nxtrade.report.wording import Part, Wording, download, with_headings
+from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import capital, percent
 from nxtrade.studies.null_study.study import product_networks, products_of
 
@@ -55,10 +54,8 @@ def compute(data: ReportData) -> Products:
     ).fillna(0)
     shares = exports / exports.sum()
 
-    rows = run_batch(key_figures, networks, "Products", keep_going=False)
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("product")
+    table = key_figures(networks, "Products").rename_axis("product")
     table.insert(0, "share", exports.sum() / exports.to_numpy().sum())
-    table.insert(1, "links", [each.n_links for each in networks.values()])
     table = table.assign(leader=shares.idxmax(), leader_share=shares.max())
     distances = nt.distance_matrix(networks, defaults.FLOW_DISTANCE).rename_axis("product")
     return Products(table, distances, shares.reindex(data.focus, fill_value=0).T)

@@ -10,23 +10,15 @@ from nxtrade.errors import UnsupportedError
 from nxtrade.graphlets.positions import position_counts
 from nxtrade.network import Network
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Block, Figure, Table
+from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
-from nxtrade.report.wording import (
-    Part,
-    Verdict,
-    Wording,
-    download,
-    with_headings,
-)
+from nxtrade.report.wording import Part, Verdict, Wording, with_headings
 from nxtrade.report.words import apart, capital, ordinal, percent
 from nxtrade.studies.roles import compare_brokers
 
 TITLE = "Core, brokers and periphery"
 MOST_FOR_A_TEST = 30_000  # nodes and links of the backbone; each sample needs all orbit counts
 _SMALL, _SAMPLES, _FEWER_SAMPLES = 5000, 199, 59
-# With direction, a position has several columns, such as "peripheral importer".
-_PARTS = {"core": "core", "broker": "broker", "periphery": "peripher"}
 _HEADINGS = {
     "role": "Role",
     "broker": "As broker",
@@ -90,10 +82,7 @@ def positions_in(network: Network) -> pd.DataFrame:
 
     The role is the position of which the node has the largest share, or none if it has no count.
     """
-    counts = position_counts(nt.graphlet_degrees(network), directed=bool(network.directed))
-    table = pd.DataFrame(
-        {role: counts.filter(like=part).sum(axis=1) for role, part in _PARTS.items()}
-    )
+    table = position_counts(nt.graphlet_degrees(network), bool(network.directed))
     shares = (table / table.sum()).fillna(0)
     table["broker_share"] = shares["broker"]
     table["role"] = shares.idxmax(axis=1).where(shares.any(axis=1))

@@ -5,13 +5,9 @@ import math
 from nxtrade.errors import LimitError
 from nxtrade.report.data import ReportData
 from nxtrade.report.names import method_name
-from nxtrade.report.page import Block
+from nxtrade.report.page import Block, download
 from nxtrade.report.sections.degrees import Trends, figures, summary_table, trends_of
-from nxtrade.report.wording import (
-    Part,
-    Wording,
-    download,
-)
+from nxtrade.report.wording import Part, Wording
 from nxtrade.report.words import fixed
 
 TITLE = "What sizes explain of the weights"

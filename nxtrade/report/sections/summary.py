@@ -12,8 +12,8 @@ from nxtrade.io.flows.products import as_list
 from nxtrade.kit import ratio
 from nxtrade.network import Network
 from nxtrade.report.data import ReportData, edge_table, node_sizes
-from nxtrade.report.page import Block, Bullets, Figure
-from nxtrade.report.wording import Part, Wording, download
+from nxtrade.report.page import Block, Bullets, Figure, download
+from nxtrade.report.wording import Part, Wording
 from nxtrade.report.words import count, listing, number, percent
 from nxtrade.studies.null_study.study import products_of
 from nxtrade.trade.choices import MOST_UNKNOWN

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from nxtrade._utils.phrases import span
-from nxtrade.parallel.batch import run_batch
 from nxtrade.report.data import ReportData, incident_links
-from nxtrade.report.page import Block, Figure, Table
+from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
 from nxtrade.report.sections.choices import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
-from nxtrade.report.wording import Part, Wording, download, with_headings
+from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import apart, percent
 from nxtrade.trade.panels import Panel, panel_of
 
@@ -40,9 +39,7 @@ def applies(data: ReportData) -> bool:
 def compute(data: ReportData) -> Years:
     panel = panel_of(data.yearly)
     networks = {year: each for year, each in panel.networks.items() if each.n_links}
-    rows = run_batch(key_figures, networks, "Years", keep_going=False)
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("year")
-    table.insert(0, "links", [each.n_links for each in networks.values()])
+    table = key_figures(networks, "Years").rename_axis("year")
     table.insert(1, "value", [each.total_weight for each in networks.values()])
 
     possible = (len(panel.countries) - 1) * (2 if data.network.directed else 1)

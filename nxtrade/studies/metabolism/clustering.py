@@ -344,11 +344,10 @@ def _network(clusters: pd.Series, graph: GraphLike | None) -> Network | None:
         return network
     if isinstance(clusters, Clusters):
         return clusters.network
-    message = (
+    caution(
         "These clusters come without a graph, so they get no p. Give graph= if they are a graph's "
         "nodes, or robust=False if the nodes are independent."
     )
-    caution(message)
     return None
 
 

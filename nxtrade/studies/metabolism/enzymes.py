@@ -157,11 +157,10 @@ def _currency_in(rows: pd.DataFrame, currency: bool | Iterable[str]) -> set[str]
     if isinstance(currency, bool):
         names = [*CURRENCY, *CURRENCY.values(), *_CURRENCY_IN_WORDS]
         if currency and spellings.keys().isdisjoint(map(str.lower, names)):
-            message = (
+            caution(
                 f"None of the compounds, such as {some(spellings, 3)}, is a known currency "
                 "metabolite, so all stay. List those to leave out with currency=."
             )
-            caution(message)
     else:
         names = [currency] if isinstance(currency, str) else list(currency)
         if unknown := [name for name in names if str(name).lower() not in spellings]:

@@ -109,11 +109,10 @@ def lift(annotations: pd.DataFrame, ontology: nx.DiGraph, level: int = 5) -> pd.
 
     require_overlap(terms, placed, "the annotations' terms", "the ontology's")
     if lost := set(terms) - placed:
-        message = (
+        caution(
             f"{len(lost):,} of {terms.nunique():,} terms have no level in this ontology and are "
             "left out. A slim or an old release lacks terms; the current go-basic.obo has them."
         )
-        caution(message)
 
     @cache
     def lifted(term: str) -> list[str]:

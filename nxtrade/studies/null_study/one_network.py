@@ -80,7 +80,13 @@ class StudyConfig:
             sizes |= {registry.defaults.TOTAL_STRENGTH, *ensemble.entry.keeps}
             alike = (each for each in chosen if each.entry.weighted == ensemble.entry.weighted)
             chosen = [each for each in alike if each.name not in sizes]
-        return Study.of(chosen, network, self.samples, self.exact, self.intervals), comparison
+        default = (registry.defaults.DEGREE[network.directed],)
+        degrees = {
+            each.name: [find_statistic(name, network) for name in each.entry.against or default]
+            for each in chosen
+            if each.by_node
+        }
+        return Study(chosen, degrees, self.samples, self.exact, self.intervals), comparison
 
 
 @with_cautions
@@ -125,6 +131,7 @@ def against_degree(
     return nodes
 
 
+@with_cautions
 def of_graph(
     G: GraphLike,
     model: str | Ensemble | None = None,
@@ -154,15 +161,8 @@ def of_graph(
         True
     """
     config = StudyConfig(model, statistics, options, samples, exact, intervals)
-    with collect_cautions() as cautions:
-        study, fitted = config.prepare(G, weight)
-        tables = study.tables(fitted.network, fitted.ensemble, seed)
-    for text in cautions:
-        caution(text)
-    for table in tables:
-        if table is not None:
-            table.attrs["cautions"] = tuple(cautions)
-    return tables
+    study, fitted = config.prepare(G, weight)
+    return study.tables(fitted.network, fitted.ensemble, seed)
 
 
 @dataclass(frozen=True)
@@ -178,24 +178,6 @@ class Study:
     samples: int | None
     exact: bool
     intervals: Intervals
-
-    @classmethod
-    def of(
-        cls,
-        statistics: Sequence[ResolvedStatistic],
-        network: Network,
-        samples: int | None,
-        exact: bool = True,
-        intervals: Intervals = "range",
-    ) -> Study:
-        """The study of networks of this kind."""
-        default = (registry.defaults.DEGREE[network.directed],)
-        degrees = {
-            each.name: [find_statistic(name, network) for name in each.entry.against or default]
-            for each in statistics
-            if each.by_node
-        }
-        return cls(statistics, degrees, samples, exact, intervals)
 
     def tables(self, network: Network, ensemble: Ensemble, seed: Seed) -> Tables:
         """The tables of one network. A statistic that fails is left out, with a caution."""

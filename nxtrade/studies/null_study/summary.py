@@ -76,7 +76,7 @@ def summary_of(
 
 
 def _scale(measure: str, observed: Array) -> Scale:
-    """How the size of a difference in this measure is judged."""
+    """The scale on which a difference in this measure is substantial or not."""
     kind = measure.partition("_")[0]
     if kind == "mean" and not (np.abs(observed) > 1).any():
         return "correlation" if (observed < 0).any() else "share"
@@ -98,8 +98,8 @@ def _measures(degree: Array, observed: Array, expected: Array) -> dict[str, Arra
     """Each measure for each row of `degree` and `observed`, over the nodes that have all three."""
     used = np.isfinite(degree) & np.isfinite(observed) & np.isfinite(expected)
     n_nodes = used.sum(axis=1)
-    given = {"degree": degree, "observed": observed, "expected": expected}
-    values = {name: np.where(used, each, 0) for name, each in given.items()}
+    columns = {"degree": degree, "observed": observed, "expected": expected}
+    values = {name: np.where(used, each, 0) for name, each in columns.items()}
     means = {name: ratio(each.sum(axis=1), n_nodes) for name, each in values.items()}
     spread = {name: _centred(each, used) for name, each in values.items()}
     ranks = {name: _centred(_ranks(each, used), used) for name, each in values.items()}

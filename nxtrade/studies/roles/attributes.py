@@ -97,10 +97,10 @@ def _with_defaults(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Hashable], l
     return table, [name for name in known if name not in labels], [note] if labels else []
 
 
-def _names(table: pd.DataFrame, given: Iterable[Hashable]) -> list[Hashable]:
+def _names(table: pd.DataFrame, chosen: Iterable[Hashable]) -> list[Hashable]:
     """A name may hold a comma, so text is read as a list only if it names no column."""
     names: list[Hashable] = []
-    for name in [given] if isinstance(given, str) else given:
+    for name in [chosen] if isinstance(chosen, str) else chosen:
         listed = isinstance(name, str) and name not in table
         names += map(str.strip, str(name).split(",")) if listed else [name]
     for name in names:
@@ -113,8 +113,8 @@ def _lower(name: Hashable) -> str:
 
 
 def _is_text(column: pd.Series) -> bool:
-    given = column.dropna()
-    return not given.empty and given.infer_objects().dtype.kind not in "biuf"
+    values = column.dropna()
+    return not values.empty and values.infer_objects().dtype.kind not in "biuf"
 
 
 def _is_label(column: pd.Series) -> bool:

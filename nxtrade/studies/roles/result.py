@@ -24,32 +24,23 @@ from nxtrade.errors import (
     with_cautions,
 )
 from nxtrade.graphlets.counts import graphlet_degrees
-from nxtrade.graphlets.positions import broker_counts, position_correlations
+from nxtrade.graphlets.positions import ORBITS, position_counts
 from nxtrade.kit import Array, Network, ratio
 from nxtrade.network import GraphLike
 from nxtrade.nulls.fitting import find_model
 from nxtrade.nulls.sampling import NullSamples, backbone
 from nxtrade.studies.roles.prediction import DIRECTED, UNDIRECTED
 
-POSITION_ORBITS = [
-    *catalogue.CORE,
-    *catalogue.EXPORT_BROKER,
-    *catalogue.IMPORT_BROKER,
-    *catalogue.IMPORT_PERIPHERY,
-    *catalogue.EXPORT_PERIPHERY,
-]
 _LEAST_AGREEMENT = 0.9
 _LEAST_HELD_OUT = 0.3
 _LEADERS = 5
 _MOST_LINKS_SAMPLED = 50_000
 
-_BROKERS = ["export broker", "import broker"]
-_PERIPHERY = ["peripheral importer", "peripheral exporter"]
 _PAIRS = {
-    "core with broker": (["core"], _BROKERS),
-    "core with periphery": (["core"], _PERIPHERY),
-    "broker with periphery": (_BROKERS, _PERIPHERY),
-    "the two peripheries": (_PERIPHERY[:1], _PERIPHERY[1:]),
+    "core with broker": (catalogue.CORE, catalogue.BROKER),
+    "core with periphery": (catalogue.CORE, catalogue.PERIPHERY),
+    "broker with periphery": (catalogue.BROKER, catalogue.PERIPHERY),
+    "the two peripheries": (catalogue.IMPORT_PERIPHERY, catalogue.EXPORT_PERIPHERY),
 }
 
 
@@ -199,7 +190,7 @@ class RoleStudy:
         """The correlations among the 32 core, broker and peripheral orbits, by year and network."""
         years = {
             year: pd.concat(
-                {name: each.loc[POSITION_ORBITS, POSITION_ORBITS] for name, each in both.items()},
+                {name: each.loc[ORBITS, ORBITS] for name, each in both.items()},
                 names=["network"],
             )
             for year, both in self.correlations.items()
@@ -283,8 +274,8 @@ def compare_brokers(
 
 
 def _broker_shares(network: Network) -> Array:
-    counts = broker_counts(graphlet_degrees(network), bool(network.directed)).to_numpy(float)
-    return counts / max(counts.sum(), 1)
+    counts = position_counts(graphlet_degrees(network), bool(network.directed))["broker"]
+    return counts.to_numpy(float) / max(counts.sum(), 1)
 
 
 def position_scores(
@@ -311,14 +302,13 @@ def position_scores(
             f"{sending}_{name}": sent,
             f"{receiving}_{name}": received,
         }
-    return pd.DataFrame(scores | {"broker_count": broker_counts(counts)})
+    return pd.DataFrame(scores | {"broker_count": position_counts(counts)["broker"]})
 
 
 def between_positions(correlations: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """For each named matrix of orbit correlations, the mean between each two kinds of position."""
-    means = {name: position_correlations(matrix) for name, matrix in correlations.items()}
     rows = {
-        name: {pair: table.loc[ends].mean(axis=None) for pair, ends in _PAIRS.items()}
-        for name, table in means.items()
+        name: {pair: matrix.loc[a, b].mean(axis=None) for pair, (a, b) in _PAIRS.items()}
+        for name, matrix in correlations.items()
     }
     return pd.DataFrame(rows).T.rename_axis("network")

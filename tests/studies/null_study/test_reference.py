@@ -3,8 +3,8 @@
 import pytest
 
 import nxtrade as nt
-from nxtrade.graphlets import positions
 from nxtrade.studies import null_study
+from nxtrade.studies.roles.result import between_positions
 
 PAPER = {"directed": False, "as_reported": True, "intervals": "paper"}
 
@@ -72,7 +72,6 @@ def test_positions_in_1980(dots):
     correlations = nt.graphlet_correlations(
         nt.trade_network(dots, 1980, share=0.9, as_reported=True)
     )
-    means = positions.position_correlations(correlations)
-    core_with_broker = means.loc["core", ["export broker", "import broker"]].mean()
-    peripheries = means.loc["peripheral importer", "peripheral exporter"]
+    means = between_positions({"observed": correlations}).loc["observed"]
+    core_with_broker, peripheries = means[["core with broker", "the two peripheries"]]
     assert [core_with_broker, peripheries] == near(0.813, 0.363)
