@@ -169,8 +169,8 @@ class NullSamples:
         [state] = self._states(_Run(network, 1, *spawn(rng, 1)))
         if network.groups is not None and not network.groups.are_open(*state.arcs()).all():
             raise PluginError(
-                f"The chain of the model {self.ensemble.model!r} links closed pairs. Its step must "
-                "read Network.groups. Until it does, pass exact=False."
+                f"The chain of the model {self.ensemble.model!r} links structural zeros. Its step "
+                "must read Network.groups. Until it does, pass exact=False."
             )
         if self._share is None or _has_counts(state) or not _has_counts(network):
             return self

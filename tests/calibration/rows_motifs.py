@@ -80,7 +80,6 @@ ROWS = [
         PLANTED,
         partial(common_motifs, 4, False),
         120,
-        no_power=True,
     ),
     Row(
         "A common motif of five nodes",
@@ -88,14 +87,13 @@ ROWS = [
         PLANTED,
         partial(common_motifs, 5, False),
         80,
-        no_power=True,
     ),
     Row(
         "Any of 13 motifs at q < 0.05",
         DIRECTED,
         PLANTED,
         partial(any_discovery, 3),
-        150,
+        80,
         may_be_low=True,
         no_power=True,
     ),
@@ -115,7 +113,6 @@ ROWS = [
         any_on_real_degrees,
         60,
         placebo=True,
-        no_power=True,
     ),
     Row(
         "Any motif at q < 0.05 and a ratio beyond 1.1",

@@ -329,11 +329,11 @@ ROWS = [
     ),
     Row(
         "Your own function of weights",
-        "Les Misérables with its weights shuffled; the weight within made-up groups",
+        "the weight within made-up groups of Les Misérables, with its weights shuffled",
         WEIGHTS,
         own_weighted_function,
         150,
-        no_power=True,
+        may_be_low=True,  # sums of whole numbers tie
     ),
     Row(
         "Your own function",
