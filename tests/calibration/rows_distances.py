@@ -186,8 +186,7 @@ ROWS = [
         "real flows of 1965, with 30% noise and a threshold, for 21 years",
         "A lasting shock of 70% to each flow",
         year_stands_out,
-        40,
-        no_power=True,
+        60,
         placebo=True,
     ),
 ]

@@ -301,7 +301,7 @@ ROWS = [
     Row(
         "Any broker stands out",
         "the links of 1965, with flows from the real sizes and log-normal noise",
-        "Italy's trade with all but its largest partners is tripled",
+        "The trade of Italy with all but its largest partners is tripled",
         brokers_in_trade,
         runs=80,
         no_power=True,
