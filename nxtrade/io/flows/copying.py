@@ -15,7 +15,7 @@ from nxtrade.io.flows.decode_labels import (
     word_of,
 )
 from nxtrade.io.flows.detect_layout import ResolvedLayout
-from nxtrade.io.flows.layouts import IMPORTER, NEVER, VALUES, WHOLE, side_of
+from nxtrade.io.flows.layouts import IMPORTER, VALUES, WHOLE, side_of
 from nxtrade.io.flows.scan import Scan, cell, joined, other_cell
 from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, UNWANTED, Staging
 from nxtrade.io.text import numbers
@@ -123,7 +123,7 @@ def _check_values(staged: Staging, scan: Scan, file: int) -> None:
     wrong = f"least({names}) < 0 OR greatest({names}) > {_LARGEST}"
     if one(staged.database, f"SELECT count(*) {figures_read} AND ({wrong})"):
         raise _out_of_range(scan)
-    by_column = scan.resolved.layout.scale is None and staged.options.scale is None
+    by_column = not (scan.resolved.layout.scale or staged.options.scale)
     implausible = f"SELECT count(*) {figures_read} AND greatest({names}) > {_PAST_WORLD_TRADE}"
     if by_column and one(staged.database, implausible):
         raise ask_for_scale(
@@ -151,10 +151,10 @@ def _is_dropped(staged: Staging, scan: Scan) -> str:
 def _breakdowns(resolved: ResolvedLayout) -> dict[str, str]:
     """SQL for the `mask`, `detail` and `others` of a row, if any column may split a flow."""
     wholes = dict.fromkeys(resolved.others, WHOLE)
-    wholes |= dict.fromkeys(filter(resolved.names_directions, resolved.label_columns), NEVER)
+    wholes |= dict.fromkeys(filter(resolved.names_directions, resolved.label_columns), "(?:$.)")
     if resolved.is_download:
         known = {at: resolved.layout.breakdowns.get(key(resolved.headers[at])) for at in wholes}
-        wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern}
+        wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern is not None}
     if not wholes:
         return {}
     is_part = {

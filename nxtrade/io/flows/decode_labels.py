@@ -178,7 +178,7 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     words = {label: "".join(map(word_of, cells[:n_words])) for label, cells in labels.items()}
     kept = [x for x in labels if not any(map(staged.options.drops, names, labels[x]))]
     has_flows = any(side_of(words[label], layout.flows) is not None for label in kept)
-    patterns = layout.flows if has_flows else {**layout.flows, **layout.fallback_flows}
+    patterns = layout.flows if has_flows else layout.fallback_flows or layout.flows
     for label, cells in labels.items():
         word = words[label]
         side = side_of(word, patterns) if n_words else AGREED

@@ -20,13 +20,7 @@ from nxtrade.io.graphs.header import (
     with_known_header,
 )
 from nxtrade.io.graphs.matrices import is_matrix, read_matrix
-from nxtrade.io.graphs.parsed import (
-    GraphOptions,
-    ParsedGraph,
-    declared_nodes,
-    is_count,
-    labels_of,
-)
+from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, declared_nodes, is_count, labels_of
 from nxtrade.io.text.asking import ask, option
 from nxtrade.io.text.columns import key
 from nxtrade.io.text.numbers import is_number
