@@ -1,7 +1,8 @@
 """Reads what is known of pairs, such as their distance, for `fit(covariates=...)`."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -91,7 +92,17 @@ def read_covariates(
         raise InputError(
             f"{where} needs two columns of nodes and one of values, or the columns lat and lon."
         )
-    result = _by_pair(table, ends or list(table.columns[:2]), nodes, names, where, decimal)
+    ends = ends or list(table.columns[:2])
+    sources, targets = _relabelled([table[end] for end in ends], nodes, where)
+    wanted = sources.notna() & (sources != targets)
+    likely = evident_mark(pd.unique(table.head(1000).to_numpy().ravel()))
+    table = table[wanted].drop(columns=ends)
+    numbers = partial(to_numbers, where=where, decimal=decimal, likely=likely)
+    names = names or _default_names(table, where)
+    index = pd.MultiIndex.from_arrays(
+        [sources[wanted], targets[wanted]], names=["source", "target"]
+    )
+    result = pd.DataFrame({name: _covariate(table, name, numbers, where) for name in names}, index)
     result.attrs["notes"] = [f"Took {some(result.columns, 10)} from {where}."]
     covered = {*result.index.unique("source"), *result.index.unique("target")}
     if absent := [node for node in nodes if node not in covered]:
@@ -139,34 +150,18 @@ def _by_node(
     return result.set_index("node")
 
 
-def _by_pair(
-    table: pd.DataFrame,
-    ends: list[str],
-    nodes: list[Hashable],
-    names: list[str],
-    where: str,
-    decimal: str | None,
-) -> pd.DataFrame:
-    sources, targets = _relabelled([table[end] for end in ends], nodes, where)
-    wanted = sources.notna() & (sources != targets)
-    likely = evident_mark(pd.unique(table.head(1000).to_numpy().ravel()))
-    table = table[wanted].drop(columns=ends)
-    values = {}
-    for name in names or _default_names(table, where):
-        logged = name.startswith(_LOG) and position(list(table), name) is None
-        if (at := position(list(table), name.removeprefix(_LOG) if logged else name)) is None:
-            raise UnknownNameError.among(table, name, f"column in {where} for the covariate")
-        numbers = to_numbers(table.iloc[:, at], where, decimal, likely=likely)
-        if logged and (numbers <= 0).any():
-            raise InputError(
-                f"{where}, line {numbers.index[numbers <= 0][0]}: {numbers[numbers <= 0].iloc[0]:g}"
-                f" has no logarithm. Correct it, or take {table.columns[at]} as it is."
-            )
-        values[name] = np.log(numbers.to_numpy()) if logged else numbers.to_numpy()
-    index = pd.MultiIndex.from_arrays(
-        [sources[wanted], targets[wanted]], names=["source", "target"]
-    )
-    return pd.DataFrame(values, index)
+def _covariate(table: pd.DataFrame, name: str, numbers: Callable, where: str) -> np.ndarray:
+    """The numbers of a column or, for a name such as log_dist, their logarithms."""
+    logged = name.startswith(_LOG) and position(list(table), name) is None
+    if (at := position(list(table), name.removeprefix(_LOG) if logged else name)) is None:
+        raise UnknownNameError.among(table, name, f"column in {where} for the covariate")
+    values = numbers(table.iloc[:, at])
+    if logged and len(bad := values[values <= 0]):
+        raise InputError(
+            f"{where}, line {bad.index[0]}: {bad.iloc[0]:g} has no logarithm. Correct it, or take "
+            f"{table.columns[at]} as it is."
+        )
+    return np.log(values.to_numpy()) if logged else values.to_numpy()
 
 
 def _default_names(table: pd.DataFrame, where: str) -> list[str]:

@@ -6,9 +6,9 @@ Countries, years or indicators may run along the top of a table.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import PurePath
-from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -71,8 +71,8 @@ def read_indicators(
         country year
         CHL     2002  16.0
     """
-    options: dict[str, Any] = {"columns": columns, "decimal": decimal, "encoding": encoding}
-    return with_tried_offers(lambda **offer: _read_all(paths, **options | offer), paths)
+    read = partial(_read_all, paths, columns=columns, decimal=decimal, encoding=encoding)
+    return with_tried_offers(read, paths)
 
 
 def _read_all(
@@ -220,12 +220,11 @@ def _without_missing_codes(long: pd.DataFrame, notes: list[str]) -> pd.DataFrame
     signed = long["indicator"].isin(long["indicator"][negative & ~is_code])
     is_missing = is_code & ~signed & (is_code.sum() > 1)
     is_repeated = long[["indicator", "value"]].duplicated() if is_code.any() else False
-    for text, rows in {
-        "Took {} as missing in {}, which has no other negative figure.": is_missing,
-        "Kept {} in {}, but it may stand for a missing figure.": (
-            is_code & ~is_missing & (~signed | is_repeated)
-        ),
-    }.items():
+    is_doubtful = is_code & ~is_missing & (~signed | is_repeated)
+    for text, rows in [
+        ("Took {} as missing in {}, which has no other negative figure.", is_missing),
+        ("Kept {} in {}, but it may stand for a missing figure.", is_doubtful),
+    ]:
         if rows.any():
             codes = some(f"{value:.0f}" for value in long["value"][rows].unique())
             notes.append(text.format(codes, some(long["indicator"][rows].unique())))
@@ -310,7 +309,7 @@ def _roles(table: Table, named: Columns) -> dict[str, int]:
         return roles | {"country": 0}
     rows = [cells for _, cells in islice(table.rows(), 2000)]
     for alias in _ROLES["country"].split() if "country" not in named else ():
-        if found := find_columns(names, {"country": alias}, where=where):
+        if found := find_columns(names, {"country": alias}, {}, where):
             labels = {"".join(cells[found["country"] :][:1]) for cells in rows}
             if are_countries([label for label in labels if label and not is_number(label)]):
                 return roles | found

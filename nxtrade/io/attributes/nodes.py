@@ -9,15 +9,14 @@ import numpy as np
 import pandas as pd
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError, UnknownNameError
-from nxtrade.io.text.asking import ask
+from nxtrade.errors import InputError
 from nxtrade.io.text.columns import Columns, check_roles, find_columns, roles_in, with_examples
 from nxtrade.io.text.countries import is_world
 from nxtrade.io.text.labels import match_labels
 from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
 from nxtrade.io.text.sources import Source
 from nxtrade.io.text.tables import name_of, read_table
-from nxtrade.io.text.totals import find_total
+from nxtrade.io.text.totals import Drop, Total, find_total
 from nxtrade.network import label_index
 
 _NODE = {"node": "node nodeid id name label"}
@@ -88,7 +87,7 @@ def read_totals(
     check_roles(columns, _TOTALS)
     table, where = read_table(path, encoding=encoding), str(path)
     names = list(table.columns)
-    found = find_columns(names, _TOTALS, columns, where)
+    found = find_columns(names, _TOTALS, columns or {}, where)
     if len(others := [at for at in range(len(names)) if at not in found.values()]) == 1:
         found.setdefault("node", others[0])
     for role, question, cure in [
@@ -106,24 +105,16 @@ def read_totals(
         {"out": to_numbers(out, where, decimal), "in": to_numbers(into, where, decimal)}
     ).set_axis(node)
     notes = [f"Each {node.name or 'row'} sends {out.name} and receives {into.name}."]
-    drop = None if drop is None else list(drop) or [""]
-    if unknown := set(drop or ()) - {"", *node}:
-        raise UnknownNameError.among(node, min(unknown), "node")
-    totals = totals[~totals.index.isin([label for label in drop or () if label])]
-    if "" not in (drop or ()):
-        rows, sides = np.indices(totals.shape).reshape(2, -1)
-        total = find_total(list(totals.index), rows, [sides], totals.to_numpy().ravel())
-        if total and total.certain:
-            totals = totals.iloc[np.arange(len(totals)) != total.index]
-            notes.append(total.note("the row"))
-        elif label := total.label if total else next(filter(is_world, totals.index), None):
-            raise ask(
-                f"In {where}, the row {label} may be the sum of the others.",
-                {
-                    "their total": {"drop": [*(drop or ()), label]},
-                    "a node": {"drop": [*(drop or ()), ""]},
-                },
-            )
+    dropped = Drop.of(drop)
+    dropped.check_among(node.tolist(), "node")
+    totals = totals[[not dropped.has("node", label) for label in node]]
+    rows, sides = np.indices(totals.shape).reshape(2, -1)
+    named = (Total(at, label, False) for at, label in enumerate(totals.index) if is_world(label))
+    total = find_total(list(totals.index), rows, [sides], totals.to_numpy().ravel())
+    if (total := total or next(named, None)) and dropped.finds_totals:
+        dropped.confirm(total, where)
+        totals = totals.iloc[np.arange(len(totals)) != total.index]
+        notes.append(total.note("the row"))
     totals.attrs["notes"] = notes
     return totals
 

@@ -201,7 +201,7 @@ def _ask_about_columns(sheet: Sheet, layouts: Sequence[Layout], named: Columns) 
         rows = [cells for _, cells in islice(table.rows(), HEAD)]
         known = find_columns(table.names, ENDS, named, sheet.name)
         ends = [known[end] for end in ("exporter", "importer") if end in known]
-        raise which_columns(sheet.name, table.names, rows, named, ends, graphs=False)
+        raise which_columns(sheet.name, table.names, rows, named, ends)
 
 
 def _year_of(staged: Staging, resolved: ResolvedLayout, several: bool) -> int:

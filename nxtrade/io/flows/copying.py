@@ -2,50 +2,47 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
+
+import pandas as pd
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
-from nxtrade.io.flows.decode_labels import (
-    ask_for_scale,
-    columns_of_labels,
-    decode_labels,
-    earlier_countries,
-    word_of,
-)
+from nxtrade.io.flows import decoding
 from nxtrade.io.flows.detect_layout import ResolvedLayout
-from nxtrade.io.flows.layouts import IMPORTER, VALUES, WHOLE, side_of
+from nxtrade.io.flows.layouts import IMPORTER, VALUES, side_of
 from nxtrade.io.flows.scan import Scan, cell, joined, other_cell
-from nxtrade.io.flows.staging import COUNTS, PART_OF_FLOW, PROVIDER, SPLIT, UNWANTED, Staging
+from nxtrade.io.flows.staging import PROVIDER, SPLIT, Kind, Staging
 from nxtrade.io.text import numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
 from nxtrade.io.text.countries import AREA
-from nxtrade.io.text.database import define, literal, one
+from nxtrade.io.text.database import literal
+from nxtrade.io.text.totals import Drop
 
+_WHOLE = "total|all|all (modes|products|commodities|sectors|goods)|total (mot|cpc|trade)"
+_NEVER = "(?:$.)"  # matches no label
 _LARGEST = 1e100  # so that no sum overflows
 _PAST_WORLD_TRADE = 1e14  # dollars a year
 
 
 def copy_in(staged: Staging, resolved: ResolvedLayout, year: int) -> None:
     """Copy a table into `rows`. `year` is for one that has no column of years."""
-    if unmatched := [x for x in resolved.unmatched if not staged.options.drops("", x)]:
+    if unmatched := [x for x in resolved.unmatched if not staged.options.drop.has("", x)]:
+        lone, offer = some(map(repr, unmatched)), staged.options.drop.also(*unmatched)
         raise ask(
-            f"{resolved.name} looks like a matrix, but {some(map(repr, unmatched))} has no match "
-            "on the other side.",
-            {
-                "regions or totals": staged.options.dropping(*unmatched),
-                "countries": "give each one row and one column",
-            },
+            f"{resolved.name} looks like a matrix, but {lone} has no match on the other side.",
+            {"regions or totals": offer, "countries": "give each one row and one column"},
         )
-    scan = Scan(staged.database, resolved, columns_of_labels(resolved), _breakdowns(resolved))
+    scan = Scan(
+        staged.database, resolved, decoding.columns_of_labels(resolved), _breakdowns(resolved)
+    )
     rows = scan.counts["first"].total()
     _check_length(staged, resolved, rows)
     staged.tables.append(resolved)
     staged.n_rows += rows
-    _insert(staged, scan, decode_labels(staged, scan, year))
-    staged.database.execute(f"DROP {scan.kind} cells")
+    _insert(staged, scan, decoding.decode_labels(staged, scan, year))
+    staged.execute(f"DROP {scan.kind} cells")
 
 
 def _check_length(staged: Staging, resolved: ResolvedLayout, rows: int) -> None:
@@ -69,11 +66,13 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
     sql: dict[str, object] = {}
     for name, (columns, rows) in labels.items():
         if name in scan.labels:
-            define(staged.database, f"of_{name}", rows, columns)
-            joins += f' JOIN of_{name} ON of_{name}.label = cells."{name}"'
+            table = pd.DataFrame(list(rows.values()), columns=list(columns), dtype="int32")
+            table["label"] = pd.Series(list(rows), dtype=object)
+            staged.database.register(f"of_{name}", table)
+            joins += f' JOIN of_{name} ON of_{name}.label::VARCHAR = cells."{name}"'
             sql |= {f"{name}_{column}": f"of_{name}.{column}" for column in columns}
         else:  # the same for every row
-            alike = (staged.countries[""], COUNTS, 0) if name == "second" else rows.get("")
+            alike = (staged.countries[""], Kind.COUNTS, 0) if name == "second" else rows.get("")
             if alike is None:
                 return
             sql |= {f"{name}_{column}": x for column, x in zip(columns, alike, strict=True)}
@@ -86,7 +85,7 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
         side, value = sql["flow_side"], figures["value"]
         figures = {name: f"if({side} = {at}, {value}, NULL)" for name, at in VALUES.items()}
     for end in "first", "second":
-        for label, year, country in reversed(list(earlier_countries(staged, scan, end))):
+        for label, year, country in reversed(list(decoding.earlier_countries(staged, scan, end))):
             earlier = f'cells."{end}" = {literal(label)} AND {sql["period_year"]} < {year}'
             sql[f"{end}_country"] = f"if({earlier}, {country}, {sql[f'{end}_country']})"
     first, second = sql["first_country"], sql["second_country"]
@@ -100,12 +99,12 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
             (*ends[name], {"value" if resolved.layout.reconciled else name: figure})
             for name, figure in figures.items()
         ]
-    sql["others_kind"] = f"if({_is_dropped(staged, scan)}, {UNWANTED}, {COUNTS})"
+    sql["others_kind"] = f"if({_is_dropped(staged, scan)}, {Kind.UNWANTED}, {Kind.COUNTS})"
     kinds = ", ".join(str(each) for name, each in sql.items() if name.endswith("_kind"))
     # One number for the codes of both ends, since a country may have several.
     code_id = f"{sql['first_code_id']} * 4096 + {sql['second_code_id']}"
     for exporter, importer, values in rows:
-        staged.database.execute(f"""INSERT INTO rows
+        staged.execute(f"""INSERT INTO rows
             SELECT {sql["period_year"]}, {exporter}, {importer}, {sql["product_product"]},
                 {sql["period_period"]}, {sql["product_revision"]}, {file},
                 {PROVIDER if resolved.is_download else file}, greatest({kinds}),
@@ -117,16 +116,16 @@ def _insert(staged: Staging, scan: Scan, labels: Mapping[str, tuple[Any, Any]]) 
 
 
 def _check_values(staged: Staging, scan: Scan, file: int) -> None:
-    figures_read = f"FROM rows WHERE file = {file} AND kind < {PART_OF_FLOW}"
+    figures_read = f"FROM rows WHERE file = {file} AND kind < {Kind.PART_OF_FLOW}"
     figures_read += f" AND {AREA} NOT IN (exporter, importer)"  # an adjustment may be negative
     names = ", ".join(VALUES)
     wrong = f"least({names}) < 0 OR greatest({names}) > {_LARGEST}"
-    if one(staged.database, f"SELECT count(*) {figures_read} AND ({wrong})"):
+    if staged.one(f"SELECT count(*) {figures_read} AND ({wrong})"):
         raise _out_of_range(scan)
     by_column = not (scan.resolved.layout.scale or staged.options.scale)
     implausible = f"SELECT count(*) {figures_read} AND greatest({names}) > {_PAST_WORLD_TRADE}"
-    if by_column and one(staged.database, implausible):
-        raise ask_for_scale(
+    if by_column and staged.one(implausible):
+        raise decoding.ask_for_scale(
             scan.resolved, "has more than all world trade in one flow, by its own scale"
         )
 
@@ -136,22 +135,18 @@ def _is_dropped(staged: Staging, scan: Scan) -> str:
     resolved, tests = scan.resolved, ["false"]
     # A label by itself means a country or a product, if there is one of that name.
     known = {*staged.countries, *staged.products, *staged.areas}
-    for number, at in enumerate(resolved.label_columns if staged.options.drop else ()):
-        options = replace(
-            staged.options,
-            drop=[x for x in staged.options.drop if x not in known and not numbers.is_number(x)],
-        )
-        query = f"SELECT DISTINCT {other_cell(number)} FROM cells"
-        labels = [label for (label,) in staged.database.execute(query).fetchall()]
-        if dropped := [x for x in labels if options.drops(resolved.headers[at], x)]:
+    drop = Drop(x for x in staged.options.drop if x not in known and not numbers.is_number(x))
+    for number, at in enumerate(resolved.label_columns if drop else ()):
+        labels = staged.execute(f"SELECT DISTINCT {other_cell(number)} FROM cells")
+        if dropped := [x for x in labels if drop.has(resolved.headers[at], x)]:
             tests.append(f"{other_cell(number)} IN ({', '.join(map(literal, dropped))})")
     return " OR ".join(tests)
 
 
 def _breakdowns(resolved: ResolvedLayout) -> dict[str, str]:
     """SQL for the `mask`, `detail` and `others` of a row, if any column may split a flow."""
-    wholes = dict.fromkeys(resolved.others, WHOLE)
-    wholes |= dict.fromkeys(filter(resolved.names_directions, resolved.label_columns), "(?:$.)")
+    wholes = dict.fromkeys(resolved.others, _WHOLE)
+    wholes |= dict.fromkeys(filter(resolved.names_directions, resolved.label_columns), _NEVER)
     if resolved.is_download:
         known = {at: resolved.layout.breakdowns.get(key(resolved.headers[at])) for at in wholes}
         wholes = {at: f"|na|{pattern}" for at, pattern in known.items() if pattern is not None}
@@ -175,12 +170,13 @@ def _out_of_range(scan: Scan) -> InputError:
     resolved = scan.resolved
     says = [resolved.roles[role] for role in ("flow", "indicator") if role in resolved.roles]
     for line, cells in resolved.rows():
-        word = "".join(word_of(cells[at]) for at in says)
+        word = "".join(decoding.word_of(cells[at]) for at in says)
         if not says or side_of(word, resolved.layout.flows) is not None:
             for text in (cells[at] for at in scan.values.values()):
                 if re.search("^[^0-9]*[-−].*[1-9]", text) and text != str(resolved.layout.missing):
                     cure = " To leave out a label's rows, add --drop LABEL (drop= in Python)."
-                    return numbers.negative(resolved.table.sheet.place(line), text, cure)
+                    mark = numbers.evident_mark([text]) or "."
+                    return numbers.unreadable(resolved.table.sheet.place(line), text, mark, cure)
     return InputError(
         f"{resolved.name} has a value that is negative or over {_LARGEST:g}. Correct it."
     )

@@ -17,13 +17,10 @@ from nxtrade._utils.phrases import some
 from nxtrade.errors import AmbiguousError, InputError
 from nxtrade.io.flows.layouts import (
     BOTH_REPORTS,
-    CURRENCIES,
     ENDS,
     EXPORTS,
     LAYOUTS,
-    QUANTITIES,
     TIDY,
-    UNITS,
     VALUES,
     Layout,
     named_roles,
@@ -43,10 +40,17 @@ from nxtrade.io.text.columns import (
 from nxtrade.io.text.countries import aggregates, are_countries, iso3
 from nxtrade.io.text.files import MOST_ON_DISK, existing
 from nxtrade.io.text.labels import match_labels
-from nxtrade.io.text.numbers import MISSING, is_number
+from nxtrade.io.text.numbers import are_mostly_numbers, is_number
 from nxtrade.io.text.sources import Sheet, Source, sheets
 from nxtrade.io.text.tables import HEAD, Table, find_table, head, plain_table
 
+# Other columns of a user's table, by name. Figures in different units are never read together.
+_UNITS = re.compile(
+    "(value)?(units?|currency|scale|multiplier)(code|name)?|unitmult|unitmeasure|measure|uom"
+    "|(indicators?|element|variable|series)(code|name|desc)?"
+)
+_CURRENCIES = {"usd", "eur", "jpy", "gbp", "cny", "chf", "cad", "aud", "inr", "krw", "brl", "lcu"}
+_QUANTITIES = re.compile("quantity|qty|q$|netweight|volume")  # beside one, "unit" is theirs
 # The corner of a matrix with importers in rows: "importer", or "rows \ exporter".
 _BY_IMPORTER = (
     r"(?i)^(import(er|ing)|dest|target|to\b|iso3?_d)|[\\/] *(exporter|origin|source|from)"
@@ -92,14 +96,14 @@ class ResolvedLayout:
         if self.is_download:
             return [self.roles["unit"]] if "unit" in self.roles else []
         names = {at: key(self.headers[at]) for at in self.others}
-        has_quantities = any(map(QUANTITIES.match, names.values()))
+        has_quantities = any(map(_QUANTITIES.match, names.values()))
 
         def is_unit(at: int, name: str) -> bool:
-            if name.startswith("currency") or CURRENCIES & set(map(key, self.sample(at))):
+            if name.startswith("currency") or _CURRENCIES & set(map(key, self.sample(at))):
                 return not re.search("usd|eur", self.heading("value"))
             is_of_flow = "flow" in self.roles and name.startswith(self.heading("flow"))
             is_of_quantity = has_quantities and name.startswith("unit")
-            return bool(UNITS.fullmatch(name)) and not (is_of_flow or is_of_quantity)
+            return bool(_UNITS.fullmatch(name)) and not (is_of_flow or is_of_quantity)
 
         return [at for at, name in names.items() if is_unit(at, name)]
 
@@ -109,7 +113,7 @@ class ResolvedLayout:
 
         def is_measurement(at: int) -> bool:
             fractions = {x for x in self.sample(at) if re.fullmatch(r"-?\d+[.,]\d*[1-9]", x)}
-            return len(fractions) > 3 or bool(QUANTITIES.match(key(self.headers[at])))
+            return len(fractions) > 3 or bool(_QUANTITIES.match(key(self.headers[at])))
 
         columns = [] if self.is_download else self.others
         return [at for at in columns if at not in self.unit_columns and not is_measurement(at)]
@@ -179,9 +183,7 @@ class ResolvedLayout:
         for line, cells in self._first_lines if only_first else self.lines():
             cells = (cells + [""] * width)[:width]
             if self.across:
-                yield from (
-                    (line, [*cells, header, cells[at]]) for at, header in self.across.items()
-                )
+                yield from ((line, [*cells, name, cells[at]]) for at, name in self.across.items())
             else:
                 yield line, cells
 
@@ -208,11 +210,11 @@ def detect_layout(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> Re
     if not (table and fits(table.names)):
         table = find_table(sheet, fits)
     if table:
-        return _resolve(table, table.names, layouts, named)
+        return _resolve(table, layouts, named, {})
     if not {"year", "value"} & set(named) and (
         table := find_table(sheet, lambda names: _periods(names) and fits(_stacked(names)))
     ):
-        return _resolve(table, _stacked(table.names), layouts, named, _periods(table.names))
+        return _resolve(table, layouts, named, _periods(table.names))
     return _matrix(sheet) if TIDY in layouts and not named else None
 
 
@@ -236,13 +238,10 @@ def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layo
 
 
 def _resolve(
-    table: Table,
-    names: list[str],
-    layouts: Sequence[Layout],
-    named: Columns,
-    across: Mapping[int, str] | None = None,
+    table: Table, layouts: Sequence[Layout], named: Columns, across: dict
 ) -> ResolvedLayout:
     """Give the columns their roles, in a table whose header fits one of the layouts."""
+    names = _stacked(table.names) if across else table.names
     layout = _layout(names, layouts, named)
     assert layout is not None
     if layout.is_download:  # SDMX files repeat a column's name above its labels
@@ -258,11 +257,11 @@ def _resolve(
     if header and layout.is_download:  # its reports are not those of the user's values
         roles = {role: at for role, at in roles.items() if not role.endswith("_reported")}
     has_header = not is_number(header) or header == str(named["value"])
-    resolved = ResolvedLayout(table, layout, roles, has_header, across or {})
+    resolved = ResolvedLayout(table, layout, roles, has_header, across)
     if layout.common_headers and not are_countries(resolved.sample(roles["reporter"])):
         others = [each for each in layouts if each is not layout]
         if _layout(names, others, named):
-            return _resolve(table, names, others, named, across)
+            return _resolve(table, others, named, across)
     if "year" not in roles and "month" in roles:
         months = resolved.sample(roles["month"])
         if any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in months):  # 2002-03 has its year
@@ -329,9 +328,8 @@ def _matrix(sheet: Sheet) -> ResolvedLayout | None:
         return None
     start = [cells for _, cells in islice(table.rows(), HEAD)]
     side, header = {key(cells[0]) for cells in start}, {key(name) for name in table.names if name}
-    figures = [cell for cells in start for cell in cells[1:] if cell.lower() not in MISSING]
     square = len(side & header) >= 2 and 2 * len(side & header) > min(len(side), len(header))
-    if not square or 2 * sum(map(is_number, figures)) <= len(figures):
+    if not (square and are_mostly_numbers(cell for cells in start for cell in cells[1:])):
         return None
     if len(start[0]) == len(table.names) + 1 and start[0][-1]:  # R leaves out the corner
         table = replace(table, names=["", *table.names])
@@ -412,9 +410,7 @@ def _any_table(
         return False
 
 
-def _detect_quietly(
-    sheet: Sheet, layouts: Sequence[Layout], named: Columns
-) -> ResolvedLayout | None:
+def _peek(sheet: Sheet, layouts: Sequence[Layout], named: Columns) -> ResolvedLayout | None:
     """`detect_layout`, taking the first offer of any question. The reader asks it later."""
     if not named and not re.search(r"[^\W\d]", "".join(head(sheet))):
         return None  # without a letter there is no header and no country
@@ -422,11 +418,11 @@ def _detect_quietly(
         return detect_layout(sheet, layouts, named)
     except AmbiguousError as error:
         offer: Any = next(iter(error.readings.values()))
-        return _detect_quietly(sheet, layouts, offer["columns"])
+        return _peek(sheet, layouts, offer["columns"])
 
 
 def _holds_flows(sheet: Sheet, named: Columns) -> bool:
-    resolved = _detect_quietly(sheet, LAYOUTS, named)
+    resolved = _peek(sheet, LAYOUTS, named)
     if resolved is None:
         return False
     if resolved.unmatched and not are_countries(resolved.across.values()):
@@ -451,7 +447,7 @@ def _holds_flows(sheet: Sheet, named: Columns) -> bool:
 
 
 def holds_exports(sheet: Sheet, named: Columns) -> bool:
-    resolved = _detect_quietly(sheet, [EXPORTS], named)
+    resolved = _peek(sheet, [EXPORTS], named)
     return resolved is not None and not _has_partners(resolved)
 
 

@@ -84,11 +84,9 @@ def _ends(*pairs: str) -> str:
     return " ".join("/".join(map(form.format, pair.split("/"))) for pair in pairs for form in forms)
 
 
-_TIME = {
+_DETAILS = {  # which any table may have
     "year": "year yr refyear jahr annee ano anno fiscalyear t period timeperiod time date",
     "month": "month quarter week period date",
-}
-_GOODS = {
     "product": "product productcode commoditycode cmdcode hs hscode hs6 hs4 hs2 hs8 hs10 "
     "hsproductcode hs92 hs96 hs02 hs07 hs12 hs17 hs22 sitc sitccode sitcproductcode sitc5 sitc4 "
     "sitc3 sitc2 sitc1 nc8 cn8 commodity chapter sector industry item k",
@@ -100,7 +98,8 @@ _VALUE = (
     f"value {_amounts('value', 'tradevalue', 'tradeval')} obsvalue {_amounts('trade', 'tradeflow')}"
     f" {_EXPORTS}|{_IMPORTS} {_amounts('amount')} usd|eur val v flow flows weight"
 )
-_REPORTER = _ends("reporter/partner", "country/partner", "reporter/counterpart", "location/partner")
+_PAIRS = "reporter/partner", "country/partner", "reporter/counterpart", "location/partner"
+_REPORTER = {"reporter/partner": _ends(*_PAIRS)}
 # Names that do not go together come late, and "source" last: it may say where the figures are from.
 _FROM, _TO = ("exporter", "origin", "from"), ("importer", "destination", "dest", "to", "target")
 _MIXED = " ".join(f"{first}/{second}" for first in (*_FROM, "source") for second in _TO)
@@ -114,56 +113,20 @@ ENDS = {
 }
 BOTH_REPORTS = {"importer_reported": _IMPORTS, "exporter_reported": _EXPORTS}
 
-TIDY = Layout(
-    "a table of flows",
-    ENDS
-    | {
-        "value": _VALUE,
-        "importer_reported": "importerreported",
-        "exporter_reported": "exporterreported",
-        "flow": "reportedby flow tradeflow direction flowtype reporter",
-    }
-    | _TIME
-    | _GOODS,
-    needs="exporter importer",
-)
+_FLOW = "flow tradeflow direction flowtype"
+_WITH_REPORTS = {"importer_reported": "importerreported", "exporter_reported": "exporterreported"}
+_OF_FLOWS = ENDS | {"value": _VALUE, **_WITH_REPORTS, "flow": f"reportedby {_FLOW} reporter"}
+_OF_REPORTS = {**_REPORTER, "flow": f"{_FLOW} tradeflowname", "value": _VALUE}
+_COUNTRY = "country iso3 countryiso3 countryiso3code countrycode locationcode exporter origin"
+_OF_EXPORTS = {"country": _COUNTRY, "value": f"value {_EXPORTS} {_VALUE}"}
+
+TIDY = Layout("a table of flows", _OF_FLOWS | _DETAILS, "exporter importer")
 OWN = (
     TIDY,
-    Layout(
-        "a table of reports",
-        {"reporter/partner": _REPORTER, "flow": "flow tradeflow direction flowtype tradeflowname"}
-        | {"value": _VALUE}
-        | _TIME
-        | _GOODS,
-        needs="reporter partner flow",
-    ),
-    Layout(
-        "a table of reports",
-        {"reporter/partner": _REPORTER} | BOTH_REPORTS | _TIME | _GOODS,
-        needs="reporter partner",
-    ),
+    Layout("a table of reports", _OF_REPORTS | _DETAILS, "reporter partner flow"),
+    Layout("a table of reports", _REPORTER | BOTH_REPORTS | _DETAILS, "reporter partner"),
 )
-EXPORTS = Layout(
-    "a table of exports",
-    {"country": "country iso3 countryiso3 countryiso3code countrycode locationcode exporter origin"}
-    | {"value": f"value {_EXPORTS} {_VALUE}"}
-    | _TIME
-    | _GOODS,
-    needs="country product",
-)
-
-# Other columns of a user's table, by name. Figures in different units are never read together.
-UNITS = re.compile(
-    "(value)?(units?|currency|scale|multiplier)(code|name)?|unitmult|unitmeasure|measure|uom"
-    "|(indicators?|element|variable|series)(code|name|desc)?"
-)
-CURRENCIES = {"usd", "eur", "jpy", "gbp", "cny", "chf", "cad", "aud", "inr", "krw", "brl", "lcu"}
-QUANTITIES = re.compile("quantity|qty|q$|netweight|volume")  # beside one, "unit" is theirs
-# Rows that differ only in these are parts of a flow. Any other column needs a question.
-BREAKDOWNS = re.compile(
-    "(transport)?mode(oftransport)?|goods|unit|currency|id|(shipment|invoice)(id|no|number)?"
-)
-WHOLE = "total|all|all (modes|products|commodities|sectors|goods)|total (mot|cpc|trade)"
+EXPORTS = Layout("a table of exports", _OF_EXPORTS | _DETAILS, "country product")
 
 
 def _providers() -> list[Layout]:

@@ -12,35 +12,23 @@ from nxtrade.io.flows import totals
 from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.flows.merging import merge
 from nxtrade.io.flows.products import FLAT, HS, OVERLAPPING, REST, TOTAL, choose, digits_by_code
-from nxtrade.io.flows.staging import (
-    ALL_REPORTS,
-    COUNTS,
-    NO_YEAR,
-    PAIR,
-    PART_OF_FLOW,
-    PART_OF_REPORTER,
-    PROVIDER,
-    UNWANTED,
-    Ledger,
-    Staging,
-)
+from nxtrade.io.flows.staging import ALL_REPORTS, NO_YEAR, PAIR, PROVIDER, Kind, Staging
 from nxtrade.io.text.countries import PARTS, iso3
-from nxtrade.io.text.database import one, register
 
 MAX_FLOWS = 40_000_000  # rows of the result, at 56 bytes each
 
 
 def collect(staged: Staging) -> pd.DataFrame:
     """Filter and merge the staged rows, and give the result of `read_flows`."""
-    options, ledger = staged.options, Ledger(staged.database)
+    options, read = staged.options, staged.one(f"SELECT coalesce(fsum({ALL_REPORTS}), 0) FROM rows")
     _check_years(staged)
-    _keep_flows_between_countries(staged, ledger)
-    totals.mark_total_codes(staged, ledger)
+    _keep_flows_between_countries(staged)
+    totals.mark_total_codes(staged)
     classification = totals.classification(staged)
     digits = digits_by_code(staged.products, classification)
     if options.products is not None:
-        _keep_products(staged, ledger, choose(staged.products, options.products, classification))
-    query = merge(staged, ledger, digits, classification)
+        _keep_products(staged, choose(staged.products, options.products, classification))
+    query = merge(staged, digits, classification)
     labels = [
         _label(code, digits[code], rest, options.digits)
         for code in staged.products
@@ -53,14 +41,14 @@ def collect(staged: Staging) -> pd.DataFrame:
 
     kinds = some(dict.fromkeys(resolved.layout.name for resolved in staged.tables))
     notes = [f"Read {count(staged.n_rows, 'row')} of {staged.names()} ({kinds}): {extent}."]
-    if dropped := ledger.dropped():
+    if dropped := staged.dropped():
         notes.append(f"Dropped {dropped}.")
     reading = " ".join(dict.fromkeys(resolved.in_words() for resolved in staged.tables))
     flows.attrs = {
         "notes": [*notes, reading, *dict.fromkeys(_notes(staged, flows))],
         "reading": reading,
         "layout": kinds if all(resolved.is_proved for resolved in staged.tables) else None,
-        "ledger": ledger.close(float(flows["value"].sum())),
+        "ledger": staged.ledger(read, float(flows["value"].sum())),
     }
     return flows
 
@@ -76,46 +64,43 @@ def _check_years(staged: Staging) -> None:
         staged.notes.append(fact)
 
 
-def _keep_flows_between_countries(staged: Staging, ledger: Ledger) -> None:
-    ledger.drop("empty values", "rows", f"coalesce({', '.join(VALUES)}) IS NULL")
-    ledger.drop("labels that were to be dropped", "rows", f"kind = {UNWANTED}")
-    ledger.drop("re-exports and other parts of flows", "rows", f"kind = {PART_OF_FLOW}")
+def _keep_flows_between_countries(staged: Staging) -> None:
+    staged.drop("empty values", f"coalesce({', '.join(VALUES)}) IS NULL")
+    staged.drop("labels that were to be dropped", f"kind = {Kind.UNWANTED}")
+    staged.drop("re-exports and other parts of flows", f"kind = {Kind.PART_OF_FLOW}")
     totals.check_world(staged)
-    ledger.drop(totals.AREAS, "rows", "least(exporter, importer) < 0")
-    totals.drop_total_places(staged, ledger)
-    if ledger.drop("countries' trade with themselves", "rows", "exporter = importer"):
-        totals.drop_total_places(staged, ledger)  # a total may leave that trade out
+    staged.drop(totals.AREAS, "least(exporter, importer) < 0")
+    totals.drop_total_places(staged)
+    if staged.drop("countries' trade with themselves", "exporter = importer"):
+        totals.drop_total_places(staged)  # a total may leave that trade out
     if any(resolved.layout.provider in PARTS for resolved in staged.tables):
-        _set_aside_parts_of_reporters(staged, ledger)
-    if not one(staged.database, "SELECT count(*) FROM rows"):
+        _set_aside_parts_of_reporters(staged)
+    if not staged.one("SELECT count(*) FROM rows"):
         fault = f"{staged.names()} has no flows between two countries"
-        if not (left := ledger.dropped()):
+        if not (left := staged.dropped()):
             raise InputError(" ".join([f"{fault}.", *staged.notes]))
         cure = " In place of World, download all countries." if "World" in staged.areas else ""
         raise InputError(f"{fault}, only {left}.{cure}")
 
 
-def _set_aside_parts_of_reporters(staged: Staging, ledger: Ledger) -> None:
+def _set_aside_parts_of_reporters(staged: Staging) -> None:
     """Northern Ireland's report is not the United Kingdom's. It counts only for want of others."""
-    is_part = f"kind = {PART_OF_REPORTER}"
+    is_part = f"kind = {Kind.PART_OF_REPORTER}"
     reported = f"SELECT ({PAIR}) FROM rows WHERE NOT {is_part} AND {ALL_REPORTS} > 0"
-    ledger.drop("reports of a part of a country", "rows", f"{is_part} AND ({PAIR}) IN ({reported})")
-    if n_rows := one(
-        staged.database,
-        f"""UPDATE rows SET kind = {COUNTS}, value = {ALL_REPORTS}, importer_reported = NULL,
-        exporter_reported = NULL WHERE {is_part}""",
-    ):
+    staged.drop("reports of a part of a country", f"{is_part} AND ({PAIR}) IN ({reported})")
+    if n_rows := staged.one(f"""UPDATE rows SET kind = {Kind.COUNTS}, value = {ALL_REPORTS}, importer_reported = NULL,
+        exporter_reported = NULL WHERE {is_part}"""):
         staged.notes.append(
             f"In {count(n_rows, 'row')}, the only figure is the report of a part of a country."
         )
 
 
-def _keep_products(staged: Staging, ledger: Ledger, codes: Sequence[str]) -> None:
+def _keep_products(staged: Staging, codes: Sequence[str]) -> None:
     """Drop the other products. A row of 0 stays for each reporter and partner that would vanish."""
     numbers = [staged.products[code] for code in codes]
     chosen = f"product IN ({', '.join(map(str, numbers))})"
     for report in list(VALUES)[1:]:
-        staged.database.execute(f"""INSERT INTO rows BY NAME
+        staged.execute(f"""INSERT INTO rows BY NAME
             SELECT DISTINCT year, pair[1] AS exporter, pair[2] AS importer, {numbers[0]} AS product,
                 0 AS period, 0 AS revision, 0 AS file, {PROVIDER} AS source, 0 AS kind, 0 AS mask,
                 0 AS detail, 0 AS code_id, 0 AS {report}
@@ -123,7 +108,7 @@ def _keep_products(staged: Staging, ledger: Ledger, codes: Sequence[str]) -> Non
                 SELECT year, min([exporter, importer]) AS pair FROM rows WHERE {report} IS NOT NULL
                 GROUP BY GROUPING SETS ((year, exporter), (year, importer))
                 HAVING NOT bool_or({chosen}))""")
-    ledger.drop("other products", "rows", f"NOT {chosen}")
+    staged.drop("other products", f"NOT {chosen}")
 
 
 def _label(code: str, code_digits: str, rest: bool, digits: int | None) -> str:
@@ -139,28 +124,27 @@ def _label(code: str, code_digits: str, rest: bool, digits: int | None) -> str:
 
 def _fetch(staged: Staging, query: str, labels: Sequence[str]) -> tuple[pd.DataFrame, str]:
     """The flows in order, and their extent in words."""
-    database = staged.database
     product_ranks, products = pd.factorize(np.array(labels, object), sort=True)
     country_ranks, countries = pd.factorize(np.array(list(staged.countries), object), sort=True)
     slot = "2 * product + rest::INT"  # the place in `labels`
     in_use = labels if staged.n_rests else labels[::2]
     if len(set(in_use)) < len(in_use):  # some products add up
-        register(database, "ranks", enumerate(product_ranks), ["slot", "rank"])
+        staged.register("ranks", enumerate(product_ranks), ["slot", "rank"])
         sums = ", ".join(f"fsum({name}) AS {name}" for name in VALUES)
-        database.execute(f"""CREATE TABLE sums AS SELECT {PAIR}, min(slot) AS slot, {sums}
+        staged.execute(f"""CREATE TABLE sums AS SELECT {PAIR}, min(slot) AS slot, {sums}
             FROM ({query}) JOIN ranks ON slot = {slot} GROUP BY {PAIR}, rank""")
         query, slot = "FROM sums", "slot"
     counting = f"SELECT count(*) FROM ({query})"
     size = 2 * staged.n_rows  # at most, since a row may hold a flow each way
-    if size > MAX_FLOWS and (size := one(database, counting)) > MAX_FLOWS:
+    if size > MAX_FLOWS and (size := staged.one(counting)) > MAX_FLOWS:
         raise LimitError(
             f"That makes {size:,} flows, and the limit is {MAX_FLOWS:,}. Choose years or "
             "products, or add products up with --digits 2 (digits=2 in Python)."
         )
     filled = ", ".join(f"coalesce({name}, 'NaN') AS {name}" for name in VALUES)
-    database.execute(f"SELECT {PAIR}, {slot} AS product, {filled} FROM ({query})")
-    table = database.fetchnumpy()
-    database.close()  # its memory is needed now
+    query = f"SELECT {PAIR}, {slot} AS product, {filled} FROM ({query})"
+    table = staged.database.execute(query).fetchnumpy()
+    staged.database.close()  # its memory is needed now
 
     # numpy sorts small integers several times faster.
     for end in "exporter", "importer":

@@ -1,11 +1,14 @@
 """The state of one reading: the user's options, the rows in DuckDB, and their ledger."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Hashable
+from collections import Counter, namedtuple
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from pathlib import PurePath
 from typing import Any
+
+import pandas as pd
 
 from nxtrade._utils.checks import check_choice, check_count
 from nxtrade._utils.phrases import count, some
@@ -13,8 +16,8 @@ from nxtrade.errors import InputError
 from nxtrade.io.flows.detect_layout import ResolvedLayout
 from nxtrade.io.flows.layouts import SCALES, VALUES, named_roles
 from nxtrade.io.flows.products import FLAT, HS, SITC, as_list
-from nxtrade.io.text.database import first_row, one
 from nxtrade.io.text.numbers import check_mark
+from nxtrade.io.text.totals import Drop
 
 # Keys in SQL. A report is one country's account of the trade from an exporter to an importer, and
 # `side` says whose: the importer's, the exporter's, or an agreed one.
@@ -25,15 +28,24 @@ FIGURE = f"{FLOW}, period"
 ROUNDING = 1e-4  # two figures for one thing may differ by this share
 NO_YEAR = 0
 PROVIDER = -1  # the `source` of all downloads. Each table of a user's is a source of its own
-# The kinds of row. Where its labels are of several kinds, a row takes the last.
-COUNTS, SECOND_BEST, PART_OF_REPORTER, PART_OF_FLOW, UNWANTED = range(5)
 # What tells the rows of one figure apart. A user's rows may differ in their value alone.
 ROW = f"mask, detail, code_id, others, if(source = {PROVIDER}, 0, value)"
 SPLIT = 2**50  # each breakdown adds this to `mask`, so that fewer breakdowns sort first
 
 # What a row of each table adds to the account.
 ALL_REPORTS = " + ".join(f"coalesce({name}, 0)" for name in VALUES)
-_AMOUNTS = {"rows": ALL_REPORTS, "figures": "value"}
+# One row for each figure of the table `rows`, with the side that reports it.
+_FIGURES = " UNION ALL ".join(
+    f"SELECT * EXCLUDE ({', '.join(VALUES)}), {side}::TINYINT AS side, {name} AS value "
+    f"FROM rows WHERE rows.{name} IS NOT NULL"
+    for name, side in VALUES.items()
+)
+
+
+class Kind(IntEnum):
+    """The kinds of row. Where its labels are of several kinds, a row takes the last."""
+
+    COUNTS, SECOND_BEST, PART_OF_REPORTER, PART_OF_FLOW, UNWANTED = range(5)
 
 
 @dataclass
@@ -68,37 +80,9 @@ class Options:
             check_choice(self.classification, "classification", [HS, SITC, FLAT])
         if self.scale is not None:
             check_choice(self.scale, "scale", SCALES)
-        if self.drop is not None:
-            self.drop = [str(label).strip() for label in as_list(self.drop)]
+        self.drop = Drop.of(self.drop)
         check_mark(self.decimal)
         self.columns = named_roles(self.columns)
-
-    @property
-    def keeps_totals(self) -> bool:
-        """Whether the user said, by an empty label to drop, that no label is a hidden total."""
-        return self.drop == [] or "" in (self.drop or ())
-
-    def keeping_only(
-        self, column: str, label: str, labels: Collection[str]
-    ) -> dict[str, list[str]]:
-        """The keyword that leaves out all labels of a column but one."""
-        if len(labels) > 3:
-            return self.dropping(f"{column}!={label}")
-        return self.dropping(*(f"{column}={other}" for other in labels if other != label))
-
-    def drops(self, column: str, label: str) -> bool:
-        """Whether the user left out a label, as `label`, `column=label` or `column!=other`.
-
-        Countries are dropped by their label alone, so their column is "".
-        """
-        drop = self.drop or []
-        kept = [each.partition("!=")[2] for each in drop if each.startswith(f"{column}!=")]
-        named = f"{column}={label}" in drop or (label != "" and label in drop)
-        return named or (bool(kept) and label not in kept)
-
-    def dropping(self, *labels: str) -> dict[str, list[str]]:
-        """The keyword that leaves out these labels too."""
-        return {"drop": [*([""] if self.drop == [] else self.drop or []), *labels]}
 
 
 class Numbering(dict[Any, int]):
@@ -110,14 +94,17 @@ class Numbering(dict[Any, int]):
 
 @dataclass
 class Staging:
-    """The table `rows`, and what is known about it.
+    """The table `rows`, what is known about it, and its ledger.
+
+    Every figure is kept, or the ledger has the reason why it was dropped. So only `drop` and
+    `enter` may take from the sum of the table.
 
     Labels are stored as the numbers that `countries`, `products` and `periods` give them. Beside
     `year`, `exporter`, `importer`, `product` and VALUES, a row has:
 
     - `period`: the part of the year, or 0 for all of it;
     - `revision`: that of the product codes, such as 6 for HS 2022;
-    - `file`, `source` and `kind`: see `tables`, PROVIDER and COUNTS;
+    - `file`, `source` and `kind`: see `tables`, PROVIDER and `Kind`;
     - `mask`: a bit for each column that breaks the flow down, such as the mode of transport;
     - `detail`: a hash of the row's labels in those columns;
     - `code_id`: tells apart two codes that a provider has for one country;
@@ -137,9 +124,12 @@ class Staging:
     units: dict[str, None] = field(default_factory=dict)
     areas: dict[str, None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    table: str = "rows"  # or "figures", once each report has a row of its own
+    dropped_sums: dict[str, float] = field(default_factory=dict)  # by reason
+    dropped_rows: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self.database.execute(f"""CREATE TABLE rows (
+        self.execute(f"""CREATE TABLE rows (
             year SMALLINT, exporter INT, importer INT, product INT, period INT, revision TINYINT,
             file INT, source INT, kind TINYINT, mask BIGINT, detail UBIGINT, code_id INT,
             others VARCHAR, {", ".join(f"{name} DOUBLE" for name in VALUES)})""")
@@ -152,53 +142,66 @@ class Staging:
         """The tables, for a message."""
         return some((PurePath(resolved.name).name for resolved in self.tables), 3)
 
-    def pair(self, exporter: int, importer: int) -> str:
-        """A flow in words."""
-        names = list(self.countries)
-        return f"from {names[exporter]}" + (f" to {names[importer]}" if names[importer] else "")
+    def pair(self, row: Any) -> str:
+        """The flow of a row in words."""
+        exporter, importer = (list(self.countries)[at] for at in (row.exporter, row.importer))
+        return f"from {exporter}" + (f" to {importer}" if importer else "")
 
+    @property
+    def figures(self) -> str:
+        """SQL for a table with one row for each figure, and the `side` that reports it."""
+        return f"({_FIGURES})" if self.table == "rows" else self.table
 
-class Ledger:
-    """The account of a reading: every figure is kept, or dropped for a named reason.
+    def execute(self, query: str) -> list[Any]:
+        """The first column of a query's result. A statement gives the number of rows it wrote."""
+        return [row[0] for row in self.database.execute(query).fetchall()]
 
-    It opens with the sum of the table `rows`. Only `drop` and `enter` may take from that.
-    """
+    def one(self, query: str) -> Any:
+        """The one value of a query."""
+        return self.execute(query)[0]
 
-    def __init__(self, database: Any) -> None:
-        self.database = database
-        self.read: float = one(database, f"SELECT coalesce(fsum({ALL_REPORTS}), 0) FROM rows")
-        self.amounts: dict[str, float] = {}
-        self.counts: Counter[str] = Counter()
+    def first_row(self, query: str) -> Any:
+        """The least row of a result, so that an error names the same one each time; or None."""
+        result = self.database.execute(f"FROM ({query}\n) ORDER BY ALL LIMIT 1")
+        names, rows = [column[0] for column in result.description], result.fetchall()
+        return namedtuple("Row", names, rename=True)(*rows[0]) if rows else None
 
-    def drop(self, reason: str, table: str, condition: str) -> int:
+    def register(self, name: str, rows: Iterable[Any], columns: Sequence[str]) -> None:
+        """Make rows of whole numbers a table."""
+        self.database.register(name, pd.DataFrame(list(rows), columns=list(columns), dtype="int32"))
+
+    def drop(self, reason: str, condition: str) -> int:
         """Delete the rows that meet an SQL condition, enter their sum, and give their number."""
-        query = f"SELECT count(*), fsum({_AMOUNTS[table]}) FROM {table} WHERE {condition}"
-        rows, amount = first_row(self.database, query)
+        chosen = f"FROM {self.table} WHERE {condition}"
+        figures = ALL_REPORTS if self.table == "rows" else "value"
+        rows, amount = self.first_row(f"SELECT count(*), fsum({figures}) {chosen}")
         if rows:
-            self.database.execute(f"DELETE FROM {table} WHERE {condition}")
+            self.execute(f"DELETE {chosen}")
             self.enter(reason, amount, rows)
         return rows
 
-    def drop_beside(self, reason: str, condition: str) -> None:
+    def drop_beside(self, reason: str, condition: str, join: str = "") -> None:
         """Drop the figures that meet a condition with window functions in it."""
-        self.drop(reason, "figures", f"rowid IN (SELECT rowid FROM figures QUALIFY {condition})")
+        self.drop(
+            reason, f"rowid IN (SELECT figures.rowid FROM figures {join} QUALIFY {condition})"
+        )
 
     def enter(self, reason: str, amount: float | None, rows: int = 0) -> None:
         """Enter an amount that was left out in another way than by `drop`."""
         if amount or rows:
-            self.amounts[reason] = self.amounts.get(reason, 0) + (amount or 0)
-            self.counts[reason] += rows
+            self.dropped_sums[reason] = self.dropped_sums.get(reason, 0) + (amount or 0)
+            self.dropped_rows[reason] += rows
 
     def dropped(self) -> str:
         """The reasons in words, each with its number of rows."""
-        return "; ".join(f"{count(n, 'row')} of {why}" for why, n in self.counts.items() if n)
+        return "; ".join(f"{count(n, 'row')} of {why}" for why, n in self.dropped_rows.items() if n)
 
-    def close(self, kept: float) -> dict[str, Any]:
+    def ledger(self, read: float, kept: float) -> dict[str, Any]:
         """The account for the user, if it balances."""
-        accounted = math.fsum([kept, *self.amounts.values()])
-        if not math.isclose(accounted, self.read, rel_tol=1e-9, abs_tol=1e-9):
+        accounted = math.fsum([kept, *self.dropped_sums.values()])
+        if not math.isclose(accounted, read, rel_tol=1e-9, abs_tol=1e-9):
             raise InputError(
-                f"The figures add up to {self.read:,.12g}, but what was kept and dropped to "
+                f"The figures add up to {read:,.12g}, but what was kept and dropped to "
                 f"{accounted:,.12g}. That is a fault of nxtrade: please report it, with the file."
             )
-        return {"read": self.read, "kept": kept, "dropped": self.amounts}
+        return {"read": read, "kept": kept, "dropped": self.dropped_sums}

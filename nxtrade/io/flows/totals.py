@@ -3,8 +3,7 @@
 Parts may fall short of a stated total, but must never exceed it.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,29 +11,13 @@ import pandas as pd
 
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
-from nxtrade.io.flows.layouts import VALUES
 from nxtrade.io.flows.products import FLAT, HS, SITC, TOTAL, ancestors, digits_by_code
-from nxtrade.io.flows.staging import (
-    COUNTS,
-    FIGURE,
-    PART_OF_FLOW,
-    ROUNDING,
-    ROW,
-    Ledger,
-    Numbering,
-    Staging,
-)
+from nxtrade.io.flows.staging import FIGURE, ROUNDING, ROW, Kind, Numbering, Staging
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.countries import WORLD, are_countries, is_world, iso3
-from nxtrade.io.text.database import first_row, literal, register
+from nxtrade.io.text.database import literal
 from nxtrade.io.text.totals import find_subtotals, find_total
 
-# One row for each figure of the table `rows`, with the side that reports it.
-FIGURES = " UNION ALL ".join(
-    f"SELECT * EXCLUDE ({', '.join(VALUES)}), {side}::TINYINT AS side, {name} AS value "
-    f"FROM rows WHERE rows.{name} IS NOT NULL"
-    for name, side in VALUES.items()
-)
 # A spreadsheet keeps three digits of 5.76E+11, and each of `n` parts may have been rounded up.
 EXCEED = """parts > 1.01 * total
     + n * CASE WHEN total % 1 = 0 THEN 0.5 WHEN total = round(total, 1) THEN 0.05 ELSE 0.005 END"""
@@ -46,61 +29,54 @@ _ENDS = ("exporter", "importer"), ("importer", "exporter")
 _TRADE = {"exporter": "exports", "importer": "imports"}
 
 
-def ask_about_excess(
-    name: str, what: str, sums: Sequence[float], offers: Mapping[str, Any]
-) -> InputError:
-    parts, total = sums
-    ambiguity = (
-        f"In {name}, {what} add up to {parts:,.12g}, but their total is given as {total:,.12g}."
+def ask_about_excess(staged: Staging, row: Any, what: str, offers: Mapping[str, Any]) -> InputError:
+    """The question about a row of `file`, `parts` and `total` that meets EXCEED."""
+    return ask(
+        f"In {staged.tables[row.file].name}, {what} add up to {row.parts:,.12g}, but their total "
+        f"is given as {row.total:,.12g}.",
+        {**offers, "a mistake in the file": "correct it"},
     )
-    return ask(ambiguity, {**offers, "a mistake in the file": "correct it"})
 
 
 def check_world(staged: Staging) -> None:
     """Check each country's partners against its stated total with the world."""
     worlds = [name for name in staged.areas if is_world(name)]
+    names, drop = list(staged.countries), staged.options.drop
     for end, other in _ENDS if worlds else ():
         group = f"file, year, period, product, revision, kind, mask, side, {end}"
-        staged.database.execute(f"""CREATE OR REPLACE TEMP TABLE worlds AS
+        staged.execute(f"""CREATE OR REPLACE TEMP TABLE worlds AS
             SELECT {group}, fsum(figure) FILTER ({other} = {WORLD}) AS total,
                 fsum(figure) FILTER ({other} >= 0) AS parts, count(*) AS n,
                 fsum(figure) FILTER ({other} <> {WORLD}) AS listed
             FROM (
-                SELECT {group}, {other}, max(value) AS figure FROM ({FIGURES})
-                WHERE kind < {PART_OF_FLOW} AND {end} >= 0 AND exporter <> importer
+                SELECT {group}, {other}, max(value) AS figure FROM {staged.figures}
+                WHERE kind < {Kind.PART_OF_FLOW} AND {end} >= 0 AND exporter <> importer
                 GROUP BY {group}, {other}, {ROW}
             ) GROUP BY {group} HAVING total > 0""")
-        query = f"SELECT file, {end}, parts, total FROM worlds WHERE {EXCEED}"
-        if found := first_row(staged.database, query):
-            file, country, *sums = found
-            names, options = list(staged.countries), staged.options
-            groups = [x for x in names if x and not iso3(x) and not options.drops("", x)]
-            offers = {
-                f"a group among the partners, such as {x}": options.dropping(x) for x in groups[:2]
-            }
-            offers["the partners as they are"] = options.dropping(*worlds)
-            what = f"the {_TRADE[end]} of {names[country] or 'all countries'}"
-            raise ask_about_excess(staged.tables[file].name, what, sums, offers)
-        short = staged.database.execute(f"""SELECT {end} FROM worlds WHERE mask = 0 GROUP BY ALL
-            HAVING sum(listed) < {1 - _MAX_UNLISTED} * sum(total) ORDER BY ALL""").fetchall()
-        if names := [name for (at,) in short if (name := list(staged.countries)[at])]:
+        if over := staged.first_row(f"SELECT file, {end}, parts, total FROM worlds WHERE {EXCEED}"):
+            groups = [x for x in names if x and not iso3(x) and not drop.has("", x)]
+            offers = {f"a group among the partners, such as {x}": drop.also(x) for x in groups[:2]}
+            offers["the partners as they are"] = drop.also(*worlds)
+            what = f"the {_TRADE[end]} of {names[over[1]] or 'all countries'}"
+            raise ask_about_excess(staged, over, what, offers)
+        short = staged.execute(f"""SELECT {end} FROM worlds WHERE mask = 0 GROUP BY ALL
+            HAVING sum(listed) < {1 - _MAX_UNLISTED} * sum(total) ORDER BY ALL""")
+        if short := [names[at] for at in short if names[at]]:
             staged.notes.append(
                 f"The partners listed make up less than {1 - _MAX_UNLISTED:.0%} of the "
-                f"{_TRADE[end]} of {some(names)}, so a partner without a row may still trade."
+                f"{_TRADE[end]} of {some(short)}, so a partner without a row may still trade."
             )
 
 
-def drop_total_places(staged: Staging, ledger: Ledger) -> None:
+def drop_total_places(staged: Staging) -> None:
     """Drop the places that are sums of others. A country never is."""
-    names = list(staged.countries)
-    candidates = {at: name for at, name in enumerate(names) if name and not iso3(name)}
+    candidates = {at: name for name, at in staged.countries.items() if name and not iso3(name)}
     for end, _ in _ENDS:
-        at = find_hidden_total(staged, ledger, end, candidates, suspect=are_countries(names))
-        if at is not None:
-            ledger.drop(AREAS, "rows", f"{end} = {at}")
+        if (at := find_hidden_total(staged, end, candidates)) is not None:
+            staged.drop(AREAS, f"{end} = {at}")
 
 
-def mark_total_codes(staged: Staging, ledger: Ledger) -> None:
+def mark_total_codes(staged: Staging) -> None:
     """Take a product or a period that is the sum of the others as TOTAL, or as the whole year."""
     digits = digits_by_code(staged.products)
     hierarchy = [each for each in ancestors(digits) if each[1] != TOTAL]
@@ -112,25 +88,22 @@ def mark_total_codes(staged: Staging, ledger: Ledger) -> None:
     for parts in dict.fromkeys([(), tuple(part for part, _, _ in hierarchy)]):
         numbers = ", ".join(str(staged.products.get(code, -1)) for code in (TOTAL, *parts))
         where = f"product NOT IN ({numbers})"
-        at = find_hidden_total(staged, ledger, "product", candidates, where, "product=")
+        at = find_hidden_total(staged, "product", candidates, where, "product=")
         if at is not None:
             total = staged.products[TOTAL]
-            staged.database.execute(f"UPDATE rows SET product = {total} WHERE product = {at}")
+            staged.execute(f"UPDATE rows SET product = {total} WHERE product = {at}")
     candidates = {at: path.strip("?") for path, at in staged.periods.items() if "?" in path}
-    at = find_hidden_total(staged, ledger, "period", candidates, "period > 0", "period=")
+    at = find_hidden_total(staged, "period", candidates, "period > 0", "period=")
     if at is not None:
-        staged.database.execute(f"UPDATE rows SET period = 0 WHERE period = {at}")
+        staged.execute(f"UPDATE rows SET period = 0 WHERE period = {at}")
 
 
 def find_hidden_total(
     staged: Staging,
-    ledger: Ledger,
     column: str,
     candidates: Mapping[Any, str],
     where: str = "true",
     prefix: str = "",
-    suspect: bool = False,
-    table: str = "rows",
 ) -> Any:
     """The label that is the sum of the others in a column, or None. If that is unsure, it asks.
 
@@ -138,22 +111,17 @@ def find_hidden_total(
 
     Args:
         staged: The rows.
-        ledger: Their account.
         column: SQL for the labels.
         candidates: The name of each label that may be a sum.
         where: SQL for the rows to look at.
-        prefix: What stands before a name in the option `drop`.
-        suspect: Whether any match of a candidate is worth a question.
-        table: "rows", or "figures" once those are made.
+        prefix: What stands before a name in the option `drop`. Places have none.
     """
-    database, options = staged.database, staged.options
-    if options.keeps_totals or not candidates:
+    if not (candidates and staged.options.drop.finds_totals):
         return None
     keys = ", ".join(key for key in FIGURE.split(", ") if key != column)
-    figures = f"({FIGURES})" if table == "rows" else table
     for step in staged.n_rows // _SAMPLE_ROWS + 1, 1:  # whole cells, chosen by their hash
-        sample = database.execute(f"""SELECT {column} AS label, hash({keys}) AS cell,
-            sum(value) AS value FROM {figures} WHERE {where} AND cell % {step} = 0
+        sample = staged.database.execute(f"""SELECT {column} AS label, hash({keys}) AS cell,
+            sum(value) AS value FROM {staged.figures} WHERE {where} AND cell % {step} = 0
             GROUP BY ALL""").df()
         if step == 1 or sample["cell"].nunique() >= _MIN_CELLS:
             break
@@ -163,50 +131,41 @@ def find_hidden_total(
         found = find_subtotals(wide.to_numpy(), np.flatnonzero(wide.columns.isin(words)))
         if subtotals := wide.columns[found].tolist():
             listed = ", ".join(map(literal, subtotals))
-            ledger.drop("subtotals", table, f"{where} AND {column} IN ({listed})")
-            names = some(prefix + candidates[x] for x in subtotals)
-            staged.notes.append(f"Left out as sums of other labels: {names}.")
+            staged.drop("subtotals", f"{where} AND {column} IN ({listed})")
+            named = some(prefix + candidates[x] for x in subtotals)
+            staged.notes.append(f"Left out as sums of other labels: {named}.")
             sample = sample[~sample["label"].isin(subtotals)]
     if sample.empty:
         return None
     codes, labels = pd.factorize(sample["label"])
+    names = [candidates.get(label, "") for label in labels]
+    cells, values = sample["cell"].to_numpy(), sample["value"].to_numpy()
     total = find_total(
-        [candidates.get(x, "") for x in labels],
-        codes,
-        [sample["cell"].to_numpy()],
-        sample["value"].to_numpy(),
-        lambda _: suspect,
+        names, codes, [cells], values, not prefix and are_countries(staged.countries)
     )
     if total is None or labels[total.index] not in candidates:
         return None
-    total = replace(total, label=prefix + total.label)
-    if not total.certain:
-        keep = options.dropping("") if options.drop else {"drop": []}
-        raise total.question(staged.names(), options.dropping(total.label), keep)
-    staged.notes.append(f"Took {total.label} as a total: it equals the sum of the others.")
+    staged.options.drop.confirm(total, staged.names(), prefix)
+    staged.notes.append(f"Took {prefix}{total.label} as a total: it equals the sum of the others.")
     return labels[total.index]
 
 
-def define_hierarchy(
-    staged: Staging, numbers: Numbering, digits: Mapping[str, str], header: str
-) -> bool:
+def define_hierarchy(staged: Staging, numbers: Numbering, digits: Mapping, whole: str) -> bool:
     """Make the table `hierarchy`, if some product or period covers another."""
-    hierarchy = [
-        (numbers[part], numbers[whole], depth) for part, whole, depth in ancestors(digits, header)
-    ]
+    hierarchy = [(numbers[a], numbers[b], depth) for a, b, depth in ancestors(digits, whole)]
     if hierarchy:
-        register(staged.database, "hierarchy", hierarchy, ["part", "whole", "depth"])
+        staged.register("hierarchy", hierarchy, ["part", "whole", "depth"])
     return bool(hierarchy)
 
 
-def define_wholes(database: Any, column: str, others: str, table: str = "figures") -> None:
+def define_wholes(staged: Staging, column: str, others: str, table: str = "figures") -> None:
     """Make the tables `covered` and `wholes`, by the rowid of each figure.
 
     The first has the nearest stated total of each part, and the second the sum of each total's
     parts. A total of 0 is a gap that was filled, and states nothing.
     """
     same = " AND ".join(f"a.{name} = b.{name}" for name in others.split(", "))
-    database.execute(f"""
+    staged.execute(f"""
         CREATE OR REPLACE TEMP TABLE covered AS
         SELECT a.rowid AS part, a.value, arg_max(b.rowid, depth) AS whole
         FROM {table} a JOIN hierarchy ON a.{column} = hierarchy.part
@@ -240,16 +199,13 @@ def classification(staged: Staging) -> str:
         if not define_hierarchy(staged, staged.products, digits_by_code(codes, system), TOTAL):
             continue
         nests = True
-        staged.database.execute(f"""CREATE OR REPLACE TEMP TABLE largest AS
-            SELECT {keys}, product, max(value) AS value FROM ({FIGURES})
-            WHERE kind = {COUNTS} GROUP BY ALL""")
-        define_wholes(staged.database, "product", keys, "largest")
-        equal, larger, code = first_row(
-            staged.database,
-            f"""SELECT
+        staged.execute(f"""CREATE OR REPLACE TEMP TABLE largest AS
+            SELECT {keys}, product, max(value) AS value FROM {staged.figures}
+            WHERE kind = {Kind.COUNTS} GROUP BY ALL""")
+        define_wholes(staged, "product", keys, "largest")
+        equal, larger, code = staged.first_row(f"""SELECT
             avg((abs(parts - total) <= {ROUNDING} * total)::INT), avg(({EXCEED})::INT), min(product)
-            FROM wholes""",
-        )
+            FROM wholes""")
         if code is not None and equal > 0.5:
             return system
         if code is not None and larger < 0.1:

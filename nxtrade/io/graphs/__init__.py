@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any, Literal, overload
 
@@ -21,6 +22,7 @@ from nxtrade.io.text.files import FilePath
 from nxtrade.io.text.numbers import check_mark
 from nxtrade.io.text.sources import Sheet, sheets
 from nxtrade.io.text.tables import head
+from nxtrade.io.text.totals import Drop
 from nxtrade.network import Network
 from nxtrade.network.groups import SIDE
 
@@ -92,24 +94,8 @@ def read_graph(  # type: ignore[misc]
         >>> list(read_graph(path).edges)
         [('ann', 'bob'), ('bob', 'cy')]
     """
-    drop = [drop] if isinstance(drop, str) else drop
-    options = GraphOptions(
-        directed,
-        weight,
-        columns,
-        header,
-        decimal,
-        format,
-        part,
-        two_mode,
-        comments,
-        encoding,
-        drop,
-        as_network,
-    )
-    network, parsed, about = with_tried_offers(
-        lambda **offer: _read(path, replace(options, **offer)), [path]
-    )
+    keywords = {name: value for name, value in locals().items() if name != "path"}
+    network, parsed, about = with_tried_offers(partial(_read, path, **keywords), [path])
     if as_network:
         return network
     G = network.to_graph()
@@ -120,11 +106,12 @@ def read_graph(  # type: ignore[misc]
 
 def read_network(path: FilePath, **options: Any) -> tuple[Network, dict[str, Any]]:
     """`read_graph` as a `Network`, with its notes, reading and layout. Offers are not tried."""
-    network, _, about = _read(path, GraphOptions(**options))
+    network, _, about = _read(path, **options)
     return network, about
 
 
-def _read(path: FilePath, options: GraphOptions) -> tuple[Network, ParsedGraph, dict[str, Any]]:
+def _read(path: FilePath, **keywords: Any) -> tuple[Network, ParsedGraph, dict[str, Any]]:
+    options = GraphOptions(**keywords | {"drop": Drop.of(keywords.get("drop"))})
     if isinstance(path, pd.DataFrame):
         raise InputError("read_graph takes a path. For a DataFrame, use nx.from_pandas_edgelist.")
     check_mark(options.decimal)

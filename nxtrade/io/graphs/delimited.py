@@ -17,7 +17,7 @@ from pyarrow import csv as arrow_csv
 
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.parsed import IGNORE_WEIGHTS
-from nxtrade.io.text.numbers import MISSING, is_number, to_numbers
+from nxtrade.io.text.numbers import are_mostly_numbers, to_numbers
 from nxtrade.io.text.sources import Sheet
 from nxtrade.network import Array
 
@@ -75,9 +75,7 @@ class TextTable:
         return [row[at] for row in self.head.values() if at < len(row) and row[at]]
 
     def is_numeric(self, at: int) -> bool:
-        """Whether most of a column is numbers. Reading it will name the line of a bad one."""
-        cells = [text for text in self.sample(at) if text.lower() not in MISSING]
-        return 2 * sum(map(is_number, cells)) > len(cells)
+        return are_mostly_numbers(self.sample(at))
 
     def from_line(self, line: int) -> Self:
         """This table without the lines above `line`."""

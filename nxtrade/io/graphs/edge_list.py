@@ -106,7 +106,7 @@ class EdgeList:
 
     def drop(self, labels: list[str]) -> None:
         """Leave out the rows with a label, given as LABEL or as COLUMN=LABEL."""
-        for label in labels:
+        for label in filter(None, labels):
             found = np.zeros(len(self.rows), bool)
             for at, column in self.columns.items():
                 text = label.removeprefix(f"{self.table.title(at)}=")
@@ -119,7 +119,7 @@ class EdgeList:
 
     def drop_totals(self, options: GraphOptions) -> None:
         """Leave out, or ask about, a label of any column that is the sum of the others."""
-        if self.weights is None or not options.finds_totals:
+        if self.weights is None or not options.drop.finds_totals:
             return
         is_total = np.zeros(len(self.rows), bool)
         ends = {self.roles["source"], self.roles["target"]}
@@ -133,7 +133,7 @@ class EdgeList:
             labels, *cells = np.array(sums.index.to_frame()).T
             if total := find_total(texts, labels, cells, sums.to_numpy()):
                 title = self.table.title(at)
-                options.confirm(total, self.table.name, f"{title}={total.label}")
+                options.drop.confirm(total, self.table.name, f"{title}=")
                 self.notes.append(total.note(f"in {title} the label"))
                 is_total |= codes == total.index
         self.keep(~is_total)

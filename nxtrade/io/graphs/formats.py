@@ -105,7 +105,7 @@ def read_sheet(sheet: Sheet, options: GraphOptions) -> tuple[str, ParsedGraph]:
     known = FORMATS.get(options.format) if options.format else _recognise(sheet, options)
     if known is None or known.read is None:
         return tables.read_delimited(sheet, options)
-    if options.dropped or (options.columns and known.read is not tables.read_counted):
+    if any(options.drop) or (options.columns and known.read is not tables.read_counted):
         raise InputError(
             f"{sheet.name} is read as {known.title}, which has no columns or labels to choose."
         )

@@ -13,7 +13,7 @@ from nxtrade.io.graphs.parsed import GraphOptions
 from nxtrade.io.text.asking import ask, option
 from nxtrade.io.text.columns import find_columns, key, roles_in, which_columns
 from nxtrade.io.text.countries import are_countries
-from nxtrade.io.text.numbers import MISSING, is_number
+from nxtrade.io.text.numbers import MISSING, are_numbers, is_number
 from nxtrade.io.text.sources import Sheet
 from nxtrade.io.text.tables import DELIMITERS, HEAD, delimiter_of, head, is_content, split
 
@@ -125,12 +125,6 @@ def column_roles(table: TextTable, options: GraphOptions) -> dict[str, int]:
 def first_full_line(table: TextTable) -> int:
     """The first line that is no title."""
     return next((line for line, row in table.head.items() if len(row) > 1), min(table.head))
-
-
-def are_numbers(texts: Iterable[str]) -> bool:
-    """Whether there are numbers, and nothing else but marks for a missing one."""
-    given = {text for text in texts if text.lower() not in MISSING}
-    return bool(given) and all(map(is_number, given))
 
 
 def header_or_link(table: TextTable, line: int) -> InputError:

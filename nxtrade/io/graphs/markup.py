@@ -6,7 +6,7 @@ take GML's 5e-05 for 5.
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -28,8 +28,6 @@ _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _MAX_DEPTH = 100
 _FALSE = 0, "0", "false"
-
-Pairs = list[tuple[str, Any]]  # a value is a number, a text or more pairs
 
 
 class _Key(NamedTuple):
@@ -166,28 +164,28 @@ def _are_stand_ins(ids: Iterable[str]) -> bool:
 
 def read_gml(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """Nodes are named by their label, else their name, else their id."""
-    pairs = _parse_gml(sheet.content(), sheet)
-    graphs = [value for key, value in pairs if key == "graph" and isinstance(value, list)]
+    tokens = (found for found in _TOKEN.finditer(sheet.content()) if found[0][0] != "#")
+    graphs = [each for each in _all(_gml_list(tokens, sheet), "graph") if isinstance(each, dict)]
     if not graphs:
         raise InputError(f"{sheet.name} is not valid GML: it has no graph [ ... ].")
-    names = [str(dict(graph).get("name", dict(graph).get("label", ""))) for graph in graphs]
+    names = [str(graph.get("name", graph.get("label", ""))) for graph in graphs]
     graph = graphs[options.parts(sheet.name, "graph", names)[0]]
-    directed = dict(graph).get("directed", 0) not in _FALSE
-    nodes: dict[Any, dict[str, Any]] = {}
-    links = []
-    for key, value in graph:
-        if key not in ("node", "edge"):
-            continue
-        data = _gml_attributes(value) if isinstance(value, list) else {}
-        ids = [data.pop(name, None) for name in (["id"] if key == "node" else ["source", "target"])]
-        if not all(isinstance(each, int | float | str) for each in ids):
-            needs = "a node has no id" if key == "node" else "an edge lacks its source or target"
+    directed = (_all(graph, "directed") or [0])[-1] not in _FALSE
+
+    def take(data: Any, key: str) -> Any:
+        if not isinstance(data, dict) or not isinstance(data.get(key), int | float | str):
+            needs = "a node has no id" if key == "id" else "an edge lacks its source or target"
             raise InputError(f"{sheet.name} is not valid GML: {needs}.")
-        if key == "edge":
-            is_arc = data.pop("directed", directed) not in _FALSE  # Gephi marks single edges
-            links.append(Link(ids[0], ids[1], data, is_arc))
-        elif nodes.setdefault(ids[0], data) is not data:
-            raise InputError(f"{sheet.name} is not valid GML: two nodes have the id {ids[0]!r}.")
+        return data.pop(key)
+
+    nodes: dict[Any, dict[str, Any]] = {}
+    for data in _all(graph, "node"):
+        if nodes.setdefault(node := take(data, "id"), data) is not data:
+            raise InputError(f"{sheet.name} is not valid GML: two nodes have the id {node!r}.")
+    links = []
+    for data in _all(graph, "edge"):  # Gephi marks the direction of single edges
+        source, target = take(data, "source"), take(data, "target")
+        links.append(Link(source, target, data, data.pop("directed", directed) not in _FALSE))
     parsed = ParsedGraph.of_links(sheet.name, nodes, links, directed, options.weight)
     parsed.relabel_by("label", "name")
     return parsed
@@ -205,33 +203,27 @@ def _character(entity: re.Match[str]) -> str:
     return html.unescape(entity[0])
 
 
-def _parse_gml(text: str, sheet: Sheet) -> Pairs:
-    open_lists: list[Pairs] = [[]]
-    key = None
-    for found in _TOKEN.finditer(text):
-        token = found[0]
-        if token[0] == "#":
-            continue
-        if key is None and token == "]" and len(open_lists) > 1:
-            open_lists.pop()
-        elif key is None and _KEY.fullmatch(token):
-            key = token
-        elif key is None or token == "]":
-            line = text.count("\n", 0, found.start()) + 1
-            raise InputError(
-                f"{sheet.place(line)} is not valid GML: {token[:30]!r} is out of place."
-            )
-        else:
-            value = [] if token == "[" else _gml_value(token)
-            open_lists[-1].append((key, value))
-            key = None
-            if token == "[":
-                open_lists.append(value)
-                if len(open_lists) > _MAX_DEPTH:
-                    raise LimitError(f"{sheet.name} nests over {_MAX_DEPTH} lists deep, the limit.")
-    if key is not None or len(open_lists) > 1:
+def _gml_list(tokens: Iterator[re.Match[str]], sheet: Sheet, depth: int = 0) -> dict[str, Any]:
+    """The values up to the closing bracket, by key. A key that comes several times has a list."""
+    if depth >= _MAX_DEPTH:
+        raise LimitError(f"{sheet.name} nests over {_MAX_DEPTH} lists deep, the limit.")
+    values: dict[str, list[Any]] = {}
+    while (key := next(tokens, None)) and not (depth and key[0] == "]"):
+        if not (token := next(tokens, None)) and _KEY.fullmatch(key[0]):
+            break
+        if not token or token[0] == "]" or not _KEY.fullmatch(key[0]):
+            place = sheet.place(key.string.count("\n", 0, key.start()) + 1)
+            raise InputError(f"{place} is not valid GML: {key[0][:30]!r} is out of place.")
+        value = _gml_list(tokens, sheet, depth + 1) if token[0] == "[" else _gml_value(token[0])
+        values.setdefault(key[0], []).append(value)
+    if (key and key[0]) != ("]" if depth else None):
         raise InputError(f"{sheet.name} ends in the middle of its GML. Is the file cut off?")
-    return open_lists[0]
+    return {name: each[0] if len(each) == 1 else each for name, each in values.items()}
+
+
+def _all(values: dict[str, Any], key: str) -> list[Any]:
+    """The values of a key that may come any number of times."""
+    return found if isinstance(found := values.get(key, []), list) else [found]
 
 
 def _gml_value(token: str) -> Any:
@@ -243,16 +235,6 @@ def _gml_value(token: str) -> Any:
         return float(token)
     except ValueError:
         return token
-
-
-def _gml_attributes(pairs: Pairs) -> dict[str, Any]:
-    """A key that comes several times has a list of values."""
-    values: dict[str, list[Any]] = {}
-    for key, value in pairs:
-        values.setdefault(key, []).append(
-            _gml_attributes(value) if isinstance(value, list) else value
-        )
-    return {key: each[0] if len(each) == 1 else each for key, each in values.items()}
 
 
 def read_leda(sheet: Sheet, options: GraphOptions) -> ParsedGraph:

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from nxtrade._utils.phrases import some
-from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.errors import InputError
 from nxtrade.io.graphs.delimited import TextTable, joined
-from nxtrade.io.graphs.header import RECEIVER, ROLES, are_numbers, first_full_line
+from nxtrade.io.graphs.header import RECEIVER, ROLES, first_full_line
 from nxtrade.io.graphs.parsed import (
     IGNORE_WEIGHTS,
     GraphOptions,
@@ -28,10 +28,10 @@ from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key, roles_in
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.labels import match_labels
-from nxtrade.io.text.numbers import MISSING, is_number, parse
+from nxtrade.io.text.numbers import MISSING, are_numbers, is_number, parse
 from nxtrade.io.text.sources import Sheet
 from nxtrade.io.text.tables import HEAD
-from nxtrade.io.text.totals import find_total
+from nxtrade.io.text.totals import Drop, find_total
 from nxtrade.network import Array
 
 _ONE_MODE = {"format": "matrix"}
@@ -166,19 +166,15 @@ def read_matrix(table: TextTable, options: GraphOptions) -> ParsedGraph:
     cells = table.columns()[: table.width]
     rows, columns = cells[0].to_pylist() if skip else [], list(table.names[skip:])
     entries, marks = _entries(table, cells[skip:], options)
-    (kept_rows, kept_columns), notes = _without_margins(table.name, entries, rows, columns, options)
+    kept_rows, kept_columns, notes = _no_margins(table.name, entries, rows, columns, options.drop)
     entries, marks = (each[np.ix_(kept_rows, kept_columns)] for each in (entries, marks))
-    rows, columns = (
-        rows and [rows[at] for at in kept_rows],
-        columns and [columns[at] for at in kept_columns],
-    )
+    rows = rows and [rows[at] for at in kept_rows]
+    columns = columns and [columns[at] for at in kept_columns]
     (n_rows, n_columns), same = entries.shape, _matches(columns, rows)
-    two_mode = options.two_mode
-    if two_mode is None:
+    if (two_mode := options.two_mode) is None:
+        labelled = rows and columns
         two_mode = (
-            _are_two_kinds(table.name, rows, columns, same)
-            if rows and columns
-            else n_rows != n_columns
+            _are_two_kinds(table.name, rows, columns, same) if labelled else n_rows != n_columns
         )
     if two_mode:
         nodes, positions = _nodes(table.name, rows) or range(n_rows), np.arange(n_columns)
@@ -233,34 +229,30 @@ def _entries(
     return np.nan_to_num(numbers).reshape(-1, n_rows).T, marks.reshape(-1, n_rows).T
 
 
-def _without_margins(
-    name: str, entries: Array, rows: list[str], columns: list[str], options: GraphOptions
-) -> tuple[list[Array], list[str]]:
+def _no_margins(
+    name: str, entries: Array, rows: list[str], columns: list[str], drop: Drop
+) -> tuple[Array, Array, list[str]]:
     """The rows and the columns that are nodes, and notes on the totals and other margins."""
     sides, notes = {"row": rows, "column": columns}, []
     every = {f"{side}={label}" for side in sides for label in sides[side]} | {*rows, *columns}
-    if unknown := [label for label in options.dropped if label not in every]:
-        raise UnknownNameError.among(every, unknown[0], f"row or column in {name} named")
-    two_mode = all(map(_MARGIN.fullmatch, set(rows) & set(columns))) and options.finds_totals
+    drop.check_among(every, f"row or column in {name} named")
+    two_mode = rows and columns and all(map(_MARGIN.fullmatch, set(rows) & set(columns)))
     kept = [np.ones(n, bool) for n in entries.shape]
     for (side, labels), keep in zip(sides.items(), kept, strict=True):
         for at, label in enumerate(labels):
-            is_margin = two_mode and rows and columns and _MARGIN.fullmatch(label)
-            if is_margin or {label, f"{side}={label}"} & {*options.dropped}:
+            if drop.has(side, label) or (
+                two_mode and drop.finds_totals and _MARGIN.fullmatch(label)
+            ):
                 notes.append(f"Left out the {side} {label}, which is no node.")
                 keep[at] = False
     links = sparse.coo_array(entries * kept[0][:, None] * kept[1])
-    for axis, (side, labels) in enumerate(sides.items()):
+    for axis, (side, labels) in enumerate(sides.items() if drop.finds_totals else ()):
         codes, cells = links.coords[axis], [links.coords[1 - axis]]
-        if (
-            labels
-            and options.finds_totals
-            and (total := find_total(labels, codes, cells, links.data))
-        ):
-            options.confirm(total, name, f"{side}={total.label}")
+        if labels and (total := find_total(labels, codes, cells, links.data)):
+            drop.confirm(total, name, f"{side}=")
             notes.append(total.note(f"the {side}"))
             kept[axis][total.index] = False
-    return list(map(np.flatnonzero, kept)), notes
+    return np.flatnonzero(kept[0]), np.flatnonzero(kept[1]), notes
 
 
 def _are_two_kinds(name: str, rows: list[str], columns: list[str], same: dict[str, str]) -> bool:

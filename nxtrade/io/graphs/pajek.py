@@ -41,7 +41,7 @@ def read_pajek(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
                 networks[-1].take(words)
             except ValueError as error:
                 raise InputError(f"{sheet.place(number)} is not valid Pajek: {error}") from None
-    if any(network.cells_left for network in networks):
+    if any(next(network.cells, None) for network in networks):
         raise InputError(f"{sheet.name} ends in the middle of its matrix. Is the file cut off?")
     parts, names = [], []
     for network in networks:
@@ -63,7 +63,7 @@ class _Network:
     aside: bool = False
     n: int = 0
     first_mode: int = 0
-    cells_left: int = 0
+    cells: Iterator[tuple[int, int]] = field(default_factory=lambda: iter(()))  # still to come
     directed: bool = True
     labels: dict[int, str] = field(default_factory=dict)
     relation: str = ""
@@ -108,7 +108,7 @@ class _Network:
     def _begin(self, section: str, words: list[str]) -> None:
         if section not in (*_LINKS, *_ASIDES, "*network", "*vertices"):
             raise ValueError(f"there is no section {section[:30]!r}.")
-        if self.cells_left:
+        if next(self.cells, None):
             raise ValueError("the matrix above it is not complete.")
         self.section = section
         self.aside = section in _ASIDES or (self.aside and section == "*vertices")
@@ -126,22 +126,17 @@ class _Network:
             if numbered and numbered[2]:
                 self.titles[self.relation] = numbered[2]
             if section == "*matrix":
-                self.cells_left = self._n_cells
-
-    @property
-    def _n_cells(self) -> int:
-        return (self.first_mode or self.n) * (self.n - self.first_mode)
+                rows = range(1, (self.first_mode or self.n) + 1)
+                self.cells = ((a, b) for a in rows for b in range(self.first_mode + 1, self.n + 1))
 
     def _links(self, words: list[str]) -> Iterator[Row]:
         is_arc = self.section.startswith("*arcs")
         if self.section == "*matrix":
             for word in words:
-                if not self.cells_left or (value := parse(word, ".")) is None:
+                if not (cell := next(self.cells, None)) or (value := parse(word, ".")) is None:
                     raise ValueError(f"{word[:30]!r} does not belong in the matrix.")
-                row, column = divmod(self._n_cells - self.cells_left, self.n - self.first_mode)
-                self.cells_left -= 1
                 if value:
-                    yield row + 1, self.first_mode + column + 1, value, not self.first_mode
+                    yield *cell, value, not self.first_mode
         elif self.section.endswith("list"):
             nodes = [self._node(word.removeprefix("-")) for word in words]
             yield from ((nodes[0], target, math.nan, is_arc) for target in nodes[1:])

@@ -20,7 +20,7 @@ from nxtrade.errors import InputError, LimitError, UnknownNameError
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import Columns, position
 from nxtrade.io.text.labels import one_spelling
-from nxtrade.io.text.totals import Total
+from nxtrade.io.text.totals import Drop
 from nxtrade.network import Array, Network
 from nxtrade.network.groups import SIDE
 
@@ -45,7 +45,7 @@ class GraphOptions:
     two_mode: bool | None = None
     comments: bool | None = None
     encoding: str | None = None
-    drop: Sequence[str] | None = None
+    drop: Drop = field(default_factory=Drop)
     as_network: bool = True
 
     @property
@@ -55,21 +55,6 @@ class GraphOptions:
         if self.weight is not None and self.weight != "weight":
             named["weight"] = self.weight
         return named
-
-    @property
-    def dropped(self) -> list[str]:
-        return [str(label) for label in self.drop or () if label != ""]
-
-    @property
-    def finds_totals(self) -> bool:
-        """False if `drop` is empty or has an empty label, which keeps the other labels."""
-        return self.drop is None or 0 < len(self.drop) == len(self.dropped)
-
-    def confirm(self, total: Total, where: str, label: str) -> None:
-        """Ask about a total that is not certain. `label` names it for `drop`."""
-        if not total.certain:
-            keep = [*self.dropped, ""] if self.dropped else []
-            raise total.question(where, {"drop": [*self.dropped, label]}, {"drop": keep})
 
     def parts(self, where: str, noun: str, names: Sequence[str], merge: bool = False) -> list[int]:
         """The positions of the chosen ones among a file's graphs, relations or sheets.

@@ -9,21 +9,14 @@ import numpy as np
 
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError
+from nxtrade.io.graphs import header
 from nxtrade.io.graphs.delimited import TextTable
 from nxtrade.io.graphs.edge_list import EdgeList
-from nxtrade.io.graphs.header import (
-    are_numbers,
-    column_roles,
-    header_or_link,
-    open_table,
-    with_evident_header,
-    with_known_header,
-)
 from nxtrade.io.graphs.matrices import is_matrix, read_matrix
 from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, declared_nodes, is_count, labels_of
 from nxtrade.io.text.asking import ask, option
 from nxtrade.io.text.columns import key
-from nxtrade.io.text.numbers import is_number
+from nxtrade.io.text.numbers import are_numbers, is_number
 from nxtrade.io.text.sources import Sheet
 from nxtrade.io.text.tables import HEAD
 from nxtrade.network.arrays import codes_of
@@ -38,10 +31,10 @@ _TIMES = {"years": (1900, 2100), "Unix times": (6e8, 2.2e9)}
 
 def read_delimited(sheet: Sheet, options: GraphOptions) -> tuple[str, ParsedGraph]:
     """The kind of table that a sheet is, and what it lists."""
-    table = open_table(sheet, options)
+    table = header.open_table(sheet, options)
     if options.format == "matrix":
         return "matrix", read_matrix(table, options)
-    known = with_known_header(table, options)
+    known = header.with_known_header(table, options)
     if known is None and not (options.format or options.columns):
         _check_is_no_other_table(table)
         if all(row[0].endswith(":") for row in table.head.values()):  # 1: 2 3
@@ -50,8 +43,8 @@ def read_delimited(sheet: Sheet, options: GraphOptions) -> tuple[str, ParsedGrap
             return "matrix", read_matrix(table, options)
         if options.header is None and _starts_with_a_count(table):
             return "edge list", read_counted(sheet, options)
-    table = known or with_evident_header(table, options)
-    edges = EdgeList.read(table, column_roles(table, options), options)
+    table = known or header.with_evident_header(table, options)
+    edges = EdgeList.read(table, header.column_roles(table, options), options)
     _check_comments(edges, options)
     if not table.names and options.header is None:
         _check_counts(edges)
@@ -64,7 +57,7 @@ def read_delimited(sheet: Sheet, options: GraphOptions) -> tuple[str, ParsedGrap
         if line < min(table.head) and (declared := _COUNTS.search(text)):
             _check_count(edges, int(declared[1] or declared[2]), line)
     edges.find_directions_and_sides()
-    edges.drop(options.dropped)
+    edges.drop(options.drop)
     edges.drop_totals(options)
     edges.choose_part(options)
     parsed = edges.to_parsed_graph(options)
@@ -80,12 +73,12 @@ def read_delimited(sheet: Sheet, options: GraphOptions) -> tuple[str, ParsedGrap
 
 def read_counted(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """An edge list under a line with its numbers of nodes and links, as orbit counters take it."""
-    table = open_table(sheet, options)
+    table = header.open_table(sheet, options)
     line, counts = next(iter(table.head.items()))
     if not all(map(is_count, counts)):
         raise InputError(f"{sheet.place(line)} does not count nodes and links. Drop --format.")
     table = table.from_line(line + 1)
-    edges = EdgeList.read(table, column_roles(table, options), options)
+    edges = EdgeList.read(table, header.column_roles(table, options), options)
     if len(counts) > 1:
         _check_count(edges, int(counts[-1]), line)
     parsed = edges.to_parsed_graph(options)
@@ -95,7 +88,7 @@ def read_counted(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
 
 def read_konect(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """KONECT's files: the kind of network, its size, and then ends, weight and time."""
-    table = open_table(sheet, options)
+    table = header.open_table(sheet, options)
     kind, size = (table.comments.get(line, "").lstrip("%").lower().split() for line in (1, 2))
     if not kind or kind[0] not in ("sym", "asym", "bip"):
         raise InputError(
@@ -227,7 +220,7 @@ def _check_header(edges: EdgeList) -> None:
     alone = (np.bincount(ends.ravel())[ends] == 1).all(axis=0)
     alike = any(name.istitle() == names[0].istitle() for name in others)
     if alone[0] and not (alike and alone[1:].mean() >= 0.5):
-        raise header_or_link(edges.table, line)
+        raise header.header_or_link(edges.table, line)
 
 
 def _check_neighbours(table: TextTable) -> None:
@@ -284,7 +277,9 @@ def _check_is_no_other_table(table: TextTable) -> None:
 def read_sif(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """Cytoscape's lines of a node, a kind of link, and targets, separated by tabs or spaces."""
     delimiter = "\t" if b"\t" in sheet.path.read_bytes() else " "
-    table = open_table(sheet, options) if options.format else TextTable(sheet, delimiter, False)
+    table = (
+        header.open_table(sheet, options) if options.format else TextTable(sheet, delimiter, False)
+    )
     rows = _rows(table)
     for line, row in rows.items():
         if len(row) == 2:
@@ -307,7 +302,7 @@ def read_sif(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
 
 def read_adjacency_list(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """Lines of a node and its neighbours, as networkx writes them, or with a colon between."""
-    rows = _rows(open_table(sheet, options)).values()
+    rows = _rows(header.open_table(sheet, options)).values()
     if all(row[0].endswith(":") for row in rows):
         return _of_neighbours(sheet.name, ([row[0][:-1], *row[1:]] for row in rows))
     return _of_neighbours(sheet.name, rows)

@@ -11,6 +11,7 @@ from scipy import sparse
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.matrices import from_matrix
 from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, declared_nodes, labels_of
+from nxtrade.io.text.files import reading
 from nxtrade.io.text.numbers import parse
 from nxtrade.io.text.sources import Sheet
 
@@ -65,13 +66,8 @@ class _Axis:
 
 def read_dl(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     """A file with several matrices asks for one."""
-    text = sheet.content()
-    try:
-        return _read(text, sheet.name, options)
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{sheet.name} is not valid UCINET DL: {error}.") from None
+    with reading(sheet.name, "UCINET DL"):
+        return _read(sheet.content(), sheet.name, options)
 
 
 def _read(text: str, name: str, options: GraphOptions) -> ParsedGraph:
@@ -104,27 +100,13 @@ def _read(text: str, name: str, options: GraphOptions) -> ParsedGraph:
             raise ValueError(f"it has more values than it declares, from {extra[:30]!r} on")
     titles = labels.get("mat", labels.get("lev", [])) + [""] * len(matrices)
     chosen = options.parts(name, "relation", titles[: len(matrices)], merge=True)
-    entries = [entry for at in chosen for entry in matrices[at]]
-    # With nr and nc the modes differ, unless the labels or the format say otherwise.
-    one_mode = "n" in sizes or columns is rows or layout.endswith("half")
-    return _from_entries(name, entries, layout, rows, columns, options, one_mode)
-
-
-def _from_entries(
-    name: str,
-    entries: list[Entry],
-    layout: str,
-    rows: _Axis,
-    columns: _Axis,
-    options: GraphOptions,
-    one_mode: bool,
-) -> ParsedGraph:
-    table = np.array(entries).reshape(-1, 3)
+    table = np.array([entry for at in chosen for entry in matrices[at]]).reshape(-1, 3)
     sources, targets = table[:, :2].T.astype(np.int32)
     labelled = bool(rows.labels and columns.labels)
     same_labels = labelled and rows.positions.keys() == columns.positions.keys()
-    two_mode = options.two_mode
-    if two_mode is None:
+    if (two_mode := options.two_mode) is None:
+        # With nr and nc the modes differ, unless the labels or the format say otherwise.
+        one_mode = "n" in sizes or columns is rows or layout.endswith("half")
         two_mode = layout.endswith("2") or not (same_labels if labelled else one_mode)
     if two_mode or rows.n != columns.n:
         matrix = sparse.coo_array((table[:, 2], (sources, targets)), (rows.n, columns.n))

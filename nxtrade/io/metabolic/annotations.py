@@ -7,24 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import StringIO, TextIOWrapper
 from itertools import chain
+from typing import NamedTuple
 
 import networkx as nx
 import pandas as pd
 
+from nxtrade._utils.checks import check_choice
 from nxtrade._utils.phrases import count, some
-from nxtrade.errors import InputError, UnknownNameError, import_extra
-from nxtrade.io.metabolic import Annotation, columns_of
-from nxtrade.io.text.columns import key as column_key
-from nxtrade.io.text.files import (
-    CHUNK,
-    MOST_ON_DISK,
-    FilePath,
-    check_size,
-    existing,
-    read_stream,
-    read_text,
-    reading,
-)
+from nxtrade.errors import InputError, import_extra
+from nxtrade.io.text import columns, files
+from nxtrade.io.text.files import FilePath
 from nxtrade.io.text.tables import read_table
 
 EXPERIMENTAL = "EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP"
@@ -43,6 +35,18 @@ _ROLES = {
 }
 _OPTIONAL = "name", "branch", "evidence", "qualifier"
 _GO_LIST = re.compile(r"(?:GO[:_]\d+[,;|\s]*)+", re.IGNORECASE)
+
+
+class Annotation(NamedTuple):
+    """One node's term. The first four fields are a row of the table of `read_annotations`."""
+
+    node: str
+    term: str
+    name: str | None = None
+    branch: str | None = None
+    evidence: str | None = None
+    taxon: str | None = None
+    qualifier: str = ""
 
 
 def read_annotations(
@@ -82,19 +86,15 @@ def read_annotations(
         >>> read_annotations(path)[["node", "term"]].values.tolist()
         [['HXK1', 'GO:0006096']]
     """
-    if key is not None and key not in _KEYS:
-        raise UnknownNameError.among(_KEYS, key, "key")
+    if key is not None:
+        check_choice(key, "key", _KEYS)
     lines = _data_lines(path)
     if (first := next(lines, None)) is None:
         raise InputError(f"{path} has no annotations. Check that it is the right file.")
     parse = _parser(first[1], key)
     if parse is _gene2go and taxon is not None:  # nearly all lines are other organisms'
         lines = (each for each in lines if each[1].startswith(f"{taxon}\t"))
-    found = (
-        _from_table(path, encoding)
-        if parse is None
-        else _parsed(chain([first], lines), parse, path)
-    )
+    found = _parsed(chain([first], lines), parse, path) if parse else _from_table(path, encoding)
     rows = [
         row
         for row in _of_one_taxon(found, taxon, path)
@@ -110,13 +110,13 @@ def read_annotations(
 
 def _data_lines(path: FilePath) -> Iterator[tuple[int, str]]:
     """Numbered lines without comments, as a stream: gene2go runs to gigabytes."""
-    size, packed = 0, existing(path).stat().st_size
-    with read_stream(path) as stream:
+    size, packed = 0, files.existing(path).stat().st_size
+    with files.read_stream(path) as stream:
         is_wide = stream.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE)
         stream.seek(0)
         text = TextIOWrapper(stream, "utf-16" if is_wide else "utf-8-sig", "replace")
-        for number, line in enumerate(iter(partial(text.readline, CHUNK), ""), 1):
-            check_size(path, size := size + len(line), packed, MOST_ON_DISK)
+        for number, line in enumerate(iter(partial(text.readline, files.CHUNK), ""), 1):
+            files.check_size(path, size := size + len(line), packed, files.MOST_ON_DISK)
             if line.strip() and not line.lstrip('"').startswith(("!", "#")):
                 yield number, line.rstrip("\n")
 
@@ -205,8 +205,8 @@ def _from_table(path: FilePath, encoding: str | None) -> Iterator[Annotation]:
         path, ["node", "gene", "geneid", "term", "goid", "goterm"], header=False, encoding=encoding
     )
     rows = table.to_numpy().tolist()
-    names = [column_key(cell).removesuffix("s") for cell in rows[0]]
-    positions = columns_of(names, _ROLES, path)
+    names = [columns.key(cell).removesuffix("s") for cell in rows[0]]
+    positions = columns.find_columns(names, _ROLES, where=str(path))
     node, term = positions.get("node"), positions.get("term")
     # The fly has a gene called ec, so a known name beside a GO ID makes no header.
     if (node, term) != (None, None) and not any(map(_GO_LIST.fullmatch, rows[0])):
@@ -258,10 +258,10 @@ def read_ontology(path: FilePath, *, encoding: str | None = None) -> nx.DiGraph:
         [('T:2', 'T:1')]
     """
     obonet = import_extra("obonet", extra="ontology")
-    text = read_text(path, encoding)
+    text = files.read_text(path, encoding)
     if "[Term]" not in text:
         raise InputError(f"{path} has no terms. Use an OBO file, such as go-basic.obo.")
-    with reading(path, "an OBO file"):
+    with files.reading(path, "an OBO file"):
         relations = obonet.read_obo(StringIO(text, newline=None))
     ontology = nx.DiGraph()
     ontology.add_nodes_from(

@@ -3,15 +3,14 @@
 import math
 import re
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import pandas as pd
 
 from nxtrade.errors import InputError, LimitError, import_extra
-from nxtrade.io.metabolic import Reaction, columns_of
-from nxtrade.io.text.columns import key
+from nxtrade.io.text.columns import find_columns, key
 from nxtrade.io.text.files import FilePath, read_stream, read_text, reading
 from nxtrade.io.text.tables import read_table
 
@@ -45,6 +44,16 @@ _BETWEEN_COMMAS = re.compile(rf"(?:\b{_LOCANT}(?:,{_LOCANT}){{1,9}}\)?-|[^,])+")
 _KEGG_LIST = re.compile(r"(?:(?:\w+:)?[CDG]\d{5}\s*)+")
 _PRINTED_LIST = re.compile(r"""[(\[](?:['"].*['"],?)?[)\]]""")
 _COEFFICIENT = re.compile(r"^\d+(?:\.\d+)?\s+")
+
+
+class Reaction(NamedTuple):
+    """One enzyme's part in one reaction: a row of the table that `read_reactions` gives."""
+
+    enzyme: str | None
+    reaction: str | None
+    substrates: tuple[str, ...]
+    products: tuple[str, ...]
+    reversible: bool
 
 
 def read_reactions(*paths: FilePath, encoding: str | None = None) -> pd.DataFrame:
@@ -205,7 +214,7 @@ def _names(element: Element, attribute: str = "name") -> list[str]:
 def _from_table(path: FilePath, encoding: str | None) -> Iterator[Reaction]:
     """A reaction for each row. Without a column of reactions, it is named after its enzyme."""
     table = read_table(path, _ROLES["substrate"].split("|"), encoding=encoding)
-    positions = columns_of(list(table.columns), _ROLES, path)
+    positions = find_columns(list(table.columns), _ROLES, where=str(path))
     enzyme = "enzyme" if "enzyme" in positions else "reaction"
     if not positions.keys() >= {enzyme, *_SIDES}:
         raise InputError(

@@ -32,8 +32,8 @@ _ROLES_IN_WORDS = {
     "any flows": "name the columns, as in --columns exporter=...,importer=...,value=... (columns= "
     "in Python), or reporter=...,partner=...,flow=...,value=... if a column says import or export",
     "countries and their products": "name the country, product and value likewise",
-    "any graph": "name the source, target and any weight",
 }
+_GRAPH_IN_WORDS = {"any graph": "name the source, target and any weight"}
 
 
 def find_columns(
@@ -42,36 +42,28 @@ def find_columns(
     """The position of each role's column in the header `names`. No column has two roles.
 
     The columns that the user `named` come first. Two equally good columns are an error that asks.
+    A reader that has no keyword for columns passes None, and the error says to remove one.
 
     Examples:
         >>> find_columns(["From", "To", "Source"], {"tail/head": "from/to source/target"})
         {'tail': 0, 'head': 1}
     """
-    named = named or {}
-    for column in named.values():
+    for column in (named or {}).values():
         if position(names, column) is None:
             held = some(names, 10) if any(names) else f"{len(names)} columns and no header"
             raise InputError(f"{where} has no column {column!r}. It has {held}.")
-    found, ties = _search(names, roles, named)
-    if ties:
-        readings = {
-            " and ".join(repr(names[at]) for at in tie.values()): {
-                "columns": {
-                    **named,
-                    **{role: name_or_number(names, at) for role, at in tie.items()},
-                }
-            }
-            for tie in ties
-        }
-        if len(readings) < len(ties):  # the columns have one name
-            readings = {
-                f"column {some(at + 1 for at in tie.values())}": {
-                    "columns": {**named, **{role: at + 1 for role, at in tie.items()}}
-                }
-                for tie in ties
-            }
-        raise ask(f"{where} has two columns that could be the {' and '.join(ties[0])}.", readings)
-    return found
+    found, ties = _search(names, roles, named or {})
+    if not ties:
+        return found
+    readings = {}
+    for tie in ties:
+        chosen = {role: name_or_number(names, at) for role, at in tie.items()}
+        words = (repr(x) if isinstance(x, str) else f"column {x}" for x in chosen.values())
+        readings[" and ".join(words)] = {"columns": {**(named or {}), **chosen}}
+    ambiguity = f"{where} has two columns that could be the {' and '.join(ties[0])}"
+    if named is None:
+        raise InputError(f"{ambiguity}: {' or '.join(readings)}. Remove one.")
+    raise ask(f"{ambiguity}.", readings)
 
 
 def roles_in(names: Sequence[str], roles: Roles, named: Columns | None = None) -> set[str]:
@@ -124,7 +116,7 @@ def _search(
         if _names_in(ranks).isdisjoint(positions):  # as for most lines, which are no header
             continue
         for rank in ranks.split():
-            if choices := _choices(group.split("/"), rank.split("|"), positions, found):
+            if choices := _choices(group, rank, positions, found):
                 found |= choices[0]
                 if len(choices) > 1 and not ties:
                     ties = choices
@@ -137,21 +129,13 @@ def _names_in(ranks: str) -> frozenset[str]:
     return frozenset(re.split("[ |/]", ranks))
 
 
-def _choices(
-    group: list[str],
-    aliases: list[str],
-    positions: Mapping[str, list[int]],
-    found: Mapping[str, int],
-) -> list[dict[str, int]]:
+def _choices(group: str, rank: str, positions: Mapping, found: Mapping) -> list[dict[str, int]]:
     """The ways to give free columns to those roles of a group that have none yet."""
-    choices = []
-    for alias in aliases:
-        pairs = zip(group, alias.split("/"), strict=True)
+    choices, taken = [], found.values()
+    for alias in rank.split("|"):
+        pairs = zip(group.split("/"), alias.split("/"), strict=True)
         wanted = {role: name for role, name in pairs if role not in found}
-        free = [
-            [at for at in positions.get(name, [])[:3] if at not in found.values()]
-            for name in wanted.values()
-        ]
+        free = [[at for at in positions.get(x, [])[:3] if at not in taken] for x in wanted.values()]
         for chosen in product(*free):
             if chosen and (choice := dict(zip(wanted, chosen, strict=True))) not in choices:
                 choices.append(choice)
@@ -159,8 +143,9 @@ def _choices(
 
 
 def name_or_number(names: Sequence[str], at: int) -> str | int:
-    """How a user can name a column: by its name, if --columns can carry that."""
-    return names[at] if re.fullmatch(r"[^,=]+", names[at]) else at + 1
+    """How a user can name a column: by its name, if that is its own and --columns can carry it."""
+    is_usable = re.fullmatch(r"[^,=]+", names[at]) and names.count(names[at]) == 1
+    return names[at] if is_usable else at + 1
 
 
 def which_columns(
@@ -169,7 +154,6 @@ def which_columns(
     rows: Sequence[Sequence[str]],
     named: Columns | None = None,
     ends: Sequence[int] = (),
-    graphs: bool = True,
     formats: Mapping[str, Any] | None = None,
 ) -> AmbiguousError:
     """The error that lists the columns with an example each, and the roles that they can take.
@@ -183,10 +167,9 @@ def which_columns(
         rows: The first rows below it.
         named: The columns that the user has named so far.
         ends: The two columns of nodes, if their headers are known.
-        graphs: Whether to offer readings as a graph.
-        formats: Offers of other formats that the file may be in.
+        formats: Offers of other formats of graphs. None leaves out all readings as a graph.
     """
-    names = names[:_MAX_COLUMNS]
+    names, graphs = names[:_MAX_COLUMNS], formats is not None
     columns = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(names))]
     titles = [name[:30] or f"column {at + 1}" for at, name in enumerate(names)]
     offers: dict[str, Any] = {}
@@ -194,12 +177,9 @@ def which_columns(
         chosen = {role: name_or_number(names, at) for role, at in roles.items()}
         reading = words.format_map({role: titles[at] for role, at in roles.items()})
         offers[reading] = {"columns": chosen | dict(named or {})}
-    roles_in_words = dict(list(_ROLES_IN_WORDS.items())[: 3 if graphs else 2])
-    offers |= formats or {}
-    return ask(
-        f"{where} does not say what its columns hold. They are {with_examples(names, rows)}.",
-        offers | roles_in_words,
-    )
+    offers |= dict(formats or {}) | _ROLES_IN_WORDS | (_GRAPH_IN_WORDS if graphs else {})
+    listed = with_examples(names, rows)
+    return ask(f"{where} does not say what its columns hold. They are {listed}.", offers)
 
 
 def with_examples(names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -253,11 +233,8 @@ def _likely_readings(
             exporter, importer = ends[::-1] if names[value].lower().startswith("imp") else ends
             roles = {"exporter": exporter, "importer": importer, "value": value}
             yield "flows of {value} from {exporter} to {importer}", roles
-    if not graphs:
-        return
-    yield "links from {source} to {target}", {"source": first, "target": second}
-    for weight in figures[:1]:
-        yield (
-            "links from {source} to {target} that weigh {weight}",
-            {"source": first, "target": second, "weight": weight},
-        )
+    if graphs:
+        links = {"source": first, "target": second}
+        yield "links from {source} to {target}", links
+        for weight in figures[:1]:
+            yield "links from {source} to {target} that weigh {weight}", links | {"weight": weight}

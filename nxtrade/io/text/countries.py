@@ -212,14 +212,10 @@ def _spellings(names: str) -> set[str]:
     return set(map(spelling, names.split(";")))
 
 
+@lru_cache(2**12, typed=True)
 def spelling(label: Hashable) -> str:
     """A name without case, accents, punctuation and small words, or a number without zeros."""
-    return _spelling(str(label))
-
-
-@lru_cache(2**12)
-def _spelling(label: str) -> str:
-    text = unicodedata.normalize("NFKD", label.strip()).casefold()
+    text = unicodedata.normalize("NFKD", str(label).strip()).casefold()
     if number := re.fullmatch(r"0*([0-9]+)(\.0)?", text):
         return number[1]
     words = re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f'’.]", "", text.replace(". ", " ")))

@@ -4,12 +4,10 @@ import glob
 import os
 import signal
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 MEMORY = "900MB"  # DuckDB spills the rest to disk; the result needs room beside it
 _MAX_THREADS = 4  # each thread has buffers of its own
@@ -59,30 +57,6 @@ def _interrupting(database: Any) -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-def register(database: Any, name: str, rows: Iterable[Any], columns: Sequence[str]) -> None:
-    """Make rows of whole numbers a table."""
-    database.register(name, pd.DataFrame(list(rows), columns=list(columns), dtype="int32"))
-
-
-def define(database: Any, name: str, rows: Mapping[str, Any], columns: Sequence[str]) -> None:
-    """Make a table that gives whole numbers for each `label`."""
-    table = pd.DataFrame(list(rows.values()), columns=list(columns), dtype="int32")
-    database.register("given", table.assign(label=pd.Series(list(rows), dtype=object)))
-    query = "SELECT * REPLACE (label::VARCHAR AS label) FROM given"
-    database.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {query}")
-
-
-def one(database: Any, query: str) -> Any:
-    """The value that a query gives, or the number of rows that a statement writes."""
-    return database.execute(query).fetchall()[0][0]
-
-
-def first_row(database: Any, query: str) -> Any:
-    """The least row that a query gives, so that an error names the same one each time; or None."""
-    rows = database.execute(f"FROM ({query}\n) ORDER BY ALL LIMIT 1").fetchall()
-    return rows[0] if rows else None
 
 
 def literal(text: object) -> str:

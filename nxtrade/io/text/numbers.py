@@ -56,6 +56,18 @@ def is_number(text: str) -> bool:
     return any(parse(text, mark) is not None for mark in OTHER_MARK)
 
 
+def are_numbers(texts: Iterable[str]) -> bool:
+    """Whether there are numbers, and nothing else but marks for a missing one."""
+    given = {text for text in texts if text.lower() not in MISSING}
+    return bool(given) and all(map(is_number, given))
+
+
+def are_mostly_numbers(texts: Iterable[str]) -> bool:
+    """Whether the texts are meant as numbers. Reading them will name the line of a bad one."""
+    given = [text for text in texts if text.lower() not in MISSING]
+    return 2 * sum(map(is_number, given)) > len(given)
+
+
 def form_of(text: str) -> str:
     """One text for all that read alike. Millions of figures have only a few forms.
 
@@ -111,19 +123,10 @@ def check_mark(decimal: object) -> None:
 
 def unreadable(where: str, text: str, mark: str, cure: str = "") -> InputError:
     """The error for a value that is negative or no number."""
-    if parse(text, mark) is not None:
-        return negative(where, text, cure)
-    if is_number(text):
-        fault = f"is not a number under the column's decimal mark, {mark!r}"
-    else:
-        fault = "is not a number"
+    fault = "is not a number" if parse(text, mark) is None else "is negative"
+    if parse(text, mark) is None and is_number(text):
+        fault += f" under the column's decimal mark, {mark!r}"
     return InputError(f"{where}: the value {text[:60]!r} {fault}. Correct it or empty it.{cure}")
-
-
-def negative(where: str, text: str, cure: str = "") -> InputError:
-    return InputError(
-        f"{where}: the value {text[:60]!r} is negative. Correct it or empty it.{cure}"
-    )
 
 
 def to_numbers(

@@ -16,7 +16,7 @@ import pandas as pd
 
 from nxtrade.errors import InputError
 from nxtrade.io.text import files
-from nxtrade.io.text.database import connect, literal, one, path_literal
+from nxtrade.io.text.database import connect, literal, path_literal
 from nxtrade.io.text.files import FilePath, reading
 
 Source: TypeAlias = FilePath | pd.DataFrame
@@ -175,8 +175,8 @@ class _Opener:
     def _parquet(self, path: Path, name: str) -> Sheet:
         copy, table = self.folder / "table.csv", path_literal(path)
         with reading(name, "Parquet"), connect(self.folder, stored=False) as database:
-            cells = one(database, f"SELECT sum(num_values) FROM parquet_metadata({table})")
-            files.check_size(name, 2 * (cells or 0), self.most, self.most)
+            metadata = database.execute(f"SELECT sum(num_values) FROM parquet_metadata({table})")
+            files.check_size(name, 2 * (metadata.fetchall()[0][0] or 0), self.most, self.most)
             rows = f"FROM read_parquet({table}, hive_partitioning = false)"
             if self.preview:
                 rows += f" LIMIT {_PREVIEW_ROWS}"

@@ -173,12 +173,8 @@ def year_in_header(name: str) -> int | None:
 
 def first_line(sheet: Sheet) -> str:
     """What a sheet starts with, for an error that says it is not what was expected."""
-    table = plain_table(sheet)
-    return (
-        f"its first row is {some((name[:30] for name in table.names), 8)}"
-        if table
-        else "it is empty"
-    )
+    names = [name[:30] for name in table.names] if (table := plain_table(sheet)) else []
+    return f"its first row is {some(names, 8)}" if names else "it is empty"
 
 
 def name_of(source: Source) -> str:

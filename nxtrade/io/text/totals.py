@@ -4,14 +4,14 @@ The labels are those of one column, or of one side of a matrix. A cell is one co
 the other columns. A total equals the sum of the other labels in cell after cell.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from nxtrade.errors import AmbiguousError
+from nxtrade.errors import UnknownNameError
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.countries import is_world
 
@@ -28,18 +28,56 @@ class Total:
     label: str
     certain: bool
 
-    def note(self, what: str = "") -> str:
+    def note(self, what: str) -> str:
         """The note on dropping it. `what` is a word for the label, such as "the row"."""
-        return f"Left out {f'{what} {self.label}'.strip()}, which is the sum of the others."
+        return f"Left out {what} {self.label}, which is the sum of the others."
 
-    def question(
-        self, where: str, drop: Mapping[str, Any] | str, keep: Mapping[str, Any] | str
-    ) -> AmbiguousError:
-        """The error that asks, with the keywords that `drop` and that `keep` the label."""
-        return ask(
-            f"In {where}, {self.label} looks like the sum of the others.",
-            {"their total": drop, "a label like the others": keep},
-        )
+
+class Drop(list[str]):
+    """The keyword `drop` of every reader: labels as LABEL, COLUMN=LABEL or COLUMN!=LABEL.
+
+    An empty label says that none of the others is a total.
+    """
+
+    @classmethod
+    def of(cls, given: Any) -> Self:
+        """From None, one label or several. An empty list stands for the empty label."""
+        if given is None or isinstance(given, cls):
+            return given or cls()
+        labels = given if pd.api.types.is_list_like(given) else [given]
+        return cls([str(label).strip() for label in labels] or [""])
+
+    @property
+    def finds_totals(self) -> bool:
+        return "" not in self
+
+    def has(self, column: str, label: str) -> bool:
+        """Whether a label of this column is left out."""
+        kept = [each.partition("!=")[2] for each in self if each.startswith(f"{column}!=")]
+        named = f"{column}={label}" in self or (label != "" and label in self)
+        return named or (bool(kept) and label not in kept)
+
+    def check_among(self, known: Collection[str], what: str) -> None:
+        """Refuse a label that the file does not have."""
+        if unknown := [label for label in self if label and label not in known]:
+            raise UnknownNameError.among(known, unknown[0], what)
+
+    def also(self, *labels: str) -> dict[str, list[str]]:
+        """The keyword that leaves out these labels too."""
+        return {"drop": [*self, *labels]}
+
+    def all_but(self, column: str, label: str, labels: Collection[str]) -> dict[str, list[str]]:
+        """The keyword that leaves out all labels of a column but one."""
+        if len(labels) > 3:
+            return self.also(f"{column}!={label}")
+        return self.also(*(f"{column}={other}" for other in labels if other != label))
+
+    def confirm(self, total: Total, where: str, prefix: str = "") -> None:
+        """Ask about a total that is not certain. `prefix` is its column, as in "unit="."""
+        if not total.certain:
+            label, keep = prefix + total.label, self.also("") if self else self.also()
+            offers = {"their total": self.also(label), "a label like the others": keep}
+            raise ask(f"In {where}, {label} looks like the sum of the others.", offers)
 
 
 def find_total(
@@ -47,7 +85,7 @@ def find_total(
     codes: np.ndarray,
     cells: Sequence[np.ndarray],
     values: np.ndarray,
-    is_suspect: Callable[[str], bool] = lambda label: False,
+    is_suspect: bool = False,
 ) -> Total | None:
     """The label that equals the sum of the others, if there is one.
 
@@ -60,7 +98,7 @@ def find_total(
         cells: For each value, its code in each other column. For the rows of a sparse matrix,
             `codes` is `matrix.row` and `cells` is `[matrix.col]`.
         values: The numbers. NaN counts as 0.
-        is_suspect: Marks labels for which any match is worth a question, such as one that is no
+        is_suspect: Whether any match is worth a question, as it is for a label that is no
             country among countries. For a label such as "Total", any match is certain.
 
     Examples:
@@ -80,7 +118,7 @@ def find_total(
         )
         chance, matches = _match(total, parts, n_parts, _resolution(values))
         chance *= np.count_nonzero(sums)  # any of the labels might have matched
-        if matches.mean() >= 0.8 and (chance < _POSSIBLE or is_world(label) or is_suspect(label)):
+        if matches.mean() >= 0.8 and (chance < _POSSIBLE or is_world(label) or is_suspect):
             certain = chance < _CERTAIN and len(matches) > 1 and matches.mean() > 0.95
             return Total(index, label, bool(certain) or is_world(label))
         # A total may include a little that no label lists.

@@ -17,28 +17,11 @@ from nxtrade.io.flows.layouts import AGREED, SCALES, side_of
 from nxtrade.io.flows.periods import paths, period_of
 from nxtrade.io.flows.products import FLAT, TOTAL, classification_of, code_of
 from nxtrade.io.flows.scan import Scan
-from nxtrade.io.flows.staging import (
-    COUNTS,
-    PART_OF_FLOW,
-    PART_OF_REPORTER,
-    SECOND_BEST,
-    UNWANTED,
-    Numbering,
-    Staging,
-)
-from nxtrade.io.text import numbers
+from nxtrade.io.flows.staging import Kind, Numbering, Staging
+from nxtrade.io.text import countries, numbers
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
-from nxtrade.io.text.countries import (
-    AREA,
-    PARTS,
-    WORLD,
-    aggregates,
-    are_countries,
-    is_world,
-    provider_place,
-    years_of_change,
-)
+from nxtrade.io.text.countries import AREA, WORLD
 from nxtrade.io.text.labels import one_spelling
 
 _HS_REVISIONS = ["92", "96", "02", "07", "12", "17", "22", "27"]
@@ -73,7 +56,7 @@ def decode_labels(staged: Staging, scan: Scan, year: int) -> dict[str, tuple[Any
     """
     ends = _ends(staged, scan)
     reporters = {
-        label: (country, PART_OF_REPORTER if kind == SECOND_BEST else kind, code_id)
+        label: (country, Kind.PART_OF_REPORTER if kind == Kind.SECOND_BEST else kind, code_id)
         for label, (country, kind, code_id) in ends.items()
     }
     return {
@@ -90,17 +73,17 @@ def earlier_countries(staged: Staging, scan: Scan, end: str) -> Iterator[tuple[s
     provider = scan.resolved.layout.provider
     for label in scan.counts.get(end, ()) if provider else ():
         cells = scan.cells_of(label)
-        for year in years_of_change(cells, provider):
+        for year in countries.years_of_change(cells, provider):
             if min(staged.years_seen, default=year) < year:
-                place = provider_place(cells, provider, year - 1)
+                place = countries.provider_place(cells, provider, year - 1)
                 yield label, year, place if isinstance(place, int) else staged.countries[place]
 
 
-def _kind(staged: Staging, column: str, cells: list[str], is_second_best: object = False) -> int:
+def _kind(staged: Staging, column: str, cells: list[str], is_second_best: object = False) -> Kind:
     """The kind of the rows that have these cells."""
-    if any(staged.options.drops(column, text) for text in cells):
-        return UNWANTED
-    return SECOND_BEST if is_second_best else COUNTS
+    if any(staged.options.drop.has(column, text) for text in cells):
+        return Kind.UNWANTED
+    return Kind.SECOND_BEST if is_second_best else Kind.COUNTS
 
 
 def _labels(scan: Scan, name: str) -> dict[str, list[str]]:
@@ -119,7 +102,10 @@ def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     resolved, rows = scan.resolved, scan.counts["first"] + scan.counts.get("second", Counter())
     cells = {label: scan.cells_of(label) for label, _ in rows.most_common()}
     if resolved.is_download:
-        places = {label: provider_place(cells[label], resolved.layout.provider) for label in cells}
+        places = {
+            label: countries.provider_place(cells[label], resolved.layout.provider)
+            for label in cells
+        }
     else:
         known, notes = _decode_own_places([name for (name,) in cells.values()], staged.countries)
         places = {label: known[name] for label, (name,) in cells.items()}
@@ -136,7 +122,9 @@ def _ends(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
             name = normalize("NFC", place)  # some programs write é as two characters
             country = staged.countries[name]
         code_id = code_ids[cells[label][0]] if resolved.is_download else 0
-        is_part = cells[label][0].partition(":")[0] in PARTS.get(resolved.layout.provider, ())
+        is_part = cells[label][0].partition(":")[0] in countries.PARTS.get(
+            resolved.layout.provider, ()
+        )
         is_part |= place == "GBR" and "northern ireland" in label.lower()
         ends[label] = country, _kind(staged, "", [*cells[label], name], is_part), code_id
     return ends
@@ -165,7 +153,9 @@ def _periods(staged: Staging, scan: Scan, year: int) -> Mapping[str, tuple[int, 
         label: (year, staged.periods[path[part]])
         for label, (year, part) in periods.items()
         if staged.options.years is None or year in staged.options.years
-        if not (part and staged.options.drops("period", part) and part not in staged.options.drop)
+        if not (
+            part and staged.options.drop.has("period", part) and part not in staged.options.drop
+        )
     }
 
 
@@ -176,7 +166,7 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     n_words = len(resolved.roles.keys() & {"flow", "indicator"})
     labels, units = _labels(scan, "flow"), []
     words = {label: "".join(map(word_of, cells[:n_words])) for label, cells in labels.items()}
-    kept = [x for x in labels if not any(map(staged.options.drops, names, labels[x]))]
+    kept = [x for x in labels if not any(map(staged.options.drop.has, names, labels[x]))]
     has_flows = any(side_of(words[label], layout.flows) is not None for label in kept)
     patterns = layout.flows if has_flows else layout.fallback_flows or layout.flows
     for label, cells in labels.items():
@@ -184,13 +174,19 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
         side = side_of(word, patterns) if n_words else AGREED
         if side is not None:
             is_second_best = layout.second_best and re.fullmatch(layout.second_best, word)
-            kind = UNWANTED if label not in kept else SECOND_BEST if is_second_best else COUNTS
+            kind = (
+                Kind.UNWANTED
+                if label not in kept
+                else Kind.SECOND_BEST
+                if is_second_best
+                else Kind.COUNTS
+            )
             scale = cells[n_words] if "scale" in resolved.roles else ""
             flows[label] = side, kind, _power(staged, resolved, scale)
-            if kind != UNWANTED:
+            if kind != Kind.UNWANTED:
                 units.append(cells[len(cells) - len(resolved.unit_columns) :])
         elif re.match(_PARTS_OF_FLOWS, word) and n_words == 1:
-            flows[label] = AGREED, PART_OF_FLOW, 0
+            flows[label] = AGREED, Kind.PART_OF_FLOW, 0
         elif layout.is_download or re.match(_NO_FLOWS, word) or label not in kept:
             others[cells[n_words - 1]] += scan.counts["flow"][label]
         else:
@@ -208,18 +204,13 @@ def _check_units(staged: Staging, resolved: ResolvedLayout, units: list[list[str
     staged.units |= dict.fromkeys(filter(None, [*names, resolved.layout.currency]))
     if len({unit.casefold() for unit in staged.units}) < 2:
         return
+    cells = dict(zip(resolved.unit_columns, map(set, zip(*units, strict=True)), strict=False))
+    varying = [(len(labels), at) for at, labels in cells.items() if len(labels) > 1]
     offers: dict[str, Any] = {}
-    columns = {
-        resolved.headers[at]: sorted(set(cells))
-        for at, cells in zip(resolved.unit_columns, zip(*units, strict=True), strict=False)
-        if len(set(cells)) > 1
-    }
-    if columns:
-        column, labels = min(columns.items(), key=lambda each: len(each[1]))
-        for label in labels[:3]:
-            offers[f"{label or 'no unit'} alone"] = staged.options.keeping_only(
-                column, label, labels
-            )
+    if varying:
+        column, labels = resolved.headers[at := min(varying)[1]], sorted(cells[at])
+        for unit in labels[:3]:
+            offers[f"{unit or 'no unit'} alone"] = staged.options.drop.all_but(column, unit, labels)
     raise ask(
         f"In {some(resolved.name for resolved in staged.tables)}, the figures are in "
         f"{len(staged.units)} units ({some(staged.units)}), which cannot be added or compared.",
@@ -268,12 +259,9 @@ def _products(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
             text = text.partition(":")[0].removesuffix(".0")
         classification = classification_of(system)
         code = code_of(text or TOTAL, classification, by_role.get("level", ""))
-        kind = (
-            UNWANTED
-            if text and text in (staged.options.drop or ())
-            else _kind(staged, "product", [code])
-        )
-        if kind != UNWANTED and (code != TOTAL or classification.startswith("EBOPS")):
+        is_named = text and text in staged.options.drop
+        kind = Kind.UNWANTED if is_named else _kind(staged, "product", [code])
+        if kind != Kind.UNWANTED and (code != TOTAL or classification.startswith("EBOPS")):
             staged.classifications.add(classification)
         revision = int(system[1]) if re.fullmatch("[HSB][0-9]", system) else 0
         products[label] = staged.products[code], revision, kind
@@ -291,7 +279,12 @@ def _check_both_ends(scan: Scan) -> None:
     for line, cells in scan.resolved.rows():
         names = [cells[at] for at in ends]
         has_figure = any(cells[at] for at in scan.values.values())
-        if has_figure and any(names) and not all(names) and not aggregates(["".join(names)]):
+        if (
+            has_figure
+            and any(names)
+            and not all(names)
+            and not countries.aggregates(["".join(names)])
+        ):
             raise InputError(
                 f"{scan.resolved.table.sheet.place(line)} names only one of its two countries. "
                 "Fill in the other, or delete the row. (pandas reads Namibia's NA as missing.)"
@@ -302,12 +295,14 @@ def _decode_own_places(
     labels: Collection[str], known: Collection[str]
 ) -> tuple[dict[str, str | int], list[str]]:
     """The place for each label of a user's table, spelled as those already `known`, and notes."""
-    of_countries = are_countries([label for label in labels if not is_world(label)])
+    of_countries = countries.are_countries(
+        [label for label in labels if not countries.is_world(label)]
+    )
     spelled, notes = one_spelling([*known, *labels], of_countries)
-    sums = aggregates(set(labels))
+    sums = countries.aggregates(set(labels))
     if not of_countries:  # "all" may be a word among words, and Total SA a firm
         sums = {label for label in sums if not re.fullmatch("all|sum|world|Total [A-Z].*", label)}
     places: dict[str, str | int] = {label: spelled[label] for label in labels}
     for label in sums:
-        places[label] = WORLD if is_world(label) and not _SUBTOTAL.search(label) else AREA
+        places[label] = WORLD if countries.is_world(label) and not _SUBTOTAL.search(label) else AREA
     return places | {"": AREA}, notes
