@@ -49,7 +49,7 @@ class Output:
 
     def table(self, table: pd.DataFrame) -> None:
         """Write a table: to the file, to a pipe as CSV, or to a terminal in columns."""
-        from nxtrade.io.output import TABLE_FORMATS
+        from nxtrade.io.output.tables import TABLE_FORMATS
 
         self.check_table()
         if self.path is None and sys.stdout.isatty():
@@ -60,7 +60,7 @@ class Output:
     def graph(self, G: GraphLike) -> None:
         """Write a graph, with its links' attributes, so that it reads back the same."""
         from nxtrade.io.graphs.writing import graph_content, graph_table
-        from nxtrade.io.output import TABLE_FORMATS
+        from nxtrade.io.output.tables import TABLE_FORMATS
 
         if self.suffix in TABLE_FORMATS:
             self.table(graph_table(G))
@@ -72,7 +72,7 @@ class Output:
         import numpy as np
 
         from nxtrade.io.graphs.writing import links_table
-        from nxtrade.io.output import TABLE_FORMATS
+        from nxtrade.io.output.tables import TABLE_FORMATS
 
         if self.suffix in TABLE_FORMATS:
             self.table(links_table(table, network))
@@ -96,7 +96,7 @@ class Output:
 
     def check_table(self) -> None:
         """Refuse a name that is not a table's."""
-        from nxtrade.io.output import TABLE_FORMATS
+        from nxtrade.io.output.tables import TABLE_FORMATS
 
         _check_suffix(self.suffix, TABLE_FORMATS, "a table")
 
@@ -139,7 +139,8 @@ def _paths(kind: click.Path) -> list[Path]:
 
 
 def _checked(kind: str, output: Path | None, overwrite: bool) -> Output:
-    from nxtrade.io.output import TABLE_FORMATS, check_free, protecting
+    from nxtrade.io.output import check_free, protecting
+    from nxtrade.io.output.tables import TABLE_FORMATS
 
     chosen, paths = Output(output, overwrite), _paths(_FILE) + _paths(_PICTURE)
     if kind == "table":

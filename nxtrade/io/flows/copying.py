@@ -168,7 +168,7 @@ def _breakdowns(resolved: ResolvedLayout) -> dict[str, str]:
 def _out_of_range(scan: Scan) -> InputError:
     """The error for a value out of range, with its line if it is negative."""
     resolved = scan.resolved
-    says = [resolved.roles[role] for role in ("flow", "indicator") if role in resolved.roles]
+    says = resolved.columns("flow", "indicator")
     for line, cells in resolved.rows():
         word = "".join(decoding.word_of(cells[at]) for at in says)
         if not says or side_of(word, resolved.layout.flows) is not None:

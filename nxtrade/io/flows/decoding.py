@@ -18,11 +18,12 @@ from nxtrade.io.flows.periods import paths, period_of
 from nxtrade.io.flows.products import FLAT, TOTAL, classification_of, code_of
 from nxtrade.io.flows.scan import Scan
 from nxtrade.io.flows.staging import Kind, Numbering, Staging
-from nxtrade.io.text import countries, numbers
+from nxtrade.io.text import countries
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key
 from nxtrade.io.text.countries import AREA, WORLD
 from nxtrade.io.text.labels import one_spelling
+from nxtrade.io.text.numbers import BLANKS
 
 _HS_REVISIONS = ["92", "96", "02", "07", "12", "17", "22", "27"]
 _PARTS_OF_FLOWS = "re(ex|im)|r[xm]$|dx$|fm$|[xm][io]p$|[xm]if$|[34]$|domestic|national|foreign"
@@ -41,11 +42,7 @@ _SUBTOTAL = re.compile("(?i)(?<!grand)(?<!world)(sub| )total$")  # such as "Asia
 
 def columns_of_labels(resolved: ResolvedLayout) -> dict[str, list[int]]:
     """The columns that make up each kind of label."""
-    roles = resolved.roles
-    known = {
-        name: [roles[role] for role in each.split() if role in roles]
-        for name, each in _LABELS.items()
-    }
+    known = {name: resolved.columns(*roles.split()) for name, roles in _LABELS.items()}
     return known | {"flow": known["flow"] + resolved.unit_columns}
 
 
@@ -137,7 +134,7 @@ def _periods(staged: Staging, scan: Scan, year: int) -> Mapping[str, tuple[int, 
         by_role = _by_role(resolved, "period", cells)
         text, month = by_role.get("year", ""), by_role.get("month", "")
         # Our own output has an empty year throughout if its source had none.
-        undated = "year" not in resolved.roles or (len(labels) == 1 and numbers.is_blank(text))
+        undated = "year" not in resolved.roles or (len(labels) == 1 and text.lower() in BLANKS)
         if (period := (year, "") if undated else period_of(text)) is None:
             where = resolved.place("year", text)
             raise InputError(f"{where}: {text[:60]!r} is not a year, such as 2002.")
@@ -163,7 +160,7 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
     """Whose report each row is, and in what unit. Quantities and balances are not read."""
     resolved, layout, flows, others = scan.resolved, scan.resolved.layout, {}, Counter[str]()
     names = [resolved.headers[at] for at in scan.labels.get("flow", ())]
-    n_words = len(resolved.roles.keys() & {"flow", "indicator"})
+    n_words = len(resolved.columns("flow", "indicator"))
     labels, units = _labels(scan, "flow"), []
     words = {label: "".join(map(word_of, cells[:n_words])) for label, cells in labels.items()}
     kept = [x for x in labels if not any(map(staged.options.drop.has, names, labels[x]))]
@@ -187,7 +184,7 @@ def _flows(staged: Staging, scan: Scan) -> Mapping[str, tuple[int, ...]]:
                 units.append(cells[len(cells) - len(resolved.unit_columns) :])
         elif re.match(_PARTS_OF_FLOWS, word) and n_words == 1:
             flows[label] = AGREED, Kind.PART_OF_FLOW, 0
-        elif layout.is_download or re.match(_NO_FLOWS, word) or label not in kept:
+        elif resolved.is_download or re.match(_NO_FLOWS, word) or label not in kept:
             others[cells[n_words - 1]] += scan.counts["flow"][label]
         else:
             where, text = resolved.place("flow", cells[0]), cells[0]

@@ -82,7 +82,8 @@ class ResolvedLayout:
 
     @property
     def is_download(self) -> bool:
-        return self.layout.is_download
+        """Whether this is a provider's layout, and not a table of one's own."""
+        return bool(self.layout.provider)
 
     @property
     def others(self) -> list[int]:
@@ -94,7 +95,7 @@ class ResolvedLayout:
     def unit_columns(self) -> list[int]:
         """The columns that say, by their name or by their labels, what the figures count."""
         if self.is_download:
-            return [self.roles["unit"]] if "unit" in self.roles else []
+            return self.columns("unit")
         names = {at: key(self.headers[at]) for at in self.others}
         has_quantities = any(map(_QUANTITIES.match, names.values()))
 
@@ -164,6 +165,10 @@ class ResolvedLayout:
             text += f"; {some(unused)} {'was' if len(unused) == 1 else 'were'} not used"
         return f"{text}." if "reporter" not in name or "flow" in name else f"The column {text}."
 
+    def columns(self, *roles: str) -> list[int]:
+        """The positions of those of these roles that the table has."""
+        return [self.roles[role] for role in roles if role in self.roles]
+
     def heading(self, role: str) -> str:
         """The name of a role's column as `key` spells it, or nothing."""
         at = self.roles.get(role, len(self.headers))
@@ -189,8 +194,7 @@ class ResolvedLayout:
 
     def sample(self, at: int) -> list[str]:
         """The first cells of a column, in rows that have a figure."""
-        values = [self.roles[name] for name in VALUES if name in self.roles]
-        rows = self.rows(only_first=True)
+        values, rows = self.columns(*VALUES), self.rows(only_first=True)
         return [cells[at] for _, cells in rows if any(is_number(cells[each]) for each in values)]
 
     def place(self, role: str, text: str) -> str:
@@ -223,16 +227,14 @@ def _layout(names: list[str], layouts: Sequence[Layout], named: Columns) -> Layo
     header = " ".join(names).lower()
     if not named and not re.search("[a-z]", header):  # a row of numbers
         return None
+    if any(position(names, column) is None for column in named.values()):
+        return None
     for layout in layouts:
         # A provider is proved by its own headers, and never by the columns that a user names.
-        found = roles_in(names, layout.roles, {} if layout.is_download else named)
-        if (
-            found >= set(layout.needs.split())
-            and not found.isdisjoint(VALUES)
-            and any(text in header for text in layout.proof.split("|"))
-            and set(named) <= set("/".join(layout.roles).split("/"))
-            and all(position(names, column) is not None for column in named.values())
-        ):
+        found = roles_in(names, layout.roles, {} if layout.provider else named)
+        has_roles = found >= set(layout.needs.split()) and not found.isdisjoint(VALUES)
+        has_proof = any(text in header for text in layout.proof.split("|"))
+        if has_roles and has_proof and set(named) <= set("/".join(layout.roles).split("/")):
             return layout
     return None
 
@@ -244,7 +246,7 @@ def _resolve(
     names = _stacked(table.names) if across else table.names
     layout = _layout(names, layouts, named)
     assert layout is not None
-    if layout.is_download:  # SDMX files repeat a column's name above its labels
+    if layout.provider:  # SDMX files repeat a column's name above its labels
         keys = list(map(key, names))
         names = [name if keys.index(keys[at]) == at else "" for at, name in enumerate(names)]
     try:
@@ -254,7 +256,7 @@ def _resolve(
     header = names[roles["value"]] if "value" in named else ""
     if header and key(header) not in layout.roles["value"].split():
         layout = replace(layout, scale="units")  # the provider's unit is that of its own column
-    if header and layout.is_download:  # its reports are not those of the user's values
+    if header and layout.provider:  # its reports are not those of the user's values
         roles = {role: at for role, at in roles.items() if not role.endswith("_reported")}
     has_header = not is_number(header) or header == str(named["value"])
     resolved = ResolvedLayout(table, layout, roles, has_header, across)
@@ -266,7 +268,7 @@ def _resolve(
         months = resolved.sample(roles["month"])
         if any(re.search(r"\d{3}|[-/ ]\d\d", text) for text in months):  # 2002-03 has its year
             roles["year"] = roles.pop("month")
-    is_guessed = "product" in roles and "product" not in named and not layout.is_download
+    is_guessed = "product" in roles and "product" not in named and not layout.provider
     if is_guessed and "country" not in roles and resolved.names_directions(roles["product"]):
         del roles["product"]  # a column such as "item" may tell exports from imports
     has_flow = "exporter" in roles and "flow" in roles and "flow" not in named

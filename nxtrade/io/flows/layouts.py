@@ -58,11 +58,6 @@ class Layout:
     whole_year: str = ""
     caps: Collection[int] = ()
 
-    @property
-    def is_download(self) -> bool:
-        """Whether this is a provider's layout, and not a table of one's own."""
-        return bool(self.provider)
-
 
 def side_of(word: str, flows: Sequence[str] = _FLOWS) -> int | None:
     """Whose report a row is, by its label in the column of flows."""

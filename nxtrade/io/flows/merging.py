@@ -97,8 +97,8 @@ def _count_flows(staged: Staging) -> str:
 def _drop_repeats(staged: Staging) -> None:
     """Drop a provider's equal rows as repeats. A user's may be shipments, so it asks."""
     alike = f"{FIGURE}, file, {ROW}"
-    twice = staged.first_row(f"""SELECT file, exporter, importer, min(value), max(value) FROM figures WHERE value > 0
-        GROUP BY {alike}
+    twice = staged.first_row(f"""SELECT file, exporter, importer, min(value), max(value)
+        FROM figures WHERE value > 0 GROUP BY {alike}
         HAVING count(*) > 1 AND (min(source) <> {PROVIDER} OR min(value) < max(value))""")
     if twice and staged.options.duplicates is None:
         *_, low, high = twice
@@ -190,8 +190,9 @@ def _check_other_columns(staged: Staging, file: int) -> None:
 
 def _join_sources(staged: Staging) -> None:
     """Keep one figure where several sources give a flow. It asks if they disagree."""
-    clash = staged.first_row(f"""SELECT min(file), max(file), exporter, importer, min(value), max(value) FROM figures
-        GROUP BY {FIGURE} HAVING max(value) > min(value) * (1 + {ROUNDING}) AND min(value) > 0""")
+    clash = staged.first_row(f"""SELECT min(file), max(file), exporter, importer,
+        min(value), max(value) FROM figures GROUP BY {FIGURE}
+        HAVING max(value) > min(value) * (1 + {ROUNDING}) AND min(value) > 0""")
     if clash and staged.options.duplicates is None:
         raise ask(
             f"{staged.tables[clash[0]].name} and {staged.tables[clash[1]].name} give different "

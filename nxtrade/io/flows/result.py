@@ -88,8 +88,8 @@ def _set_aside_parts_of_reporters(staged: Staging) -> None:
     is_part = f"kind = {Kind.PART_OF_REPORTER}"
     reported = f"SELECT ({PAIR}) FROM rows WHERE NOT {is_part} AND {ALL_REPORTS} > 0"
     staged.drop("reports of a part of a country", f"{is_part} AND ({PAIR}) IN ({reported})")
-    if n_rows := staged.one(f"""UPDATE rows SET kind = {Kind.COUNTS}, value = {ALL_REPORTS}, importer_reported = NULL,
-        exporter_reported = NULL WHERE {is_part}"""):
+    if n_rows := staged.one(f"""UPDATE rows SET kind = {Kind.COUNTS}, value = {ALL_REPORTS},
+        importer_reported = NULL, exporter_reported = NULL WHERE {is_part}"""):
         staged.notes.append(
             f"In {count(n_rows, 'row')}, the only figure is the report of a part of a country."
         )

@@ -1,8 +1,7 @@
 """A table's cells in DuckDB, as text. DuckDB's own guessing stays off."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import duckdb
@@ -38,32 +37,32 @@ class Scan:
         self,
         database: Any,
         resolved: ResolvedLayout,
-        labels: Mapping[str, Sequence[int]],
+        labels: Mapping[str, list[int]],
         more: Mapping[str, str],
     ) -> None:
-        self.resolved, self.labels = (
-            resolved,
-            {name: each for name, each in labels.items() if each},
-        )
-        self.more = more
+        self.resolved, self.more = resolved, more
+        self.labels = {name: each for name, each in labels.items() if each}
         self.values = {name: resolved.roles[name] for name in VALUES if name in resolved.roles}
+        self._first_value = min(resolved.across or self.values.values())
         columns = {name: joined(positions) for name, positions in self.labels.items()}
         for name, at in self.values.items():
             # Most figures are whole numbers, which read alike under either decimal mark.
             is_whole = f"n{at} < 1e100 AND NOT contains(c{at}, '.')"
             columns[f"{name}_plain"] = f"n{at}"
             columns[f"{name}_text"] = f"CASE WHEN c{at} = '' OR {is_whole} THEN NULL ELSE c{at} END"
-        short = f"c{min(resolved.across or self.values.values())} IS NULL"
+        short = f"c{self._first_value} IS NULL"
         columns["odd"] = f"if(s0 IS NULL, {short}, trim(concat({', '.join(_SPARE)})) <> '')"
         selected = ", ".join(f'{sql} AS "{name}"' for name, sql in (columns | dict(more)).items())
-        plain = ", ".join(
-            f"try_cast(nullif(c{at}, '') AS DOUBLE) AS n{at}" for at in self.values.values()
-        )
-        rows = f"SELECT *, {plain} {self._rows()}"
+        plain = (f"try_cast(nullif(c{at}, '') AS DOUBLE) AS n{at}" for at in self.values.values())
+        rows = f"SELECT *, {', '.join(plain)} {self._rows()}"
         self.kind = "TABLE" if resolved.table.sheet.path.stat().st_size < _MAX_HELD else "VIEW"
-        with self._explained():
+        try:
             database.execute(f"CREATE TEMP {self.kind} cells AS SELECT {selected} FROM ({rows})")
             self.counts = self._survey(database)
+        except (duckdb.InvalidInputException, duckdb.NotImplementedException) as error:
+            self._check_rows()
+            cause = " ".join(str(error).split("Possible")[0].split())[:300]
+            raise InputError(f"{resolved.name} is not valid CSV. {cause}") from error
         if self.counts["odd"]["true"]:
             self._check_rows()
         self._check_end()
@@ -113,7 +112,7 @@ class Scan:
     def _rows(self) -> str:
         """SQL for the rows, without empty ones, footnotes and repeats of the header."""
         resolved, table = self.resolved, self.resolved.table
-        width, at = len(table.names), min(resolved.across or self.values.values())
+        width, at = len(table.names), self._first_value
         names = [*(f"c{at}" for at in range(width)), *_SPARE]
         rows = f"""FROM read_csv(
             {path_literal(table.sheet.path)}, auto_detect = false, hive_partitioning = false,
@@ -134,17 +133,13 @@ class Scan:
                 unnest([{figures}]) AS c{width + 1} {rows}) WHERE c{width + 1} <> ''"""
         a, b = (_filled(self.labels.get(end, [])) for end in ("first", "second"))
         # A row with one end is a total or a mistake, unless it lacks a year or a product too.
-        other = self.labels.get("second") or [resolved.roles["product"]]
-        needed = [self.values.values(), [*self.labels["first"], *other]]
+        year, product = resolved.columns("year"), resolved.columns("product")
+        needed = [self.values.values(), self.labels["first"] + self.labels.get("second", product)]
         if "second" in self.labels:
-            needed += [
-                [resolved.roles[role]] for role in ("year", "product") if role in resolved.roles
-            ]
+            needed += filter(None, [year, product])
         rest = " AND ".join(map(_filled, needed))
         # A series without any figure may have a row without a year.
-        is_flow = (
-            _filled([resolved.roles["year"], *needed[0]]) if "year" in resolved.roles else "true"
-        )
+        is_flow = _filled([*year, *needed[0]]) if year else "true"
         return f"{rows} AND CASE WHEN {a} AND {b} THEN {is_flow} ELSE {rest} END"
 
     def _survey(self, database: Any) -> dict[str, Counter[str]]:
@@ -159,15 +154,6 @@ class Scan:
         for (name, label), rows in sorted(database.execute(query).fetchall()):
             counts[name][label] += rows
         return counts
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (duckdb.InvalidInputException, duckdb.NotImplementedException) as error:
-            self._check_rows()
-            cause = " ".join(str(error).split("Possible")[0].split())[:300]
-            raise InputError(f"{self.resolved.name} is not valid CSV. {cause}") from error
 
     def _check_end(self) -> None:
         """A last line that starts like the one above it, but is short and unended, was cut off."""
@@ -190,7 +176,7 @@ class Scan:
                 continue
             if any(cells[len(table.names) :]):
                 raise table.too_wide(line)
-            if max(ends) < len(cells) <= min(self.resolved.across or self.values.values()):
+            if max(ends) < len(cells) <= self._first_value:
                 raise InputError(
                     f"{table.sheet.place(line)} ends before its value. Is the file cut off?"
                 )

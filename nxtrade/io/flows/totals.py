@@ -81,7 +81,7 @@ def mark_total_codes(staged: Staging) -> None:
     digits = digits_by_code(staged.products)
     hierarchy = [each for each in ancestors(digits) if each[1] != TOTAL]
     known = {TOTAL, *(whole for _, whole, _ in hierarchy)}
-    if all(table.layout.is_download for table in staged.tables):
+    if all(table.is_download for table in staged.tables):
         known.update(filter(digits.get, digits))
     candidates = {at: code for code, at in staged.products.items() if code not in known}
     # Where codes seem to cover one another, the total may be that of the widest.
@@ -190,7 +190,7 @@ def classification(staged: Staging) -> str:
         return chosen
     codes = [code for code in staged.products if code != TOTAL]
     numbers = set(digits_by_code(codes, SITC).values()) - {""}
-    are_downloads = all(table.layout.is_download for table in staged.tables)
+    are_downloads = all(table.is_download for table in staged.tables)
     has_zeros = any(each.startswith("0") for each in numbers)
     if (are_downloads or has_zeros) and not any(len(each) % 2 for each in numbers):
         return ""  # plainly HS, which is the default

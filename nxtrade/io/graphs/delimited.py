@@ -16,8 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from nxtrade.errors import InputError
-from nxtrade.io.graphs.parsed import IGNORE_WEIGHTS
-from nxtrade.io.text.numbers import are_mostly_numbers, to_numbers
+from nxtrade.io.text.numbers import IGNORE_WEIGHTS, are_mostly_numbers, to_numbers
 from nxtrade.io.text.sources import Sheet
 from nxtrade.network import Array
 
@@ -145,6 +144,7 @@ class TextTable:
             if columns := self._regular_columns():
                 return columns
         width, rows, n_cells = max(self.width, 2), self.rows(), 0
+        size = self.sheet.path.stat().st_size
         pieces: list[list[pa.Array]] = [[] for _ in range(width)]
         while batch := dict(islice(rows, _BATCH // width + 1)):
             if not ragged and (wide := [line for line, row in batch.items() if len(row) > width]):
@@ -152,7 +152,7 @@ class TextTable:
                     f"{self.sheet.place(wide[0])} has more cells than the lines above it. Put "
                     "quotes around a name that holds a space or a comma."
                 )
-            if (n_cells := n_cells + len(batch) * width) > 2**24 + 4 * self._size:
+            if (n_cells := n_cells + len(batch) * width) > 2**24 + 4 * size:
                 raise InputError(f"{self.name} has rows of very unequal length, so it is no table.")
             cells = zip_longest(*batch.values(), fillvalue="")
             for piece in pieces:
@@ -177,10 +177,6 @@ class TextTable:
             column, place, decimal, likely=likely, signed=signed, cure=IGNORE_WEIGHTS
         )
         return values.to_numpy()[codes]
-
-    @property
-    def _size(self) -> int:
-        return self.sheet.path.stat().st_size
 
     def _regular_columns(self) -> list[pa.ChunkedArray] | None:
         """The columns, unless pyarrow would split the text otherwise than `rows` does."""

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from nxtrade._utils.phrases import count, some
 from nxtrade.errors import InputError, UnknownNameError
 from nxtrade.io.graphs.delimited import TextTable, encode, joined
-from nxtrade.io.graphs.parsed import ALL, IGNORE_WEIGHTS, GraphOptions, ParsedGraph, labels_of
+from nxtrade.io.graphs.parsed import ALL, GraphOptions, ParsedGraph, labels_of
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import DIRECTIONS, key
-from nxtrade.io.text.numbers import BLANKS, evident_mark, parse, unreadable
+from nxtrade.io.text.numbers import BLANKS, IGNORE_WEIGHTS, evident_mark, parse, unreadable
 from nxtrade.io.text.totals import find_total
 from nxtrade.network import Array
 from nxtrade.network.arrays import codes_of

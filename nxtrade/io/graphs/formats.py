@@ -121,21 +121,15 @@ def _recognise(sheet: Sheet, options: GraphOptions) -> Format | None:
     with sheet.path.open(encoding="utf-8", errors="replace") as text:
         start = text.read(_FIRST_BYTES)
     formats = (*_NOT_READ, *FORMATS.values())
-    for each in formats:
-        if each.start and re.match(each.start, start, re.IGNORECASE):
-            if each.read is None:
-                raise InputError(
-                    f"{sheet.name} is {each.title}, which read_graph does not read. {each.cure}"
-                )
-            return each
-    known = next((each for each in formats if _has_suffix(sheet.name, each)), None)
-    if known is None or options.columns:
-        return None
-    if known.read is None:
-        raise InputError(
-            f"{sheet.name} is {known.title} by its suffix, which read_graph does not read. "
-            f"{known.cure} If it is an edge list already, add {option(format='edges')}."
-        )
+    known = next((x for x in formats if x.start and re.match(x.start, start, re.IGNORECASE)), None)
+    sign, way_out = "", ""
+    if known is None and not options.columns:
+        known = next((each for each in formats if _has_suffix(sheet.name, each)), None)
+        sign = " by its suffix"
+        way_out = f" If it is an edge list already, add {option(format='edges')}."
+    if known and known.read is None:
+        fault = f"{sheet.name} is {known.title}{sign}, which read_graph does not read."
+        raise InputError(f"{fault} {known.cure}{way_out}")
     return known
 
 

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from nxtrade.errors import InputError, LimitError
-from nxtrade.io.graphs.parsed import GraphOptions, Link, ParsedGraph, labels_of, weight_names
+from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, bad_weight, labels_of
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.sources import Sheet
 
@@ -28,6 +28,15 @@ _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _MAX_DEPTH = 100
 _FALSE = 0, "0", "false"
+
+
+class _Link(NamedTuple):
+    """A link with its attributes, and a direction of its own."""
+
+    source: Any
+    target: Any
+    data: dict[str, Any]
+    is_arc: bool
 
 
 class _Key(NamedTuple):
@@ -71,9 +80,9 @@ def read_graphml(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
             is_arc = _TRUTH.get(edge.get("directed", "").lower(), by_default)
             links.append(_link(edge, attributes(edge), is_arc, nodes, sheet))
     directed = graph.get("edgedefault") == "directed"
-    parsed = ParsedGraph.of_links(sheet.name, nodes, links, directed, options.weight)
+    parsed = _parsed(sheet, nodes, links, directed, options)
     if _are_stand_ins(nodes):
-        parsed.relabel_by("name", "label", "Label")
+        _relabel(parsed, "name", "label", "Label")
     return parsed
 
 
@@ -91,9 +100,7 @@ def read_gexf(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
         values = element.findall("attvalues/attvalue")
         given = [(each.get("for", each.get("id")), each.get("value")) for each in values]
         titles = [keys["edge"][key].name if key in keys["edge"] else key for key, _ in given]
-        if element.tag == "edge" and any(
-            titles.count(name) > 1 for name in weight_names(options.weight)
-        ):
+        if element.tag == "edge" and max(map(titles.count, _weight_names(options.weight))) > 1:
             raise InputError(
                 f"{sheet.name} has weights that change over time. Export one period, or ignore "
                 "the weights with --unweighted (weight=None in Python)."
@@ -107,11 +114,11 @@ def read_gexf(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
         _link(edge, attributes(edge), edge.get("type", default) == "directed", nodes, sheet)
         for edge in graph.iter("edge")
     ]
-    parsed = ParsedGraph.of_links(sheet.name, nodes, links, default == "directed", options.weight)
+    parsed = _parsed(sheet, nodes, links, default == "directed", options)
     if parsed.weights is not None and options.weight == "weight":
         parsed.weights[np.isnan(parsed.weights)] = 1  # GEXF's default, which Gephi leaves out
     if _are_stand_ins(nodes):
-        parsed.relabel_by("label")
+        _relabel(parsed, "label")
     if len(set(labels := labels_of(list(map(str, parsed.nodes)))[0])) == len(labels):
         parsed.nodes = labels
     if graph.get("mode") == "dynamic":
@@ -144,11 +151,11 @@ def _attributes(
     return found
 
 
-def _link(edge: Element, data: dict[str, Any], is_arc: bool, nodes: dict, sheet: Sheet) -> Link:
+def _link(edge: Element, data: dict[str, Any], is_arc: bool, nodes: dict, sheet: Sheet) -> _Link:
     source, target = _needed(edge, "source", sheet), _needed(edge, "target", sheet)
     for end in source, target:
         nodes.setdefault(end, {})
-    return Link(source, target, data, is_arc)
+    return _Link(source, target, data, is_arc)
 
 
 def _needed(element: Element, attribute: str, sheet: Sheet) -> str:
@@ -185,9 +192,9 @@ def read_gml(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
     links = []
     for data in _all(graph, "edge"):  # Gephi marks the direction of single edges
         source, target = take(data, "source"), take(data, "target")
-        links.append(Link(source, target, data, data.pop("directed", directed) not in _FALSE))
-    parsed = ParsedGraph.of_links(sheet.name, nodes, links, directed, options.weight)
-    parsed.relabel_by("label", "name")
+        links.append(_Link(source, target, data, data.pop("directed", directed) not in _FALSE))
+    parsed = _parsed(sheet, nodes, links, directed, options)
+    _relabel(parsed, "label", "name")
     return parsed
 
 
@@ -251,10 +258,60 @@ def read_leda(sheet: Sheet, options: GraphOptions) -> ParsedGraph:
         for line in lines[6 + n : 6 + n + n_links]:
             source, target, _, label = line.split(maxsplit=3)
             data = {"weight": label[2:-2]} if lines[2] in ("int", "float", "double") else {}
-            links.append(Link(int(source), int(target), data, directed))
+            links.append(_Link(int(source), int(target), data, directed))
         if len(links) != n_links:
             raise ValueError(f"it lists {len(links):,} of its {n_links:,} links")
     nodes: dict[int, dict] = {node: {} for node in range(1, len(labels) + 1)}
-    parsed = ParsedGraph.of_links(sheet.name, nodes, links, directed, options.weight)
+    parsed = _parsed(sheet, nodes, links, directed, options)
     parsed.relabel(labels)
     return parsed
+
+
+def _parsed(
+    sheet: Sheet, nodes: dict, links: list[_Link], directed: bool, options: GraphOptions
+) -> ParsedGraph:
+    """From nodes and links with attributes. `directed` holds if there are no links."""
+    name, position_of = sheet.name, {node: at for at, node in enumerate(nodes)}
+    ends = [end for link in links for end in link[:2]]
+    if unknown := [end for end in ends if end not in nodes]:
+        raise InputError(f"{name} has a link at the node {unknown[0]!r}, and no such node. Add it.")
+    sources, targets = np.array([position_of[end] for end in ends], np.int32).reshape(-1, 2).T
+    weights = _weights(name, links, options.weight)
+    parsed = ParsedGraph(name, list(nodes), sources, targets, weights, directed)
+    parsed.node_data, parsed.link_data = list(nodes.values()), [link.data for link in links]
+    if links:
+        parsed.set_directions(np.array([link.is_arc for link in links]))
+    types = [data.get("type") for data in nodes.values()]  # as igraph marks the sides
+    if all(kind in (0, 1) for kind in types) and len(set(types)) == 2:
+        sides = np.array(types, int)
+        if np.all(sides[sources] != sides[targets]):
+            parsed.set_sides(sides.tolist())
+    return parsed
+
+
+def _relabel(parsed: ParsedGraph, *names: str) -> None:
+    """Label each node by the first of these attributes that it has."""
+    given = (map(data.get, names) for data in parsed.node_data or [])
+    parsed.relabel([next((x for x in each if isinstance(x, str | int)), None) for each in given])
+
+
+def _weight_names(weight: str | None) -> list[str | None]:
+    """The attributes that may hold the weights, the best first."""
+    return ["weight", "Weight", "value"] if weight == "weight" else [weight]
+
+
+def _weights(name: str, links: list[_Link], weight: str | None) -> np.ndarray | None:
+    """Take the weights out of the links' attributes."""
+    present = {attribute for link in links for attribute in link.data}
+    attribute = next((each for each in _weight_names(weight) if each in present), None)
+    if attribute is None and weight not in ("weight", None):
+        raise InputError(f"No link in {name} has the attribute {weight!r}, given as the weight.")
+    weights = []
+    for source, target, data, _ in links:
+        given = data.pop(attribute, np.nan) if attribute else np.nan
+        data.pop("weight", None)
+        try:
+            weights.append(float(given))
+        except (TypeError, ValueError, OverflowError):
+            raise bad_weight(name, source, target, given) from None
+    return np.array(weights) if attribute else None

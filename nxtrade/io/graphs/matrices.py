@@ -16,19 +16,12 @@ from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.delimited import TextTable, joined
 from nxtrade.io.graphs.header import RECEIVER, ROLES, first_full_line
-from nxtrade.io.graphs.parsed import (
-    IGNORE_WEIGHTS,
-    GraphOptions,
-    ParsedGraph,
-    declared_nodes,
-    is_count,
-    labels_of,
-)
+from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, declared_nodes, is_count, labels_of
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import key, roles_in
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.labels import match_labels
-from nxtrade.io.text.numbers import MISSING, are_numbers, is_number, parse
+from nxtrade.io.text.numbers import IGNORE_WEIGHTS, MISSING, are_numbers, is_number, parse
 from nxtrade.io.text.sources import Sheet
 from nxtrade.io.text.tables import HEAD
 from nxtrade.io.text.totals import Drop, find_total

@@ -9,14 +9,8 @@ import numpy as np
 
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.markup import unescape_entities
-from nxtrade.io.graphs.parsed import (
-    IGNORE_WEIGHTS,
-    GraphOptions,
-    ParsedGraph,
-    declared_nodes,
-    labels_of,
-)
-from nxtrade.io.text.numbers import parse
+from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, declared_nodes, labels_of
+from nxtrade.io.text.numbers import IGNORE_WEIGHTS, parse
 from nxtrade.io.text.sources import Sheet
 
 _LINKS = "*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix"

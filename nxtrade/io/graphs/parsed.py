@@ -1,14 +1,13 @@
 """What all graph readers share: the user's options, and the way from links to a simple graph."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import compress
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -20,11 +19,11 @@ from nxtrade.errors import InputError, LimitError, UnknownNameError
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import Columns, position
 from nxtrade.io.text.labels import one_spelling
+from nxtrade.io.text.numbers import IGNORE_WEIGHTS
 from nxtrade.io.text.totals import Drop
 from nxtrade.network import Array, Network
 from nxtrade.network.groups import SIDE
 
-IGNORE_WEIGHTS = " Or ignore the weights with --unweighted (weight=None in Python)."
 MAX_NODES = 10_000_000  # a single line can declare any number
 ALL = "all"
 _MAX_OFFERS = 8
@@ -79,15 +78,6 @@ class GraphOptions:
         return [chosen]
 
 
-class Link(NamedTuple):
-    """A link of a format in which each has attributes, and may have a direction of its own."""
-
-    source: Hashable
-    target: Hashable
-    data: dict[str, Any]
-    is_arc: bool
-
-
 @dataclass
 class ParsedGraph:
     """What a file lists: nodes, and links between their positions, with any loops and repeats."""
@@ -106,38 +96,6 @@ class ParsedGraph:
     weight_name: str = "the file's values"
     attribute_names: list[str] = field(default_factory=list)
     varying: list[str] = field(default_factory=list)  # attributes in which repeated links differ
-
-    @classmethod
-    def of_links(
-        cls,
-        name: str,
-        nodes: Mapping[Any, dict[str, Any]],
-        links: Sequence[Link],
-        directed: bool,
-        weight: str | None,
-    ) -> Self:
-        """From nodes and links with attributes. `directed` holds if there are no links."""
-        position_of = {node: at for at, node in enumerate(nodes)}
-        try:
-            ends = np.array(
-                [(position_of[link.source], position_of[link.target]) for link in links], np.int32
-            )
-        except KeyError as error:
-            raise InputError(
-                f"{name} has a link at the node {error}, and no such node. Add the node."
-            ) from None
-        sources, targets = ends.reshape(-1, 2).T
-        parsed = cls(name, list(nodes), sources, targets, _weights(name, links, weight), directed)
-        parsed.node_data = list(nodes.values())
-        parsed.link_data = [link.data for link in links]
-        if links:
-            parsed.set_directions(np.array([link.is_arc for link in links]))
-        types = [data.get("type") for data in parsed.node_data]  # as igraph marks the sides
-        if all(kind in (0, 1) for kind in types) and len(set(types)) == 2:
-            sides = np.array(types, int)
-            if np.all(sides[sources] != sides[targets]):
-                parsed.set_sides(sides.tolist())
-        return parsed
 
     def set_directions(self, is_arc: Array) -> None:
         """In a file with arcs, a link without direction is an arc each way."""
@@ -192,14 +150,6 @@ class ParsedGraph:
             repeated = set(shared)
             new |= {node: f"{label} ({node})" for node, label in new.items() if label in repeated}
         self.nodes = list(new.values())
-
-    def relabel_by(self, *attributes: str) -> None:
-        """Label each node by the first of these attributes that it has."""
-        labels = []
-        for data in self.node_data or []:
-            texts = [data[name] for name in attributes if isinstance(data.get(name), str | int)]
-            labels.append(texts[0] if texts else None)
-        self.relabel(labels)
 
     def to_network(self, options: GraphOptions) -> Network:
         """The simple graph, directed as asked or else as the file says. Adds to the notes.
@@ -274,7 +224,7 @@ class ParsedGraph:
             is_bad = np.isinf(self.weights) | (not signed and self.weights < 0)
             if (bad := np.flatnonzero(kept & is_bad)).size:
                 ends = self.nodes[self.sources[bad[0]]], self.nodes[self.targets[bad[0]]]
-                raise _bad_weight(self.name, *ends, float(self.weights[bad[0]]))
+                raise bad_weight(self.name, *ends, float(self.weights[bad[0]]))
             if missing := int((kept & np.isnan(self.weights)).sum()):
                 self.notes.append(f"The weight is missing on {count(missing, 'link')}.")
             if zeros := int((kept & (self.weights == 0)).sum()):
@@ -316,11 +266,6 @@ def declared_nodes(name: str, n: int) -> int:
     return n
 
 
-def weight_names(weight: str | None) -> list[str | None]:
-    """The attributes that may hold the weights, the best first."""
-    return ["weight", "Weight", "value"] if weight == "weight" else [weight]
-
-
 def _merge(repeats: list[dict[str, Any]]) -> dict[str, Any]:
     """The attributes of repeated links. Values that differ become one text, such as "pd|pp"."""
     if len(repeats) == 1:
@@ -334,26 +279,8 @@ def _merge(repeats: list[dict[str, Any]]) -> dict[str, Any]:
     return merged
 
 
-def _weights(name: str, links: Sequence[Link], weight: str | None) -> Array | None:
-    """Take the weights out of the links' attributes."""
-    present = {attribute for link in links for attribute in link.data}
-    attribute = next((each for each in weight_names(weight) if each in present), None)
-    if attribute is None and weight not in ("weight", None):
-        raise InputError(f"No link in {name} has the attribute {weight!r}, given as the weight.")
-    weights = []
-    for source, target, data, _ in links:
-        given = data.pop(attribute, math.nan) if attribute else math.nan
-        data.pop("weight", None)
-        try:
-            weights.append(float(given))
-        except OverflowError:
-            weights.append(math.inf)
-        except (TypeError, ValueError):
-            raise _bad_weight(name, source, target, given) from None
-    return np.array(weights) if attribute else None
-
-
-def _bad_weight(name: str, source: Hashable, target: Hashable, given: object) -> InputError:
+def bad_weight(name: str, source: Hashable, target: Hashable, given: object) -> InputError:
+    """The error for a link whose weight is negative or no number."""
     return InputError(
         f"{name}: the link from {source!r} to {target!r} has the weight {given!r:.60}. "
         f"Make it a number from 0 up.{IGNORE_WEIGHTS}"

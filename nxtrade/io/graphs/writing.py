@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -21,7 +20,7 @@ from nxtrade.network.groups import SIDE
 # A reader would take these attributes for a name, an end, a direction or a side.
 _RESERVED = {"id", "name", "label", "source", "target", "source_side", "directed", "value"}
 _NOT_IN_GEXF = "type", "start", "end"  # networkx writes these as GEXF's own
-_GML_KEY = re.compile("[A-Za-z][A-Za-z0-9_]*")
+_XML = '<?xml version="1.0" encoding="UTF-8"?>'
 
 
 def graph_content(G: GraphLike, suffix: str) -> str:
@@ -137,16 +136,12 @@ def _plain_graph(G: GraphLike) -> nx.Graph:
     return nx.relabel_nodes(H, int if numbered else str)
 
 
-def _table(G: GraphLike, sep: str) -> str:
-    return to_csv(graph_table(G), sep)
-
-
 def _graphml(G: GraphLike) -> str:
     H = _plain_graph(G)
     for node, data in H.nodes.items():
         if isinstance(node, int):
             data["name"] = node  # an id is always text
-    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *nx.generate_graphml(H), ""])
+    return "\n".join([_XML, *nx.generate_graphml(H), ""])
 
 
 def _gexf(G: GraphLike) -> str:
@@ -155,8 +150,7 @@ def _gexf(G: GraphLike) -> str:
     _check_weights(network)
     for data in chain(H.nodes.values(), H.edges.values()):
         data.update({name.title(): data.pop(name) for name in _NOT_IN_GEXF if name in data})
-    lines = nx.generate_gexf(H)
-    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""])
+    return "\n".join([_XML, *nx.generate_gexf(H), ""])
 
 
 def _gml(G: GraphLike) -> str:
@@ -174,7 +168,7 @@ def _gml(G: GraphLike) -> str:
 
 def _gml_pairs(data: Mapping[str, Any]) -> Iterator[str]:
     for name, value in data.items():
-        name = name if _GML_KEY.fullmatch(name) else re.sub("[^A-Za-z0-9]", "_", name)
+        name = re.sub("[^A-Za-z0-9]", "_", name)
         name = name if name[:1].isalpha() else f"X{name}"
         if isinstance(value, str):
             yield f"{name} {_quoted(value, '[^ -~]')}"
@@ -209,8 +203,8 @@ def _quoted(text: str, unfit: str) -> str:
 
 
 _WRITERS: dict[str, Callable[[GraphLike], str]] = {
-    ".csv": partial(_table, sep=","),
-    ".tsv": partial(_table, sep="\t"),
+    ".csv": lambda G: to_csv(graph_table(G)),
+    ".tsv": lambda G: to_csv(graph_table(G), "\t"),
     ".graphml": _graphml,
     ".gexf": _gexf,
     ".gml": _gml,

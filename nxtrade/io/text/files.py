@@ -30,8 +30,8 @@ CHUNK = 2**20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # left to choose among all, the library garbles accents
 _UTF_8 = "utf_8_sig"  # with or without a byte-order mark
 _NOT_WESTERN = rb"[\x80-\x9f\xa1-\xff]{4,20}"  # no Western word has four accents in a row
-_PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
-_PACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
+PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
+PACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
 _DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 
 
@@ -116,13 +116,9 @@ def start_of(path: Path) -> bytes:
         return stream.read(16)
 
 
-def is_packed(path: Path) -> bool:
-    return start_of(path).startswith(tuple(_PACKERS))
-
-
 def opened(path: Path) -> IO[bytes]:
     start = start_of(path)
-    return next((way for mark, way in _PACKERS.items() if start.startswith(mark)), open)(path, "rb")
+    return next((way for mark, way in PACKERS.items() if start.startswith(mark)), open)(path, "rb")
 
 
 def chunks(stream: IO[bytes], name: object, packed: int, most: int) -> Iterable[bytes]:

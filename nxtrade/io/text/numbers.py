@@ -13,6 +13,7 @@ from nxtrade.io.text.asking import ask
 BLANKS = frozenset({"", "na", "nan", "null", "<na>", "\\n", ".", "..", "-", "–", ":"})
 MISSING = BLANKS | {"n/a", "n.a.", "#n/a", "#na", "none", "...", "…", "—"}
 PADDING = "$€£'’ \u00a0\u202f"  # currency signs, and what groups digits under either mark
+IGNORE_WEIGHTS = " Or ignore the weights with --unweighted (weight=None in Python)."
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -46,10 +47,6 @@ def parse(text: str, mark: str) -> float | None:
     except ValueError:  # two signs
         return None
     return number if math.isfinite(number) else None
-
-
-def is_blank(text: str) -> bool:
-    return text.strip().lower() in BLANKS
 
 
 def is_number(text: str) -> bool:

@@ -103,7 +103,7 @@ class _Opener:
         with reading(name):
             start, size = files.start_of(path), path.stat().st_size
             files.check_size(name, size, size, self.most)
-            if files.is_packed(path):
+            if start.startswith(tuple(files.PACKERS)):
                 with files.opened(path) as stream:
                     yield from self._unpacked(stream, name, size, depth)
             elif is_text(start, name):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import nxtrade as nt
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.writing import GRAPH_SUFFIXES, graph_content, graph_table
-from nxtrade.io.output import TABLE_FORMATS
+from nxtrade.io.output.tables import TABLE_FORMATS
 
 AWKWARD = ["@ann", "#cy", "%d", "=1+1", "'=x", "'s", "-x", "a b", "a,b", "a;=b", "a\tb", "a\nb"]
 AWKWARD += ['"', '"a"', '5"', "&amp;", "<b>", "é", "北京", "NA", "01", "source", "target", "*Arcs"]

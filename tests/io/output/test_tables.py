@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from nxtrade.errors import NxtradeError
-from nxtrade.io.output import TABLE_FORMATS, to_csv, to_latex, write_files
+from nxtrade.io.output import to_csv, to_latex, write_files
+from nxtrade.io.output.tables import TABLE_FORMATS
 
 
 @pytest.mark.parametrize(
