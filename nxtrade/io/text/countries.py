@@ -2,11 +2,13 @@
 
 ISO 3166 comes from pycountry. `country_codes.csv` has what the providers' own lists add to it or
 use differently. A row without a provider holds for all, one with `from_year` from that year on,
-and one without a place marks an area that is no country.
+and one without a place marks an area that is no country. `place_names.toml` has short names, and
+the names of the world and its regions.
 """
 
 import csv
 import re
+import tomllib
 import unicodedata
 from collections.abc import Collection, Hashable, Sequence
 from functools import cache, lru_cache
@@ -19,52 +21,11 @@ PARTS = {"comext": {"XI", "XU"}}  # Northern Ireland, and the rest of the United
 _USES_UN_CODES = {"baci", "wits"}  # Comtrade's rows of the table hold for these too
 _HAS_OWN_NUMBERS = {"comext", "imf", "fao", "cow"}  # Comext's 004 is Germany, ISO's is Afghanistan
 
-# Where ISO's name is too long for a table or a figure, or where it has none.
-_NAMES = {
-    "BES": "Caribbean Netherlands",
-    "BLX": "Belgium-Luxembourg",
-    "BRN": "Brunei",
-    "COD": "DR Congo",
-    "CSK": "Czechoslovakia",
-    "DDR": "East Germany",
-    "FLK": "Falkland Islands",
-    "FSM": "Micronesia",
-    "PSE": "Palestine",
-    "RUS": "Russia",
-    "SHN": "Saint Helena",
-    "SUN": "USSR",
-    "VAT": "Holy See",
-    "VDR": "North Vietnam",
-    "VGB": "British Virgin Islands",
-    "VIR": "US Virgin Islands",
-    "XKX": "Kosovo",
-    "YAR": "North Yemen",
-    "YMD": "South Yemen",
-    "YUG": "Yugoslavia",
-}
+_NAMES = tomllib.loads((files("nxtrade.io.text") / "place_names.toml").read_text("utf-8"))
 _SHORT = {"st": "saint", "rep": "republic", "dem": "democratic", "isds": "islands", "br": "british"}
 _SHORT |= {"neth": "netherlands", "terr": "territory", "the": "", "and": "", "of": ""}
 
-_WORLD = """
-    World; WLD; W00; Monde; Mundo; Welt; All; All countries; All partners; Sum; Total; Subtotal;
-    World total; Grand total; Total world; Total exports; Total imports; Total trade;
-    All destinations; All origins; All reporters; Totals; Gesamt; Insgesamt; Totale; Totaal; Mondo
-"""
 _WORLD_WORDS = re.compile(r"(?i)^total\W+\w|\w\W+total\W*$")  # Total FAO, CHL Total
-# Groups whose members are listed beside them. The codes are the World Bank's.
-_GROUPS = """
-    AFE; AFW; CEB; CSS; EAP; EAR; EAS; ECA; ECS; EMU; EUU; FCS; HIC; HPC; IBD; IBT; IDA; IDB; IDX;
-    INX; LAC; LCN; LDC; LIC; LMC; LMY; LTE; MEA; MIC; MNA; NAC; OED; OSS; PRE; PSS; PST; SAS; SSA;
-    SSF; SST; TEA; TEC; TLA; TMN; TSA; TSS; UMC; Arab World; Africa; Americas; Asia; Europe;
-    Oceania; North America; South America; South Asia; Middle East; Sub-Saharan Africa;
-    East Asia & Pacific; Europe & Central Asia; Latin America & Caribbean; ASEAN; OECD;
-    Middle East & North Africa; OECD members; High income; Middle income; Low income;
-    Lower middle income; Upper middle income; Advanced economies; Western Hemisphere; CIS;
-    Developed economies; Developing economies; Latin America; Central America; Caribbean; G7; G20;
-    BRICS; NAFTA; USMCA; Mercosur; OPEC; APEC; EFTA; Africa Eastern and Southern;
-    Africa Western and Central; Central Europe and the Baltics; Middle East & Central Asia;
-    Middle East, North Africa, Afghanistan & Pakistan
-"""
 _GROUP_WORDS = re.compile(
     r"(?i)\b(income|IBRD|IDA|emerging|dividend|small states|developed countries|HIPC|fragile)\b"
 )
@@ -166,7 +127,7 @@ def are_countries(labels: Collection[Hashable]) -> bool:
 
 def is_world(label: Hashable) -> bool:
     """Whether a label stands for all countries together."""
-    return spelling(label) in _spellings(_WORLD) or bool(_WORLD_WORDS.search(str(label)))
+    return spelling(label) in _spellings("world") or bool(_WORLD_WORDS.search(str(label)))
 
 
 def is_group(label: str) -> bool:
@@ -193,9 +154,8 @@ def aggregates(labels: Collection[str]) -> set[str]:
 
 
 def _is_region(label: str) -> bool:
-    return spelling(without_brackets(label)) in _spellings(_GROUPS) or bool(
-        _GROUP_WORDS.search(label)
-    )
+    is_listed = spelling(without_brackets(label)) in _spellings("regions")
+    return is_listed or bool(_GROUP_WORDS.search(label))
 
 
 def _is_union(label: str) -> bool:
@@ -208,8 +168,8 @@ def without_brackets(label: str) -> str:
 
 
 @cache
-def _spellings(names: str) -> set[str]:
-    return set(map(spelling, names.split(";")))
+def _spellings(kind: str) -> set[str]:
+    return set(map(spelling, _NAMES[kind]))
 
 
 @lru_cache(2**12, typed=True)
@@ -232,7 +192,7 @@ def _codes() -> dict[str, str]:
             if written := dict(country).get(field):
                 codes[spelling(written)] = country.alpha_3
     codes |= {spelling(row["code"]): row["place"] for row in _table() if not row["provider"]}
-    codes |= {spelling(text): code for code, name in _NAMES.items() for text in (code, name)}
+    codes |= {spelling(x): code for code, name in _NAMES["short"].items() for x in (code, name)}
     # A withdrawn code such as ZAR leads on to today's, and so do its number and its name.
     return {text: codes[spelling(code)] for text, code in codes.items()}
 
@@ -260,4 +220,4 @@ def _names() -> dict[str, str]:
     import pycountry
 
     countries = map(dict, (*pycountry.historic_countries, *pycountry.countries))
-    return {each["alpha_3"]: each.get("common_name", each["name"]) for each in countries} | _NAMES
+    return {x["alpha_3"]: x.get("common_name", x["name"]) for x in countries} | _NAMES["short"]
