@@ -97,7 +97,7 @@ class TextTable:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number and cells, without comments, empty rows and empty last cells."""
-        comment = re.compile(r" *[#%]" if self.has_comments else r" *[#%](?: |$)")
+        comment = re.compile(self._comment)
         with self.sheet.path.open(encoding="utf-8", errors="replace") as text:
             numbered = enumerate(iter(partial(text.readline, _MAX_LINE), ""), 1)
             lines = islice(numbered, self.first_line - 1, None)
@@ -140,9 +140,10 @@ class TextTable:
 
     def columns(self, ragged: bool = False) -> list[pa.ChunkedArray]:
         """All of `rows` as columns of text. A row that is too wide is an error, unless `ragged`."""
-        with suppress(pa.ArrowInvalid):
-            if columns := self._regular_columns():
-                return columns
+        for tidy in False, True:  # most files need no tidying, which takes as long as parsing
+            with suppress(pa.ArrowInvalid):
+                if columns := self._regular_columns(tidy):
+                    return columns
         width, rows, n_cells = max(self.width, 2), self.rows(), 0
         size = self.sheet.path.stat().st_size
         pieces: list[list[pa.Array]] = [[] for _ in range(width)]
@@ -178,14 +179,34 @@ class TextTable:
         )
         return values.to_numpy()[codes]
 
-    def _regular_columns(self) -> list[pa.ChunkedArray] | None:
+    @property
+    def _comment(self) -> str:
+        return " *[#%].*" if self.has_comments else " *[#%](?: .*)?$"
+
+    def _tidied(self, text: bytes) -> bytes:
+        """Text that has no quotes, without its comments and with single spaces between cells."""
+        comment, line, end = re.compile(f"(?m)\n{self._comment}".encode()), min(self.head), 0
+        for found in islice(comment.finditer(text), _MAX_COMMENTS):
+            line, end = line + text.count(b"\n", end, found.end()), found.end()
+            self.comments[line] = found[0].decode(errors="replace").strip(f" \n{self.delimiter}")
+        text = comment.sub(b"", text)
+        if self.delimiter != " ":
+            return text
+        text = text.replace(b"\t", b" ")
+        while b"  " in text:
+            text = text.replace(b"  ", b" ")
+        return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
+
+    def _regular_columns(self, tidy: bool) -> list[pa.ChunkedArray] | None:
         """The columns, unless pyarrow would split the text otherwise than `rows` does."""
         with self.sheet.path.open("rb") as stream:
-            start = sum(map(len, islice(stream, min(self.head) - 1)))
+            stream.seek(sum(map(len, islice(stream, min(self.head) - 1))))
             text = stream.read()
+        is_quoted = b'"' in text
+        if tidy and not (is_quoted or self.sheet.typed):
+            text = self._tidied(text)
         spaced = self.delimiter == " "
         delimiter = "\t" if spaced and b"\t" in text else self.delimiter
-        is_quoted = b'"' in text
         is_padded = any(gap in text for gap in b" \t".replace(delimiter.encode(), b""))
         if (
             self.ends_in_dict
@@ -197,16 +218,14 @@ class TextTable:
         # Some programs end every line with a delimiter.
         n_cells = self.width + bool(re.match(rb".*%b\n" % re.escape(delimiter.encode()), text))
         needs_trimming = is_padded or is_quoted or not text.isascii()
-        del text
         names = list(map(str, range(n_cells)))
-        with pa.OSFile(str(self.sheet.path)) as stream:
-            stream.seek(start)
-            columns = arrow_csv.read_csv(
-                stream,
-                arrow_csv.ReadOptions(column_names=names, use_threads=False),
-                arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            ).columns
+        columns = arrow_csv.read_csv(
+            pa.BufferReader(text),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+        del text
         for at, column in enumerate(columns):
             if is_quoted and pc.any(pc.match_substring_regex(column, '["\n]')).as_py():
                 return None
