@@ -36,6 +36,7 @@ from nxtrade.io.text.columns import (
     name_or_number,
     position,
     roles_in,
+    rows_receive,
 )
 from nxtrade.io.text.countries import aggregates, are_countries, iso3
 from nxtrade.io.text.files import MOST_ON_DISK, existing
@@ -51,10 +52,6 @@ _UNITS = re.compile(
 )
 _CURRENCIES = {"usd", "eur", "jpy", "gbp", "cny", "chf", "cad", "aud", "inr", "krw", "brl", "lcu"}
 _QUANTITIES = re.compile("quantity|qty|q$|netweight|volume")  # beside one, "unit" is theirs
-# The corner of a matrix with importers in rows: "importer", or "rows \ exporter".
-_BY_IMPORTER = (
-    r"(?i)^(import(er|ing)|dest|target|to\b|iso3?_d)|[\\/] *(exporter|origin|source|from)"
-)
 
 
 @dataclass(frozen=True)
@@ -348,9 +345,7 @@ def _matrix(sheet: Sheet) -> ResolvedLayout | None:
             )
     lone = set(rows) ^ set(columns)
     unmatched = sorted(x for x in lone - aggregates({*rows, *columns}) if not iso3(x))
-    down, along = "exporter", "importer"
-    if re.search(_BY_IMPORTER, names[0]):
-        down, along = along, down
+    down, along = ("importer", "exporter") if rows_receive(names[0]) else ("exporter", "importer")
     layout = replace(TIDY, name=f"a matrix, with {down}s in rows")
     roles = {down: 0, along: len(names), "value": len(names) + 1}
     return ResolvedLayout(table, layout, roles, True, across, unmatched)

@@ -11,7 +11,7 @@ from nxtrade.errors import InputError
 from nxtrade.io.graphs.delimited import TextTable
 from nxtrade.io.graphs.parsed import GraphOptions
 from nxtrade.io.text.asking import ask, option
-from nxtrade.io.text.columns import find_columns, key, roles_in, which_columns
+from nxtrade.io.text.columns import RECEIVER, SENDER, find_columns, key, roles_in, which_columns
 from nxtrade.io.text.countries import are_countries
 from nxtrade.io.text.numbers import MISSING, are_numbers, is_number
 from nxtrade.io.text.sources import Sheet
@@ -29,9 +29,6 @@ ROLES = {
     "weight": "weight|weights w|value|count|strength|flow|trade|amount",
 }
 _END_WORDS = set(re.findall(r"\w+", ROLES["source/target"]))
-# Either of these shows the direction, whatever the other end is called.
-SENDER = re.compile("supplier|sender|exporter|origin|seller|donor|lender|from$")
-RECEIVER = re.compile("recipient|receiver|importer|destination|buyer|borrower|to$")
 _NO_ENDS = {"", "id", "index", "year", "date", "time", "timestamp", "type", "sign"}
 _NUMBERED = re.compile(r"([a-z]{2,}|[vx])[1a] \1[2b]|u v|i j")  # node1 and node2, or R's V1 and V2
 _TWO_WAY = re.compile(r"(\w+)(?:1 \1(?:2)|a \1b|12 \1(?:21)|ab \1ba|ij \1ji)")  # flow1 and flow2

@@ -15,10 +15,10 @@ from scipy import sparse
 from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.io.graphs.delimited import TextTable, joined
-from nxtrade.io.graphs.header import RECEIVER, ROLES, first_full_line
+from nxtrade.io.graphs.header import ROLES, first_full_line
 from nxtrade.io.graphs.parsed import GraphOptions, ParsedGraph, declared_nodes, is_count, labels_of
 from nxtrade.io.text.asking import ask
-from nxtrade.io.text.columns import key, roles_in
+from nxtrade.io.text.columns import key, roles_in, rows_receive
 from nxtrade.io.text.files import reading
 from nxtrade.io.text.labels import match_labels
 from nxtrade.io.text.numbers import IGNORE_WEIGHTS, MISSING, are_numbers, is_number, parse
@@ -194,9 +194,7 @@ def read_matrix(table: TextTable, options: GraphOptions) -> ParsedGraph:
             )
     links, shape = sparse.coo_array(entries), (len(nodes), len(second or nodes))
     matrix = sparse.coo_array((links.data, (links.row, positions[links.col])), shape)
-    # A corner such as "Destination" or "to\\from" says that the rows receive.
-    corner = re.split(r"[\\/]", table.names[0])[0] if skip and table.names else ""
-    transposed = not two_mode and RECEIVER.match(key(corner))
+    transposed = not two_mode and skip and table.names and rows_receive(table.names[0])
     parsed = from_matrix(table.name, matrix.T if transposed else matrix, nodes, second, options)
     if transposed:
         parsed.end_names = "columns", "rows"

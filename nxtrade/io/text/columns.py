@@ -26,6 +26,9 @@ from nxtrade.io.text.numbers import MISSING, is_number
 Columns: TypeAlias = Mapping[str, str | int]  # a user's choice: a name or a number from 1, by role
 Roles: TypeAlias = Mapping[str, str]
 DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's column Type, which marks a graph
+# Either of these shows the direction, whatever the other end is called.
+SENDER = re.compile("supplier|sender|export(er|ing)|origin|seller|donor|lender|from$")
+RECEIVER = re.compile("recipient|receiver|import(er|ing)|destination|buyer|borrower|to$")
 
 _MAX_COLUMNS = 30
 _ROLES_IN_WORDS = {
@@ -93,6 +96,18 @@ def key(name: object) -> str:
 def _key(name: str) -> str:
     bare = re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]", "", name)
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", bare).casefold()))
+
+
+def rows_receive(corner: str) -> bool:
+    r"""Whether the corner of a matrix says that links run from its columns to its rows.
+
+    Examples:
+        >>> list(map(rows_receive, ["Recipient", r"country \ origin", r"from\to", ""]))
+        [True, True, False, False]
+    """
+    rows, columns, *_ = map(key, re.split(r"[\\/]", f"{corner}/"))
+    receive = RECEIVER.match(rows) or re.match("dest|target|iso3?d$|to(country|node)", rows)
+    return bool(receive or SENDER.match(columns) or re.match("source|from", columns))
 
 
 def position(names: Sequence[str], column: str | int) -> int | None:

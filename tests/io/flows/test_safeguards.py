@@ -265,3 +265,11 @@ def test_small_counts_are_seldom_taken_for_totals(mean):
         found.append(find_total("abcde"[: shape[0]], rows, [columns], counts.ravel()))
     assert sum(total is not None for total in found) <= 3
     assert not any(total and total.certain for total in found)
+
+
+@pytest.mark.parametrize("corner", ["Recipient", "Buyer", "To", "country/supplier"])
+def test_the_corner_of_a_matrix_gives_flows_and_graphs_one_direction(save, corner):
+    path = save(f"{corner},CHL,PER,ARG\nCHL,0,17,0\nPER,0,0,0\nARG,0,0,0\n")
+    flows = nt.read_flows(path).query("value > 0")
+    assert flows[["exporter", "importer"]].to_numpy().tolist() == [["PER", "CHL"]]
+    assert list(nt.read_graph(path).edges) == [("PER", "CHL")]
