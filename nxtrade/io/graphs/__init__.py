@@ -110,8 +110,8 @@ def read_network(path: FilePath, **options: Any) -> tuple[Network, dict[str, Any
     return network, about
 
 
-def _read(path: FilePath, **keywords: Any) -> tuple[Network, ParsedGraph, dict[str, Any]]:
-    options = GraphOptions(**keywords | {"drop": Drop.of(keywords.get("drop"))})
+def _read(path: FilePath, drop: Any = None, **keywords: Any) -> tuple[Network, ParsedGraph, dict]:
+    options = GraphOptions(drop=Drop.of(drop), **keywords)
     if isinstance(path, pd.DataFrame):
         raise InputError("read_graph takes a path. For a DataFrame, use nx.from_pandas_edgelist.")
     check_mark(options.decimal)

@@ -23,7 +23,8 @@ _ENDS = """from/to source/target src/dst src/dest src/tgt src/trg src/target sou
     tail/head sender/receiver sender/recipient caller/callee tf/target tf/targetgene tf/gene
     regulator/target regulator/targetgene regulator/gene citing/cited parent/child prey/predator
     pre/post follower/followee follower/followed seller/buyer supplier/customer supplier/buyer
-    lender/borrower ego/alter supplier/recipient donor/recipient""".split()  # noqa: SIM905
+    lender/borrower ego/alter supplier/recipient donor/recipient vendor/customer
+    creditor/debtor""".split()  # noqa: SIM905
 ROLES = {
     "source/target": "|".join(_ENDS) + " start/end",
     "weight": "weight|weights w|value|count|strength|flow|trade|amount",

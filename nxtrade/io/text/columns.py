@@ -28,7 +28,7 @@ Roles: TypeAlias = Mapping[str, str]
 DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's column Type, which marks a graph
 # Either of these shows the direction, whatever the other end is called.
 SENDER = re.compile("supplier|sender|export(er|ing)|origin|seller|donor|lender|from$")
-RECEIVER = re.compile("recipient|receiver|import(er|ing)|destination|buyer|borrower|to$")
+RECEIVER = re.compile("recipient|receiver|import(er|ing)|destination|buyer|borrower|(to|target)$")
 
 _MAX_COLUMNS = 30
 _ROLES_IN_WORDS = {

@@ -250,3 +250,16 @@ def test_many_batches_and_long_names(save, monkeypatch, gap):
     H = nt.read_graph(save("".join(f"{u}{gap}{v} {w}\n" for u, v, w in links)))
     assert sorted(H.edges(data="weight")) == sorted(links)
     assert list(H) == list(dict.fromkeys(end for link in links for end in link[:2]))
+
+
+@pytest.mark.parametrize("header", ["Target,Kinase", "Customer,Vendor", "Debtor,Creditor"])
+def test_the_receiving_end_may_come_first(save, header):
+    assert list(nt.read_graph(save(f"{header},amount\nb,a,3\n")).edges) == [("a", "b")]
+
+
+def test_comments_and_runs_of_spaces_need_no_loop_over_lines(save):
+    text = "a   b\n# one\n  b \t c  \n% two\nc a\n"
+    table = delimited.TextTable(Sheet("links", save(text)), " ", head={1: ["a", "b"]})
+    columns = [column.to_pylist() for column in table._regular_columns(tidy=True)]
+    assert columns == [["a", "b", "c"], ["b", "c", "a"]]
+    assert table.comments == {2: "# one", 4: "% two"}
