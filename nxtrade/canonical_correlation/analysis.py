@@ -308,8 +308,8 @@ def cca(
         )
     rng = as_rng(seed)
     units, fixed_seed = Units.of(x.index, groups), int(rng.integers(2**63))
-    patterns, untested = ([], None) if graph is None else _surrogate_bases(graph, x, y, rng)
-    if patterns and log_x:
+    bases, untested = ([], None) if graph is None else _surrogate_bases(graph, x, y, rng)
+    if bases and log_x:
         untested = (
             "On a graph, correlations with logarithms of counts get no p, because that test passes "
             "too often. Use plain counts to get one."
@@ -317,7 +317,7 @@ def cca(
     if untested:
         caution(untested)
     options = ridge, log_x, log_y, folds, permutations
-    return CanonicalAnalysis(x, y, left_out, *options, patterns, untested, fit, units, fixed_seed)
+    return CanonicalAnalysis(x, y, left_out, *options, bases, untested, fit, units, fixed_seed)
 
 
 def _surrogate_bases(
@@ -367,7 +367,7 @@ def _unseen_variates(x: Array, y: Array, ridge: float, rows: Array) -> Array:
 def _p_values(
     fit: CanonicalFit,
     units: Units,
-    patterns: Sequence[MoranBasis],
+    bases: Sequence[MoranBasis],
     permutations: int,
     seed: Seed,
 ) -> Array:
@@ -378,7 +378,7 @@ def _p_values(
     """
     u, v, rng = fit.x.basis @ fit.x_rotation, fit.y.basis @ fit.y_rotation, as_rng(seed)
     tests: list[tuple[Array, Array, Redraw]] = [(u, v, units.shuffled), (u, v, units.flipped)]
-    tests += [(each.coefficients(u), each.coefficients(v), flipped) for each in patterns]
+    tests += [(each.coefficients(u), each.coefficients(v), flipped) for each in bases]
     starts = range(0, permutations, _PERMUTATIONS_PER_ITEM)
     sizes = {start: min(_PERMUTATIONS_PER_ITEM, permutations - start) for start in starts}
     reached = []

@@ -109,7 +109,7 @@ class Groups:
 
     @property
     def unknown(self) -> Array:
-        """The closed pairs of groups, without those that lie within one side."""
+        """The structural zeros between groups, without those that lie within one side."""
         if self.sides is None:
             return ~self.open
         return ~self.open & (self.sides[:, None] != self.sides)

@@ -13,7 +13,7 @@ from nxtrade.report.names import Names
 from nxtrade.report.page import Block, Bullets, Figure, Page, Section, Table, download
 from nxtrade.report.plot import charts
 from nxtrade.report.plot import roles as plot
-from nxtrade.report.words import fixed, listing, percent
+from nxtrade.report.words import capital, fixed, listing, percent
 from nxtrade.studies.roles import RoleStudy
 from nxtrade.studies.roles.prediction import CLOSENESS, DEGREES, DIRECTED, RESAMPLES, UNDIRECTED
 
@@ -370,7 +370,7 @@ def _attributes(study: RoleStudy, names: Iterable[object]) -> str:
 
 def _dated(study: RoleStudy, sentence: str) -> str:
     if not study.trade:
-        return sentence[0].upper() + sentence[1:]
+        return capital(sentence)
     years = study.analysis.y.index.unique("year")
     period = f"From {years.min()} to {years.max()}" if len(years) > 1 else f"In {years[0]}"
     return f"{period}, {sentence}"

@@ -2,7 +2,8 @@
 
 Nodes are numbered by rising degree, so no node has many neighbours above it (Chiba and Nishizeki,
 1985). A half-edge is a linked pair as seen from one of its nodes; `vu` is the half-edge from v to
-u. Its kind is out, in or mutual, and `t01` is the kind from node 0 to node 1 of a graphlet.
+u. It is forward if u is above v. Its kind is out, in or mutual, and `t01` is the kind from node 0
+to node 1 of a graphlet.
 """
 
 from typing import NamedTuple
@@ -23,7 +24,7 @@ class OrderedAdjacency(NamedTuple):
     neighbour: Array  # of each half-edge
     kind: Array  # of each half-edge: 0 out, 1 in, 2 mutual. Always 0 without direction
     degrees: Array  # nodes × kinds
-    upward_walks: Array  # each node's two-step walks whose second step goes up: its workload
+    forward_walks: Array  # each node's two-step walks whose second step is forward: its workload
     original: Array  # each node's position in the network
 
 
@@ -57,7 +58,7 @@ def order_by_degree(network: Network) -> OrderedAdjacency:
         neighbour=np.empty(start[-1], np.uint32),
         kind=np.zeros(start[-1], np.uint8),
         degrees=np.zeros((n, 3), np.uint32),
-        upward_walks=np.empty(n, np.int64),
+        forward_walks=np.empty(n, np.int64),
         original=original,
     )
     scratch = np.empty(start[-1], np.uint32), np.empty(n, np.uint32)
@@ -78,7 +79,7 @@ def _fill(
     ends: Array,
     free: Array,
 ) -> None:
-    start, above, neighbour, kind, degrees, upward_walks, _ = adjacency
+    start, above, neighbour, kind, degrees, forward_walks, _ = adjacency
     n = len(rank)
 
     # Each node's arcs in any order, as 2 × the other end + the kind from there.
@@ -121,7 +122,7 @@ def _fill(
         for vu in range(start[v], start[v + 1]):
             walks += free[neighbour[vu]]
             n_in, n_mutual = n_in + (kind[vu] & 1), n_mutual + (kind[vu] >> 1)
-        upward_walks[v], degrees[v, 1], degrees[v, 2] = walks, n_in, n_mutual
+        forward_walks[v], degrees[v, 1], degrees[v, 2] = walks, n_in, n_mutual
         degrees[v, 0] = start[v + 1] - start[v] - n_in - n_mutual
 
 

@@ -22,8 +22,8 @@ class Wedges(NamedTuple):
     n_triangles: Array  # for each node
     edge_triangles: Array  # for each half-edge 01, its triangles: 02 12
     closed: Array  # for each half-edge, whether it has any
-    # For each upward half-edge 01 and kind 12, a bitset over the upward half-edges of 0: those that
-    # lead to a node 2 above 1. It has a row for every 64 of them.
+    # For each forward half-edge 01 and kind 12, a bitset over the forward half-edges of 0: those
+    # that lead to a node 2 above 1. It has a row for every 64 of them.
     closing_bits: Array
     first_bits: Array  # for each node, its first row there
 
@@ -51,7 +51,7 @@ def sum_wedges(adjacency: OrderedAdjacency, kinds: Kinds, size: int, by_node: bo
         scratch = np.zeros(n, np.uint32), np.empty(n, np.uint32)
         _sum_wedges(first, stop, adjacency, kinds, by_node or size == 4, wedges, *scratch)
 
-    in_chunks(task, adjacency.upward_walks + 10, "Counting triangles")
+    in_chunks(task, adjacency.forward_walks + 10, "Counting triangles")
     return wedges
 
 
@@ -70,8 +70,8 @@ def _sum_wedges(
     walks, triangles, n_triangles, edge_triangles, closed, closing_bits, first_bits = wedges
     k, by_half_edge, last = len(kinds.of_link), len(edge_triangles) > 0, len(kind) - 1
     for v in range(first, stop):
-        own, upward = start[v], above[v]
-        n_words = (start[v + 1] - upward + 63) >> 6
+        own, first_above = start[v], above[v]
+        n_words = (start[v + 1] - first_above + 63) >> 6
         for vu in range(own, start[v + 1]):
             u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
             marks[u] = vu + 1  # marks left by earlier nodes are at most `own`
@@ -80,7 +80,7 @@ def _sum_wedges(
 
         if start[v + 1] - own < 2:
             continue
-        for vu in range(own if at_each_corner else upward, start[v + 1]):
+        for vu in range(own if at_each_corner else first_above, start[v + 1]):
             u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
             far, near = neighbour[min(vu + 16, last)], neighbour[min(vu + 6, last)]
             prefetch(start, far)
@@ -106,8 +106,8 @@ def _sum_wedges(
                     edge_triangles[vw, k * t01 + t21] += 1
                     closed[vu] = closed[vw] = True
                     if u > v:
-                        place = np.int64(vw - upward)
-                        row = first_bits[v] + np.int64((vu - upward) * n_words) + (place >> 6)
+                        place = np.int64(vw - first_above)
+                        row = first_bits[v] + np.int64((vu - first_above) * n_words) + (place >> 6)
                         closing_bits[row, t12] |= 1 << (place & 63)
 
 
@@ -132,7 +132,7 @@ def sum_squares(adjacency: OrderedAdjacency, kinds: Kinds, by_node: bool) -> Arr
         _sum_squares(first, stop, adjacency, kinds, by_node, squares, *scratch)
 
     degrees = np.diff(adjacency.start).astype(np.int64)
-    work = 2 * adjacency.upward_walks + degrees * np.minimum(degrees, 100)
+    work = 2 * adjacency.forward_walks + degrees * np.minimum(degrees, 100)
     in_chunks(task, work, "Counting squares")
     return squares
 

@@ -82,7 +82,7 @@ def _solve(adjacency: OrderedAdjacency, family: Family, by_node: bool) -> Array:
 
     work = np.full(len(adjacency.above), n_sums // 16 if by_node else 10)
     if size == 4:
-        work += adjacency.upward_walks // 4 + 2 * wedges.n_triangles + 2 * np.diff(adjacency.start)
+        work += adjacency.forward_walks // 4 + 2 * wedges.n_triangles + 2 * np.diff(adjacency.start)
     if by_node:
         in_chunks(count_nodes, work, "Counting orbits")
     else:
@@ -207,21 +207,21 @@ def add_tips_and_cliques(
             coming = above[neighbour[min(vu + 2, len(kind) - 1)]]
             prefetch(neighbour, coming)
             prefetch(kind, coming)
-            upward, n_closing = above[u], np.uint32(0)
-            for place in range(np.uint32(start[u + 1] - upward)):
-                t02 = np.int64(tie[neighbour[upward + place]]) - 1
-                pair = k * t02 + kind[upward + place] if k > 1 else 0
+            first_above, n_closing = above[u], np.uint32(0)
+            for place in range(np.uint32(start[u + 1] - first_above)):
+                t02 = np.int64(tie[neighbour[first_above + place]]) - 1
+                pair = k * t02 + kind[first_above + place] if k > 1 else 0
                 closing[n_closing] = 16 * np.int64(place) + pair
                 n_closing = np.uint32(n_closing + (t02 >= 0))  # a branch would be mispredicted
 
-            n_words = np.int64(start[u + 1] - upward + 63) >> 6
+            n_words = np.int64(start[u + 1] - first_above + 63) >> 6
             for found in range(n_closing):
                 place, pair = closing[found] >> 4, closing[found] & 15 if k > 1 else 0
                 shared[place >> 6, pair] |= 1 << (place & 63)
                 prefetch(closing_bits, k * (first_bits[u] + place * n_words))
                 if by_node:
                     tips = at.diamond_tip + kk * (kk * t01 + pair)
-                    add_scaled(own, tips, edge_triangles, kk * (upward + place), 1, of_wedge)
+                    add_scaled(own, tips, edge_triangles, kk * (first_above + place), 1, of_wedge)
 
             for word in range(n_words):
                 for found in range(n_closing):

@@ -101,11 +101,11 @@ def predict_ahead(
     random_folds: bool,
     ridge: float,
     seed: Seed,
-    patterns: Sequence[MoranBasis] | None = (),
+    bases: Sequence[MoranBasis] | None = (),
 ) -> pd.DataFrame:
     """Pearson's r of held-out predictions by (years_ahead, attribute), with a verdict.
 
-    Horizons that leave too few countries are left out. `patterns` are the Moran bases of the rows'
+    Horizons that leave too few countries are left out. `bases` are the Moran bases of the rows'
     graph, and None withholds the verdict.
     """
     rows = predictors[DIRECTED].index
@@ -113,7 +113,7 @@ def predict_ahead(
     usable = {
         ahead: y for ahead, y in targets.items() if len(y.dropna().index.unique(0)) >= FEWEST_NODES
     }
-    work = partial(_scores, predictors, random_folds, ridge, patterns)
+    work = partial(_scores, predictors, random_folds, ridge, bases)
     scores = run_batch(work, usable, "Predicting", seed=seed, keep_going=False)
     return pd.concat(scores, names=["years_ahead", "attribute"])
 
@@ -164,7 +164,7 @@ def lead_p_values(predicted: Array, y: Array, units: Array, rng: Rng) -> Array:
 
 
 def surrogate_p_values(
-    x: Array, baselines: Array, y: Array, ridge: float, patterns: MoranBasis, rng: Rng
+    x: Array, baselines: Array, y: Array, ridge: float, basis: MoranBasis, rng: Rng
 ) -> Array:
     """For each column of y, how often x adds as much to the baselines in fitting a surrogate.
 
@@ -176,7 +176,7 @@ def surrogate_p_values(
     added, rest = (
         each - known @ (known.T @ each) for each in (WhitenedTable.of(x, ridge).basis, y)
     )
-    both, rest = (patterns.coefficients(np.hstack(each)) for each in ([known, added], [y, rest]))
+    both, rest = (basis.coefficients(np.hstack(each)) for each in ([known, added], [y, rest]))
     total = np.sum(rest**2, axis=0)
 
     def gains(flips: Array) -> Array:
@@ -210,7 +210,7 @@ def _scores(
     predictors: Mapping[str, pd.DataFrame],
     random_folds: bool,
     ridge: float,
-    patterns: Sequence[MoranBasis] | None,
+    bases: Sequence[MoranBasis] | None,
     targets: pd.DataFrame,
     rng: Rng,
 ) -> pd.DataFrame:
@@ -234,9 +234,9 @@ def _scores(
     ordered = np.array([predicted[name] for name in (DIRECTED, *baselines)])
     p = lead_p_values(ordered, y, units.codes, rng)
     simpler = np.hstack([x[name] for name in baselines])
-    for each in patterns or ():
+    for each in bases or ():
         p = np.maximum(p, surrogate_p_values(x[DIRECTED], simpler, y, ridge, each, rng))
-    q = np.full(len(p), np.nan) if patterns is None else q_values(p)
+    q = np.full(len(p), np.nan) if bases is None else q_values(p)
     lead = table[DIRECTED] - baselines.max(axis=1).clip(lower=0)
     beats = (q < LEVEL) & (lead > 0) & is_substantial(lead, 0, "correlation")
     return table.assign(best_baseline=baselines.idxmax(axis=1), lead=lead, q=q, beats_it=beats)

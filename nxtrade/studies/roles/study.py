@@ -283,17 +283,17 @@ class StudyConfig:
             graph=None if trade else network,
             seed=self.rng,
         )
-        patterns = analysis.patterns
+        bases = analysis.patterns
         notes = [*notes, *analysis.cautions]
         if trade and self.random_folds:
-            patterns = None
+            bases = None
             notes = [*notes, "Random folds keep a country in its own fit, so no lead is tested."]
         predict = partial(
             predict_ahead,
             random_folds=self.random_folds,
             ridge=ridge,
             seed=self.rng,
-            patterns=patterns,
+            bases=bases,
         )
 
         orbits, attributes = analysis.x_loadings.iloc[:, :2], analysis.y_loadings.iloc[:, :2]
