@@ -76,7 +76,7 @@ def _n_neighbours(network: Network, node: int) -> int:
 def _slowness(network: Network, mutual: Mutual, constraints: Constraints) -> float:
     """How many times as long a step must be as with the degrees alone."""
     has_blocks = constraints.node_type.max() > network.two_mode
-    slowness: float = (3 if has_blocks else 1) * (2 if mutual == "in all" else 1)
+    slowness: float = (3 if has_blocks else 1) * (3 if mutual == "in all" else 1)
     if len(constraints.log_odds):
         slowness *= min(1 + _concentration(network, constraints), _MOST_SLOWNESS)
     return slowness
