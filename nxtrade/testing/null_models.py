@@ -90,7 +90,7 @@ def check_null_model(
         if step := ensemble.chain():
             _require_exact_step(ensemble, step)
         if not ensemble.sample_only:
-            p = _require_valid_law(ensemble, draws)
+            p = _require_valid_distribution(ensemble, draws)
             other, order = shuffled(network if entry.weighted else replace(network, weights=None))
             require(
                 close(found.fit(other, **keywords).probabilities(), p[np.ix_(order, order)]),
@@ -135,7 +135,7 @@ def _takes_one_mode(found: ResolvedModel) -> bool:
 def _require_exact_step(ensemble: Ensemble, step: Callable[[Network, Rng], Network]) -> None:
     network = ensemble.network
     drawn = require_seeded_draw(partial(step, network), network.n_nodes, network.directed)
-    require(network.pair_groups.are_open(*drawn.arcs()), "its step must not link closed pairs")
+    require(network.pair_groups.are_open(*drawn.arcs()), "its step must not link structural zeros")
     drawn = labelled_like(network, drawn)
     for name in ensemble.entry.keeps:
         kept = close(_observed(name, drawn), _observed(name, network))
@@ -159,7 +159,7 @@ def _keeps(name: str, ensemble: Ensemble, draws: list[Network]) -> bool:
     return close(registry.statistics[name].expected(pairs), target)  # type: ignore[attr-defined]
 
 
-def _require_valid_law(ensemble: Ensemble, draws: list[Network]) -> Array:
+def _require_valid_distribution(ensemble: Ensemble, draws: list[Network]) -> Array:
     """Returns the probabilities."""
     pairs = ensemble.expectation()
     require(pairs.sizes > 0, "its classes must be numbered from 0 without gaps")
@@ -173,8 +173,8 @@ def _require_valid_law(ensemble: Ensemble, draws: list[Network]) -> Array:
 
     weights = np.array([each.to_matrix(weighted=True).toarray() for each in draws])
     arcs = weights > 0
-    for law, seen, what in (p, arcs, "arc"), (mutual, arcs & arcs.transpose(0, 2, 1), "mutual"):
-        count = stats.binom(len(draws), law.clip(0, 1))
+    for chance, seen, what in (p, arcs, "arc"), (mutual, arcs & arcs.transpose(0, 2, 1), "mutual"):
+        count = stats.binom(len(draws), chance.clip(0, 1))
         tail = np.minimum(count.cdf(seen.sum(axis=0)), count.sf(seen.sum(axis=0) - 1))
         require(tail > _BY_CHANCE, f"its draws must agree with its mean of {what!r}")
     if ensemble.entry.weighted:

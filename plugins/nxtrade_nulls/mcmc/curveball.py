@@ -14,7 +14,7 @@ from nxtrade_nulls.mcmc.constraints import IN, MUTUAL, OUT, Constraints, Mutual,
 from nxtrade_nulls.mcmc.rng import Ranking, inlined, kernel, pair_up, randint, uniform
 
 # The table holds a pair's state. Multiplied by this, OUT and IN mark arcs that cannot change.
-_CLOSED = 4
+_FIXED = 4
 
 # What each state adds to the degrees that a node keeps, with one hexadecimal digit for each degree.
 # A set of exchanges keeps the degrees if its changes add up to 0.
@@ -81,11 +81,11 @@ def _fill_pool(
     table: Array, u: int, v: int, direction: int, degrees: Array, pool: Array, changes: Array
 ) -> int:
     """List the third nodes with how each exchange would change u's degrees. Return their number."""
-    size, closed = 0, _CLOSED * direction
+    size, fixed = 0, _FIXED * direction
     for third in range(len(table)):
         at_u, at_v = table[np.uint64(u), third], table[np.uint64(v), third]
         pool[np.uint64(size)] = third
-        size += ((at_u ^ at_v) & direction != 0) & ((at_u | at_v) & closed == 0)
+        size += ((at_u ^ at_v) & direction != 0) & ((at_u | at_v) & fixed == 0)
     if direction == MUTUAL and table[u, v] in (OUT, IN):
         pool[size] = v
         size += 1
@@ -196,14 +196,14 @@ def _table(indptr: Array, indices: Array, directed: bool, constraints: Constrain
     n, group, is_open = len(indptr) - 1, constraints.group, constraints.is_open
     table = np.zeros((n, n), np.uint8)
     for source in range(n):
-        table[source, source] = _CLOSED * MUTUAL
+        table[source, source] = _FIXED * MUTUAL
         for target in indices[indptr[source] : indptr[source + 1]]:
             table[source, target] |= OUT
             table[target, source] |= IN * directed
         for target in range(n if len(is_open) else 0):
             if not is_open[group[source], group[target]]:
-                table[source, target] |= _CLOSED * OUT
-                table[target, source] |= _CLOSED * IN
+                table[source, target] |= _FIXED * OUT
+                table[target, source] |= _FIXED * IN
     return table
 
 
