@@ -18,7 +18,7 @@ def test_ends_are_found_only_together():
 def test_equally_good_columns_ask_and_each_answer_works(names):
     assert roles_in(names, ROLES) == {"weight"}
     with pytest.raises(AmbiguousError) as asked:
-        find_columns(names, ROLES)
+        find_columns(names, ROLES, {})
     answers = [
         find_columns(names, ROLES, cure["columns"]) for cure in asked.value.readings.values()
     ]
