@@ -3,6 +3,8 @@ site_description: Null models, directed graphlets and network distances for netw
 
 nav:
   - Quick start: index.md
+  - Tutorials:
+      - A plugin with a swap chain: tutorial-plugin.md
   - The commands: commands.md
   - The report: report.md
   - Your data:
