@@ -27,6 +27,7 @@ from .contracts import Sampler as Sampler
 from .contracts import Score as Score
 from .contracts import Statistic as Statistic
 from .contracts import TwoPartLaw as TwoPartLaw
+from .contracts import Types as Types
 from .contracts import WeightLaw as WeightLaw
 from .contracts import implements as implements
 from .entry import Entry as Entry

@@ -25,6 +25,7 @@ from nxtrade.errors import PluginError
 from nxtrade.network import Array as Array
 from nxtrade.network import Groups as Groups
 from nxtrade.network import Network as Network
+from nxtrade.network import Types as Types
 
 if TYPE_CHECKING:
     from nxtrade.catalogue import Family

@@ -4,5 +4,15 @@ from nxtrade.network.arrays import Array, label_index
 from nxtrade.network.convert import is_igraph
 from nxtrade.network.groups import Groups
 from nxtrade.network.network import GraphLike, Network
+from nxtrade.network.types import NodeAttr, Types
 
-__all__ = ["Array", "GraphLike", "Groups", "Network", "is_igraph", "label_index"]
+__all__ = [
+    "Array",
+    "GraphLike",
+    "Groups",
+    "Network",
+    "NodeAttr",
+    "Types",
+    "is_igraph",
+    "label_index",
+]

@@ -15,6 +15,7 @@ from nxtrade.errors import GraphKindError, InputError
 from nxtrade.network import convert
 from nxtrade.network.arrays import Array, label_index
 from nxtrade.network.groups import GROUP, Groups
+from nxtrade.network.types import NodeAttr, Types, read_node_types, read_typed_links
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +43,8 @@ class Network:
             if all can.
         disputed: For each link whose two reports disagree widely, the report that is not its
             weight, under the labels of the link's ends. See `trade_network`.
+        node_types: Each node's type, or None. `from_graph` reads types when it is asked to.
+        link_types: The type of each entry of `indices`, or None.
 
     Examples:
         >>> Network.from_graph(nx.DiGraph([("a", "b"), ("b", "c"), ("c", "c")]))
@@ -56,6 +59,8 @@ class Network:
     node_data: Sequence[Mapping[Any, Any]] | None = None
     groups: Groups | None = None
     disputed: Mapping[tuple[Hashable, Hashable], float] | None = None
+    node_types: Types | None = None
+    link_types: Types | None = None
     _memory: dict[Hashable, Any] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -80,7 +85,13 @@ class Network:
         return f"<Network: {kind}, {self.n_nodes:,} nodes, {self.n_links:,} links>"
 
     @classmethod
-    def from_graph(cls, G: GraphLike, weight: str | None = "weight") -> Network:
+    def from_graph(
+        cls,
+        G: GraphLike,
+        weight: str | None = "weight",
+        node_attr: NodeAttr = None,
+        edge_attr: str | None = None,
+    ) -> Network:
         """Convert any graph: of networkx or igraph, a scipy or numpy matrix, or a DataFrame.
 
         A symmetric matrix is an undirected graph; `from_matrix` lets you say otherwise. An oblong
@@ -90,7 +101,20 @@ class Network:
         Loops and edges of weight 0 are left out, and parallel edges add their weights. If only some
         edges have the attribute `weight`, an analysis that reads weights is refused.
         `weight=None` ignores all weights.
+
+        `node_attr` gives the types of the nodes: an attribute's name, or a mapping or Series by
+        node. `edge_attr` names the attribute with the types of the links. Every node or link needs
+        a type. Parallel edges of the types "a" and "b" make one link of the type "a|b".
+
+        If some weights are negative, `edge_attr="weight"` takes their signs as the types -1 and 1,
+        and their absolute values as the weights. So does `edge_attr="sign"`, if no edge has that
+        attribute.
         """
+        if node_attr is not None:
+            network = cls.from_graph(G, weight, edge_attr=edge_attr)
+            return replace(network, node_types=read_node_types(network, node_attr))
+        if edge_attr is not None:
+            return read_typed_links(G, weight, edge_attr)
         if isinstance(G, Network):
             return replace(G, weights=None) if weight is None and G.weighted else G
         if isinstance(G, nx.Graph):
@@ -222,6 +246,16 @@ class Network:
         once = slice(None) if self.directed else sources < targets
         return sources[once], targets[once], weights[once]
 
+    def places(self, sources: Array, targets: Array) -> Array:
+        """The position in `indices` of the arc from each source to its target, or -1 for none."""
+        return self._numbered()[sources, targets] - 1 if len(sources) else np.zeros(0, int)
+
+    def _numbered(self) -> sparse.csr_array:
+        """The adjacency matrix, with each arc's position in `indices` plus 1."""
+        matrix = self._matrix(False)
+        matrix.data = np.arange(1, len(self.indices) + 1)
+        return matrix
+
     def to_matrix(self, weighted: bool = False) -> sparse.csr_array:
         """The adjacency matrix, of ones or of weights."""
         if weighted:
@@ -248,7 +282,7 @@ class Network:
         return sparse.csr_array((data, self.indices, indptr), (self.n_nodes,) * 2, copy=True)
 
     def to_graph(self) -> nx.Graph:
-        """A new `DiGraph` or `Graph` with these nodes, attributes, links and weights."""
+        """A new `DiGraph` or `Graph` with these nodes, attributes, links, weights and types."""
         nodes = self.nodes
         G = nx.DiGraph() if self.directed else nx.Graph()
         G.add_nodes_from(zip(nodes, self.node_data or [{}] * len(nodes), strict=True))
@@ -271,10 +305,23 @@ class Network:
         if disputed := {ends: x for ends, x in (self.disputed or {}).items() if G.has_edge(*ends)}:
             nx.set_edge_attributes(G, disputed, convert.DISPUTED)
             G.graph[convert.DISPUTED] = len(disputed)
+        self._write_types(G)
         return G
 
+    def _write_types(self, G: nx.Graph) -> None:
+        if types := self.node_types:
+            for data, label in zip(G.nodes.values(), types.tolist(), strict=True):
+                data[types.name] = label
+        if types := self.link_types:
+            # The links were added in order, so networkx lists them as `links` does.
+            once = types if self.directed else types[np.less(*self.arcs())]
+            for (_, _, data), label in zip(G.edges(data=True), once.tolist(), strict=True):
+                data[types.name] = label
+                if types.of_weights:
+                    data["weight"] = data.get("weight", 1) * (-1 if label == -1 else 1)
+
     def to_undirected(self) -> Network:
-        """The network without direction, with weights (w_ij + w_ji) / 2."""
+        """The network without direction, with weights (w_ij + w_ji) / 2 and both arcs' types."""
         if not self.directed:
             return self
         matrix = self._matrix()
@@ -282,7 +329,13 @@ class Network:
         weights = both.data / 2 if self.weighted else None
         groups = self.groups and self.groups.undirected()
         rows = {"indptr": both.indptr, "indices": both.indices, "weights": weights}
-        return replace(self, directed=False, groups=groups, **rows)
+        network = replace(self, directed=False, groups=groups, **rows)
+        if self.link_types is None:
+            return network
+        sources, targets = self.arcs()
+        places = network.places(np.append(sources, targets), np.append(targets, sources))
+        twice = self.link_types[np.tile(np.arange(len(sources)), 2)]
+        return replace(network, link_types=twice.merged(places, len(both.indices)))
 
     def reordered(self, nodes: Sequence[Hashable]) -> Network:
         """The same network with its nodes in the given order."""
@@ -298,18 +351,23 @@ class Network:
         """The network among the nodes at these positions, in this order."""
         order = np.asarray(positions, np.intp)
         nodes = [self.nodes[old] for old in order.tolist()]
-        matrix = self._matrix()[order][:, order].sorted_indices()
-        weights = matrix.data if self.weighted else None
+        matrix = self._numbered()[order][:, order].sorted_indices()
         node_data = self.node_data and tuple(self.node_data[old] for old in order)
         groups = self.groups and self.groups.among(order)
-        rows = {"indptr": matrix.indptr, "indices": matrix.indices, "weights": weights}
-        return replace(self, nodes=nodes, node_data=node_data, groups=groups, **rows)
+        types = self.node_types and self.node_types[order]
+        part = replace(self, nodes=nodes, node_data=node_data, groups=groups, node_types=types)
+        return part._with_arcs(matrix.indptr, matrix.indices, matrix.data - 1)
 
     def keeping(self, keep: Array) -> Network:
         """The network with the entries of `indices` that `keep` marks."""
         indptr = np.concatenate([[0], np.cumsum(keep)])[self.indptr]
-        weights = None if self.weights is None else self.weights[keep]
-        return replace(self, indptr=indptr, indices=self.indices[keep], weights=weights)
+        return self._with_arcs(indptr, self.indices[keep], keep)
+
+    def _with_arcs(self, indptr: Array, indices: Array, old: Array) -> Network:
+        """These rows, with the weights and types of the `old` entries of `indices`."""
+        weights = None if self.weights is None else self.weights[old]
+        types = self.link_types and self.link_types[old]
+        return replace(self, indptr=indptr, indices=indices, weights=weights, link_types=types)
 
     def closing(self, groups: Groups) -> Network:
         """The network with the structural zeros of `groups` added, and without their links."""

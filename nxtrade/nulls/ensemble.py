@@ -321,7 +321,8 @@ def mixing_steps(start: Network, step: Callable[[Network, Rng], Network]) -> int
 
 
 def labelled_like(network: Network, drawn: Network) -> Network:
-    """Give a draw the network's labels and structural zeros, and its attributes if it has none."""
+    """Give a draw the network's labels and structural zeros, and node attributes if it has none."""
     node_data = drawn.node_data or network.node_data
     parts = drawn.indptr, drawn.indices, drawn.weights, drawn.directed
-    return Network(network.nodes, *parts, node_data, network.groups)
+    types = drawn.node_types or network.node_types, drawn.link_types
+    return Network(network.nodes, *parts, node_data, network.groups, None, *types)
