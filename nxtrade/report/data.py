@@ -24,11 +24,12 @@ from nxtrade.registry.lookup import Registry
 from nxtrade.registry.options import has_needs, refuse_unused
 from nxtrade.studies.null_study.one_network import SAMPLES_FOR_A_RANGE, SAMPLES_FOR_A_TEST
 from nxtrade.trade.choices import TradeChoices
+from nxtrade.trade.exports import export_values
 from nxtrade.trade.focus import find_nodes
 from nxtrade.trade.loading import Data, Loaded, Loader
 from nxtrade.trade.model_inputs import ModelInputs
-from nxtrade.trade.networks import TradeYear
-from nxtrade.trade.tables import of_year
+from nxtrade.trade.networks import TradeYear, trade_year
+from nxtrade.trade.tables import REPORTS, of_year
 from nxtrade.trade.yearly import notes_on, trade_years
 
 BACKBONE_SHARE = 0.9
@@ -50,7 +51,7 @@ class ReportData:
         reading: How the columns of the file were understood, unless a known layout proves it.
         flows: The flow table, or None for a graph or a table of exports.
         yearly: For flows, each year's network.
-        exports: Whether the network links countries to products.
+        values: If the network links countries to products, the value of each such export.
         classification: That of the products, if the data or the user state it.
         share: The share of trade in a backbone.
         options: Keywords for the models, such as covariates, and the options of plugins.
@@ -66,7 +67,7 @@ class ReportData:
     simulated: bool = False
     flows: pd.DataFrame | None = None
     yearly: Mapping[Any, TradeYear] = field(default_factory=dict)
-    exports: bool = False
+    values: pd.Series | None = None
     classification: str = ""
     share: float = BACKBONE_SHARE
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -78,6 +79,11 @@ class ReportData:
     def trade(self) -> bool:
         """Whether it is a network of flows between countries."""
         return self.flows is not None
+
+    @property
+    def exports(self) -> bool:
+        """Whether the network links countries to products."""
+        return self.values is not None
 
     @property
     def years(self) -> list[Any]:
@@ -93,6 +99,31 @@ class ReportData:
     def last_flows(self) -> pd.DataFrame:
         """The flows behind `network`."""
         return of_year(self.flows, self.year)[0]
+
+    @cached_property
+    def mirrors(self) -> list[TradeChoices]:
+        """The choices with the importers' reports alone, and with the exporters' alone.
+
+        There are none unless both sides report most of the value, as they do not in an extract.
+        """
+        if not self.trade:
+            return []
+        reports = self.last_flows.reindex(columns=list(REPORTS.values()))
+        values = self.last_flows["value"]
+        if values[(reports > 0).all(axis=1)].sum() <= values.sum() / 2:
+            return []
+        return [replace(self.choices, mirror=side) for side in REPORTS]
+
+    @cached_property
+    def mirrored(self) -> list[Network]:
+        """The last year's network under each of the `mirrors`."""
+        networks = (trade_year(self.last_flows, choices).network for choices in self.mirrors)
+        return [each for each in networks if each.n_links]
+
+    @property
+    def other_shares(self) -> list[float]:
+        """For trade, a narrower and a wider backbone: 81% and 95% beside 90%."""
+        return [self.share**2, self.share**0.5] if self.trade else []
 
     @property
     def size(self) -> int:
@@ -147,9 +178,9 @@ class ReportData:
         """Where roles are counted: the largest flows of trade, or the whole of a graph."""
         return self.backbone_of(self.network) if self.trade else self.network
 
-    def backbone_of(self, network: Network) -> Network:
+    def backbone_of(self, network: Network, share: float | None = None) -> Network:
         """The largest flows, among the countries that they link."""
-        cut = backbone(network, self.share)
+        cut = backbone(network, share or self.share)
         return cut.among(np.flatnonzero(cut.out_degrees + cut.in_degrees)).remembering()
 
     def plugins(self, methods: Registry[Any]) -> list[Entry]:
@@ -169,6 +200,11 @@ class ReportData:
     def ranked_models(self) -> list[Entry]:
         """The null models that the report ranks."""
         return default_models(self.network, self.options)
+
+
+def leads(leader: Hashable, scores: Iterable[pd.Series]) -> bool:
+    """Whether it is among the first three by each of the scores. Empty scores say nothing."""
+    return all(leader in each.nlargest(3, keep="all").index for each in scores if len(each))
 
 
 def edge_table(network: Network) -> pd.DataFrame:
@@ -205,8 +241,9 @@ def load(
         if isinstance(extras.fitness, str) and not extras.indicators:
             raise InputError("The simulated world has its own places and GDP. Name your FILES.")
         source, indicators = nt.simulated_world()
-    kind = loader.kind(source)
-    data = _of_flows(source, loader) if kind == "flows" else _of_graph(source, loader)
+    data = (
+        _of_flows(source, loader) if loader.kind(source) == "flows" else _of_graph(source, loader)
+    )
     options = dict(data.options)
     if indicators is not None and data.trade:
         last = indicators.xs(data.year, level="year")
@@ -215,7 +252,6 @@ def load(
     data = replace(
         data,
         simulated=data.simulated or indicators is not None,
-        exports=kind == "exports",
         classification=loader.options.get("classification") or data.classification,
         options=options | _model_options(data, loader, extras),
         focus=() if focus is None else find_nodes(focus, data.network, left_out=left_out),
@@ -261,12 +297,16 @@ def _of_graph(source: Data, loader: Loader) -> ReportData:
     placed = names and all(pd.notna(each.get(name)) for each in attributes for name in names)
     small = network.n_nodes <= MOST_FOR_COVARIATES_UNASKED
     facts = source.graph if isinstance(source, nx.Graph) else {}
+    values = None
+    if loaded.exports is not None:
+        values = export_values(loaded.exports, loaded.year, **loader.some("as_reported"))
     return ReportData(
         network.remembering(),
         loaded.notes,
         facts.get("year", loaded.year),
         str(facts.get("name", "")),
         loaded.reading,
+        values=values,
         options={"covariates": "distance"} if placed and small else {},
     )
 

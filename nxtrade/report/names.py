@@ -3,6 +3,7 @@
 The short names of HS chapters and SITC sections are our own.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -21,6 +22,13 @@ _WITH_ARTICLE = (
     *("United ", "Netherlands", "Philippines", "Bahamas", "Gambia", "Maldives", "Seychelles"),
     *("Comoros", "USSR", " Islands", " Republic"),
 )
+_LOG_DISTANCE = r"(log|ln)_?dist(ance|w|cap|wces)?(_\w+)?"
+_GRAVITY_COLUMNS = {  # as CEPII names them
+    "contig": "a common border",
+    "comlang_off": "a common language",
+    "comcur": "a common currency",
+    "rta": "a trade agreement",
+}
 
 SITC_SECTIONS = {
     "0": "food",
@@ -118,6 +126,23 @@ def method_title(name: Hashable) -> str:
     """`method_name` as a heading."""
     is_ours = str(name).removeprefix("nxtrade.") in IN_WORDS
     return capital(method_name(name)) if is_ours else str(name)
+
+
+def is_log_distance(name: Hashable) -> bool:
+    """Whether a covariate has a usual name for that, such as log_distance_km or ln_distw."""
+    return bool(re.fullmatch(_LOG_DISTANCE, str(name), re.IGNORECASE))
+
+
+def covariate_name(name: Hashable) -> str:
+    """A covariate in a sentence.
+
+    Examples:
+        >>> [covariate_name(name) for name in ("log_distance_km", "contig", "same_bloc")]
+        ['distance', 'a common border', '“same bloc”']
+    """
+    if is_log_distance(name):
+        return "distance"
+    return _GRAVITY_COLUMNS.get(str(name), f"“{str(name).replace('_', ' ')}”")
 
 
 @dataclass(frozen=True)

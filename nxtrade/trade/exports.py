@@ -52,19 +52,12 @@ def export_network(
     check_number(threshold, "threshold", least=0)
     rows, year = _rows(table, year)
     notes = list(rows.attrs.get("notes", []))
-    exports = _exports(rows, year, as_reported, notes)
+    exports = _with_distinct_labels(_exports(rows, year, as_reported, notes), notes)
     countries, products = (tables.in_order(exports.index.unique(level)) for level in (0, 1))
     if min(len(countries), len(products)) < 2:
         raise InputError(
             "An advantage compares several countries and several products, and the table has "
             f"{count(len(countries), 'exporter')} and {count(len(products), 'product')}."
-        )
-    if both := set(countries) & set(products):
-        names = {code: f"product {code}" for code in products}
-        exports, products = exports.rename(names, level=1), list(names.values())
-        notes.append(
-            f"Countries and products share the labels {some(tables.in_order(both))}, so the "
-            f"products are named like {products[0]!r}."
         )
     by_country, by_product = (exports.groupby(level=at).transform("sum") for at in (0, 1))
     advantage = (exports / by_country) / (by_product / exports.sum())
@@ -79,6 +72,23 @@ def export_network(
         f"their revealed comparative advantage is at least {threshold:g}."
     )
     return G
+
+
+def export_values(table: pd.DataFrame, year: int | None, as_reported: bool = False) -> pd.Series:
+    """The values behind `export_network`, by country and product under that network's labels."""
+    return _with_distinct_labels(_exports(*_rows(table, year), as_reported, []), [])
+
+
+def _with_distinct_labels(exports: pd.Series, notes: list[str]) -> pd.Series:
+    countries, products = (tables.in_order(exports.index.unique(level)) for level in (0, 1))
+    if not (both := set(countries) & set(products)):
+        return exports
+    names = {code: f"product {code}" for code in products}
+    notes.append(
+        f"Countries and products share the labels {some(tables.in_order(both))}, so the "
+        f"products are named like {names[products[0]]!r}."
+    )
+    return exports.rename(names, level=1)
 
 
 def _rows(table: pd.DataFrame, year: int | None) -> tuple[pd.DataFrame, int | None]:

@@ -46,6 +46,7 @@ class Loaded(NamedTuple):
 
     `reading` says in words how the columns were understood, unless a known layout proves it.
     `left_out` says, for each country that is no node, why it is none.
+    `exports` is the table behind a network of countries and products.
     """
 
     network: Network
@@ -53,6 +54,7 @@ class Loaded(NamedTuple):
     notes: list[str]
     reading: str | None = None
     left_out: Mapping[Any, str] = {}
+    exports: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -289,7 +291,7 @@ class Loader:
 
     def _of_exports(self, table: pd.DataFrame, year: Any) -> Loaded:
         G = nt.export_network(table, year, **self.some("threshold", "as_reported"))
-        return Loaded(Network.from_graph(G), year, G.graph["notes"])
+        return Loaded(Network.from_graph(G), year, G.graph["notes"], exports=table)
 
     def _table(self, read: Callable[..., pd.DataFrame], data: Data, digits: Any) -> pd.DataFrame:
         how = self.some("columns", "decimal", "encoding", *_FOR_ROWS)

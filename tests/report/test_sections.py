@@ -10,9 +10,11 @@ import pytest
 import nxtrade as nt
 from nxtrade.network import Network
 from nxtrade.report import overview, picture, sections
-from nxtrade.report.data import ReportData
-from nxtrade.report.sections import degrees, motifs, roles
+from nxtrade.report.data import ReportData, load
+from nxtrade.report.sections import degrees, motifs, roles, summary
 from nxtrade.report.wording import Verdict
+from nxtrade.trade.loading import Loader
+from nxtrade.trade.model_inputs import ModelInputs
 
 pytestmark = pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
 
@@ -140,3 +142,54 @@ def test_a_reporting_threshold_alone_puts_no_departure_on_the_first_screen():
     assert results["motifs"].three.loc[238, "q"] < 0.05  # the clique is significant, but by little
     assert results["motifs"].verdict.negligible
     assert not overview.confirmed(results)
+
+
+def two_sided_flows():
+    """Two years in which both sides report alike, among nine countries of similar size."""
+    pairs = [(year, a, b) for year in (1, 2) for a in "ABCDEFGHI" for b in "ABCDEFGHI" if a != b]
+    flows = pd.DataFrame(pairs, columns=["year", "exporter", "importer"])
+    values = np.random.default_rng(0).lognormal(5, 0.3, len(flows))
+    flows = flows.assign(importer_reported=values, exporter_reported=values)
+    return flows.set_index(["year", "exporter", "importer"])
+
+
+@pytest.mark.parametrize("agreed", [True, False])
+def test_a_leader_is_named_only_if_both_sides_reports_bear_it_out(agreed):
+    flows = two_sided_flows()
+    flows.loc[(2, "A", "B"), ["importer_reported", "exporter_reported"]] = [
+        3000,
+        3000 * agreed + 40,
+    ]
+    flows = flows.assign(value=flows.importer_reported).reset_index()
+    page = nt.report.build(flows, focus="A", samples=5)
+    leads = {each.title: " ".join(each.findings) for each in page.sections}
+    assert ("from A to B gained most" in leads["What changed"]) == agreed
+    assert ("B as its main partner" in leads["In focus: A"]) == agreed
+    assert ("from A to B" in leads["Surprising links"]) == agreed
+    assert (summary.compute(load(flows, Loader.of(), ModelInputs())).heaviest is None) != agreed
+
+
+def test_a_role_that_flips_with_the_share_is_not_stated():
+    flows = nt.simulated_world().flows
+    data = load(flows, Loader.of(year=2020), ModelInputs())
+    by_share = pd.DataFrame(
+        {
+            share: roles.positions_in(Network.from_graph(G))["role"]
+            for share in (0.81, 0.9, 0.9**0.5)
+            for G in [nt.trade_network(flows, 2020, share=share)]
+        }
+    )
+    stated = roles.firm_positions(data, data.network)["role"].dropna()
+    assert stated.to_dict() == by_share[0.9][by_share.nunique(axis=1) == 1].dropna().to_dict()
+    assert 0 < len(stated) < by_share[0.9].count()
+
+
+def test_the_main_products_of_a_country_go_by_value():
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(0, 1, (8, 12)) * np.geomspace(1, 1000, 12)
+    table = pd.DataFrame(values, [*"ABCDEFGH"]).add_prefix("p").stack()
+    rows = table.rename_axis(["country", "product"]).reset_index(name="value")
+    shares = nt.report.build(rows, focus="A", samples=5).tables["focus_partners"]["both"]
+    expected = (table["A"] / table["A"].sum())[list(nt.export_network(rows)["A"])]
+    assert list(shares.index) == list(expected.sort_values(ascending=False).index)
+    assert shares.to_dict() == pytest.approx(expected.to_dict())

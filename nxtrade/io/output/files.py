@@ -96,20 +96,23 @@ def write_page(path: Path, html: str, beside: Mapping[str, str | bytes], overwri
 
     The page ends with comments that list its files and their digests. A later run replaces or
     removes only the files that still match. Beside one that the user has edited, such as
-    links.csv, it writes links.new.csv.
+    links.csv, it writes links.new.csv, and the page links that.
     """
     check_free([path], overwrite)
     folder, text = path.parent, path.read_text("utf-8", "replace") if path.is_file() else ""
     old = {unquote(name): digest for name, digest in _LISTED.findall(text)}
     files, kept = {}, []
-    for name, content in beside.items():
-        data = as_bytes(content)
+    for usual, content in beside.items():
+        name, data = usual, as_bytes(content)
         ours = old.get(name), sha256(data).hexdigest()
         while old and _digest(folder / name) not in (None, *ours):
             kept.append(name)
             name = str(PurePosixPath(name).with_stem(f"{PurePosixPath(name).stem}.new"))
             ours = old.get(name), ours[1]
         files[name] = data
+        if name != usual:
+            html = html.replace(f'<a href="{quote(usual)}"', f'<a href="{quote(name)}"')
+            html = html.replace(f">{usual}</a>", f">{name}</a>")
     listing = "".join(
         f"\n<!-- nxtrade file {quote(name)} sha256 {sha256(data).hexdigest()} -->"
         for name, data in files.items()

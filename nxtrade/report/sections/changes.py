@@ -1,18 +1,20 @@
 """How far each year lies from the one before, and the last from the first."""
 
 import math
+from collections.abc import Hashable
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 import nxtrade as nt
 from nxtrade import registry
-from nxtrade.errors import all_that_work
+from nxtrade.errors import InputError, all_that_work
 from nxtrade.network import Network
 from nxtrade.registry import defaults
-from nxtrade.report.data import ReportData, incident_links
+from nxtrade.report.data import ReportData, incident_links, leads
 from nxtrade.report.names import method_name, method_title
 from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
@@ -38,11 +40,13 @@ class Changes(NamedTuple):
         yearly: Each year against the one before.
         overall: The last year against the first, by the distance of flows.
         focus: For the distances of flows and of links, each focus's own by year.
+        gained: The route that gained most, unless that depends on which side's reports are used.
     """
 
     yearly: yearly_change.Changes
     overall: yearly_change.Changes
     focus: dict[str, pd.DataFrame]
+    gained: tuple[Hashable, Hashable] | None
 
 
 def applies(data: ReportData) -> bool:
@@ -63,6 +67,12 @@ def compute(data: ReportData) -> Changes:
     yearly = all_that_work("distance", list(dict.fromkeys(names)), by)
     ends = flows[flows["year"].isin([data.years[0], data.year])]
     overall = yearly_change.study(ends, [defaults.FLOW_DISTANCE], **keywords)
+    gains, mirrored = _gains(overall), []
+    for choices in data.mirrors:
+        with suppress(InputError):  # one side gave no reports in the first year
+            other = yearly_change.study(ends, [defaults.FLOW_DISTANCE], **choices.keywords)
+            mirrored.append(_gains(other))
+    gained: Any = gains.idxmax() if gains.max() > 0 and leads(gains.idxmax(), mirrored) else None
 
     networks = [each.network for each in data.yearly.values()]
     own = {node: [incident_links(node, each) for each in networks] for node in data.focus}
@@ -70,7 +80,11 @@ def compute(data: ReportData) -> Changes:
         name: pd.DataFrame({node: _steps(own[node], name) for node in own}, data.years[1:])
         for name in (defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE)
     }
-    return Changes(yearly, overall, moved)
+    return Changes(yearly, overall, moved, gained)
+
+
+def _gains(changes: yearly_change.Changes) -> pd.Series:
+    return changes.drivers.set_index(["exporter", "importer"])["change"]
 
 
 def _steps(networks: list[Network], distance: str) -> list[float]:
@@ -122,13 +136,12 @@ def describe(result: Changes, wording: Wording) -> list[Part]:
 
 
 def _overall(result: Changes, wording: Wording) -> str:
-    years, drivers = wording.data.years, result.overall.drivers
+    years = wording.data.years
     moved = percent(result.overall.years[defaults.FLOW_DISTANCE].iloc[0])
     said = f"Between {years[0]} and {years[-1]}, {moved} of trade's value moved to other routes"
-    if drivers.empty or drivers["change"].max() <= 0:
+    if result.gained is None:
         return f"{said}."
-    gain = drivers.iloc[drivers["change"].argmax()]
-    return f"{said}. Trade {wording.link_in_prose(gain['exporter'], gain['importer'])} gained most."
+    return f"{said}. Trade {wording.link_in_prose(*result.gained)} gained most."
 
 
 def _single_years(table: pd.DataFrame) -> str:

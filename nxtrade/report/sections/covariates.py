@@ -10,15 +10,14 @@ import pandas as pd
 from nxtrade._utils.significance import SMALLEST_RATIO, q_values
 from nxtrade.kit.pair_values import per_pair
 from nxtrade.report.data import ReportData
-from nxtrade.report.names import method_name, method_title
+from nxtrade.report.names import covariate_name, is_log_distance
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import Part, Verdict, Wording, with_headings
-from nxtrade.report.words import number, percent
+from nxtrade.report.words import capital, number, percent
 
 TITLE = "What distance and other covariates add"
 _BINS = 10
-_DISTANCES = "log_distance", "log_dist", "log_distw", "log_distcap", "log_distwces"
 _HEADINGS = {
     "coefficient": "Effect on the log-odds",
     "low": "95% from",
@@ -75,9 +74,8 @@ def compute(data: ReportData) -> CovariateFit:
 
 def describe(result: CovariateFit, wording: Wording) -> list[Part]:
     table, profile, verdict = result.coefficients, result.profile, result.verdict
-    is_distance = table.index[0] in _DISTANCES
-    name = "distance" if is_distance else f"“{method_name(table.index[0])}”"
-    rows = pd.Index([method_title(each) for each in table.index], name="Covariate")
+    name, is_distance = covariate_name(table.index[0]), is_log_distance(table.index[0])
+    rows = pd.Index([capital(covariate_name(each)) for each in table.index], name="Covariate")
     if is_distance:
         profile = profile.set_axis(np.exp(profile.index))
     draw = partial(charts.lines, profile, "Pairs linked", "Distance" if is_distance else rows[0])
@@ -86,7 +84,8 @@ def describe(result: CovariateFit, wording: Wording) -> list[Part]:
         Figure(f"The share of pairs that are linked, by {name}.", [draw], (5.6, 3.4)),
         Table("covariates", "The covariates.", table, shown),
     ]
-    lead = wording.dated(_in_words(table.iloc[0], verdict, name, is_distance))
+    binary = list(result.profile.index) == [0, 1]
+    lead = wording.dated(_in_words(table.iloc[0], verdict, name, is_distance, binary))
     holds = "covariates" in wording.confirmed or verdict.consistent or verdict.negligible
     methods = (
         "Covariates enter the log-odds of a link beside a fixed effect for each node. Their "
@@ -97,7 +96,7 @@ def describe(result: CovariateFit, wording: Wording) -> list[Part]:
     return [Part(title, lead, blocks, lead if holds else "", methods)]
 
 
-def _in_words(row: pd.Series, verdict: Verdict, name: str, is_distance: bool) -> str:
+def _in_words(row: pd.Series, verdict: Verdict, name: str, is_distance: bool, binary: bool) -> str:
     if not np.isfinite(row[["coefficient", "low", "high", "p"]].to_numpy(float)).all():
         return f"the effect of {name} cannot be tested on these data. The cautions say why."
     if not verdict.departs:
@@ -105,7 +104,8 @@ def _in_words(row: pd.Series, verdict: Verdict, name: str, is_distance: bool) ->
         return f"{name} has {size} effect on who is linked, once degrees are allowed for."
     logs = row[["coefficient", "low", "high"]].to_numpy(float) * (np.log(2) if is_distance else 1)
     odds, low, high = np.exp(logs.clip(max=700))
-    cause = "twice the distance" if is_distance else f"one unit more of {name}"
+    cause = name if binary else f"one unit more of {name}"
+    cause = "twice the distance" if is_distance else cause
     if odds < 1:
         return (
             f"{cause} cuts the odds of a link by {percent(1 - odds)} (95% interval "

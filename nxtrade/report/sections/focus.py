@@ -1,6 +1,5 @@
 """Single nodes: their partners, surprising links, role and likes, now and through the years."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -14,11 +13,11 @@ from nxtrade.errors import collect_cautions
 from nxtrade.kit import ratio
 from nxtrade.network import Network
 from nxtrade.nulls.links import touching
-from nxtrade.report.data import ReportData, node_sizes
+from nxtrade.report.data import ReportData, leads, node_sizes
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.sections.links import BINARY, WEIGHTED, undisputed
-from nxtrade.report.sections.roles import positions_in
+from nxtrade.report.sections.roles import firm_positions
 from nxtrade.report.wording import ROWS_SHOWN, Part, Wording, with_headings
 from nxtrade.report.words import capital, count, ordinal, percent
 
@@ -47,7 +46,8 @@ class Profile(NamedTuple):
         partners: By partner, the main first: the shares `out` and `in` of the node's weight, of
             `both` together, and the partner's `degree`.
         links: Its rows of `compare_links`, the most surprising first.
-        role: Its role in the backbone, or None.
+        main: Its main partner, unless that depends on which side's reports are used.
+        role: Its role in the backbone, unless that depends on the backbone's share.
         alike: The similarity of other nodes' wiring to its own, the highest first.
     """
 
@@ -55,6 +55,7 @@ class Profile(NamedTuple):
     share: float
     partners: pd.DataFrame
     links: pd.DataFrame
+    main: Hashable | None
     role: str | None
     alike: pd.Series
 
@@ -74,30 +75,39 @@ def compute(data: ReportData) -> Focus:
         if not (present := [node for node in data.focus if node in network.index]):
             continue
         backbone = data.backbone_of(network) if data.trade else network
-        roles = {} if network.two_mode else positions_in(backbone)["role"].dropna()
+        roles = {} if network.two_mode else firm_positions(data, network)["role"].dropna()
         strength = node_sizes(network)["strength"]
         with collect_cautions():  # the section on links gives them, for the last year
             links = undisputed(nt.compare_links(network, missing=0), network)
         for node in present:
             at = network.nodes.index(node)
+            partners = _partners(network, node, data.values)
+            main = next(iter(partners.index), None)
+            mirrored = data.mirrored if year == data.year else []
+            others = (_partners(each, node)["both"] for each in mirrored if node in each.index)
             result[node][year] = Profile(
                 int((strength > strength.iloc[at]).sum()) + 1,
                 strength.iloc[at] / strength.sum(),
-                _partners(network, at),
+                partners,
                 touching(links, [node]),
+                main if leads(main, others) else None,
                 roles.get(node),
                 _alike(backbone if node in backbone.index else network, node),
             )
     return result
 
 
-def _partners(network: Network, at: int) -> pd.DataFrame:
-    matrix = network.to_matrix(network.weighted)
+def _partners(network: Network, node: Hashable, values: pd.Series | None = None) -> pd.DataFrame:
+    """Between countries and products, `both` is the share of all the node's export `values`."""
+    at, matrix = network.nodes.index(node), network.to_matrix(network.weighted)
     out, into = matrix[[at]].toarray()[0], matrix[:, [at]].toarray()[:, 0]
     weights = {"out": out, "in": into, "both": out + into}
     shares = {name: ratio(each, each.sum()) for name, each in weights.items()}
     table = pd.DataFrame(shares, network.index.rename("partner"))
     table = table.assign(degree=node_sizes(network)["degree"].to_numpy())[out + into > 0]
+    if values is not None:
+        own = values.xs(node, level=int(network.sides[at]))
+        table = table[["degree"]].assign(value=own, both=own / own.sum())
     return table.sort_values(["both", "degree"], ascending=False, kind="stable")
 
 
@@ -144,12 +154,13 @@ def _in_words(node: Hashable, years: Mapping[Any, Profile], wording: Wording) ->
         said = f"{name} ranks {ordinal(now.rank)} in {'trade' if data.trade else 'strength'}"
         if len(years) > 1:
             said += f" ({ordinal(then.rank)} in {first})"
-        partner, share = now.partners.index[0], now.partners["both"].iloc[0]
-        said += (
-            f", with {wording.names.the(partner)} as its main {wording.partner} ({percent(share)})."
-        )
+        if now.main is not None:
+            partner, share = wording.names.the(now.main), percent(now.partners["both"].iloc[0])
+            said += f", with {partner} as its main {wording.partner} ({share})"
+        said += "."
     elif data.exports and node not in wording.products.digits:
         said = f"{name} has a comparative advantage in {count(len(now.partners), 'product')}."
+        said += f" The largest by value is {wording.names(now.main)}."
     else:
         said = f"{name} has {count(len(now.partners), _partner_noun(node, wording))}."
     alike = wording.names.listing(now.alike.index[:2]) if len(now.alike) else ""
@@ -172,7 +183,11 @@ def _of_the_year(prefix: str, node: Hashable, now: Profile, wording: Wording) ->
     network, name = wording.data.network, wording.names.the(node)
     out, into = ("exports", "imports") if wording.data.trade else ("outgoing", "incoming")
     headings = {"both": "Share of its weight"} if network.weighted else {}
-    if network.weighted and network.directed:
+    caption = f"The main {_partner_noun(node, wording)}s of {name}."
+    if wording.data.exports:
+        headings = {"both": "Share of its export value"}
+        caption += " Of those with a comparative advantage, these have the largest value."
+    elif network.weighted and network.directed:
         headings = {"out": f"Share of its {out}", "in": f"Share of its {into}"}
     if headings:
         tops = {label: now.partners[side].nlargest(ROWS_SHOWN) for side, label in headings.items()}
@@ -183,9 +198,6 @@ def _of_the_year(prefix: str, node: Hashable, now: Profile, wording: Wording) ->
             for label, top in tops.items()
             if top.any()
         ]
-    elif groups := Counter(filter(None, map(wording.products.group, now.partners.index))):
-        top = pd.Series({capital(group): n for group, n in groups.most_common(ROWS_SHOWN)})
-        panels = [partial(charts.bars, top, "Products with a comparative advantage")]
     else:
         top = wording.by_name(now.partners["degree"].head(ROWS_SHOWN))
         panels = [partial(charts.bars, top, "Their own links", focus=wording.focus)]
@@ -197,10 +209,10 @@ def _of_the_year(prefix: str, node: Hashable, now: Profile, wording: Wording) ->
     )
     alike = now.alike.to_frame()
     return [
-        Figure(f"The main {_partner_noun(node, wording)}s of {name}.", panels, (4.6, 3)),
+        Figure(caption, panels, (4.6, 3)),
         Table(
             f"{prefix}_partners",
-            f"The main {_partner_noun(node, wording)}s of {name}.",
+            caption,
             now.partners,
             with_headings(partners, headings | {"degree": "Their own links"}, headings),
         ),
@@ -248,7 +260,7 @@ def _year_row(node: Hashable, profile: Profile) -> dict[str, Any]:
     return {
         "rank": profile.rank,
         "share": profile.share,
-        "main_partner": next(iter(profile.partners.index), None),
+        "main_partner": profile.main,
         "role": profile.role,
         "most_alike": next(iter(profile.alike.index), None),
         "most_surprising": next(others, None),

@@ -11,7 +11,7 @@ from nxtrade._utils.significance import LEVEL, SMALLEST_RATIO, is_substantial
 from nxtrade.errors import UnsupportedError, collect_cautions
 from nxtrade.network import Network
 from nxtrade.nulls.links import touching
-from nxtrade.report.data import ReportData
+from nxtrade.report.data import ReportData, leads
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import ROWS_SHOWN, Part, Verdict, Wording, with_headings
@@ -35,6 +35,7 @@ class Links(NamedTuple):
     """The tables of `compare_links` for the links and, if there are any, for their weights.
 
     The verdict is on the weights if there are any, and `n_departing` counts its findings.
+    `firm` says whether the most surprising weight leads under either side's reports too.
     """
 
     binary: pd.DataFrame
@@ -42,6 +43,7 @@ class Links(NamedTuple):
     verdict: Verdict
     n_departing: int
     cautions: list[str]
+    firm: bool
 
 
 def applies(data: ReportData) -> bool:
@@ -61,7 +63,17 @@ def compute(data: ReportData) -> Links:
     tests = undisputed(binary, network) if weighted is None else weighted
     n_departing = int(((tests["q"] < LEVEL) & is_substantial(tests["ratio"], 1)).sum())
     verdict = Verdict(tests["q"].min(), n_departing > 0)
-    return Links(binary, weighted, verdict, n_departing, cautions)
+    firm = False
+    if weighted is not None and len(heavier := _heavier(weighted, network)):
+        with collect_cautions():  # they would repeat those above
+            others = [_heavier(nt.compare_links(each, missing=0), each) for each in data.mirrored]
+        places = (pd.Series(-np.arange(len(each)), each.index) for each in others)
+        firm = leads(heavier.index[0], places)
+    return Links(binary, weighted, verdict, n_departing, cautions, firm)
+
+
+def _heavier(tests: pd.DataFrame, network: Network) -> pd.DataFrame:
+    return undisputed(tests[tests["direction"] == "heavier"], network)
 
 
 def undisputed(tests: pd.DataFrame, network: Network) -> pd.DataFrame:
@@ -86,16 +98,18 @@ def describe(result: Links, wording: Wording) -> list[Part]:
         lead = f"the least likely link is that {wording.link_in_prose(*present.index[0])}."
     else:
         weighted = undisputed(result.weighted, wording.data.network)
-        heavier = weighted[weighted["direction"] == "heavier"]
+        heavier = _heavier(result.weighted, wording.data.network)
         caption = "The links that are heaviest and lightest for their two ends."
         shown = with_headings(wording.by_link(_of_each_kind(weighted)), WEIGHTED)
         table = Table("weighted_links", caption, result.weighted, shown)
         blocks = [_weights(weighted, heavier, wording), table, *blocks]
-        lead = (
-            "the link that most exceeds what the sizes of its ends predict is that "
-            f"{wording.link_in_prose(*heavier.index[0])}, with "
-            f"{number(heavier['ratio'].iloc[0])} times the typical weight."
-        )
+        lead = "the two sides' reports disagree on which flow is the most surprising."
+        if result.firm:
+            lead = (
+                "the link that most exceeds what the sizes of its ends predict is that "
+                f"{wording.link_in_prose(*heavier.index[0])}, with "
+                f"{number(heavier['ratio'].iloc[0])} times the typical weight."
+            )
         methods += (
             " Each weight was compared with a log-normal model that has a fixed effect for either "
             "end. Tests hold the false discovery rate at 5% over the links."

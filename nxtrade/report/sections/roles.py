@@ -1,5 +1,6 @@
 """Core, brokers and periphery: the position that each node takes in triangles with a tail."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import nxtrade as nt
 from nxtrade.errors import UnsupportedError
 from nxtrade.graphlets.positions import position_counts
 from nxtrade.network import Network
-from nxtrade.report.data import ReportData
+from nxtrade.report.data import ReportData, leads
 from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
 from nxtrade.report.wording import Part, Verdict, Wording, with_headings
@@ -18,7 +19,7 @@ from nxtrade.studies.roles import compare_brokers
 
 TITLE = "Core, brokers and periphery"
 MOST_FOR_A_TEST = 30_000  # nodes and links of the backbone; each sample needs all orbit counts
-_SMALL, _SAMPLES, _FEWER_SAMPLES = 5000, 199, 59
+_SMALL, _SAMPLES, _FEWER_SAMPLES, _FOR_A_MEAN = 5000, 199, 59, 19
 _HEADINGS = {
     "role": "Role",
     "broker": "As broker",
@@ -34,14 +35,17 @@ class Roles(NamedTuple):
     """Each node's positions.
 
     Attributes:
-        positions: The result of `positions_in` for the backbone.
+        positions: The result of `firm_positions`.
+        largest: The main brokers that lead under either side's reports too.
         orbits: All the orbit counts, in the same order.
         by_year: For several years, each country's `broker_share`, by year and country.
-        brokers: The result of `compare_brokers`, unless the network is too large.
+        brokers: The result of `compare_brokers`, unless the network is too large. One that
+            `stands_out` also exceeds its size in a narrower and in a wider backbone.
         verdict: On whether any node is a broker more often than its size explains.
     """
 
     positions: pd.DataFrame
+    largest: list[Hashable]
     orbits: pd.DataFrame
     by_year: pd.DataFrame | None
     brokers: pd.DataFrame | None
@@ -53,8 +57,8 @@ def applies(data: ReportData) -> bool:
 
 
 def compute(data: ReportData) -> Roles:
-    positions = positions_in(data.backbone)
-    if positions["role"].isna().all():
+    positions = firm_positions(data, data.network)
+    if not positions["broker"].any():
         raise UnsupportedError("No triangle has a tail, so no node is a broker.")
     by_year, brokers, verdict = None, None, Verdict()
     if len(data.years) > 1:
@@ -66,11 +70,23 @@ def compute(data: ReportData) -> Roles:
     if data.backbone.n_nodes + data.backbone.n_links <= MOST_FOR_A_TEST:
         share = data.share if data.trade else None
         brokers = compare_brokers(data.network, share, _n_samples(data), data.seed)
+        for other in data.other_shares if brokers["stands_out"].any() else ():
+            brokers["stands_out"] &= _exceeds_size(data, other)
         standing_out = brokers[brokers["stands_out"]]
         p = (standing_out if len(standing_out) else brokers)["p"].min()
         verdict = Verdict(p, len(standing_out) > 0, data.testable and data.enough_samples)
     orbits = nt.graphlet_degrees(data.backbone).loc[positions.index]
-    return Roles(positions, orbits, by_year, brokers, verdict)
+    mirrored = [positions_in(data.backbone_of(each))["broker"] for each in data.mirrored]
+    first = positions.index[positions["broker"] > 0][:_NAMED]
+    largest = [node for node in first if leads(node, mirrored)]
+    return Roles(positions, largest, orbits, by_year, brokers, verdict)
+
+
+def _exceeds_size(data: ReportData, share: float) -> pd.Series | bool:
+    try:
+        return compare_brokers(data.network, share, _FOR_A_MEAN, data.seed)["ratio"] > 1
+    except UnsupportedError:  # that backbone has no broker
+        return False
 
 
 def _n_samples(data: ReportData) -> int:
@@ -87,6 +103,15 @@ def positions_in(network: Network) -> pd.DataFrame:
     table["broker_share"] = shares["broker"]
     table["role"] = shares.idxmax(axis=1).where(shares.any(axis=1))
     return table.sort_values("broker", ascending=False, kind="stable")
+
+
+def firm_positions(data: ReportData, network: Network) -> pd.DataFrame:
+    """`positions_in` the backbone, without the roles that flip in a narrower or a wider one."""
+    table = positions_in(data.backbone_of(network) if data.trade else network)
+    for share in data.other_shares:
+        other = positions_in(data.backbone_of(network, share))["role"].reindex(table.index)
+        table["role"] = table["role"].where(other.isna() | (other == table["role"]))
+    return table
 
 
 def describe(result: Roles, wording: Wording) -> list[Part]:
@@ -133,6 +158,8 @@ def describe(result: Roles, wording: Wording) -> list[Part]:
         f"How often each {wording.node} takes each position. Its role is the position of which it "
         "has the largest share. These are counts, and large nodes have more of all."
     )
+    if data.trade:
+        caption += " A role that flips in a narrower or a wider backbone is not stated."
     shown = with_headings(wording.by_name(wording.top(positions)), _HEADINGS)
     blocks += [
         Table("positions", caption, positions, shown),
@@ -152,33 +179,43 @@ def beyond_size(brokers: pd.DataFrame, choices: Any = None) -> pd.DataFrame:
 
 
 def _in_words(result: Roles, wording: Wording) -> tuple[str, str]:
-    """The lead of the section, and the finding for the first screen."""
-    shares = result.positions["broker_share"]
-    largest = shares[shares > 0].head(_NAMED)
-    brokers, hold = ("broker", "holds") if len(largest) == 1 else ("brokers", "hold")
-    said = (
-        f"the main {brokers} between core and periphery, {wording.names.listing(largest.index)}, "
-        f"{hold} {percent(round(largest.sum(), 9))} of all such positions."
-    )
-    if result.brokers is None:
-        return wording.dated(said) + _riser(result, largest.index, wording), ""
-    said += f" Size alone gives {percent(result.brokers['mean'].loc[largest.index].sum())}."
+    """The lead of the section, and the finding for the first screen, which allows for size."""
+    largest, excess = _largest(result, wording), ""
     if result.verdict.consistent or result.verdict.negligible:
-        said += f" No {wording.node} is a broker clearly more often than its size explains."
-    finding = wording.dated(said)
-    chosen = beyond_size(result.brokers, wording.results.get("choices"))
-    if result.verdict.departs and len(chosen):
-        who = wording.names.listing(chosen.index)
-        who += " is a broker" if len(chosen) == 1 else " are brokers"
-        ours, theirs = apart(*chosen[["observed", "mean"]].sum())
-        excess = f"more often than size explains: {ours} of all such positions, against {theirs}."
-        said += f" {capital(who)} {excess}"
-        if "roles" in wording.confirmed:
-            finding = wording.dated(f"{who} between the core and the periphery {excess}")
-    return wording.dated(said) + _riser(result, largest.index, wording), finding
+        excess = (
+            f"no {wording.node} is a broker between core and periphery clearly more often than "
+            "its size explains."
+        )
+    elif result.verdict.departs and result.brokers is not None:
+        chosen = beyond_size(result.brokers, wording.results.get("choices"))
+        if len(chosen):
+            ours, theirs = apart(*chosen[["observed", "mean"]].sum())
+            excess = (
+                f"{wording.names.listing(chosen.index)} "
+                f"{'is a broker' if len(chosen) == 1 else 'are brokers'} between core and "
+                f"periphery more often than size explains: {ours} of such positions, not {theirs}."
+            )
+    if not excess:
+        return wording.dated(largest), ""
+    finding = wording.dated(excess)
+    return f"{finding} {capital(largest)}", finding if "roles" in wording.confirmed else ""
 
 
-def _riser(result: Roles, largest: pd.Index, wording: Wording) -> str:
+def _largest(result: Roles, wording: Wording) -> str:
+    if not (largest := result.largest):
+        return "the two sides' reports disagree on the main brokers."
+    brokers, hold = ("broker", "holds") if len(largest) == 1 else ("brokers", "hold")
+    share = result.positions["broker_share"].loc[largest].sum()
+    said = (
+        f"the main {brokers}, {wording.names.listing(largest)}, {hold} "
+        f"{percent(round(share, 9))} of all broker positions."
+    )
+    if result.brokers is not None:
+        said += f" Size alone gives {percent(result.brokers['mean'].loc[largest].sum())}."
+    return said + _riser(result, largest, wording)
+
+
+def _riser(result: Roles, largest: list[Hashable], wording: Wording) -> str:
     """A sentence on the main broker that was furthest behind in the first year, if far."""
     if result.by_year is None:
         return ""

@@ -11,7 +11,7 @@ from nxtrade._utils.phrases import span
 from nxtrade.io.flows.products import as_list
 from nxtrade.kit import ratio
 from nxtrade.network import Network
-from nxtrade.report.data import ReportData, edge_table, node_sizes
+from nxtrade.report.data import ReportData, edge_table, leads, node_sizes
 from nxtrade.report.page import Block, Bullets, Figure, download
 from nxtrade.report.wording import Part, Wording
 from nxtrade.report.words import count, listing, number, percent
@@ -37,7 +37,8 @@ class Summary(NamedTuple):
         unknown: The share of pairs in which neither country reports.
         total: The sum of the weights, over both directions.
         nodes: By node, the largest first: `degree`, `strength` and, if there are two, its `side`.
-        heaviest: The ends of the heaviest link, or None if there is no single one.
+        heaviest: The ends of the heaviest link, or None if there is no single one, or if that
+            depends on which side's reports are used.
         centres: If every flow is to or from a few countries, as in an extract, those countries.
     """
 
@@ -64,12 +65,14 @@ def compute(data: ReportData) -> Summary:
     if network.two_mode:
         nodes["side"] = network.sides
     top = links[links["weight"] == links["weight"].max()]
+    heaviest = (top["source"].iloc[0], top["target"].iloc[0]) if len(top) == 1 else None
+    mirrored = (edge_table(each).set_index(["source", "target"]) for each in data.mirrored)
     return Summary(
         network.n_links / max(network.n_pairs, 1),
         silent / max(pairs, 1),
         network.total_weight * (1 if network.directed else 2),
         nodes.sort_values("strength", ascending=False, kind="stable"),
-        (top["source"].iloc[0], top["target"].iloc[0]) if len(top) == 1 else None,
+        heaviest if leads(heaviest, (each["weight"] for each in mirrored)) else None,
         float(ratio(top["weight"].sum(), network.total_weight)),
         centres if 4 * len(centres) < network.n_nodes else [],
         len(products_of(data.last_flows, data.choices.product)) if data.trade else 0,
@@ -167,13 +170,15 @@ def _finding(result: Summary, wording: Wording) -> str:
             f"least {degrees[most].min():,}."
         )
         return wording.dated(said)
-    if not data.trade or result.heaviest is None:
+    if not data.trade:
         return ""
     said = (
         f"the largest {percent(data.backbone.n_links / data.network.n_links)} of flows carry "
-        f"{percent(data.share)} of all value. The largest is that "
-        f"{wording.link_in_prose(*result.heaviest)}, with {percent(result.heaviest_share)}."
+        f"{percent(data.share)} of all value."
     )
+    if result.heaviest is not None:
+        link = wording.link_in_prose(*result.heaviest)
+        said += f" The largest is that {link}, with {percent(result.heaviest_share)}."
     return wording.dated(said)
 
 

@@ -81,9 +81,11 @@ def test_a_new_page_removes_the_old_files_but_never_the_users():
 def test_a_new_page_never_replaces_an_edited_table():
     write_page(Path("page.html"), "<p>", {"links.csv": "1"}, False)
     Path("links.csv").write_text("mine")
+    link = '<a href="links.csv">links.csv</a>'
     for result in "23":
         with pytest.warns(NxtradeWarning, match="Kept links.csv.*links.new.csv"):
-            write_page(Path("page.html"), "<p>", {"links.csv": result}, True)
+            write_page(Path("page.html"), link, {"links.csv": result}, True)
+        assert Path("page.html").read_text().startswith(link.replace(".csv", ".new.csv"))
         assert {**contents(), "page.html": ""} == {
             "links.csv": "mine",
             "links.new.csv": result,
