@@ -1,9 +1,14 @@
-"""Converts graphs of networkx and igraph, matrices and arrays to the parts of a `Network`."""
+"""Converts graphs of networkx and igraph, matrices and arrays to a `Network`'s parts, and back."""
 
 from __future__ import annotations
 
+import struct
+from array import array
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from functools import reduce
 from itertools import chain
+from operator import iadd, itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
@@ -18,6 +23,7 @@ from nxtrade.network.groups import SIDE
 Rows: TypeAlias = tuple[Array, Array, Array | None]  # indptr, indices and weights
 
 DISPUTED = "disputed"  # of a link; the graph's attribute counts them, so that most need no search
+_PLAIN = nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph
 _FOR_TWO_MODES = "For two kinds of node, use networkx.bipartite.from_biadjacency_matrix."
 
 
@@ -32,37 +38,103 @@ class Parts(NamedTuple):
     disputed: Mapping[tuple[Hashable, Hashable], float] | None = None
 
 
-def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
-    nodes = tuple(G)
+class Adjacency:
+    """A networkx graph's rows of neighbours as it stores them: unsorted, and with loops.
+
+    No Python code runs for each edge, since that would take longer than most analyses.
+    """
+
+    def __init__(self, G: nx.Graph) -> None:
+        self.nodes, self._multigraph = tuple(G), G.is_multigraph()
+        if type(G) in _PLAIN and type(G._adj) is dict and tuple(G._adj) == self.nodes:
+            self._rows = list(filter(None, G._adj.values()))
+            lengths = list(map(len, G._adj.values()))
+        else:  # a view or a subclass
+            rows = dict(G.adjacency())
+            self._rows = [dict(iter(rows[node].items())) for node in self.nodes]
+            lengths = list(map(len, self._rows))
+        self.sources = np.repeat(np.arange(len(lengths), dtype=np.int32), _integers(lengths))
+        self.targets = _positions(reduce(iadd, self._rows, []), self.nodes)
+
+    def has_attributes(self) -> bool:
+        """Whether any edge has an attribute. In a multigraph, the keys count as such."""
+        return any(chain.from_iterable(map(dict.values, self._rows)))
+
+    def edges(self) -> tuple[Array, Array, list[Any]]:
+        """The source, the target and the attributes of each edge, with parallel edges apart."""
+        edges: list[Any] = reduce(iadd, map(dict.values, self._rows), [])
+        if not self._multigraph:
+            return self.sources, self.targets, edges
+        copies = [len(parallel) for parallel in edges]
+        edges = [data for parallel in edges for data in parallel.values()]
+        return np.repeat(self.sources, copies), np.repeat(self.targets, copies), edges
+
+
+def _integers(values: Sequence[Any]) -> Array:
+    return np.frombuffer(array("I", values), np.int32)  # twice as quick as numpy's own ways
+
+
+def floats(values: Sequence[Any]) -> Array:
+    """The numbers as a read-only array. Anything else raises a `struct.error`."""
+    return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
+
+
+def _positions(labels: list[Hashable], nodes: Sequence[Hashable]) -> Array:
+    """The position of each label in `nodes`."""
+    with suppress(TypeError, OverflowError):  # small whole numbers can index a table
+        numbers = _integers(nodes).view(np.uint32)
+        if (size := int(numbers.max(initial=0)) + 1) < 16 * len(nodes):
+            table = np.empty(size, np.int32)
+            table[numbers] = np.arange(len(nodes))
+            return table.take(_integers(labels))
     position = dict(zip(nodes, range(len(nodes)), strict=True))
-    adjacency = dict(G.adjacency())
-    rows = [adjacency[node] for node in nodes]
-    targets = np.fromiter(map(position.__getitem__, chain.from_iterable(rows)), np.int32)
-    # Not len(row): a filtered view of a multigraph can count neighbours that it hides.
-    lengths = [len(row) if type(row) is dict else sum(1 for _ in row) for row in rows]
-    sources = np.repeat(np.arange(len(nodes), dtype=np.int32), lengths)
+    if len(labels) < 2:  # itemgetter would give no tuple
+        return _integers([position[label] for label in labels])
+    return _integers(itemgetter(*labels)(position))
 
-    weights = missing = None
-    if weight is not None:
-        edges = list(chain.from_iterable(row.values() for row in rows))
-        if G.is_multigraph():
-            copies = [len(parallel) for parallel in edges]
-            sources, targets = np.repeat(sources, copies), np.repeat(targets, copies)
-            edges = [data for parallel in edges for data in parallel.values()]
-        found = any(weight in data for data in filter(None, edges))
-        if edges and not found and weight != "weight":
-            raise _no_such_weight(weight)
-        if found:
+
+def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
+    adjacency = Adjacency(G)
+    sources, targets = adjacency.sources, adjacency.targets
+    weights: Any = None
+    missing = None
+    if weight is not None and adjacency.has_attributes():
+        sources, targets, edges = adjacency.edges()
+        if any(weight in data for data in filter(None, edges)):
             weights = [data.get(weight) for data in edges]
-            if None in weights:
+            try:
+                weights = floats(weights)
+            except struct.error:
                 missing = np.array([weight not in data for data in edges])
-        elif G.is_multigraph():
-            weights = [1] * len(edges)
+    if weights is None and weight not in (None, "weight") and len(targets):
+        raise _no_such_weight(weight)
+    if weights is None and weight is not None and G.is_multigraph():
+        weights = np.ones(len(targets))
 
-    links = compress(nodes, sources, targets, weights, missing)
-    node_data = [data for _, data in G.nodes(data=True)]
+    links = compress(adjacency.nodes, sources, targets, weights, missing)
+    node_data = list(G._node.values()) if any(G._node.values()) else ()
     disputed = nx.get_edge_attributes(G, DISPUTED) if G.graph.get(DISPUTED) else None
-    return Parts(nodes, links, G.is_directed(), node_data, G.graph, disputed)
+    return Parts(adjacency.nodes, links, G.is_directed(), node_data, G.graph, disputed)
+
+
+def write_networkx(
+    nodes: Sequence[Hashable], sources: Array, targets: Array, weights: Array | None, directed: bool
+) -> nx.Graph:
+    """A graph with these links, in this order. It skips the checks of `add_edges_from`."""
+    G, nodes = nx.DiGraph() if directed else nx.Graph(), list(nodes)
+    out: list[dict[Hashable, Any]] = [{} for _ in nodes]
+    into = [{} for _ in nodes] if directed else out
+    if weights is None:
+        edges: list[dict[str, float]] = [{} for _ in range(len(sources))]
+    else:
+        edges = [{"weight": x} if x == x else {} for x in weights.tolist()]  # NaN is no weight
+    for i, j, data in zip(sources.tolist(), targets.tolist(), edges, strict=True):
+        out[i][nodes[j]] = into[j][nodes[i]] = data
+    G._node = {node: {} for node in nodes}
+    G._adj = dict(zip(nodes, out, strict=True))
+    if directed:
+        G._pred = dict(zip(nodes, into, strict=True))
+    return G
 
 
 def is_igraph(G: object) -> bool:

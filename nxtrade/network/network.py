@@ -283,9 +283,12 @@ class Network:
 
     def to_graph(self) -> nx.Graph:
         """A new `DiGraph` or `Graph` with these nodes, attributes, links, weights and types."""
-        nodes = self.nodes
-        G = nx.DiGraph() if self.directed else nx.Graph()
-        G.add_nodes_from(zip(nodes, self.node_data or [{}] * len(nodes), strict=True))
+        sources, targets, weights = self.links()
+        given = weights if self.weighted else None
+        G = convert.write_networkx(self.nodes, sources, targets, given, self.directed)
+        if self.node_data:
+            for data, attributes in zip(G.nodes.values(), self.node_data, strict=True):
+                data.update(attributes)
         if self.groups is not None:
             by_node, of_graph = self.groups.as_attributes()
             G.graph.update(of_graph)
@@ -294,14 +297,6 @@ class Network:
                     # The sides keep the user's names; the groups must match `of_graph`.
                     if name == GROUP or name not in data:
                         data[name] = value
-        sources, targets, weights = self.links()
-        ends = [map(nodes.__getitem__, each.tolist()) for each in (sources, targets)]
-        if self.weights is None:
-            G.add_edges_from(zip(*ends, strict=True))
-        else:
-            G.add_weighted_edges_from(zip(*ends, weights.tolist(), strict=True))
-            for arc in np.flatnonzero(np.isnan(weights)).tolist():
-                G.edges[nodes[sources[arc]], nodes[targets[arc]]].pop("weight", None)
         if disputed := {ends: x for ends, x in (self.disputed or {}).items() if G.has_edge(*ends)}:
             nx.set_edge_attributes(G, disputed, convert.DISPUTED)
             G.graph[convert.DISPUTED] = len(disputed)
