@@ -11,6 +11,7 @@ from .canonical_correlation.estimator import CCA as CCA
 from .distances.features import GraphFeatures as GraphFeatures
 from .distances.generators import generate as generate
 from .distances.groups import compare_groups as compare_groups
+from .distances.layers import layer_overlap as layer_overlap
 from .distances.matrices import distance as distance
 from .distances.matrices import distance_matrix as distance_matrix
 from .graphlets.counts import edge_graphlet_degrees as edge_graphlet_degrees
@@ -48,6 +49,7 @@ from .studies.roles import trade_roles as trade_roles
 from .studies.yearly_change import changes as changes
 from .trade.exports import export_network as export_network
 from .trade.networks import trade_network as trade_network
+from .trade.suppliers import dependence as dependence
 from .trade.world import simulated_world as simulated_world
 
 __version__: str

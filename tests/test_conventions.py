@@ -121,6 +121,7 @@ WITH_GRAPHS = {
     nt.find_motif: lambda gs, nodes: [gs[0], 38],
     nt.dgdvs: lambda gs, nodes: gs[:2],
     nt.distance: lambda gs, nodes: [*gs[:2], "flow_share"],
+    nt.layer_overlap: lambda gs, nodes: [gs, 9, 0],
     nt.distance_matrix: lambda gs, nodes: [gs],
     nt.compare_groups: lambda gs, nodes: [gs, LABELS, "degree", 99, 0],
     nt.resemblance: lambda gs, nodes: [gs[0], "degree", "er"],
@@ -249,6 +250,7 @@ def draw(item, rng):
 # The arguments apart from `seed`.
 WITH_SEED = {
     nt.simulated_world: lambda: [],
+    nt.layer_overlap: lambda: [GRAPHS, 19],
     nt.generate: lambda: ["er", 20, 60],
     nt.compare: lambda: [G, None, "clustering_tot", 150],
     nt.null_distribution: lambda: [G, None, "clustering_tot", 20],

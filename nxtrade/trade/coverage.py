@@ -16,6 +16,7 @@ Countries = frozenset[Hashable]
 
 _LEAST_SHARE_OF_ZEROS = 0.05  # of all pairs; fewer may be slips, or small flows that were rounded
 _DISPUTE_FACTOR = 100
+_FEWEST_REPORTERS = 0.1  # the share of countries whose reports can stand for the world's
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class Coverage:
     def reporters(self) -> Countries:
         """Those that report any trade. There are none if the table does not say who reported."""
         return self.exports | self.imports
+
+    def are_many(self, reporters: Countries) -> bool:
+        """Whether so many report that their figures can show the trade of the others."""
+        return len(reporters) > 1 and len(reporters) >= _FEWEST_REPORTERS * len(self.countries)
 
     def renamed(self, names: Mapping[Hashable, Hashable]) -> Coverage:
         """The coverage after some countries took other names, or became one."""

@@ -11,8 +11,6 @@ from nxtrade.network.groups import SIDE
 from nxtrade.trade import states, tables
 from nxtrade.trade.coverage import Coverage
 
-_FEWEST_MARKETS = 0.1  # the share of countries whose imports can stand for the world's
-
 
 def export_network(
     table: pd.DataFrame, year: int | None = None, threshold: float = 1, *, as_reported: bool = False
@@ -119,8 +117,7 @@ def _with_known_exports(rows: pd.DataFrame) -> pd.DataFrame:
     reporters = coverage.reporters or {
         country for country in ends if (exporters.eq(country) | importers.eq(country)).all()
     }
-    markets = len(coverage.imports)
-    if not reporters or (markets > 1 and markets >= _FEWEST_MARKETS * len(coverage.countries)):
+    if not reporters or coverage.are_many(coverage.imports):
         return rows
     if len(coverage.exports) < 2:
         raise InputError(

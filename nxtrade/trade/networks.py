@@ -136,12 +136,10 @@ def trade_year(flows: pd.DataFrame, choices: TradeChoices, year: Any = None) -> 
     figures = tables.values(rows, choices.mirror)
     arcs = Arcs.of(rows, figures)
 
-    folded = {} if choices.as_reported else states.folds(coverage.countries, year)
+    folded, merged = renaming(coverage, choices, year)
     arcs, coverage = _fold(arcs, folded, notes), coverage.renamed(folded)
     names = folded
     if choices.merge:
-        merged = {folded.get(old, old): new for old, new in choices.merge.items()}
-        merged |= choices.merge
         arcs, coverage = arcs.renamed(merged), coverage.renamed(merged)
         names = merged | {old: merged.get(new, new) for old, new in folded.items()}
         notes.append(merge_note(choices.merge))
@@ -172,6 +170,13 @@ def trade_year(flows: pd.DataFrame, choices: TradeChoices, year: Any = None) -> 
     for old, new in folded.items():
         left_out[old] = f"It is folded into {new}. --as-reported keeps it apart."
     return TradeYear(year, network, choices, coverage, folded, notes, left_out)
+
+
+def renaming(coverage: Coverage, choices: TradeChoices, year: Any) -> tuple[dict, dict]:
+    """The new names of the states that are folded, and of the countries that are then merged."""
+    folded = {} if choices.as_reported else states.folds(coverage.countries, year)
+    merge = dict(choices.merge or {})
+    return folded, {folded.get(old, old): new for old, new in merge.items()} | merge
 
 
 def _why_left_out(
