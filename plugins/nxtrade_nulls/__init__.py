@@ -11,10 +11,11 @@ from nxtrade.kit import Entry, hookimpl
 @hookimpl
 def nxtrade_null_models() -> list[Entry]:
     degree, degrees = ("degree",), ("out_degree", "in_degree")
+    additions = {"covariates": str, "blocks": str}
     configuration = partial(
         _entry,
         target="configuration:ConfigurationModel",
-        options={"degrees": loads, "covariates": str, "blocks": str},
+        options={"degrees": loads, **additions},
     )
     strength, strengths = ("strength",), ("out_strength", "in_strength")
     weighted, of_counts = partial(_entry, weighted=True), "on average; whole-number weights"
@@ -37,6 +38,7 @@ def nxtrade_null_models() -> list[Entry]:
             "each node's out- and in-degree and the number of mutual pairs on average",
             degrees,
             directed=True,
+            options=additions,
         ),
         _entry(
             "rcm",
@@ -44,6 +46,7 @@ def nxtrade_null_models() -> list[Entry]:
             "each node's one-way and mutual degrees on average",
             (*degrees, "reciprocated_degree"),
             directed=True,
+            options=additions,
         ),
         weighted(
             "lognormal",

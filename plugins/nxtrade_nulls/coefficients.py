@@ -60,12 +60,25 @@ class Partialled:
         z = np.column_stack([table[pairs] for table in covariates])
         z = z - weights @ z / (weights.sum() or 1)
         net, leverage = _partial_out(effects, z, weights)
-        least = _ABSORBED * (weights @ z**2)
+        return cls.of_net(pairs, weights, directed, net, leverage, weights @ z**2)
+
+    @classmethod
+    def of_net(
+        cls,
+        pairs: tuple[Array, ...],
+        weights: Array,
+        directed: bool,
+        net: Array,
+        leverage: Array,
+        squares: Array,
+    ) -> "Partialled":
+        """From covariates net of the fixed effects, and their weighted sums of `squares` before."""
+        least = _ABSORBED * squares
         net[:, weights @ net**2 <= least] = 0
         net = _net_of_each_other(net, weights)
         information = weights @ net**2
         information[information <= least] = np.nan
-        return cls(sources, targets, weights, directed, net, leverage, information)
+        return cls(pairs[0], pairs[1], weights, directed, net, leverage, information)
 
     @property
     def unidentified(self) -> Array:

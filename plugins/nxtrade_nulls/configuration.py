@@ -17,7 +17,7 @@ from scipy.special import xlog1py, xlogy
 from nxtrade.errors import ConvergenceError, InputError
 from nxtrade.kit import Array, Expectation, Network, PairLaw, Rng, Score, per_node
 from nxtrade_nulls.covariates import covariate_values, fit_covariates, with_coefficients
-from nxtrade_nulls.degrees import DegreeFit, fit_degrees, fit_network
+from nxtrade_nulls.degrees import DegreeFit, block_numbers, fit_degrees, fit_network
 from nxtrade_nulls.mcmc import keep_degrees
 from nxtrade_nulls.odds import Odds, Step, structural_zero_shift
 from nxtrade_nulls.pairs import group, refuse_over, table_of
@@ -53,8 +53,7 @@ class ConfigurationModel:
                     "Covariates and blocks need the graph's own links, so leave out degrees=."
                 )
             return replace(_fit_given(network, degrees), own_degrees=False)
-        if blocks is not None:
-            blocks = per_node(network, blocks, "block", labels=True)
+        blocks = block_numbers(network, blocks)
         if not (values := covariate_values(network, covariates)):
             return fit_network(network, blocks)
         return with_coefficients(fit_covariates(network, values, blocks), network)

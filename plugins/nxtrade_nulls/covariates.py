@@ -3,7 +3,7 @@
 This is a logistic regression with a fixed effect for each source and each target.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,8 +16,9 @@ from nxtrade.errors import InputError
 from nxtrade.kit import Array, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.degrees import DegreeFit, fit_network
+from nxtrade_nulls.dyad_equations import DyadEquations
 from nxtrade_nulls.mcmc import keep_degrees
-from nxtrade_nulls.newton import NEGLIGIBLE, Derivatives, close_aim, minimize
+from nxtrade_nulls.newton import NEGLIGIBLE
 from nxtrade_nulls.odds import draw_bernoulli, refuse_weights
 
 
@@ -93,7 +94,7 @@ def fit_covariates(
     n, k = network.n_nodes, len(values)
     p, theta, log_likelihood, error = linked * 1.0, np.zeros(k), 0.0, 0.0
     if free.any():
-        log_odds, theta, error = _regress(linked, free, list(values.values()), plain)
+        log_odds, theta, error = _regress(network, free, values.values(), plain)
         surprise = np.logaddexp(0, np.where(linked, -log_odds, log_odds))
         p = np.where(free & (surprise * n >= NEGLIGIBLE), expit(log_odds), linked)
         log_likelihood = -surprise[free].sum() / (1 if plain.directed else 2)
@@ -105,37 +106,18 @@ def fit_covariates(
 
 
 def _regress(
-    linked: Array, free: Array, covariates: list[Array], plain: DegreeFit
+    network: Network, free: Array, covariates: Iterable[Array], plain: DegreeFit
 ) -> tuple[Array, Array, float]:
     """The logistic regression on the `free` pairs: its log-odds, θ and largest error."""
-    n, k, blocks = len(linked), len(covariates), plain.blocks
-    # Centred and scaled, covariates give the same fit in any unit.
-    units = np.array([np.ptp(z[free]) or 1.0 for z in covariates])
-    centred = [np.where(free, z - z[free].mean(), 0) for z in covariates]
-    members = np.empty((n, 0)) if blocks is None else np.eye(blocks.max() + 1)[blocks]
-    design = _Design(np.reshape(centred, (k, n * n)) / units[:, None], members)
-    # The sum of a covariate or of two blocks has n times as many terms as a degree.
-    per_node = np.repeat([1, 1 / n], [2 * n, k + members.shape[1] ** 2])
-    free_links = free & linked
-
-    def derivatives_at(point: Array) -> Derivatives:
-        p = free * expit(design.log_odds(point))
-        gradient, variance = design.sums(p - free_links), p * (1 - p)
-        return Derivatives(
-            gradient,
-            np.abs(gradient * per_node).max(),
-            np.maximum(design.sums(variance, squared=True), 1e-12),
-            lambda step: design.sums(variance * design.log_odds(step)),
-        )
-
-    start = np.zeros(len(per_node))
-    if blocks is None:
-        start[: 2 * n] = np.append(plain.a[plain.node_class], plain.b[plain.node_class])
-    point, error = minimize(derivatives_at, start, close_aim(n))
-    log_odds = design.log_odds(point)
+    equations = DyadEquations.of(network, None, plain.blocks, covariates, free)
+    start = np.array([plain.a, plain.b])[:, plain.node_class] * (plain.blocks is None)
+    point, error = equations.solve(equations.start(start))
+    ((a, b, _), between, theta), block = equations.effects(point), equations.block
+    log_odds = a[:, None] + b + between[0, block][:, block] + equations.arc_term(theta)
+    log_odds = log_odds[equations.node_class][:, equations.node_class]
     if not plain.directed:
         log_odds = (log_odds + log_odds.T) / 2
-    return log_odds, point[2 * n : 2 * n + k] / units, error
+    return log_odds, theta / equations.units, error
 
 
 def with_coefficients(fitted: CovariateFit, network: Network) -> CovariateFit:
@@ -168,30 +150,3 @@ def _partialled(fitted: CovariateFit, weights: Array) -> Partialled:
     return Partialled.of(
         pairs, fitted.values.values(), weights[pairs], directed, fitted.plain.blocks
     )
-
-
-@dataclass(frozen=True)
-class _Design:
-    """The linear map from the parameters (a, b, θ, ω) to the table of log-odds."""
-
-    z: Array  # a row for each covariate
-    members: Array  # nodes by blocks
-
-    def log_odds(self, point: Array) -> Array:
-        (n, n_blocks), k = self.members.shape, len(self.z)
-        table = np.dot(point[2 * n : 2 * n + k], self.z).reshape(n, n)
-        table += point[:n, None]
-        table += point[n : 2 * n]
-        if n_blocks:
-            table += self.members @ point[2 * n + k :].reshape(n_blocks, n_blocks) @ self.members.T
-        return table
-
-    def sums(self, table: Array, squared: bool = False) -> Array:
-        """The transposed map, or that of the squared design."""
-        ones, z = np.ones(len(table)), self._squares if squared else self.z
-        between = self.members.T @ table @ self.members
-        return np.concatenate([table @ ones, ones @ table, z @ table.ravel(), between.ravel()])
-
-    @cached_property
-    def _squares(self) -> Array:
-        return self.z**2

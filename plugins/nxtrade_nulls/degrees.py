@@ -7,16 +7,17 @@ is symmetric.
 import math
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from nxtrade.kit import Array, Groups, Network, Score
+from nxtrade.kit import Array, Groups, Network, Score, per_node
 from nxtrade_nulls.boundary import find_levels, find_levels_by_cycles
 from nxtrade_nulls.degree_equations import DegreeEquations, Pairs
 from nxtrade_nulls.mcmc import keep_degrees
 from nxtrade_nulls.newton import NEGLIGIBLE, USUAL_AIM, close_aim
 from nxtrade_nulls.odds import Odds, Step, structural_zero_shift
-from nxtrade_nulls.pairs import by_class, count_pairs, group, refuse_over
+from nxtrade_nulls.pairs import by_class, count_pairs, group, pairs_between, refuse_over
 
 MOST_BLOCKS, MOST_CLASSES_IN_BLOCKS = 300, 30_000
 
@@ -63,6 +64,15 @@ class DegreeFit(Odds):
         return Score(log_likelihood, self.n_parameters, self.max_error, n_blocks=n_blocks)
 
 
+def block_numbers(network: Network, blocks: Any) -> Array | None:
+    """Each node's block, from a node attribute's name or from labels by node."""
+    if blocks is None or not network.n_nodes:
+        return None
+    numbers = per_node(network, blocks, "block", labels=True)
+    refuse_over(MOST_BLOCKS, numbers.max() + 1, "blocks")
+    return numbers
+
+
 def fit_network(network: Network, blocks: Array | None = None) -> DegreeFit:
     """Keep the network's own degrees, and the links between its `blocks`, numbered by node."""
     if blocks is not None and network.n_links:
@@ -89,13 +99,10 @@ def fit_degrees(
 
 
 def _fit_blocks(network: Network, blocks: Array) -> DegreeFit:
-    refuse_over(MOST_BLOCKS, blocks.max() + 1, "blocks")
     n, shape = network.n_nodes, (blocks.max() + 1,) * 2
     groups = network.pair_groups.split(blocks)
     block_of_group = by_class(groups.of, blocks)
-    spread, members = np.ix_(block_of_group, block_of_group), np.eye(shape[0])[block_of_group]
-    pairs = groups.open * (np.outer(groups.sizes, groups.sizes) - np.diag(groups.sizes))
-    pairs = members.T @ pairs @ members
+    spread, pairs = np.ix_(block_of_group, block_of_group), pairs_between(groups, blocks)
     sources, targets = network.arcs()
     links = count_pairs(blocks[sources], blocks[targets], shape)
 
@@ -116,13 +123,13 @@ def _fit_blocks(network: Network, blocks: Array) -> DegreeFit:
             groups.open & ((links > 0) & (links == pairs))[spread], np.inf, fitted.shift
         ),
         n_links=network.n_links,
-        n_parameters=fitted.n_parameters + _n_new_constraints(pairs > 0, network.directed),
+        n_parameters=fitted.n_parameters + n_new_constraints(pairs > 0, network.directed),
         blocks=blocks,
         certain_from=math.log(n / NEGLIGIBLE),
     )
 
 
-def _n_new_constraints(can_link: Array, directed: bool) -> int:
+def n_new_constraints(can_link: Array, directed: bool) -> int:
     """The pairs of blocks, less the totals by block that the degrees already fix."""
     if directed:
         none = np.zeros_like(can_link)

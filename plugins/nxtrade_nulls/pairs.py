@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from nxtrade.errors import LimitError
-from nxtrade.kit import Array, in_chunks
+from nxtrade.kit import Array, Groups, in_chunks
 
 
 def group(*constraints: Array) -> tuple[Array, Array, Array]:
@@ -28,6 +28,12 @@ def by_class(node_class: Array, values: Array) -> Array:
 def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:
     """How often each row occurs with each column."""
     return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def pairs_between(groups: Groups, blocks: Array) -> Array:
+    """The number of arcs that can lead from each block to each."""
+    members = count_pairs(groups.of, blocks, (len(groups.open), blocks.max(initial=0) + 1)) * 1.0
+    return members.T @ groups.open @ members - np.diag(groups.open.diagonal() @ members)
 
 
 def refuse_over(limit: int, count: int, what: str) -> None:

@@ -1,256 +1,176 @@
-"""The reciprocal configuration model rcm, and the model p1.
+"""The reciprocal configuration model rcm, and the model p1, with any blocks and covariates.
 
 A pair is empty, i → j, j → i or mutual in the ratio 1 : x_i y_j : x_j y_i : z_i z_j (Garlaschelli
 and Loffredo, Phys. Rev. E 73, 015101, 2006). p1 is the case z_i = x_i y_i √ρ (Holland and
 Leinhardt, J. Am. Stat. Assoc. 76, 33, 1981).
 """
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from nxtrade.kit import Array, Moment, Network, Rng, Score, in_chunks, jit
-from nxtrade_nulls.mcmc import keep_degrees_and_mutual_pairs, keep_reciprocal_degrees
-from nxtrade_nulls.newton import NEGLIGIBLE, Derivatives, close_aim, minimize
-from nxtrade_nulls.odds import (
-    Odds,
-    Step,
-    from_table,
-    is_dense,
-    refuse_weights,
-    structural_zero_shift,
-)
-from nxtrade_nulls.pairs import group, sum_over_pairs
+from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
+from nxtrade_nulls.coefficients import Partialled
+from nxtrade_nulls.covariates import covariate_values
+from nxtrade_nulls.degrees import MOST_CLASSES_IN_BLOCKS, block_numbers, n_new_constraints
+from nxtrade_nulls.dyad_equations import SEEN_FROM_TARGET, DyadEquations, Effects
+from nxtrade_nulls.mcmc import keep_degrees
+from nxtrade_nulls.newton import NEGLIGIBLE, newton_step
+from nxtrade_nulls.odds import Odds, from_table, is_dense, refuse_weights
+from nxtrade_nulls.pairs import by_class, pairs_between, refuse_over, sum_over_pairs
 
-_WIDEST = 300.0  # exp() of twice this is still finite
-
-
-@dataclass(frozen=True, eq=False)
-class Dyads:
-    """A directed network's classes of nodes.
-
-    Attributes:
-        node_class: Each node's class.
-        sizes, group: Each class's number of nodes, and its group.
-        degrees: The mean numbers of forward, backward and mutual pairs, by class.
-        allowed: For each of these three states, a table of groups by groups.
-    """
-
-    node_class: Array
-    sizes: Array
-    group: Array
-    degrees: Array
-    allowed: Array
-    n_links: int
-
-    @classmethod
-    def of(cls, network: Network, by_mutual_degree: bool) -> "Dyads":
-        arcs, groups = network.to_matrix(), network.pair_groups
-        out, into, mutual = network.out_degrees, network.in_degrees, (arcs * arcs.T).sum(axis=1)
-        keys = (groups.of, out, into, mutual) if by_mutual_degree else (groups.of, out, into)
-        node_class, sizes, (of, *_) = group(*keys)
-        totals = [np.bincount(node_class, each) for each in (out - mutual, into - mutual, mutual)]
-        allowed = np.array([groups.open, groups.open.T, groups.open & groups.open.T])
-        return cls(node_class, sizes, of.astype(np.intp), totals / sizes, allowed, network.n_links)
-
-    def solve_rcm(self) -> tuple[Array, float]:
-        """ln x, ln y and ln z by class, and the largest error."""
-        switched_off = np.where(self.degrees > 0, 0, -np.inf)
-
-        def derivatives_at(point: Array) -> Derivatives:
-            miss, variance, change = self._around(point.reshape(3, -1) + switched_off)
-            return Derivatives(
-                (self.sizes * miss).ravel(),
-                np.abs([*miss, *(miss[:2] + miss[2])]).max(initial=0),
-                (self.sizes * np.maximum(variance[:3], 1e-12)).ravel(),
-                lambda step: (self.sizes * change(step.reshape(3, -1))).ravel(),
-            )
-
-        point, error = minimize(
-            derivatives_at, self._start().ravel(), close_aim(len(self.node_class))
-        )
-        return point.reshape(3, -1) + switched_off, error
-
-    def solve_p1(self) -> tuple[Array, float]:
-        """The same, from the parameters ln x, ln y and ln √ρ."""
-        n, sizes = len(self.node_class), self.sizes
-        sends, receives = self.degrees[:2] + self.degrees[2] > 0
-        one_way, _, mutual = self.degrees @ sizes > 0
-        able = np.array([sends & one_way, receives & one_way, sends & receives & mutual])
-        switched_off = np.where(able, 0, -np.inf)
-        shares = np.append(np.tile(sizes, 2), max(n, 1))  # the nodes that share a miss
-
-        def spread(point: Array) -> Array:
-            x, y = point[:-1].reshape(2, -1)
-            return np.array([x, y, x + y + point[-1]])
-
-        def gather(by_state: Array) -> Array:
-            return np.append(sizes * (by_state[:2] + by_state[2]), sizes @ by_state[2])
-
-        def derivatives_at(point: Array) -> Derivatives:
-            miss, variance, change = self._around(spread(point) + switched_off)
-            diagonal = np.append(sizes * variance[3:], 2 * sizes @ variance[2])
-            return Derivatives(
-                gather(miss),
-                np.abs(gather(miss) / shares).max(),
-                np.maximum(diagonal, 1e-12 * shares),
-                lambda step: gather(change(spread(step))),
-            )
-
-        x, y, z = self._start()
-        start = np.append([x, y], sizes @ (z - x - y) / max(n, 1))
-        point, error = minimize(derivatives_at, start, close_aim(n))
-        return spread(point) + switched_off, error
-
-    def _start(self) -> Array:
-        """Exact for a sparse graph without hubs."""
-        n = len(self.node_class)
-        partners = ((self.allowed[0] | self.allowed[1])[:, self.group] @ self.sizes)[self.group]
-        odds = np.maximum(self.degrees, 0.5) / np.maximum(partners - self.degrees.sum(axis=0), 1)
-        return np.log(odds / np.sqrt(odds @ self.sizes / max(n, 1))[:, None])
-
-    def _around(self, logs: Array) -> tuple[Array, Array, Callable[[Array], Array]]:
-        """The misses of the three degrees, their variances, and their change along a step.
-
-        Two more variances follow: of the out-degree and of the in-degree.
-        """
-        exponentiated = np.abs(logs[np.isfinite(logs)]).max(initial=0) < _WIDEST
-        # A partner's parameters for each state, as the nodes of each group see them.
-        partners = np.where(self._allowed_partners, logs[[1, 0, 2]], -np.inf)
-        tables = (np.exp(logs), np.exp(partners)) if exponentiated else (logs, partners)
-        work = np.full(len(self.sizes), len(self.sizes))
-
-        def sums(step: Array) -> Array:
-            found = np.empty((len(self.sizes), 11))
-            arrays = *tables, self.group, step, self.sizes, found
-            in_chunks(lambda first, stop: _sweep(first, stop, exponentiated, *arrays), work)
-            return found.T
-
-        here = sums(np.zeros_like(logs))
-        return here[:3] - self.degrees, here[6:], lambda step: sums(step)[3:6]
-
-    @cached_property
-    def _allowed_partners(self) -> Array:
-        return np.ascontiguousarray(self.allowed[:, :, self.group].transpose(1, 0, 2))
-
-
-@jit(fastmath={"reassoc", "contract", "nsz"})
-def _sweep(
-    first: int,
-    stop: int,
-    exponentiated: bool,
-    xyz: Array,
-    partners: Array,
-    group: Array,
-    step: Array,
-    sizes: Array,
-    sums: Array,
-) -> None:
-    """Sum over all pairs. The tables hold logarithms, unless they are `exponentiated`."""
-    n = len(sizes)
-    counts, scaled = sizes.copy(), np.ones((4, n))
-    if_empty, step_x, step_y, step_z = scaled[0], step[0], step[1], step[2]
-    for i in range(first, stop):
-        x, y, z, theirs = xyz[0, i], xyz[1, i], xyz[2, i], partners[group[i]]
-        if not exponentiated:  # scale each pair's four weights so that the largest is 1
-            for j in range(n):
-                logs = 0.0, x + theirs[0, j], y + theirs[1, j], z + theirs[2, j]
-                for state in range(4):
-                    scaled[state, j] = math.exp(logs[state] - max(logs))
-            x, y, z, theirs = 1.0, 1.0, 1.0, scaled[1:]
-        if_out, if_in, if_both = theirs[0], theirs[1], theirs[2]
-        dx, dy, dz = step[0, i], step[1, i], step[2, i]
-        counts[i] -= 1
-        k0 = k1 = k2 = d0 = d1 = d2 = v0 = v1 = v2 = v_sent = v_received = 0.0
-        for j in range(n):
-            empty, out, into, both = if_empty[j], x * if_out[j], y * if_in[j], z * if_both[j]
-            scale, count = 1 / (empty + out + into + both), counts[j]
-            empty, out, into, both = empty * scale, out * scale, into * scale, both * scale
-            up_out, up_in, up_both = dx + step_y[j], dy + step_x[j], dz + step_z[j]
-            up_mean = out * up_out + into * up_in + both * up_both
-            k0 += count * out
-            k1 += count * into
-            k2 += count * both
-            d0 += count * out * (up_out - up_mean)
-            d1 += count * into * (up_in - up_mean)
-            d2 += count * both * (up_both - up_mean)
-            v0 += count * out * (1 - out)
-            v1 += count * into * (1 - into)
-            v2 += count * both * (1 - both)
-            v_sent += count * (out + both) * (empty + into)
-            v_received += count * (into + both) * (empty + out)
-        counts[i] += 1
-        for column, total in enumerate((k0, k1, k2, d0, d1, d2, v0, v1, v2, v_sent, v_received)):
-            sums[i, column] = total
+MOST_NODES_WITH_COVARIATES = 3000
 
 
 class ReciprocalModel:
     """The maximum-entropy ensemble with each node's one-way and mutual degrees on average."""
 
-    def fit(self, network: Network, /) -> "ReciprocalFit":
-        dyads = Dyads.of(network, by_mutual_degree=True)
-        solution = dyads.solve_rcm()
-        return ReciprocalFit(dyads, *solution, 3 * network.n_nodes, keep_reciprocal_degrees)
+    mutual: ClassVar[Literal["by node", "in all"]] = "by node"
+
+    def fit(
+        self, network: Network, /, covariates: Any = None, blocks: Any = None
+    ) -> "ReciprocalFit":
+        """Fit to the pairs that can be linked.
+
+        Args:
+            network: The graph.
+            covariates: What `per_pair` takes. Each one's sum over the arcs is kept too.
+            blocks: A node attribute's name, or labels by node. The numbers of one-way and of
+                mutual links between each two blocks are kept too.
+        """
+        if covariates is not None:
+            refuse_over(MOST_NODES_WITH_COVARIATES, network.n_nodes, "nodes")
+        blocks, values = block_numbers(network, blocks), covariate_values(network, covariates)
+        equations = DyadEquations.of(network, self.mutual, blocks)
+        if blocks is not None:
+            refuse_over(
+                MOST_CLASSES_IN_BLOCKS, len(equations.sizes), "nodes of different degree or block"
+            )
+        plain = ReciprocalFit(network, self.mutual, blocks, equations, *equations.solve())
+        if not values:
+            return plain
+        nodes = np.arange(network.n_nodes)
+        free = network.pair_groups.are_open(nodes[:, None], nodes) & (nodes[:, None] != nodes)
+        equations = DyadEquations.of(network, self.mutual, blocks, values.values(), free)
+        fitted = ReciprocalFit(network, self.mutual, blocks, equations, *equations.solve(), plain)
+        return _with_coefficients(fitted, values)
 
 
-class P1Model:
+class P1Model(ReciprocalModel):
     """The maximum-entropy ensemble with the degrees and the number of mutual pairs on average."""
 
-    def fit(self, network: Network, /) -> "ReciprocalFit":
-        dyads = Dyads.of(network, by_mutual_degree=False)
-        solution = dyads.solve_p1()
-        n_parameters = 2 * network.n_nodes + 1
-        return ReciprocalFit(dyads, *solution, n_parameters, keep_degrees_and_mutual_pairs)
+    mutual = "in all"
 
 
 @dataclass(frozen=True, eq=False)
 class ReciprocalFit:
-    """The fitted model. `logs` has the rows ln x, ln y and ln z, by class."""
+    """The fitted model.
 
-    dyads: Dyads
-    logs: Array
+    Attributes:
+        point: The parameters that solve the `equations`.
+        plain: With covariates, the model without them.
+        bias: That of the coefficients, which the chain takes out.
+    """
+
+    network: Network
+    mutual: Literal["by node", "in all"]
+    blocks: Array | None
+    equations: DyadEquations
+    point: Array
     max_error: float
-    n_parameters: int
-    step: Step
+    plain: "ReciprocalFit | None" = None
+    bias: Array | float = 0.0
+    coefficients: dict[Hashable, Coefficient] = field(default_factory=dict)
 
     def classes(self) -> Array:
-        return self.dyads.node_class
+        return self.equations.node_class
 
     def mean(self, of: Moment, rows: slice, /) -> Array:
         refuse_weights(of)
-        _, forward, _, mutual = self._state_probabilities(self._block(rows))
+        _, forward, _, mutual = self.state_probabilities(rows)
         return mutual if of == "mutual" else np.minimum(forward + mutual, 1)
 
     def score(self) -> Score:
-        degrees = self.dyads.degrees
-        log_odds = np.sum(np.where(degrees > 0, self.logs, 0) * degrees * self.dyads.sizes)
         total = sum_over_pairs(self.classes(), lambda rows: np.logaddexp.reduce(self._block(rows)))
-        return Score(min(log_odds - total / 2, 0), self.n_parameters, self.max_error)
+        log_likelihood = min(self.equations.observed_log_weight(self.point) - total / 2, 0)
+        k, gain = len(self.equations.z), 0.0
+        if self.plain:
+            gain = 2 * (log_likelihood - self.plain.score().log_likelihood - k)
+        return Score(
+            log_likelihood,
+            self._n_effects + k,
+            self.max_error,
+            coefficients=self.coefficients,
+            aic_gain=gain,
+            n_blocks=None if self.blocks is None else int(self.blocks.max()) + 1,
+        )
+
+    def step(self, network: Network, rng: Rng, /) -> Network:
+        odds = (self._chain_log_odds, self.classes()) if self.plain else (None, None)
+        return keep_degrees(network, rng, self.blocks, *odds, mutual=self.mutual)
 
     def draw(self, rng: Rng, /) -> Network:
         n = len(self.classes())
-        if not is_dense(n, self.dyads.n_links):
+        if not (self.plain or is_dense(n, self.network.n_links)):
             return self._draw_sparse(rng)
         uniform = np.triu(rng.random((n, n)))
         uniform += uniform.T
         low, high = self._intervals
         return from_table((low <= uniform) & (uniform < high), directed=True)
 
+    def state_probabilities(self, rows: slice = slice(None)) -> Array:
+        """Of the states empty, forward, backward and mutual, from these classes to all."""
+        return self._normalized(self._block(rows))
+
+    @property
+    def _n_effects(self) -> int:
+        n, groups = self.network.n_nodes, self.network.pair_groups
+        blocks = np.zeros(n, np.intp) if self.blocks is None else self.blocks
+        one_way, mutual = (
+            pairs_between(replace(groups, open=is_open), blocks) > 0
+            for is_open in (groups.open, groups.open & groups.open.T)
+        )
+        if self.mutual == "in all":
+            return 2 * n + n_new_constraints(one_way, True) + int(np.triu(mutual).sum())
+        return 3 * n + n_new_constraints(one_way, True) + n_new_constraints(mutual, False)
+
+    @cached_property
+    def _effects(self) -> Effects:
+        return self.equations.effects(self.point)
+
+    @cached_property
+    def _shift(self) -> Array:
+        """The blocks' effects and the structural zeros, by state, group and group."""
+        block = by_class(self.equations.group, self.equations.block)
+        return self.equations.closed + self._effects.between[:, block[:, None], block]
+
+    @cached_property
+    def _arc_log_odds(self) -> Array:
+        return self.equations.arc_term(self._effects.theta) + self.equations.offset
+
+    @cached_property
+    def _chain_log_odds(self) -> Array:
+        return self.equations.arc_term(self._effects.theta - self.bias)
+
     def _block(self, rows: slice) -> Array:
-        every = np.arange(self.logs.shape[1])
+        every = np.arange(len(self.equations.sizes))
         return self._log_weights(every[rows, None], every[None])
 
     def _log_weights(self, first: Array, second: Array) -> Array:
-        """Of the states empty, forward, backward and mutual, between these classes."""
-        linked = self.logs[:, first] + self.logs[[1, 0, 2]][:, second]
-        if not (allowed := self.dyads.allowed).all():
-            linked[~allowed[:, self.dyads.group[first], self.dyads.group[second]]] = -np.inf
+        """Of the four states, between these classes."""
+        node, group = self._effects.node, self.equations.group
+        linked = node[:, first] + node[SEEN_FROM_TARGET][:, second]
+        linked += self._shift[:, group[first], group[second]]
+        if self.plain:
+            linked += _by_state(
+                self._arc_log_odds[first, second], self._arc_log_odds[second, first]
+            )
         return np.concatenate([np.zeros_like(linked[:1]), linked])
 
-    def _state_probabilities(self, log_weights: Array) -> Array:
+    def _normalized(self, log_weights: Array) -> Array:
         weights = np.exp(log_weights - log_weights.max(axis=0))
         weights[weights * len(self.classes()) < NEGLIGIBLE] = 0
         return weights / weights.sum(axis=0)
@@ -259,23 +179,18 @@ class ReciprocalFit:
     def _intervals(self) -> tuple[Array, Array]:
         """Where a pair's uniform number gives an arc. The states are forward, mutual, backward."""
         classes = np.ix_(self.classes(), self.classes())
-        _, forward, backward, mutual = (
-            each[classes] for each in self._state_probabilities(self._block(slice(None)))
-        )
+        _, forward, backward, mutual = (each[classes] for each in self.state_probabilities())
         low = np.tril(backward, -1)
         return low, (low + forward + mutual) * (1 - np.eye(len(low)))
 
     @cached_property
     def _independent_parts(self) -> tuple[Odds, Odds]:
-        (x, y, z), dyads = self.logs, self.dyads
-        level, (one_way, _, mutual) = (
-            np.zeros(len(x), np.int64),
-            structural_zero_shift(dyads.allowed),
-        )
-        shared = level, level, dyads.group
+        (x, y, z), (one_way, _, mutual) = self._effects.node, self._shift
+        level, n_links = np.zeros(len(x), np.int64), self.network.n_links
+        shared = level, level, self.equations.group
         return (
-            Odds(dyads.node_class, x, y, *shared, one_way, True, dyads.n_links),
-            Odds(dyads.node_class, z, z, *shared, mutual, False, dyads.n_links),
+            Odds(self.classes(), x, y, *shared, one_way, True, n_links),
+            Odds(self.classes(), z, z, *shared, mutual, False, n_links),
         )
 
     def _draw_sparse(self, rng: Rng) -> Network:
@@ -291,7 +206,7 @@ class ReciprocalFit:
         sources, targets = (arcs - arcs * disputed).nonzero()
         i, j = disputed.nonzero()
         i, j = i[i < j], j[i < j]
-        chances = self._state_probabilities(self._log_weights(self.classes()[i], self.classes()[j]))
+        chances = self._normalized(self._log_weights(self.classes()[i], self.classes()[j]))
         state = (rng.random(len(i)) >= np.cumsum(chances[:3], axis=0)).sum(axis=0)
         forward, backward = state % 2 == 1, state >= 2
         return Network.from_arcs(
@@ -299,3 +214,63 @@ class ReciprocalFit:
             np.concatenate([targets, j[forward], i[backward]]),
             len(self.classes()),
         )
+
+
+def _by_state(of_arc: Array, of_return: Array) -> Array:
+    return np.array([of_arc, of_return, of_arc + of_return])
+
+
+def _with_coefficients(fitted: ReciprocalFit, names: Iterable[Hashable]) -> ReciprocalFit:
+    """The errors and the bias are those of a logistic regression, with four outcomes for two."""
+    equations = fitted.equations
+    terms, state = _partialled(fitted)
+    theta = equations.effects(fitted.point).theta / equations.units
+    if terms.unidentified.any():  # under separation, it is identified while no pair is certain
+        always = _partialled(replace(fitted, point=equations.start()))[0].unidentified
+        limits = np.where(always, np.nan, np.copysign(np.inf, theta))
+        theta = np.where(terms.unidentified, limits, theta)
+    order = np.argsort(equations.node_class)
+    linked = fitted.network.to_matrix().toarray()[np.ix_(order, order)]
+    seen = (linked + 2 * linked.T)[terms.sources, terms.targets] == state
+    bias = -(terms.leverage * (1 - terms.weights)) @ terms.net / (2 * terms.information)
+    found = terms.coefficients(names, theta, seen - terms.weights, bias)
+    return replace(fitted, bias=np.nan_to_num(bias) * equations.units, coefficients=found)
+
+
+def _partialled(fitted: ReciprocalFit) -> tuple[Partialled, Array]:
+    """A row for each possible state of each pair, and which state that is."""
+    equations, p = fitted.equations, fitted.state_probabilities()
+    state, i, j = rows = np.nonzero(np.triu((p > 0) & (p < 1), 1))
+    here, is_effect = equations.derivatives_at(fitted.point), np.ones(len(fitted.point))
+    is_effect[equations.covariate_positions] = 0
+    net = np.empty((len(state), len(equations.z)))
+    for index, position in enumerate(equations.covariate_positions):
+        # Raise one coefficient, and let the fixed effects make up for it as far as they can.
+        step = 1.0 * (np.arange(len(is_effect)) == position)
+        of_effects = here._replace(
+            gradient=is_effect * here.curvature(step),
+            curvature=lambda change: is_effect * here.curvature(change),
+        )
+        node, between, _ = equations.effects(step + newton_step(of_effects, 1e-10), is_step=True)
+        change = _by_state(*equations.z[index]) + node[:, :, None] + node[SEEN_FROM_TARGET, None]
+        change += between[:, equations.block[:, None], equations.block]
+        mean = np.einsum("sij,sij->ij", p[1:], change)[i, j]
+        net[:, index] = np.where(state > 0, change[state - 1, i, j], 0) - mean
+    weights = p[rows]
+    leverage = weights / (1 - weights) * _error_variance(p[1:], fitted.mutual)[rows]
+    sizes = np.einsum("kij,kij,ij->k", *[equations.z[:, 0]] * 2, p[1] + p[3]) * equations.units**2
+    return Partialled.of_net((i, j), weights, False, net * equations.units, leverage, sizes), state
+
+
+def _error_variance(p: Array, mutual: str) -> Array:
+    """The variance that errors in its two nodes' effects give to the log of each state's chance.
+
+    It treats the nodes as independent, and the far fewer effects of blocks as known.
+    """
+    design = np.eye(3) if mutual == "by node" else np.array([[1.0, 0], [0, 1], [1, 1]])
+    information = p.sum(axis=2).T[:, None] * np.eye(3) - np.einsum("sij,tij->ist", p, p)
+    errors = design @ np.linalg.pinv(design.T @ information @ design, 1e-9) @ design.T
+    shared = np.einsum("ist,tij->sij", errors, p)
+    if_empty = np.einsum("sij,sij->ij", p, shared)
+    own = np.array([if_empty, *(if_empty - 2 * shared + np.einsum("iss->si", errors)[..., None])])
+    return own + own[[0, 2, 1, 3]].mT

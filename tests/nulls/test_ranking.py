@@ -37,7 +37,16 @@ def test_covariates_are_ranked_beside_degrees_on_the_same_pairs():
     z = np.where(np.eye(60, k=1), np.nan, Z)
     given = {"covariates": {"z": z}, "unobserved": "missing"}
     aic = nt.rank_models(G, **given).aic
-    assert set(aic.index) == {"dbcm", "dbcm + z", "p1", "rcm", "chung_lu", "random_graph"}
+    assert set(aic.index) == {
+        "dbcm",
+        "dbcm + z",
+        "p1",
+        "p1 + z",
+        "rcm",
+        "rcm + z",
+        "chung_lu",
+        "random_graph",
+    }
     assert aic["dbcm"] - aic["dbcm + z"] == pytest.approx(nt.fit(G, **given).aic_gain)
     with pytest.raises(InputError, match="same pairs"):
         nt.rank_models(G, ["dbcm", nt.fit(G, "rcm")], **given)

@@ -1,0 +1,177 @@
+"""Degrees, reciprocity, blocks, covariates and structural zeros, in every mix."""
+
+from itertools import product
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import softmax, xlogy
+
+import nxtrade as nt
+from nxtrade.errors import NxtradeWarning
+from nxtrade.testing import graphs
+
+N = 24
+RNG = np.random.default_rng(0)
+BLOCKS, Z = RNG.integers(3, size=N), RNG.normal(size=(2, N, N))
+SHARED = RNG.random((N, N))
+LINKED = (np.minimum(SHARED, SHARED.T) + RNG.random((N, N)) + 0.2 * Z[0] < 0.7) & ~np.eye(
+    N, dtype=bool
+)
+HIDDEN = [(0, 1), (1, 0), (2, 5), (7, 3), (7, 4)]
+MIXES = list(product(["dbcm", "p1", "rcm"], *[[False, True]] * 3))
+
+
+def states(arc, mutual):
+    """Of each pair: empty, forward, backward and mutual."""
+    return np.array([1 - arc - arc.T + mutual, arc - mutual, arc.T - mutual, mutual]).clip(0)
+
+
+def fitted_states(ensemble):
+    pairs = ensemble.expectation()
+    return states(pairs.by_node("arc"), pairs.by_node("mutual"))
+
+
+def constraints(a, model, blocks, covariates):
+    """What the model keeps, written out for an adjacency matrix."""
+    members, mutual = np.eye(max(blocks, default=0) + 1)[blocks], a * a.T
+    kept = [[np.sum(a * z) for z in covariates], a.sum(0), a.sum(1), members.T @ a @ members]
+    if model != "dbcm":
+        kept.append(members.T @ mutual @ members)
+    if model == "rcm":
+        kept.append(mutual.sum(0))
+    return np.concatenate([np.ravel(each) for each in kept])
+
+
+def design(n, model, blocks, covariates):
+    """The constraints of each state of each pair i < j."""
+    table = []
+    for i, j in zip(*np.triu_indices(n, 1), strict=True):
+        alone = np.zeros((4, n, n))
+        alone[[1, 3], i, j] = alone[[2, 3], j, i] = 1
+        table.append([constraints(a, model, blocks, covariates) for a in alone])
+    return np.array(table)
+
+
+def multinomial_regression(X, seen, possible):
+    """Plain Newton steps: the coefficients, the probabilities and the centred design."""
+    beta = np.zeros(X.shape[2])
+    for _ in range(30):
+        p = softmax(np.where(possible, X @ beta, -np.inf), axis=1)
+        centred = (X - np.einsum("ps,psc->pc", p, X)[:, None]).reshape(-1, len(beta))
+        information = centred.T @ (p.reshape(-1, 1) * centred)
+        beta += np.linalg.pinv(information, 1e-13, hermitian=True) @ centred.T @ (seen - p).ravel()
+    return beta, p, centred
+
+
+def fit_mix(model, with_blocks, with_covariates, with_zeros):
+    options = {
+        "blocks": BLOCKS if with_blocks else None,
+        "covariates": dict(enumerate(Z)) if with_covariates else None,
+        "unobserved": HIDDEN if with_zeros else None,
+    }
+    is_open = np.ones((N, N))
+    is_open[tuple(np.transpose(HIDDEN))] = not with_zeros
+    terms = model, BLOCKS * with_blocks, Z[: 2 * with_covariates]
+    return nt.fit(nx.DiGraph(LINKED), model, **options), LINKED * is_open, is_open, terms
+
+
+@pytest.mark.parametrize("mix", MIXES)
+def test_every_mix_equals_a_multinomial_regression(mix):
+    ensemble, a, is_open, terms = fit_mix(*mix)
+    i, j = np.triu_indices(N, 1)
+    seen, X = states(a, a * a.T)[:, i, j].T, design(N, *terms)
+    possible = np.array([np.ones((N, N)), is_open, is_open.T, is_open * is_open.T])[:, i, j].T
+    beta, p, _ = multinomial_regression(X, seen, possible)
+    assert np.allclose(fitted_states(ensemble)[:, i, j].T, p, atol=1e-7)
+    assert ensemble.log_likelihood == pytest.approx(xlogy(seen, p).sum())
+    # One parameter for each node's constraint counts a sum of all out- and in-degrees twice.
+    assert ensemble.n_parameters == np.linalg.matrix_rank(X.reshape(4 * len(i), -1)) + 1
+    if mix[2]:
+        assert np.allclose(ensemble.coefficients.plain, beta[:2])
+        assert ensemble.aic_gain == pytest.approx(
+            fit_mix(*mix[:2], False, mix[3])[0].aic - ensemble.aic
+        )
+
+
+@pytest.mark.parametrize("model", ["p1", "rcm"])
+def test_bias_and_errors_are_near_those_from_the_whole_information_matrix(model):
+    ensemble, a, _, terms = fit_mix(model, False, True, False)
+    i, j = np.triu_indices(N, 1)
+    seen = states(a, a * a.T)[:, i, j].T
+    _, p, X = multinomial_regression(design(N, *terms), seen, True)
+    w, effects = p.ravel(), X[:, 2:]
+    influence = X @ np.linalg.pinv(X.T @ (w[:, None] * X), 1e-9)[:, :2]
+    variance = np.sum(
+        effects @ np.linalg.pinv(effects.T @ (w[:, None] * effects), 1e-9) * effects, 1
+    )
+    table = ensemble.coefficients
+    bias = -(w * variance) @ influence / 2
+    assert np.allclose(table.plain - table.coefficient, bias, rtol=0.1, atol=0.002)
+
+    residuals = (seen - p).ravel() / np.sqrt(1 - w * variance / (1 - w))
+    by_pair = (residuals[:, None] * influence).reshape(-1, 4, 2).sum(axis=1)
+    of_pairs = np.sum(by_pair**2, axis=0)
+    of_nodes = np.sum(((np.eye(N)[i] + np.eye(N)[j]).T @ by_pair) ** 2, axis=0)
+    assert np.allclose(table.std_error**2, np.maximum(of_pairs, of_nodes - of_pairs), rtol=0.02)
+
+
+@pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
+@settings(max_examples=60)
+@given(graphs(directed=True), st.sampled_from(MIXES), st.integers(0, 99))
+def test_every_mix_meets_its_constraints_on_the_boundary_too(G, mix, seed):
+    (model, with_blocks, with_covariates, with_zeros), n = mix, len(G)
+    rng, nodes = np.random.default_rng(seed), list(G)
+    blocks, z = rng.integers(1 + 2 * with_blocks, size=n), rng.integers(3, size=(n, n))
+    hidden = with_zeros * rng.random((n, n)) > 0.85
+    ensemble = nt.fit(
+        G,
+        model,
+        blocks=blocks if with_blocks else None,
+        covariates=z if with_covariates else None,
+        unobserved=[(nodes[i], nodes[j]) for i, j in np.argwhere(hidden)],
+    )
+    a, chances = nx.to_numpy_array(G, weight=None) * ~hidden, fitted_states(ensemble)
+    seen, members = states(a, a * a.T), np.eye(3)[blocks]
+    arcs, mutual = (chances - seen)[[1, 3]].sum(axis=0), (chances - seen)[3]
+    misses = [
+        arcs.sum(0),
+        arcs.sum(1),
+        members.T @ arcs @ members,
+        with_covariates * np.sum(arcs * z),
+    ]
+    misses += [(model != "dbcm") * members.T @ mutual @ members, (model == "rcm") * mutual.sum(0)]
+    assert all(np.allclose(miss, 0, atol=1e-6) for miss in misses)
+    assert not chances[[1, 3]][:, hidden].any()
+    assert ensemble.log_likelihood == pytest.approx(xlogy(seen, chances).sum() / 2, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "mix", [each for each in MIXES if each[0] != "dbcm" and each[1] and each[3]]
+)
+def test_the_chain_keeps_what_the_fit_keeps_and_draws_follow_the_probabilities(mix, monkeypatch):
+    ensemble, a, is_open, (model, blocks, _) = fit_mix(*mix)
+    rng = np.random.default_rng(1)
+    moved = ensemble.chain()(ensemble.network, rng).to_matrix().toarray()
+    assert np.any(moved != a)
+    assert np.all(moved <= is_open)
+    assert np.array_equal(constraints(moved, model, blocks, []), constraints(a, model, blocks, []))
+
+    monkeypatch.setattr("nxtrade_nulls.reciprocal.is_dense", lambda *_: False)
+    drawn = [ensemble.draw(rng).to_matrix().toarray() for _ in range(200)]
+    shares = np.mean([states(each, each * each.T) for each in drawn], axis=0)
+    p = fitted_states(ensemble)
+    assert np.all(np.abs(shares - p) <= 5 * np.sqrt(p * (1 - p) / 200) + 0.02 * (p > 0))
+
+
+@pytest.mark.parametrize("model", ["p1", "rcm"])
+def test_a_coefficient_that_the_data_cannot_give_is_not_finite(model):
+    G, size = nx.DiGraph(LINKED), np.arange(N)
+    covariates = {"z": Z[0], "size": size[:, None] + size, "embargo": ~LINKED & (Z[1] > 1.5)}
+    with pytest.warns(NxtradeWarning, match="'size'|'embargo'"):
+        found = nt.fit(G, model, covariates=covariates, blocks=BLOCKS).coefficients.coefficient
+    assert found["z"] < 0
+    assert np.isnan(found["size"])
+    assert found["embargo"] == -np.inf
