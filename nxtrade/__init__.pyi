@@ -27,6 +27,8 @@ from .io import read_flows as read_flows
 from .io import read_graph as read_graph
 from .io import read_indicators as read_indicators
 from .network import Network as Network
+from .nulls.community_detection import Communities as Communities
+from .nulls.community_detection import communities as communities
 from .nulls.comparison import compare as compare
 from .nulls.comparison import null_distribution as null_distribution
 from .nulls.ensemble import Ensemble as Ensemble

@@ -15,6 +15,7 @@ from .contracts import HasFamilies as HasFamilies
 from .contracts import HasFeatures as HasFeatures
 from .contracts import HasLabels as HasLabels
 from .contracts import HasLinkStep as HasLinkStep
+from .contracts import HasLogWeights as HasLogWeights
 from .contracts import HasTotals as HasTotals
 from .contracts import HasTypicalWeight as HasTypicalWeight
 from .contracts import Moment as Moment
@@ -36,6 +37,7 @@ from .entry import check_count as check_count
 from .entry import check_number as check_number
 from .entry import hookimpl as hookimpl
 from .expectation import Expectation as Expectation
+from .leiden import Modularity as Modularity
 from .node_values import per_node as per_node
 from .orbits import count_graphlets as count_graphlets
 from .orbits import count_motifs as count_motifs

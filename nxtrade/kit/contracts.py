@@ -175,6 +175,13 @@ class HasTypicalWeight(Protocol):
         """The weight at the centre of each link's test, such as the median."""
 
 
+class HasLogWeights(Protocol):
+    """A `TwoPartLaw` whose communities come from its links and the residuals of its log weights."""
+
+    def log_weight(self, sources: Array, targets: Array, /) -> tuple[Array, Array]:
+        """The mean and the variance of ln w between these nodes, if they are linked."""
+
+
 @runtime_checkable
 class Reversible(Protocol):
     """A fitted model with a Markov chain that keeps its constraints exactly, for MCMC tests."""

@@ -54,7 +54,7 @@ class LognormalFit(ResidualTests):
 
     def _raw_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
         """The mean of this power of the weight, cut off at its ceiling but not yet scaled."""
-        centre, variance = self._normal(sources, targets)
+        centre, variance = self.log_weight(sources, targets)
         ceiling, deviation = self._ceiling(sources, targets, centre), np.sqrt(variance)
         room = (ceiling - centre) / deviation
         below = power * centre + power**2 / 2 * variance + log_ndtr(room - power * deviation)
@@ -82,13 +82,13 @@ class LognormalFit(ResidualTests):
             x, y, *_ = Scaling(table, nodes).solve(strengths)
         return symmetric(x, y, network.directed)
 
-    def _normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
+    def log_weight(self, sources: Array, targets: Array, /) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""
         centre, variance = self.regression.normal(sources, targets)
         return centre + self._shift(sources, targets), variance
 
     def _draw_weights(self, sources: Array, targets: Array, rng: Rng) -> Array:
-        centre, variance = self._normal(sources, targets)
+        centre, variance = self.log_weight(sources, targets)
         logs = rng.normal(centre, np.sqrt(variance))
         logs = np.minimum(logs, self._ceiling(sources, targets, centre))
         return _exp(logs) * self._factor(sources, targets)
@@ -109,11 +109,11 @@ class LognormalFit(ResidualTests):
         return ends.by_side(np.log(np.maximum(ends.sums(self._observed[2]), 1e-300)))
 
     def _log_density(self, sources: Array, targets: Array, weights: Array) -> Array:
-        (centre, variance), logs = self._normal(sources, targets), np.log(weights)
+        (centre, variance), logs = self.log_weight(sources, targets), np.log(weights)
         return -logs - (np.log(2 * np.pi * variance) + (logs - centre) ** 2 / variance) / 2
 
     def _tails(self, sources: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
-        centre, variance = self._normal(sources, targets)
+        centre, variance = self.log_weight(sources, targets)
         scores = (np.log(weights) - centre) / np.sqrt(variance)
         return ndtr(scores), ndtr(-scores)
 

@@ -1,0 +1,210 @@
+"""The Leiden algorithm, for modularity against any null model.
+
+Nodes move to the community that gains most. Each community is then cut into connected parts, the
+parts become the nodes of a smaller graph, and the search goes on there. A node joins the best part,
+where the paper draws one at random.
+
+References:
+    Traag, Waltman and van Eck, Sci. Rep. 9, 5233 (2019).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from nxtrade.kit.compiler import jit
+from nxtrade.kit.contracts import Array, Rng
+
+_MOST_PASSES = 10
+_LEAST_GAIN = 1e-4  # of modularity, for another pass
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Modularity:
+    """The sum of matrix_ij − Σ_k scales_k factors_ik factors_jk over i and j in one community.
+
+    Attributes:
+        matrix: A symmetric sparse matrix. Its entries may be negative.
+        total: What the sum is divided by.
+        factors, scales: The null model's expected values, as a table of low rank. `factors` has a
+            row for each node. Leave both out if they are already subtracted from `matrix`.
+
+    Examples:
+        >>> import networkx as nx
+        >>> A = nx.to_scipy_sparse_array(nx.barbell_graph(3, 0))
+        >>> labels, value = Modularity.ordinary(A).search(np.random.default_rng(0))
+        >>> len(set(labels)), round(value, 3)
+        (2, 0.357)
+    """
+
+    matrix: sparse.csr_array
+    total: float
+    factors: Array | None = None
+    scales: Array | None = None
+
+    @classmethod
+    def ordinary(cls, A: sparse.csr_array, resolution: float = 1) -> Modularity:
+        """Newman's modularity, which subtracts k_i^out k_j^in / m, of an adjacency matrix.
+
+        An undirected graph has a symmetric matrix, with twice each loop's weight on the diagonal.
+        """
+        out, into, total = A.sum(axis=1), A.sum(axis=0), float(A.sum()) or 1.0
+        scales = np.array([0.5, -0.5]) * resolution / total
+        return cls(A + A.T, 2 * total, np.column_stack([out + into, out - into]), scales)
+
+    def search(
+        self, rng: Rng, restarts: int = 1, max_level: int | None = None
+    ) -> tuple[Array, float]:
+        """The best of several runs: each node's community, numbered from 0, and the modularity.
+
+        `max_level` limits how often nodes are merged. A run then makes a single pass.
+        """
+        matrix, n = self.matrix, self.matrix.shape[0]
+        factors = (
+            np.zeros((n, 0)) if self.factors is None else np.array(self.factors, float, order="C")
+        )
+        scales = np.zeros(0) if self.scales is None else np.array(self.scales, float)
+        rows = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+        graph = *rows, matrix.data.astype(float), factors
+        tolerance = _ROUNDING * self.total / max(matrix.nnz, 1)
+
+        def run() -> tuple[Array, float]:
+            labels, value = np.arange(n), -np.inf
+            for _ in range(1 if max_level else _MOST_PASSES):
+                before = value
+                labels, value = _one_pass(graph, scales, labels, tolerance, rng, max_level or n)
+                if value - before < _LEAST_GAIN * self.total:
+                    break
+            return labels, value / self.total
+
+        return max((run() for _ in range(restarts)), key=lambda found: found[1])
+
+
+def _one_pass(
+    graph: tuple[Array, ...], scales: Array, labels: Array, tolerance: float, rng: Rng, levels: int
+) -> tuple[Array, float]:
+    """Improve the partition on ever smaller graphs, until each community is one node."""
+    merged_into = np.arange(len(labels))
+    for level in range(1, max(levels, 1) + 1):
+        n = len(labels)
+        alone = np.arange(n)
+        parts = labels = _move(*graph, scales, labels, alone, False, rng.permutation(n), tolerance)
+        if level < levels:
+            parts = _move(*graph, scales, alone, labels, True, rng.permutation(n), tolerance)
+        *merged, inside = _merge(*graph, parts, np.argsort(parts, kind="stable"))
+        graph, merged_into = tuple(merged), parts[merged_into]
+        if len(graph[3]) == n:
+            break
+        labels, of_nodes = np.empty(len(graph[3]), np.int64), labels
+        labels[parts] = of_nodes
+    return merged_into, float(inside - np.square(graph[3]).sum(axis=0) @ scales)
+
+
+@jit(fastmath={"reassoc", "contract"})
+def _move(
+    indptr: Array,
+    indices: Array,
+    weights: Array,
+    factors: Array,
+    scales: Array,
+    start: Array,
+    parents: Array,
+    refine: bool,
+    queue: Array,
+    tolerance: float,
+) -> Array:
+    """Move nodes from the communities `start` while that gains. The result is numbered from 0.
+
+    With `refine`, a node moves only while it is alone, and only within its community in `parents`.
+    """
+    n, rank = factors.shape
+    labels, sizes, sums = start.copy(), np.zeros(n, np.int64), np.zeros((n, rank))
+    for node in range(n):
+        sizes[labels[node]] += 1
+        for k in range(rank):
+            sums[labels[node], k] += scales[k] * factors[node, k]
+    unused, n_unused = np.zeros(n, np.int64), 0
+    for label in range(n):
+        unused[n_unused] = label
+        n_unused += sizes[label] == 0
+    linked, near, seen = np.zeros(n), np.zeros(n + 1, np.int64), np.zeros(n, np.bool_)
+    queued, head, tail = np.ones(n, np.bool_), 0, n
+
+    while head < tail:
+        node = queue[head % n]
+        head, own, queued[node] = head + 1, labels[node], False
+        if refine and sizes[own] > 1:
+            continue
+        near[0], n_near, seen[own] = own, 1, True
+        for arc in range(indptr[node], indptr[node + 1]):
+            other = indices[arc]
+            if other != node and (not refine or parents[other] == parents[node]):
+                label = near[n_near] = labels[other]
+                n_near += not seen[label]
+                seen[label] = True
+                linked[label] += weights[arc]
+        sizes[own] -= 1
+        for k in range(rank):
+            sums[own, k] -= scales[k] * factors[node, k]
+
+        best, most = own, -np.inf if sizes[own] else tolerance
+        for label in near[:n_near]:
+            gain, linked[label], seen[label] = linked[label], 0, False
+            if gain > most:  # expected values can only lower it
+                for k in range(rank):
+                    gain -= factors[node, k] * sums[label, k]
+                if gain > most:
+                    best, most = label, gain + tolerance * (label == own)
+        if most < 0:  # it does better alone
+            n_unused -= 1
+            best = unused[n_unused]
+        labels[node] = best
+        sizes[best] += 1
+        for k in range(rank):
+            sums[best, k] += scales[k] * factors[node, k]
+        if best == own or refine:
+            continue
+        if not sizes[own]:
+            unused[n_unused] = own
+            n_unused += 1
+        for arc in range(indptr[node], indptr[node + 1]):
+            other = indices[arc]
+            if not queued[other] and (labels[other] != best) == (weights[arc] > 0):
+                queue[tail % n], queued[other] = other, True
+                tail += 1
+
+    count = 0
+    for label in range(n):
+        near[label] = count
+        count += sizes[label] > 0
+    for node in range(n):
+        labels[node] = near[labels[node]]
+    return labels
+
+
+@jit
+def _merge(
+    indptr: Array, indices: Array, weights: Array, factors: Array, parts: Array, by_part: Array
+) -> tuple[Array, Array, Array, Array, float]:
+    """The graph whose nodes are the parts, and the weight inside them."""
+    count, rank = parts[by_part[-1]] + 1 if len(parts) else 0, factors.shape[1]
+    starts, sums = np.zeros(count + 1, np.int64), np.zeros((count, rank))
+    targets, totals = np.empty(len(indices), np.int32), np.empty(len(indices))
+    place, end, inside = np.zeros(count, np.int64) - 1, 0, 0.0
+    for node in by_part:
+        part = parts[node]
+        for k in range(rank):
+            sums[part, k] += factors[node, k]
+        for arc in range(indptr[node], indptr[node + 1]):
+            other = parts[indices[arc]]
+            if place[other] < starts[part]:
+                place[other], targets[end], totals[end] = end, other, 0
+                end += 1
+            totals[place[other]] += weights[arc]
+            inside += weights[arc] * (other == part)
+        starts[part + 1] = end
+    return starts, targets[:end], totals[:end], sums, inside

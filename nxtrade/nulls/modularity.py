@@ -1,0 +1,238 @@
+"""Modularity against a fitted null model: what a pair scores, and the samples that test it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from nxtrade.errors import LimitError
+from nxtrade.kit import Array, HasLogWeights, Moment, Network, PairLaw, Rng, TwoPartLaw, implements
+from nxtrade.kit.leiden import Modularity
+from nxtrade.nulls.ensemble import Ensemble
+
+MOST_CLASSES = 12_000  # their table takes 1.2 GB
+MOST_ENTRIES = 25_000_000  # of the expected values that a search holds
+DRAWS_FOR_A_MEAN = 100
+
+_LOGISTIC_DEVIATION = np.pi / np.sqrt(3)  # 1.81 puts residuals on the scale of links
+_LARGEST_ERROR = 1e-3  # of the modularity that the search sees; the one reported is exact
+_FIRST_RANK, _SPARE_RANK = 16, 4
+_ROWS_AT_ONCE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class NullModularity:
+    """The modularity of any network on a model's nodes, against that model.
+
+    Attributes:
+        values: Gives a network's matrix of what its links score.
+        by_pair: The expected values of pairs in both directions, added up, if they are listed.
+        table, classes: Otherwise, the expected values between classes, and each node's class.
+        factors, scales: That table in low rank, as `Modularity` takes it.
+        weighted: Whether modularity is a share of the total weight, and not of the links.
+    """
+
+    values: Callable[[Network], sparse.csr_array]
+    weighted: bool
+    by_pair: sparse.csr_array | None = None
+    table: Array | None = None
+    classes: Array | None = None
+    factors: Array | None = None
+    scales: Array | None = None
+
+    @classmethod
+    def of(
+        cls,
+        ensemble: Ensemble,
+        rng: Rng,
+        resolution: float = 1,
+        residuals: LogResiduals | None = None,
+    ) -> NullModularity:
+        """For a model's links or weights. With `residuals`, for its links plus those."""
+        network, weighted = ensemble.network, ensemble.entry.weighted and residuals is None
+        values = _weights if weighted else residuals.on_links if residuals else Network.to_matrix
+        n, n_arcs = network.n_nodes, len(network.indices)
+        if ensemble.sample_only:
+            _check_entries(min(n * n, 2 * DRAWS_FOR_A_MEAN * n_arcs), ensemble)
+            total = sum(values(ensemble.draw(rng)) for _ in range(DRAWS_FOR_A_MEAN))
+            return cls(values, weighted, _both_ways(total * (resolution / DRAWS_FOR_A_MEAN)))
+        law = ensemble.law
+        law = law.links if implements(law, TwoPartLaw) and not weighted else law
+        classes = np.asarray(law.classes(), np.intp)
+        table = _class_table(law, "weight" if weighted else "arc", classes.max(initial=-1) + 1)
+        table *= resolution
+        # A search with factors visits each link once for each, and otherwise visits each pair.
+        rank = _FIRST_RANK
+        while rank * (n + n_arcs // 4) < n * n // 2 and n > 200:
+            _check_entries(n * rank, ensemble)
+            if found := _low_rank(table, np.bincount(classes), rank):
+                return cls(values, weighted, None, table, classes, found[0][classes], found[1])
+            rank *= 2
+        _check_entries(n * n, ensemble)
+        by_pair = table[np.ix_(classes, classes)]
+        np.fill_diagonal(by_pair, 0)
+        return cls(values, weighted, sparse.csr_array(by_pair + by_pair.T))
+
+    def objective(self, network: Network) -> Modularity:
+        """What the search maximises on this network."""
+        matrix = _both_ways(self.values(network))
+        total = network.total_weight if self.weighted else network.n_links
+        total = (total or 1) * (2 if network.directed else 4)
+        if self.by_pair is not None:
+            return Modularity(matrix - self.by_pair, total)
+        return Modularity(matrix, total, self.factors, self.scales)
+
+    def search(self, network: Network, seed: int, restarts: int = 1) -> tuple[Array, float]:
+        """Each node's community in the best partition found, and its exact modularity."""
+        objective = self.objective(network)
+        labels, value = objective.search(np.random.default_rng(seed), restarts)
+        if self.table is None or self.classes is None:
+            return labels, value
+        # Exchange the approximate expected values for the exact ones.
+        sums = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        approximate = np.square(sums @ self.factors).sum(axis=0) @ self.scales
+        counts = sparse.csr_array((np.ones(len(labels)), (labels, self.classes)))
+        alone = np.diff(counts.indptr) == 1
+        own, sizes = (
+            counts.indices[counts.indptr[:-1][alone]],
+            counts.data[counts.indptr[:-1][alone]],
+        )
+        exact = self.table.diagonal()[own] @ sizes**2 - self.table.diagonal()[self.classes].sum()
+        for label in np.flatnonzero(~alone):
+            row = slice(*counts.indptr[label : label + 2])
+            classes, sizes = counts.indices[row], counts.data[row]
+            exact += sizes @ self.table[classes].take(classes, axis=1) @ sizes
+        return labels, float(value + (approximate - 2 * exact) / objective.total)
+
+
+def _weights(network: Network) -> sparse.csr_array:
+    return network.to_matrix(weighted=True)
+
+
+def _both_ways(matrix: sparse.csr_array) -> sparse.csr_array:
+    return matrix + matrix.T
+
+
+def _check_entries(count: int, ensemble: Ensemble) -> None:
+    if count > MOST_ENTRIES:
+        raise LimitError(
+            f"Communities under {ensemble.model!r} need {count:,} expected values here, and the "
+            f"limit is {MOST_ENTRIES:,}. Use a part of the network, or a model of degrees alone."
+        )
+
+
+def _class_table(law: PairLaw, of: Moment, n_classes: int) -> Array:
+    """Unlike `Expectation.by_class`, it keeps the whole diagonal, and with it the low rank."""
+    if n_classes > MOST_CLASSES:
+        raise LimitError(
+            f"Communities are limited to {MOST_CLASSES:,} classes of alike nodes, and this model "
+            f"has {n_classes:,}. Use a part of the network, or a model of degrees alone."
+        )
+    table = np.empty((n_classes, n_classes))
+    for first, stop in pairwise([*range(0, n_classes, _ROWS_AT_ONCE), n_classes]):
+        table[first:stop] = law.mean(of, slice(first, stop))
+    np.fill_diagonal(table, np.nan_to_num(table.diagonal(), posinf=0))
+    return table
+
+
+def _low_rank(table: Array, sizes: Array, rank: int) -> tuple[Array, Array] | None:
+    """The eigenvectors and eigenvalues that matter in table + tableᵀ; None if there are too many.
+
+    They come from a random projection (Halko, Martinsson and Tropp, SIAM Rev. 53, 217, 2011). The
+    table is scaled by the degrees, so that the largest eigenvalue left out bounds the error.
+    """
+    degrees = table @ sizes + sizes @ table
+    scale = np.sqrt(sizes / np.where(degrees > 0, degrees, np.inf))[:, None]
+
+    def times(vectors: Array) -> Array:
+        return scale * (table @ (scale * vectors) + table.T @ (scale * vectors))
+
+    basis = np.linalg.qr(times(np.random.default_rng(0).normal(size=(len(table), rank))))[0]
+    image = times(basis)
+    values, vectors = np.linalg.eigh(basis.T @ image)
+    kept = np.linalg.norm(image @ vectors, axis=0) > _LARGEST_ERROR
+    if kept.sum() > rank - _SPARE_RANK:
+        return None
+    return np.sqrt(degrees / sizes)[:, None] * (basis @ vectors[:, kept]), values[kept]
+
+
+@dataclass(frozen=True, eq=False)
+class LogResiduals:
+    """The residuals of log weights under a fitted model, and samples in which they are shuffled.
+
+    Attributes:
+        model: The fitted model of weights.
+        network: The observed network.
+        links: The model whose samples give the links.
+    """
+
+    model: HasLogWeights
+    network: Network
+    links: Ensemble
+
+    def on_links(self, network: Network) -> sparse.csr_array:
+        """The matrix of 1 + r / (1.81 σ), where the residuals r have standard deviation σ."""
+        from scipy.sparse.linalg import lsqr
+
+        network.check_weights()
+        sources, targets, weights = network.links()
+        residuals = np.log(weights) - self.model.log_weight(sources, targets)[0]
+        # A sample's residuals must add up to 0 at each node, as the observed ones do.
+        columns = np.column_stack([sources, targets + network.n_nodes * network.directed]).ravel()
+        rows = np.arange(0, len(columns) + 1, 2)
+        design = sparse.csr_array((np.bincount(columns)[columns] ** -0.5, columns, rows))
+        residuals -= design @ lsqr(design, residuals)[0]
+        # Residuals that are mere rounding errors must not be scaled up.
+        deviation = residuals.std() if residuals.std() > 1e-4 else np.inf
+        values = 1 + residuals / (_LOGISTIC_DEVIATION * deviation)
+        return _with_weights(network, values).to_matrix(weighted=True)
+
+    def draw(self, rng: Rng, /) -> Network:
+        return self._shuffled_onto(self.links.draw(rng), rng)
+
+    @property
+    def step(self) -> Callable[[Network, Rng], Network] | None:
+        if (move := self.links.chain(links_only=True)) is None:
+            return None
+        return lambda state, rng: self._shuffled_onto(move(replace(state, weights=None), rng), rng)
+
+    def _shuffled_onto(self, sample: Network, rng: Rng) -> Network:
+        """The two residuals of a mutual pair stay together, which keeps their correlation."""
+        observed, pairs = self.network.remember(_standardized, self.model)
+        errors = np.resize(rng.permutation(observed), sample.n_links)
+        if len(pairs):
+            mutual = _mutual_pairs(sample)
+            errors[mutual] = np.resize(rng.permuted(rng.permutation(pairs), axis=1), mutual.shape)
+        mean, variance = self.model.log_weight(*sample.links()[:2])
+        return _with_weights(sample, np.exp(np.clip(mean + errors * np.sqrt(variance), -700, 700)))
+
+
+def _standardized(network: Network, model: HasLogWeights) -> tuple[Array, Array]:
+    """The standardized residuals of all links, and those of the mutual pairs in two columns."""
+    sources, targets, weights = network.links()
+    mean, variance = model.log_weight(sources, targets)
+    errors = (np.log(weights) - mean) / np.sqrt(variance)
+    return errors, errors[_mutual_pairs(network)]
+
+
+def _mutual_pairs(network: Network) -> Array:
+    """The positions in `links()` of the two arcs of each mutual pair."""
+    if not network.directed:
+        return np.empty((0, 2), np.intp)
+    places = _with_weights(network, np.arange(1.0, network.n_links + 1)).to_matrix(weighted=True)
+    upper, lower = sparse.triu(places, format="csr"), sparse.triu(places.T, format="csr")
+    both = (upper * lower.sign()).data, (lower * upper.sign()).data
+    return np.column_stack(both).astype(np.intp) - 1
+
+
+def _with_weights(network: Network, weights: Array) -> Network:
+    """The network with a weight for each of its `links()`."""
+    if not network.directed:
+        sources, targets, _ = network.links()
+        order = np.lexsort((np.append(targets, sources), np.append(sources, targets)))
+        weights = np.tile(weights, 2)[order]
+    return replace(network, weights=weights)
