@@ -36,6 +36,7 @@ NAMES: dict[str, dict[str, Any]] = {
     "null_models": {
         "RECONSTRUCTION": "gravity",  # takes totals=, links= and shape=
         "FITNESS_MODEL": "fitness",
+        "RECIPROCITY_MODEL": "p1",  # takes covariates= and blocks=
     },
     "distances": {
         # Between two years: who trades how much with whom, and who trades with whom at all.
