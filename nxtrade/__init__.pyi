@@ -38,6 +38,7 @@ from .nulls.links import compare_links as compare_links
 from .nulls.links import significant_backbone as significant_backbone
 from .nulls.projection import validated_projection as validated_projection
 from .nulls.ranking import rank_models as rank_models
+from .nulls.shares import explain as explain
 from .nulls.statistics import statistic as statistic
 from .nulls.undirected import symmetrize as symmetrize
 from .parallel.batch import batches as batches

@@ -106,6 +106,7 @@ WITH_GRAPHS = {
     nt.symmetrize: lambda gs, nodes: [gs[0]],
     nt.io.join_indicators: lambda gs, nodes: [gs[0], indicators(nodes)],
     nt.fit: lambda gs, nodes: [gs[0]],
+    nt.explain: lambda gs, nodes: [gs[0], None, None, 0],
     nt.rank_models: lambda gs, nodes: [gs[0]],
     nt.statistic: lambda gs, nodes: [gs[0], nx.pagerank],
     nt.compare: lambda gs, nodes: [gs[0], None, ["anns_in_in", nx.pagerank], 5, 0],
@@ -251,6 +252,7 @@ def draw(item, rng):
 WITH_SEED = {
     nt.simulated_world: lambda: [],
     nt.layer_overlap: lambda: [GRAPHS, 19],
+    nt.explain: lambda: [G],
     nt.generate: lambda: ["er", 20, 60],
     nt.compare: lambda: [G, None, "clustering_tot", 150],
     nt.null_distribution: lambda: [G, None, "clustering_tot", 20],

@@ -21,16 +21,7 @@ if TYPE_CHECKING:
     from nxtrade.trade.model_inputs import ModelInputs
 
 # These give a null model more than the network. They are the fields of `ModelInputs`.
-model_options = together(
-    click.option(
-        "--fitness", metavar="NAME", help="The node attribute or indicator of the model fitness."
-    ),
-    click.option(
-        "--indicators",
-        multiple=True,
-        type=INPUT,
-        help="A table by country and year that holds the fitness. Countries without one drop out.",
-    ),
+covariates_and_blocks = together(
     click.option(
         "--covariates",
         type=INPUT,
@@ -56,6 +47,18 @@ model_options = together(
         metavar="NAME|FILE",
         help="Keep the links between blocks too: a node attribute, or a table of node and block.",
     ),
+)
+model_options = together(
+    click.option(
+        "--fitness", metavar="NAME", help="The node attribute or indicator of the model fitness."
+    ),
+    click.option(
+        "--indicators",
+        multiple=True,
+        type=INPUT,
+        help="A table by country and year that holds the fitness. Countries without one drop out.",
+    ),
+    covariates_and_blocks,
     method_options,
 )
 

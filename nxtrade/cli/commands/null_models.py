@@ -1,4 +1,4 @@
-"""The commands for null models: compare, models, links, project and reconstruct."""
+"""The commands for null models, and for what they leave unexplained."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import nxtrade as nt
 from nxtrade._utils.phrases import count
 from nxtrade.cli import options, outputs, reading
 from nxtrade.cli.group import main
-from nxtrade.cli.job import Job, as_job, model_options
+from nxtrade.cli.job import Job, as_job, covariates_and_blocks, model_options
 from nxtrade.registry import defaults
 
 if TYPE_CHECKING:
@@ -22,6 +22,67 @@ if TYPE_CHECKING:
     from nxtrade.network import Network
 
 _SIDES = {"0": 0, "countries": 0, "1": 1, "products": 1}
+
+
+@main.command()
+@click.option(
+    "--samples",
+    default=4,
+    show_default=True,
+    help="Samples that show what communities gain by chance. 0 leaves out communities.",
+)
+@click.option("--reciprocity/--no-reciprocity", default=True, help="Whether it is a step.")
+@options.seed
+@as_job(covariates_and_blocks)
+def explain(job: Job, **settings: Any) -> None:
+    """Give the shares of the links and of the weights that each cause explains.
+
+    The steps are degrees, each covariate, blocks, reciprocity and communities. FILES are flow
+    tables, or one graph file. With several years, each is explained by itself.
+    """
+    job.tabulate(lambda network, keywords: nt.explain(network, **keywords, **settings))
+
+
+@main.command()
+@options.model(options.default("degrees"))
+@click.option(
+    "--samples", type=int, metavar="N", help="Samples of each layer.  [default: 99 to 600]"
+)
+@reading.by
+@options.seed
+@as_job(options.method_options)
+def overlap(job: Job, model: str | None, samples: int | None, by: str | None, seed: int) -> None:
+    """Test each two layers for more common links than their degrees explain.
+
+    Each graph file is one layer, and so is each year of the flow tables. With --by product, each
+    product is one.
+    """
+    from nxtrade.trade.collection import collect
+
+    layers = collect(job.loader, job.files, by).networks
+    table = nt.layer_overlap(layers, samples, seed, model=model, **job.options)
+    job.loader.tell([f"Drew {table.attrs['samples']:,} samples of each of {len(layers)} layers."])
+    job.output.table(table)
+
+
+@main.command()
+@as_job(workers=options.jobs)
+def dependence(job: Job) -> None:
+    """Give each importer's main supplier of each product, and how concentrated supply is.
+
+    FILES are flow tables. With several years, each is described by itself.
+    """
+    from nxtrade.trade.tables import years_of
+
+    loader, taken = job.loader, ("product", "mirror", "as_reported", "merge")
+    unused = loader.some(*(loader.choices.keywords.keys() - taken))
+    for name in [*unused, *(["weight"] if loader.weight is None else [])]:
+        raise click.UsageError(f"This takes every flow with its value, so {name} cannot be chosen.")
+    flows = loader.flows(job.files)
+    years = years_of(flows) if loader.several_years else [None]
+    tables = {year: nt.dependence(flows, year, **loader.some(*taken)) for year in years}
+    loader.tell(note for table in tables.values() for note in table.attrs["notes"])
+    job.output.table(loader.stacked(tables))
 
 
 @main.command()
