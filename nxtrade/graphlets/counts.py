@@ -6,9 +6,10 @@ import pandas as pd
 
 from nxtrade.catalogue import Family
 from nxtrade.errors import InputError
+from nxtrade.graphlets.typed_motifs import TypedMotifs, has_types
 from nxtrade.kit import count_motifs, count_orbits, count_totals, expect_orbits, orbit_correlations
 from nxtrade.kit.threads import thread_limit
-from nxtrade.network import GraphLike, Network
+from nxtrade.network import GraphLike, Network, NodeAttr
 from nxtrade.nulls.ensemble import Ensemble
 
 
@@ -218,6 +219,8 @@ def motif_counts(
     size: int = 3,
     counter: str | None = None,
     *,
+    node_attr: NodeAttr = None,
+    edge_attr: str | None = None,
     weight: str | None = "weight",
     n_jobs: int | None = None,
     **options: Any,
@@ -227,16 +230,31 @@ def motif_counts(
     A mutual pair is a kind of link of its own, so a directed graph has 13 classes of three nodes
     and 199 of four. An undirected one has 2, 6 and, of five nodes, 21.
 
+    With types, two subgraphs are in one class only if the types of their nodes and links match
+    too. The classes of a motif add up to its count without types. The sides of a two-mode graph
+    count as types, unless `size` is 5 or a `counter` is named.
+
     Args:
         G: The graph.
         size: The number of nodes in a motif: 3 or 4, or 5 without direction.
         counter: A name in `registry.graphlet_counters`; by default one that has these motifs.
+        node_attr: The types of the nodes: an attribute's name, or a mapping or Series by node.
+        edge_attr: The edge attribute with the types of the links. "sign" also takes the signs of
+            the weights, if some are negative. See `Network.from_graph`.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
         n_jobs: The number of cores; by default all.
         **options: The options of the counter.
 
     Returns:
-        The counts, indexed by the motif's id.
+        The counts, indexed by the motif's id. With types, there is a row for each class that
+        occurs, indexed by (motif, nodes, links). `nodes` and `links` are text, such as
+        "a: TF, b: TF, c: gene" and "a->b: +, a->c: -, b->c: +". The letters are the columns of
+        `find_motif`. Where a motif's symmetry allows a choice, the types stand in sorted order.
+
+    Raises:
+        LimitError: If there are too many types, or over 8 million classes. With 3 nodes, 1,024
+            node types and 15 link types fit, or 64 and 63. With 4 nodes, 1,024 and 1 fit, or 128
+            and 3, or 16 and 7, or 2 and 15. Each side of a two-mode graph takes half of them.
 
     See Also:
         `motifs`: test the counts against a null model.
@@ -247,11 +265,22 @@ def motif_counts(
         >>> counts = motif_counts(nx.DiGraph(["ab", "bc", "ac", "cd"]))
         >>> counts[counts > 0].to_dict()  # two chains and a feed-forward loop
         {12: 2, 38: 1}
+        >>> signed = nx.DiGraph([("x", "y", {"weight": 2}), ("y", "z", {"weight": -1})])
+        >>> motif_counts(signed, edge_attr="sign").to_dict()
+        {(12, 'a, b, c', 'a->c: -, b->a: +'): 1}
 
     References:
         Milo, Shen-Orr, Itzkovitz, Kashtan, Chklovskii and Alon, Science 298, 824 (2002).
     """
-    network = Network.from_graph(G, weight)
+    network = Network.from_graph(G, weight, node_attr, edge_attr)
+    if counter is not None or options:
+        if network.node_types or network.link_types:
+            raise InputError("Typed motifs are counted in one way, without a counter or options.")
+    elif has_types(network, size):
+        classes = TypedMotifs.of(network, size)
+        with thread_limit(n_jobs):
+            keys, counts = classes.count(network)
+        return pd.Series(counts, classes.index(keys), name="count")
     with thread_limit(n_jobs):
         counts = count_motifs(network, size, counter, **options)
     ids = list(Family(network.directed, size, mutual=True).motifs)

@@ -51,7 +51,7 @@ class Layout(NamedTuple):
         if size * node_bits + link_bits > _KEY_BITS:
             raise LimitError(
                 f"{n_node_types:,} types of node and {n_link_types:,} of link are too many for "
-                f"motifs of {size} nodes. Merge rare types. The manual lists the limits."
+                f"motifs of {size} nodes. Merge rare types; `motif_counts` states the limits."
             )
         shifts = np.diag(link_bits + node_bits * np.arange(size)[::-1])
         for place, (i, j) in enumerate(reversed([pair for pair in _PAIRS if pair[1] < size])):
@@ -167,7 +167,7 @@ class _Counter(NamedTuple):
         return keys, counts
 
 
-@_kernel
+@jit(_nrt=False, forceinline=True)
 def _add(counter: _Counter, key: int, count: int) -> None:
     cells, used = counter
     last = len(cells) - 1
@@ -204,8 +204,10 @@ def _add_pairs(found: _Counter, base: int, kinds: _Counter, layout: Layout) -> N
     used[0] = 0
 
 
-@_kernel
-def _add_cliques(adjacency: _Adjacency, node: int, base: int, parts: Array, found: _Counter) -> None:
+@jit(_nrt=False, forceinline=True)
+def _add_cliques(
+    adjacency: _Adjacency, node: int, base: int, parts: Array, found: _Counter
+) -> None:
     """Complete a clique with each lower neighbour of its last node that has a part of a key."""
     start, higher, neighbour, arcs, _, _ = adjacency
     for entry in range(start[node], higher[node]):
@@ -367,8 +369,8 @@ def _shapes(directed: bool, size: int) -> _Shapes:
         for time, view in enumerate(view for view in views if view != linked):
             for i, j in linked - view:
                 overlooked[motif, time, [i, j], [j, i]] = 1
-    table = np.array([*sorted(orders), [2 ** size**2] * (size + 2)])
-    first = np.searchsorted(table[:, 0], np.arange(2 ** size**2))
+    table = np.array([*sorted(orders), [2**size**2] * (size + 2)])
+    first = np.searchsorted(table[:, 0], np.arange(2**size**2))
     flat = overlooked.reshape(len(motifs), -1, size * size)
     return _Shapes(first, table, np.array(n_pairs), copies, flat)
 

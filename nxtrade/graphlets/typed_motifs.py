@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from math import prod
 
 import numpy as np
 import pandas as pd
 
 from nxtrade.catalogue import LETTERS, Family, Graphlet, motif_name
-from nxtrade.errors import InputError
+from nxtrade.errors import InputError, UnsupportedError
 from nxtrade.graphlets.typed_census import Layout, census, motifs_of
 from nxtrade.network import Array, Network, Types
 from nxtrade.network.groups import SIDE
@@ -50,6 +51,7 @@ class TypedMotifs:
     layout: Layout
     node_labels: Sequence[str] | None
     link_labels: Sequence[str] | None
+    has_node_types: bool  # and not only sides
 
     @classmethod
     def of(cls, network: Network, size: int) -> TypedMotifs:
@@ -57,23 +59,19 @@ class TypedMotifs:
             raise InputError(f"Typed motifs have 3 or 4 nodes, so size cannot be {size!r}.")
         nodes, links = _node_labels(network), _as_text(network.link_types)
         layout = Layout.of(int(size), len(nodes or [""]), len(links or [""]))
-        return cls(Family(network.directed, size, mutual=True), layout, nodes, links)
+        family = Family(network.directed, size, mutual=True)
+        return cls(family, layout, nodes, links, bool(network.node_types))
 
     def count(self, network: Network) -> tuple[Array, Array]:
         """The rising keys of the classes that occur, and their counts."""
         types = network.link_types
+        if (self.link_labels and not types) or (self.has_node_types and not network.node_types):
+            raise UnsupportedError(
+                "These samples have no types. Typed motifs need the exact samples of a model "
+                "whose chain keeps types, such as the default one, or the model 'shuffle'."
+            )
         links = types.codes if types else np.zeros(len(network.indices), np.int32)
         return census(network, _node_codes(network), links, self.layout)
-
-    def count_each(self, samples: Iterator[Network]) -> tuple[Array, Array]:
-        """The keys that occur in any of the networks, and a row of counts for each network."""
-        found = [self.count(sample) for sample in samples]
-        keys = np.unique(np.concatenate([own for own, _ in found]))
-        largest = max(counts.max(initial=0) for _, counts in found)
-        table = np.zeros((len(found), len(keys)), np.min_scalar_type(largest))
-        for row, (own, counts) in zip(table, found, strict=True):
-            row[np.searchsorted(keys, own)] = counts
-        return keys, table
 
     def index(self, keys: Array) -> pd.MultiIndex:
         """(motif, nodes, links), as in (38, "a: TF, b: TF, c: gene", "a->b, a->c, b->c")."""
@@ -102,7 +100,7 @@ class TypedMotifs:
         motifs, names = self.family.motifs, {}
         for motif, links in index.droplevel("nodes").unique():
             name = motif_name(motifs[motif], self.family.directed)
-            if self.family.size == 3 and is_triangle(motifs[motif]):
+            if self.family.size == 3 and has_triangle(motifs[motif]):
                 name = _with_signs(name, motif, parse(links))
             names[links] = name
         return index.get_level_values("links").map(names).to_numpy()
@@ -115,9 +113,10 @@ def parse(text: str) -> dict[tuple[int, ...], str]:
     return dict(zip(roles, parts[1::2], strict=True))
 
 
-def is_triangle(graphlet: Graphlet) -> bool:
-    """Whether it has three nodes, all linked to each other."""
-    return graphlet.size == len(set(map(frozenset, graphlet.arcs))) == 3
+def has_triangle(graphlet: Graphlet) -> bool:
+    """Whether three of its nodes are all linked to each other."""
+    linked, triples = graphlet.kinds(), combinations(range(graphlet.size), 3)
+    return any(all(pair in linked for pair in combinations(nodes, 2)) for nodes in triples)
 
 
 def _with_signs(name: str, motif: int, types: dict[tuple[int, ...], str]) -> str:

@@ -1,0 +1,151 @@
+from collections import Counter
+from itertools import combinations, permutations, product
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import nxtrade as nt
+from nxtrade.catalogue import motif_id
+from nxtrade.errors import InputError, LimitError
+from nxtrade.graphlets import typed_census
+from nxtrade.graphlets.typed_motifs import parse
+
+
+def canonical(types, arcs):
+    """The least description of a typed subgraph over all orders of its nodes."""
+    return min(
+        (tuple(types[v] for v in order), tuple(arcs.get(uv, "?") for uv in permutations(order, 2)))
+        for order in permutations(types)
+    )
+
+
+def brute_force(G, size, node_attr, edge_attr):
+    found = Counter()
+    for nodes in combinations(G, size):
+        H = nx.convert_node_labels_to_integers(G.subgraph(nodes)).to_directed()
+        if nx.is_weakly_connected(H):
+            types = {v: data.get(node_attr, "") for v, data in H.nodes(data=True)}
+            arcs = {(u, v): data.get(edge_attr, "") for u, v, data in H.edges(data=True)}
+            found[motif_id(arcs), canonical(types, arcs)] += 1
+    return found
+
+
+def described(counts, directed):
+    found = {}
+    for (motif, nodes, links), count in counts.items():
+        arcs = parse(links)
+        arcs |= {} if directed else {arc[::-1]: label for arc, label in arcs.items()}
+        found[motif, canonical({v: label for (v,), label in parse(nodes).items()}, arcs)] = count
+    assert len(found) == len(counts)
+    return found
+
+
+def typed_graph(n, density, directed, seed, cells="xyz", signs="+-"):
+    G, rng = nx.gnp_random_graph(n, density, seed, directed), np.random.default_rng(seed)
+    nx.set_node_attributes(G, {v: str(rng.choice(list(cells))) for v in G}, "cell")
+    nx.set_edge_attributes(G, {uv: str(rng.choice(list(signs))) for uv in G.edges}, "effect")
+    return G
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(
+    st.builds(
+        typed_graph,
+        st.integers(1, 8),
+        st.sampled_from([0.2, 0.4, 0.6, 0.9]),
+        st.booleans(),
+        st.integers(0, 10**6),
+        st.sampled_from(["x", "xy", "vwxyz"]),
+        st.sampled_from(["+", "+-", "pqrs"]),
+    ),
+    st.sampled_from([3, 4]),
+    st.sampled_from([("cell", None), (None, "effect"), ("cell", "effect")]),
+)
+def test_counts_equal_a_brute_force(G, size, attributes):
+    counts = nt.motif_counts(G, size, node_attr=attributes[0], edge_attr=attributes[1])
+    assert described(counts, G.is_directed()) == brute_force(G, size, *attributes)
+
+
+@pytest.mark.parametrize("size", [3, 4])
+def test_classes_add_up_to_their_motif_in_any_order_of_the_nodes(size):
+    """This graph makes the hash tables grow, and at size 4 the work has several chunks."""
+    G = typed_graph(150, 0.12, True, 1, cells="xy")
+    counts = nt.motif_counts(G, size, node_attr="cell", edge_attr="effect")
+    plain = nt.motif_counts(G, size)
+    assert counts.groupby("motif").sum().to_dict() == plain[plain > 0].to_dict()
+    network = nt.Network.from_graph(G, node_attr="cell", edge_attr="effect")
+    assert counts.equals(nt.motif_counts(network.reordered(list(G)[::-1]), size, n_jobs=2))
+
+
+def test_two_mode_motifs_are_told_apart_by_side():
+    G = nx.complete_bipartite_graph(2, 3)
+    assert nt.motif_counts(G).droplevel(["motif", "links"]).to_dict() == {
+        "a: side 0, b: side 1, c: side 0": 3,
+        "a: side 1, b: side 0, c: side 1": 6,
+    }
+    kinds = nt.motif_counts(G, node_attr={0: "tree", 1: "rare", 2: "bee", 3: "bee", 4: "rare"})
+    assert kinds[78, "a: bee, b: tree, c: rare (side 1)", "a-b, b-c"] == 2
+
+
+def test_limits_and_arguments_that_do_not_fit(monkeypatch):
+    G = typed_graph(40, 0.3, True, 1)
+    with pytest.raises(InputError, match="3 or 4 nodes"):
+        nt.motif_counts(G.to_undirected(), 5, node_attr="cell")
+    with pytest.raises(InputError, match="counter"):
+        nt.motif_counts(G, counter="equations", node_attr="cell")
+    nx.set_edge_attributes(G, {uv: i % 16 for i, uv in enumerate(G.edges)}, "many")
+    with pytest.raises(LimitError, match="16 of link"):
+        nt.motif_counts(G, 4, edge_attr="many")
+    with pytest.raises(LimitError, match="fewer samples"):
+        nt.motifs(G, samples=10**5, edge_attr="many", exact=False)
+    monkeypatch.setattr(typed_census, "MOST_CLASSES", 1024)
+    with pytest.raises(LimitError, match="too many classes"):
+        nt.motif_counts(G, 4, node_attr="cell", edge_attr="effect")
+
+
+@pytest.fixture
+def networks(shared):
+    return shared / "data" / "networks"
+
+
+def test_regulondb(networks):
+    table = pd.read_csv(
+        networks / "regulondb_10_7_tf_gene.txt.gz", sep="\t", comment="#", header=None
+    )
+    pairs = table[2].groupby([table[0].str.lower(), table[1].str.lower()]).agg("".join)
+    signs = pairs.str.replace("unknown", "").str.replace(r"^(activator)+$", "+", regex=True)
+    signs = signs.str.replace(r"^(repressor)+$", "-", regex=True)
+    G = nx.DiGraph((u, v, {"sign": s}) for (u, v), s in signs.items() if u != v and s in ("+", "-"))
+    counts = nt.motif_counts(G, edge_attr="sign")
+    assert (len(G), G.number_of_edges(), len(counts)) == (1896, 4103, 49)
+    found = [
+        counts[38, "a, b, c", f"a->b: {ab}, a->c: {ac}, b->c: {bc}"]
+        for ab, bc, ac in product("+-", repeat=3)
+    ]
+    assert found == [337, 91, 164, 55, 111, 291, 114, 196]
+
+
+def test_bitcoin_alpha(networks):
+    G = nt.read_graph(networks / "soc-sign-bitcoinalpha.csv.gz", weight="rating")
+    counts = nt.motif_counts(G, edge_attr="sign")
+    assert (counts.sum(), len(counts)) == (807_652, 127)
+    cliques = counts[238].droplevel("nodes")
+    assert cliques[cliques.index.str.count(r"\+") == 6].item() == 8416
+    assert cliques[cliques.index.str.count(r"\+") == 0].item() == 1
+
+
+def test_the_larva(networks):
+    cells = pd.read_csv(networks / "larva_nodes.csv", index_col="node")["cell_type"]
+    G = nt.read_graph(networks / "larva_edges.txt.gz", as_network=True)
+    counts = nt.motif_counts(G, node_attr=cells)
+    assert (counts.sum(), len(counts)) == (7_805_060, 30_969)
+    assert counts[12, "a: KCs, b: PNs, c: MBONs", "a->c, b->a"] == 13_195
+
+
+def test_plants_and_pollinators(networks):
+    G = nt.read_graph(networks / "memmott1999.csv")
+    assert nt.motif_counts(G).sort_values().tolist() == [962, 3105]
