@@ -11,7 +11,7 @@ import pandas as pd
 from nxtrade._utils.checks import check_count
 from nxtrade.catalogue import LETTERS, Family, Graphlet, automorphisms, motif_id, named_motifs
 from nxtrade.errors import GraphKindError, InputError, LimitError, UnknownNameError
-from nxtrade.graphlets.counts import motif_counts
+from nxtrade.kit import count_motifs
 from nxtrade.network import Array, GraphLike, Network, label_index
 
 MOST_INSTANCES = 5_000_000
@@ -61,7 +61,10 @@ def find_motif(
     if limit is not None:
         check_count(limit, "limit")
     graphlet, roles = _pattern(motif, network.directed, size)
-    total = motif_counts(network, graphlet.size)[motif_id(graphlet.arcs, network.directed)]
+    ids = list(Family(network.directed, graphlet.size, mutual=True).motifs)
+    total = count_motifs(network, graphlet.size)[
+        ids.index(motif_id(graphlet.arcs, network.directed))
+    ]
     wanted = total if limit is None else min(total, limit)
     if wanted > MOST_INSTANCES:
         raise LimitError(

@@ -29,6 +29,7 @@ _KEY_BITS = 55  # the motif's position in its family takes the 8 bits above them
 _PAIRS = (0, 1), (0, 2), (1, 2), (0, 3), (1, 3), (2, 3)  # from the highest bits to the lowest
 
 _kernel = jit(_nrt=False)  # they allocate nothing, so they need not count references
+_inlined = jit(_nrt=False, forceinline=True)
 
 
 class Layout(NamedTuple):
@@ -167,7 +168,7 @@ class _Counter(NamedTuple):
         return keys, counts
 
 
-@jit(_nrt=False, forceinline=True)
+@_inlined
 def _add(counter: _Counter, key: int, count: int) -> None:
     cells, used = counter
     last = len(cells) - 1
@@ -204,27 +205,30 @@ def _add_pairs(found: _Counter, base: int, kinds: _Counter, layout: Layout) -> N
     used[0] = 0
 
 
-@jit(_nrt=False, forceinline=True)
+@_inlined
 def _add_cliques(
-    adjacency: _Adjacency, node: int, base: int, parts: Array, found: _Counter
+    adjacency: _Adjacency, node: int, base: int, parts: Array, found: _Counter, hits: Array
 ) -> None:
     """Complete a clique with each lower neighbour of its last node that has a part of a key."""
     start, higher, neighbour, arcs, _, _ = adjacency
+    n_hits = np.uint64(0)  # unsigned indices need no test, and gathering first needs no branch
     for entry in range(start[node], higher[node]):
-        part = parts[np.uint64(neighbour[np.uint64(entry)])]  # unsigned indices need no test
-        if part:
-            _add(found, base | part | arcs[entry], 1)
+        part = parts[np.uint64(neighbour[np.uint64(entry)])]
+        hits[n_hits] = part | arcs[np.uint64(entry)]
+        n_hits += np.uint64(part != 0)
+    for part in hits[:n_hits]:
+        _add(found, base | part, 1)
 
 
 def _count(adjacency: _Adjacency, roots: Array, layout: Layout, room: int) -> _Counter:
     """The keys of what is counted at these nodes, in any order of the roles."""
     found, most = _Counter.with_room(room), np.diff(adjacency.start).max(initial=0)
     kinds, own = _Counter.with_room(2 * most), _Counter.with_room(most)
-    marks = np.zeros((2, len(adjacency.rank)), np.int64)
+    marks = np.zeros((3, len(adjacency.rank)), np.int64)
     if len(layout.shifts) == 3:
-        _count_triads(adjacency, roots, layout, found, kinds, marks[0])
+        _count_triads(adjacency, roots, layout, found, kinds, marks)
     else:
-        _count_around_links(adjacency, roots, layout, found, kinds, own, *marks)
+        _count_around_links(adjacency, roots, layout, found, kinds, own, marks)
         paths = np.empty((len(adjacency.arcs) + 1, 3), np.int64)
         _count_squares(adjacency, roots, layout, found, kinds, marks[0], paths)
     return found
@@ -232,25 +236,30 @@ def _count(adjacency: _Adjacency, roots: Array, layout: Layout, room: int) -> _C
 
 @_kernel
 def _count_triads(
-    adjacency: _Adjacency, roots: Array, layout: Layout, found: _Counter, kinds: _Counter, to: Array
+    adjacency: _Adjacency,
+    roots: Array,
+    layout: Layout,
+    found: _Counter,
+    kinds: _Counter,
+    marks: Array,
 ) -> None:
     """Each pair of a's neighbours as if they were not linked, and each triangle once."""
     start, higher, neighbour, arcs, _, types = adjacency
-    at = layout.shifts
+    at, from_a, hits = layout.shifts, marks[0], marks[2]
     for a in roots:
         if found.used[0] == len(found.used) - 1:
             return
         for ab in range(start[a], start[a + 1]):
             b = neighbour[ab]
             _add(kinds, types[b] << at[1, 1] | arcs[ab] << at[1, 0], 1)
-            to[b] = types[b] << at[2, 2] | arcs[ab] << at[2, 0]
+            from_a[b] = types[b] << at[2, 2] | arcs[ab] << at[2, 0]
         _add_pairs(found, types[a] << at[0, 0], kinds, layout)
         for ab in range(start[a], higher[a]):
             b = neighbour[ab]
             base = types[a] << at[0, 0] | types[b] << at[1, 1] | arcs[ab] << at[1, 0]
-            _add_cliques(adjacency, b, base, to, found)
+            _add_cliques(adjacency, b, base, from_a, found, hits)
         for ab in range(start[a], start[a + 1]):
-            to[neighbour[ab]] = 0
+            from_a[neighbour[ab]] = 0
 
 
 @_kernel
@@ -261,12 +270,11 @@ def _count_around_links(
     found: _Counter,
     kinds: _Counter,
     own: _Counter,
-    from_a: Array,
-    from_b: Array,
+    marks: Array,
 ) -> None:
     """Each pair c, d of a link's neighbours as if they were not linked, and each clique once."""
     start, higher, neighbour, arcs, _, types = adjacency
-    at = layout.shifts
+    at, from_a, from_b, hits = layout.shifts, marks[0], marks[1], marks[2]
     for a in roots:
         for ac in range(start[a], start[a + 1]):
             from_a[neighbour[ac]] = arcs[ac]
@@ -294,7 +302,7 @@ def _count_around_links(
                 c = neighbour[bc]
                 if from_a[c]:
                     key = base | types[c] << at[2, 2] | from_a[c] << at[2, 0] | arcs[bc] << at[2, 1]
-                    _add_cliques(adjacency, c, key, from_b, found)
+                    _add_cliques(adjacency, c, key, from_b, found, hits)
             for bc in range(start[b], start[b + 1]):
                 from_b[neighbour[bc]] = 0
         for ac in range(start[a], start[a + 1]):

@@ -113,7 +113,7 @@ def test_the_table():
 @few_samples
 def test_samples_link_no_closed_pair():
     table = nt.motifs(nx.davis_southern_women_graph(), 4, samples=30, seed=1).set_index("name")
-    assert table.loc[["paw", "diamond", "four-node clique"], "mean"].eq(0).all()
+    assert set(table.index) == {"star", "four-node path", "square"}  # in the graph or any sample
     assert table.at["square", "std"] > 0
 
     G = nx.gnp_random_graph(20, 0.3, seed=1, directed=True)
