@@ -45,6 +45,8 @@ from .parallel.batch import batches as batches
 from .parallel.batch import run_batch as run_batch
 from .registry.lookup import plugins as plugins
 from .report import plot as plot
+from .studies.community_tracking import CommunityChanges as CommunityChanges
+from .studies.community_tracking import community_changes as community_changes
 from .studies.evaluation import evaluate as evaluate
 from .studies.resemblance import resemblance as resemblance
 from .studies.roles import graph_roles as graph_roles

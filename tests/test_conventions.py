@@ -47,6 +47,8 @@ def plain(result):
     """Any result as lists and text, which `==` compares. Numbers keep nine digits."""
     if isinstance(result, nt.Ensemble):
         return plain(result.probabilities())
+    if isinstance(result, nt.Communities):
+        return plain([result.table, result.modularity, result.null_values])
     if isinstance(result, nt.report.Page):
         return result.html()
     if isinstance(result, Axes):
@@ -107,6 +109,8 @@ WITH_GRAPHS = {
     nt.io.join_indicators: lambda gs, nodes: [gs[0], indicators(nodes)],
     nt.fit: lambda gs, nodes: [gs[0]],
     nt.explain: lambda gs, nodes: [gs[0], None, None, 0],
+    nt.communities: lambda gs, nodes: [gs[0], None, 1, 3, 0],
+    nt.community_changes: lambda gs, nodes: [dict(enumerate(gs[:2])), "dbcm", 1, 0, 0],
     nt.rank_models: lambda gs, nodes: [gs[0]],
     nt.statistic: lambda gs, nodes: [gs[0], nx.pagerank],
     nt.compare: lambda gs, nodes: [gs[0], None, ["anns_in_in", nx.pagerank], 5, 0],
@@ -253,6 +257,8 @@ WITH_SEED = {
     nt.simulated_world: lambda: [],
     nt.layer_overlap: lambda: [GRAPHS, 19],
     nt.explain: lambda: [G],
+    nt.communities: lambda: [G, None, 1, 19],
+    nt.community_changes: lambda: [dict(enumerate(GRAPHS[:2])), "dbcm"],
     nt.generate: lambda: ["er", 20, 60],
     nt.compare: lambda: [G, None, "clustering_tot", 150],
     nt.null_distribution: lambda: [G, None, "clustering_tot", 20],

@@ -15,7 +15,7 @@ from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, is_substantial
 from nxtrade.errors import InputError, caution, with_cautions
-from nxtrade.kit import Array, HasLogWeights, implements
+from nxtrade.kit import Array, HasLogWeights, implements, ratio
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
@@ -51,7 +51,8 @@ class Communities:
     model: str
     labels: Array
     modularity: float
-    _search: partial[tuple[Array, float]]
+    _null: NullModularity
+    _restarts: int
     _seed: int
     null_values: Array = field(default_factory=lambda: np.empty(0))
     p: float = math.nan
@@ -59,8 +60,13 @@ class Communities:
 
     def __repr__(self) -> str:
         test = f", by chance {self.chance:.3f}, p = {self.p:.3g}" if len(self.null_values) else ""
-        found = f"{len(self.partition):,} beyond {self.model}"
+        found = f"{self.n_communities:,} beyond {self.model}"
         return f"<Communities: {found}, modularity {self.modularity:.3f}{test}>"
+
+    @property
+    def n_communities(self) -> int:
+        """The number of communities that have two or more nodes."""
+        return int(np.sum(np.bincount(self.labels) > 1))
 
     @property
     def chance(self) -> float:
@@ -104,7 +110,7 @@ class Communities:
 
         agree = np.zeros(len(self.labels))
         for run in range(1, RUNS_FOR_STABILITY + 1):
-            other = self._search(self.network, self._seed + run)[0]
+            other = self._null.search(self.network, self._seed + run, self._restarts)[0]
             agree += overlaps(other, self.labels).argmax(axis=1)[other] == self.labels
         return pd.Series(agree / RUNS_FOR_STABILITY, self.network.index, name="stability")
 
@@ -116,6 +122,22 @@ class Communities:
         table.insert(1, "name", np.array(self.names, object)[self.labels])
         table.attrs = {"model": self.model, "cautions": self.cautions}
         return table.iloc[self._order]
+
+    def preference(self, positions: Array, others: Array) -> Array:
+        """How far the nodes at these positions prefer their communities to `others`, as z-scores.
+
+        It is the difference between what a node's pairs with the two add to the modularity, over
+        the root of the sum of their squares.
+        """
+        objective, own = self._null.objective(self.network), self.labels[positions]
+        members = overlaps(np.arange(len(self.labels)), self.labels)
+        rows, each = objective.matrix[positions], np.arange(len(positions))
+        sums, squares = rows @ members, rows.power(2) @ members
+        gap = sums[each, own] - sums[each, others]
+        if (factors := objective.factors) is not None:
+            totals, mine = members.T @ factors, factors[positions]
+            gap -= (mine * (totals[own] - mine - totals[others])) @ objective.scales
+        return ratio(gap, np.sqrt(squares[each, own] + squares[each, others]))
 
     @cached_property
     def _order(self) -> Array:
@@ -209,22 +231,21 @@ def communities(
         if implements(ensemble.sampler, HasLogWeights):
             residuals = LogResiduals(ensemble.sampler, network, sampled)
             sampled = replace(ensemble, sampler=residuals)
-        first_seed = int(rng.integers(2**62))
-        search = partial(
-            NullModularity.of(ensemble, rng, resolution, residuals).search, restarts=restarts
-        )
-        labels, value = search(network, first_seed)
-        found = Communities(network, ensemble.model, _by_size(labels), value, search, first_seed)
+        null = NullModularity.of(ensemble, rng, resolution, residuals)
+        own_seed = int(rng.integers(2**62))
+        labels, value = null.search(network, own_seed, restarts)
+        partition = network, ensemble.model, _by_size(labels), value
+        found = Communities(*partition, null, restarts, own_seed)
         if not samples:
             return found
-        null = NullSamples.of(sampled, samples, rng, network=network)
-        values = np.array(null.map(partial(_modularity, search, first_seed)))
+        drawn = NullSamples.of(sampled, samples, rng, network=network)
+        values = np.array(drawn.map(partial(_modularity, null, own_seed, restarts)))
     p = (1 + np.sum(values >= value - _TIE)) / (1 + samples)
-    if null.caveat:
+    if drawn.caveat:
         from nxtrade.nulls.monte_carlo import no_verdict  # loads pandas
 
-        caution(no_verdict(null.caveat))
-    return replace(found, null_values=values, p=math.nan if null.caveat else float(p))
+        caution(no_verdict(drawn.caveat))
+    return replace(found, null_values=values, p=math.nan if drawn.caveat else float(p))
 
 
 def overlaps(first: Array, second: Array) -> sparse.csr_array:
@@ -232,8 +253,8 @@ def overlaps(first: Array, second: Array) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(first)), (first, second)))
 
 
-def _modularity(search: partial[tuple[Array, float]], seed: int, sample: Network) -> float:
-    return search(sample, seed)[1]
+def _modularity(null: NullModularity, seed: int, restarts: int, sample: Network) -> float:
+    return null.search(sample, seed, restarts)[1]
 
 
 def _by_size(labels: Array) -> Array:

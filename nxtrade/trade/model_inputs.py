@@ -70,7 +70,8 @@ class ModelInputs:
             "fitness": self.fitness,
             "covariates": self._covariates(network, loaded.year, loader),
             "unobserved": self.unobserved,
-            "blocks": self._blocks(network, loader),
+            "blocks": _labels(self.blocks, network, loader),
+            "partition": _labels(self.given.get("partition"), network, loader),
         }
         given = {name: value for name, value in keywords.items() if value is not None}
         return network, {**self.given, **given}
@@ -86,24 +87,26 @@ class ModelInputs:
         loader.tell(table.attrs["notes"])
         return table
 
-    def _blocks(self, network: Network, loader: Loader) -> Any:
-        if not isinstance(self.blocks, str | PathLike):
-            return self.blocks
-        if any(str(self.blocks) in attributes for attributes in network.node_data or ()):
-            return str(self.blocks)
-        if not Path(self.blocks).exists():
-            raise InputError(
-                f"{self.blocks} is neither a node attribute nor a file. Give the blocks as a table "
-                "of node and block."
-            )
-        table = read_attributes(self.blocks, network.nodes, **loader.text)
-        if table.shape[1] > 1:
-            raise InputError(
-                f"{self.blocks} has the columns {some(table.columns)} beside the nodes. "
-                "Keep the one that holds the blocks."
-            )
-        blocks: dict[Hashable, Any] = {}
-        for node, block in table.iloc[:, 0].dropna().items():
-            if blocks.setdefault(node, block) != block:
-                raise InputError(f"{self.blocks} puts {node} in two blocks. Keep one row for it.")
-        return blocks
+
+def _labels(given: Any, network: Network, loader: Loader) -> Any:
+    """Blocks or a partition, read from their file if they are given as one."""
+    if not isinstance(given, str | PathLike):
+        return given
+    if any(str(given) in attributes for attributes in network.node_data or ()):
+        return str(given)
+    if not Path(given).exists():
+        raise InputError(
+            f"{given} is neither a node attribute nor a file. Give the blocks as a table "
+            "of node and block."
+        )
+    table = read_attributes(given, network.nodes, **loader.text)
+    if table.shape[1] > 1:
+        raise InputError(
+            f"{given} has the columns {some(table.columns)} beside the nodes. "
+            "Keep the one that holds the blocks."
+        )
+    blocks: dict[Hashable, Any] = {}
+    for node, block in table.iloc[:, 0].dropna().items():
+        if blocks.setdefault(node, block) != block:
+            raise InputError(f"{given} puts {node} in two blocks. Keep one row for it.")
+    return blocks

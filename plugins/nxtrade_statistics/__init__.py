@@ -43,6 +43,20 @@ _WHOLE_NETWORK = (
         summary="Density among the nodes of a degree above each k",
         labels=(),  # they depend on the network
     ),
+    *(
+        Entry(
+            name,
+            f"nxtrade_statistics.modularity:{name}",
+            weighted=weighted,
+            summary=f"Modularity of the {of}, for a given partition or the best one found",
+            options={"partition": str},
+            labels=(name,),
+        )
+        for name, weighted, of in [
+            ("modularity", False, "links"),
+            ("weighted_modularity", True, "weights"),
+        ]
+    ),
     Entry(
         "nestedness",
         "nxtrade_statistics.whole_network:Nestedness",
