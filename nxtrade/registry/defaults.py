@@ -36,6 +36,7 @@ NAMES: dict[str, dict[str, Any]] = {
     "null_models": {
         "RECONSTRUCTION": "gravity",  # takes totals=, links= and shape=
         "FITNESS_MODEL": "fitness",
+        "DENSITY_MODEL": "random_graph",
         "RECIPROCITY_MODEL": "p1",  # takes covariates= and blocks=
     },
     "distances": {
