@@ -11,6 +11,7 @@ from .contracts import Groups as Groups
 from .contracts import HasCompareAll as HasCompareAll
 from .contracts import HasDoubt as HasDoubt
 from .contracts import HasExpected as HasExpected
+from .contracts import HasExpectedStrengths as HasExpectedStrengths
 from .contracts import HasFamilies as HasFamilies
 from .contracts import HasFeatures as HasFeatures
 from .contracts import HasLabels as HasLabels

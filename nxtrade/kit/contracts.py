@@ -168,6 +168,13 @@ class TwoPartLaw(Protocol):
         """The mean weight between these nodes, if they are linked."""
 
 
+class HasExpectedStrengths(Protocol):
+    """A weighted `PairLaw` that can sum its mean weights without visiting every pair."""
+
+    def expected_strengths(self) -> Array:
+        """Each node's expected out-strength and in-strength, as two rows."""
+
+
 class HasTypicalWeight(Protocol):
     """A `TwoPartLaw` whose `tails` are centred on another weight than the mean."""
 

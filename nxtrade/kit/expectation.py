@@ -7,7 +7,15 @@ import numpy as np
 
 from nxtrade._utils.progress import track
 from nxtrade.errors import LimitError
-from nxtrade.kit.contracts import Array, Moment, Network, PairLaw, TwoPartLaw, implements
+from nxtrade.kit.contracts import (
+    Array,
+    HasExpectedStrengths,
+    Moment,
+    Network,
+    PairLaw,
+    TwoPartLaw,
+    implements,
+)
 from nxtrade.kit.sums import Products, Triangles
 
 MOST_CLASSES_FOR_TRIANGLES = 20_000  # their table takes 3.2 GB
@@ -144,6 +152,9 @@ class Expectation:
     def _neighbour_sums(self, of: Moment, values: Array | None) -> tuple[Array, Array]:
         if self._links and of in _BINARY:
             return self._links._neighbour_sums(of, values)
+        if of == "weight" and values is None and implements(self._model, HasExpectedStrengths):
+            out, into = self._model.expected_strengths()
+            return out.copy(), into.copy()
         if self._links and len(self.sizes) > MOST_CLASSES_FOR_WEIGHTS:
             raise LimitError(
                 f"The formulas for weights are limited to {MOST_CLASSES_FOR_WEIGHTS:,} nodes under "

@@ -32,6 +32,9 @@ def per_pair(network: Network, given: Any, name: Hashable = "covariate") -> dict
     nodes with coordinates, "distance" for coordinates in node attributes, or a mapping from names
     to any of these. In an undirected network, a pair given both ways takes the mean.
 
+    Coordinates give the logarithm of the distance. That is the great-circle distance for `lat` and
+    `lon`, and else the Euclidean one for `pos`, or for `x`, `y` and any `z`.
+
     Returns:
         An n × n array for each variable, under its name. NaN stands for a missing value.
 
@@ -130,13 +133,13 @@ def _by_name(network: Network, given: Mapping[Hashable, Any]) -> dict[Hashable, 
 
 def _read(network: Network, given: Any, name: Hashable) -> dict[Hashable, Array]:
     if isinstance(given, str):
-        names = find_columns({key for data in network.node_data or () for key in data}, COORDINATES)
-        if given != "distance" or not names:
+        attributes = pd.DataFrame(network.node_data, network.index)
+        if given != "distance" or not (found := _log_distance(network, attributes)):
             raise InputError(
                 'The only covariate known by name is "distance", and it needs the node attributes '
-                "lat and lon. Or give a matrix or a table of pairs."
+                "lat and lon, or pos, or x and y. Or give a matrix or a table of pairs."
             )
-        return _log_distance(network, *names)
+        return found
     if isinstance(given, Mapping):
         if not all(map(_is_pair, given)):
             raise InputError(f"The {name} must be a matrix, a table of pairs or a dict by pair.")
@@ -161,9 +164,12 @@ def _from_table(network: Network, table: pd.DataFrame, name: Hashable) -> dict[H
         return _from_pairs(nodes, [pd.Index(table[end]) for end in ends], table.drop(columns=ends))
     if table.index.nlevels == 2:
         return _from_pairs(nodes, [table.index.get_level_values(end) for end in (0, 1)], table)
-    if names := find_columns(table.columns, COORDINATES):
-        return _log_distance(network, *(table[each] for each in names))
-    if table.index.is_unique and table.columns.is_unique and nodes.isin(table.columns).any():
+    is_matrix = (
+        table.index.is_unique and table.columns.is_unique and nodes.isin(table.columns).any()
+    )
+    if not is_matrix and (found := _log_distance(network, table)):
+        return found
+    if is_matrix:
         return {name: _numbers(table.reindex(index=nodes, columns=nodes), name)}
     ends = [pd.Index(column) for _, column in table.iloc[:, :2].items()]
     return _from_pairs(nodes, ends, table.iloc[:, 2:])
@@ -197,8 +203,26 @@ def _numbers(values: Any, name: Hashable) -> Array:
         raise InputError(f"The values of {name!r} must be numbers: {error}") from error
 
 
-def _log_distance(network: Network, latitudes: Any, longitudes: Any) -> dict[Hashable, Array]:
-    """The logarithm of the great-circle distance in km. Nodes count as at least 1 km apart."""
+def _log_distance(network: Network, table: pd.DataFrame) -> dict[Hashable, Array]:
+    """The logarithm of the distance, from a table of nodes. Empty if that has no coordinates."""
+    spelt = {str(column).lower(): values for column, values in table.items()}
+    if names := find_columns(spelt, COORDINATES):
+        return {"log_distance": np.log(_great_circle(network, *(spelt[each] for each in names)))}
+    if "pos" in spelt:
+        axes = dict(spelt["pos"].apply(pd.Series).items())
+    elif "x" in spelt and "y" in spelt:
+        axes = {axis: spelt[axis] for axis in "xyz" if axis in spelt}
+    else:
+        return {}
+    points = [per_node(network, values, "coordinate") for values in axes.values()]
+    apart = np.sqrt(sum((axis[:, None] - axis) ** 2 for axis in points))
+    # In any unit, two nodes in one place count as being as far apart as the nearest two others.
+    least = apart[apart > 0].min() if apart.any() else 1
+    return {"log_distance": np.log(np.maximum(apart, least))}
+
+
+def _great_circle(network: Network, latitudes: Any, longitudes: Any) -> Array:
+    """The distance in km. Nodes count as at least 1 km apart."""
     lat = np.radians(per_node(network, latitudes, "latitude"))
     lon = np.radians(per_node(network, longitudes, "longitude"))
     if np.any(np.abs(lat) > np.pi / 2):
@@ -206,4 +230,4 @@ def _log_distance(network: Network, latitudes: Any, longitudes: Any) -> dict[Has
     north, east = (np.sin((angle[:, None] - angle) / 2) ** 2 for angle in (lat, lon))
     haversine = np.minimum(north + np.outer(np.cos(lat), np.cos(lat)) * east, 1)
     km = 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine))
-    return {"log_distance": np.log(np.maximum(km, 1))}
+    return np.maximum(km, 1)

@@ -53,14 +53,14 @@ def nxtrade_null_models() -> list[Entry]:
             "weights.lognormal:LognormalModel",
             "each node's degrees and strengths on average, and its spread of weights",
             degree + degrees,  # its chain does not keep the strengths
-            options={"covariates": str},
+            options=additions,
         ),
         weighted(
             "gravity",
             "weights.gravity:GravityModel",
             "each node's degrees and strengths on average; multiplicative weights",
             degree + degrees + strength + strengths,
-            options={"covariates": str, "shape": float},
+            options={**additions, "shape": float},
         ),
         whole("uwcm", kept=f"each node's strength {of_counts}", keeps=strength, directed=False),
         whole("dwcm", kept=f"each node's strengths {of_counts}", keeps=strengths, directed=True),

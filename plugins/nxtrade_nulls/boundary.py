@@ -30,12 +30,17 @@ def find_levels(out: Array, into: Array, sizes: Array, directed: bool) -> tuple[
     """
     push, pull = np.zeros((2, len(sizes)))
     tolerance = _TIGHT + 1e-15 * (sizes @ out)
+    same_until = 0
     for k in _candidates(out, into, sizes):
+        if k < same_until:
+            continue
         # The k nodes that press hardest on the bound. Those tied for last share the last places.
         pressure = out + np.clip(into - k + 1, 0, 1)
         order = np.argsort(-pressure)
         last = pressure[order[np.searchsorted(np.cumsum(sizes[order]), k)]]
         inside, tied = pressure > last + _TIGHT, np.abs(pressure - last) <= _TIGHT
+        # Up to there the bound is linear in k, so its two ends say all. A star meets it at every k.
+        same_until = int(into.min(initial=sizes @ (inside | tied), where=into > k - 2)) - 1
         chosen = inside + tied * (k - sizes @ inside) / (sizes @ tied)
         slack = sizes @ (np.minimum(into, k) - chosen * pressure)
         if slack < -tolerance:

@@ -7,12 +7,14 @@ a node (Aronow, Samii and Assenova, Polit. Anal. 23, 564, 2015).
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy import linalg, sparse
 
 from nxtrade.errors import caution
 from nxtrade.kit import Array, Coefficient
+from nxtrade_nulls.pairs import block_pair
 
 _RIDGE = 1e-9  # the effects are defined only up to constants
 _ABSORBED = 1e-12  # of a covariate's weighted sum of squares
@@ -53,13 +55,11 @@ class Partialled:
         n = 1 + max(sources.max(initial=0), targets.max(initial=0))
         effects = [sources, targets + n if directed else targets]
         if blocks is not None:
-            ends = np.array([blocks[sources], blocks[targets]])
-            ends = ends if directed else np.sort(ends, axis=0)
-            cells = np.unique(ends[0] * len(blocks) + ends[1], return_inverse=True)[1]
-            effects.append(2 * n + cells)
+            cells = block_pair(blocks, sources, targets, directed)
+            effects.append(2 * n + np.unique(cells, return_inverse=True)[1])
         z = np.column_stack([table[pairs] for table in covariates])
         z = z - weights @ z / (weights.sum() or 1)
-        net, leverage = _partial_out(effects, z, weights)
+        net, leverage = partial_out(effects, z, weights)
         return cls.of_net(pairs, weights, directed, net, leverage, weights @ z**2)
 
     @classmethod
@@ -157,22 +157,27 @@ def _why_not_finite(name: Hashable, limit: float) -> str:
     )
 
 
-def _partial_out(effects: list[Array], z: Array, weights: Array) -> tuple[Array, Array]:
+def partial_out(effects: Iterable[Array], z: Array, weights: Array) -> tuple[Array, Array]:
     """The residuals of `z` on the effects, which number each pair's columns, and the leverage."""
-    columns = np.column_stack(effects)
-    starts = np.arange(len(z) + 1) * len(effects)
-    shape = len(z), columns.max(initial=0) + 1
-    design = sparse.csr_array((np.ones(columns.size), columns.ravel(), starts), shape)
-    normal = (design.T @ (design * weights[:, None])).toarray()
-    scale = np.where(normal.diagonal() > 0, normal.diagonal(), 1) ** -0.5
-    normal *= np.outer(scale, scale)
-    normal[np.diag_indices_from(normal)] += _RIDGE
-    factor = linalg.cholesky(normal, lower=True, overwrite_a=True)
-    root = linalg.solve_triangular(factor, np.diag(scale), lower=True, overwrite_b=True)
-    inverse = root.T @ root
-    for _ in range(3):  # each round takes out what the ridge and rounding left
-        z = z - design @ (root.T @ (root @ (design.T @ (weights[:, None] * z))))
-    return z, weights * sum(inverse[first, second] for first in effects for second in effects)
+    effects = [each.astype(np.intp) for each in effects]
+    n = 1 + max(each.max(initial=0) for each in effects)
+    totals = sum(np.bincount(each, weights, n) for each in effects)
+    scale = np.where(totals > 0, totals, 1) ** -0.5
+    # LAPACK reads and writes one triangle of the normal equations.
+    meetings = [np.minimum(*two) * n + np.maximum(*two) for two in combinations(effects, 2)]
+    normal = sum(np.bincount(each, weights, n * n) for each in meetings).reshape(n, n) * scale
+    normal *= scale[:, None]
+    np.fill_diagonal(normal, 1 + _RIDGE)
+    factor = linalg.cho_factor(normal.T, lower=True, overwrite_a=True, check_finite=False)
+    net = z.T.copy()
+    for column in [*net] * 3:  # each round takes out what the ridge and rounding left
+        sums = sum(np.bincount(each, weights * column, n) for each in effects)
+        fitted = scale * linalg.cho_solve(factor, scale * sums, check_finite=False)
+        column -= sum(fitted[each] for each in effects)
+    inverse = linalg.lapack.dpotri(factor[0], lower=True, overwrite_c=True)[0].T
+    inverse *= np.outer(scale, scale)
+    own = sum(inverse.diagonal()[each] for each in effects)
+    return net.T, weights * (own + 2 * sum(inverse.take(each) for each in meetings))
 
 
 def _net_of_each_other(z: Array, weights: Array) -> Array:

@@ -59,9 +59,11 @@ class ConfigurationModel:
         return with_coefficients(fit_covariates(network, values, blocks), network)
 
 
-def fit_links(network: Network, values: Mapping[Hashable, Array] | None = None) -> PairLaw:
+def fit_links(
+    network: Network, values: Mapping[Hashable, Array] | None = None, blocks: Array | None = None
+) -> PairLaw:
     """The fit of a weighted model's links, with any `covariate_values` but no coefficients."""
-    return fit_covariates(network, values) if values else fit_network(network)
+    return fit_covariates(network, values, blocks) if values else fit_network(network, blocks)
 
 
 def _fit_given(network: Network, degrees: Any) -> DegreeFit:

@@ -110,8 +110,8 @@ def _regress(
 ) -> tuple[Array, Array, float]:
     """The logistic regression on the `free` pairs: its log-odds, θ and largest error."""
     equations = DyadEquations.of(network, None, plain.blocks, covariates, free)
-    start = np.array([plain.a, plain.b])[:, plain.node_class] * (plain.blocks is None)
-    point, error = equations.solve(equations.start(start))
+    guess = np.array([plain.a, plain.b])[:, plain.node_class] * (plain.blocks is None)
+    point, error = replace(equations, guess=guess).solution
     ((a, b, _), between, theta), block = equations.effects(point), equations.block
     log_odds = a[:, None] + b + between[0, block][:, block] + equations.arc_term(theta)
     log_odds = log_odds[equations.node_class][:, equations.node_class]

@@ -15,9 +15,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nxtrade.kit import Array, Groups, Network, in_chunks, jit
+from nxtrade_nulls.degrees import MOST_CLASSES_IN_BLOCKS
 from nxtrade_nulls.newton import Derivatives, close_aim, minimize
 from nxtrade_nulls.odds import structural_zero_shift
-from nxtrade_nulls.pairs import by_class, group
+from nxtrade_nulls.pairs import by_class, group, refuse_over
 
 SEEN_FROM_TARGET = [1, 0, 2]  # the states forward, backward and mutual, from a pair's other end
 _WIDEST = 600.0  # exp() of this is still finite
@@ -52,6 +53,7 @@ class DyadEquations:
         offset: With covariates, a table by class that stands in for `closed`.
         observed: The network's totals, in the form of the table.
         tied: For each column, whether its mutual effect is tied.
+        guess: Where the search for the two one-way effects starts, by node.
     """
 
     node_class: Array
@@ -64,6 +66,7 @@ class DyadEquations:
     offset: Array
     observed: Array
     tied: Array
+    guess: Array | None = None
 
     @classmethod
     def of(
@@ -123,17 +126,21 @@ class DyadEquations:
             np.repeat([mutual != "by node", not mutual, False], [n_classes, n_blocks**2, len(z)]),
         )
 
-    def solve(self, start: Array | None = None) -> tuple[Array, float]:
+    @cached_property
+    def solution(self) -> tuple[Array, float]:
         """The parameters, and the largest error."""
-        start = self.start() if start is None else start
-        return minimize(self.derivatives_at, start, close_aim(len(self.node_class)))
+        if self.block.any():
+            refuse_over(
+                MOST_CLASSES_IN_BLOCKS, len(self.sizes), "nodes of different degree or block"
+            )
+        return minimize(self.derivatives_at, self._start(), close_aim(len(self.node_class)))
 
-    def start(self, by_node: Array | None = None) -> Array:
-        """Exact for a sparse graph without hubs, unless a_i and b_i are given `by_node`."""
+    def _start(self) -> Array:
+        """Without a `guess`, it is exact for a sparse graph without hubs."""
         n, n_classes = max(len(self.node_class), 1), len(self.sizes)
         table = np.zeros(self.observed.shape)
-        if by_node is not None:
-            table[:2, self.node_class] = by_node
+        if self.guess is not None:
+            table[:2, self.node_class] = self.guess
             return table[self._active]
         degrees = self.observed[:, :n_classes] / self.sizes
         partners = (self.closed.max(axis=0, initial=-np.inf) == 0)[:, self.group] @ self.sizes

@@ -30,6 +30,14 @@ def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:
     return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
 
 
+def block_pair(blocks: Array, sources: Array, targets: Array, directed: bool) -> Array:
+    """A number for the two blocks of each of these pairs of nodes."""
+    first, second = blocks[sources], blocks[targets]
+    if not directed:
+        first, second = np.minimum(first, second), np.maximum(first, second)
+    return first * (blocks.max() + 1) + second
+
+
 def pairs_between(groups: Groups, blocks: Array) -> Array:
     """The number of arcs that can lead from each block to each."""
     members = count_pairs(groups.of, blocks, (len(groups.open), blocks.max(initial=0) + 1)) * 1.0

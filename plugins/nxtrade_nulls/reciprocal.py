@@ -5,17 +5,17 @@ and Loffredo, Phys. Rev. E 73, 015101, 2006). p1 is the case z_i = x_i y_i √ρ
 Leinhardt, J. Am. Stat. Assoc. 76, 33, 1981).
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
+from nxtrade.kit import Array, Coefficient, Expectation, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.covariates import covariate_values
-from nxtrade_nulls.degrees import MOST_CLASSES_IN_BLOCKS, block_numbers, n_new_constraints
+from nxtrade_nulls.degrees import block_numbers, n_new_constraints
 from nxtrade_nulls.dyad_equations import SEEN_FROM_TARGET, DyadEquations, Effects
 from nxtrade_nulls.mcmc import keep_degrees
 from nxtrade_nulls.newton import NEGLIGIBLE, newton_step
@@ -44,19 +44,15 @@ class ReciprocalModel:
         if covariates is not None:
             refuse_over(MOST_NODES_WITH_COVARIATES, network.n_nodes, "nodes")
         blocks, values = block_numbers(network, blocks), covariate_values(network, covariates)
-        equations = DyadEquations.of(network, self.mutual, blocks)
-        if blocks is not None:
-            refuse_over(
-                MOST_CLASSES_IN_BLOCKS, len(equations.sizes), "nodes of different degree or block"
-            )
-        plain = ReciprocalFit(network, self.mutual, blocks, equations, *equations.solve())
+        plain = ReciprocalFit(
+            network, self.mutual, blocks, DyadEquations.of(network, self.mutual, blocks)
+        )
         if not values:
             return plain
         nodes = np.arange(network.n_nodes)
         free = network.pair_groups.are_open(nodes[:, None], nodes) & (nodes[:, None] != nodes)
         equations = DyadEquations.of(network, self.mutual, blocks, values.values(), free)
-        fitted = ReciprocalFit(network, self.mutual, blocks, equations, *equations.solve(), plain)
-        return _with_coefficients(fitted, values)
+        return _with_coefficients(replace(plain, equations=equations, plain=plain), values)
 
 
 class P1Model(ReciprocalModel):
@@ -67,10 +63,9 @@ class P1Model(ReciprocalModel):
 
 @dataclass(frozen=True, eq=False)
 class ReciprocalFit:
-    """The fitted model.
+    """The fitted model. It is solved on first use, since a test by its chain needs no solution.
 
     Attributes:
-        point: The parameters that solve the `equations`.
         plain: With covariates, the model without them.
         bias: That of the coefficients, which the chain takes out.
     """
@@ -79,8 +74,6 @@ class ReciprocalFit:
     mutual: Literal["by node", "in all"]
     blocks: Array | None
     equations: DyadEquations
-    point: Array
-    max_error: float
     plain: "ReciprocalFit | None" = None
     bias: Array | float = 0.0
     coefficients: dict[Hashable, Coefficient] = field(default_factory=dict)
@@ -95,14 +88,15 @@ class ReciprocalFit:
 
     def score(self) -> Score:
         total = sum_over_pairs(self.classes(), lambda rows: np.logaddexp.reduce(self._block(rows)))
-        log_likelihood = min(self.equations.observed_log_weight(self.point) - total / 2, 0)
+        point, error = self.equations.solution
+        log_likelihood = min(self.equations.observed_log_weight(point) - total / 2, 0)
         k, gain = len(self.equations.z), 0.0
         if self.plain:
             gain = 2 * (log_likelihood - self.plain.score().log_likelihood - k)
         return Score(
             log_likelihood,
             self._n_effects + k,
-            self.max_error,
+            error,
             coefficients=self.coefficients,
             aic_gain=gain,
             n_blocks=None if self.blocks is None else int(self.blocks.max()) + 1,
@@ -139,7 +133,7 @@ class ReciprocalFit:
 
     @cached_property
     def _effects(self) -> Effects:
-        return self.equations.effects(self.point)
+        return self.equations.effects(self.equations.solution[0])
 
     @cached_property
     def _shift(self) -> Array:
@@ -220,20 +214,23 @@ def _by_state(of_arc: Array, of_return: Array) -> Array:
     return np.array([of_arc, of_return, of_arc + of_return])
 
 
-def _with_coefficients(fitted: ReciprocalFit, names: Iterable[Hashable]) -> ReciprocalFit:
+def _with_coefficients(fitted: ReciprocalFit, values: dict[Hashable, Array]) -> ReciprocalFit:
     """The errors and the bias are those of a logistic regression, with four outcomes for two."""
     equations = fitted.equations
     terms, state = _partialled(fitted)
-    theta = equations.effects(fitted.point).theta / equations.units
+    theta = equations.effects(equations.solution[0]).theta / equations.units
     if terms.unidentified.any():  # under separation, it is identified while no pair is certain
-        always = _partialled(replace(fitted, point=equations.start()))[0].unidentified
+        assert fitted.plain
+        p = Expectation(fitted.plain, fitted.network).by_node()
+        arcs = np.nonzero(p % 1)
+        always = Partialled.of(arcs, values.values(), p[arcs], True, fitted.blocks).unidentified
         limits = np.where(always, np.nan, np.copysign(np.inf, theta))
         theta = np.where(terms.unidentified, limits, theta)
     order = np.argsort(equations.node_class)
     linked = fitted.network.to_matrix().toarray()[np.ix_(order, order)]
     seen = (linked + 2 * linked.T)[terms.sources, terms.targets] == state
     bias = -(terms.leverage * (1 - terms.weights)) @ terms.net / (2 * terms.information)
-    found = terms.coefficients(names, theta, seen - terms.weights, bias)
+    found = terms.coefficients(values, theta, seen - terms.weights, bias)
     return replace(fitted, bias=np.nan_to_num(bias) * equations.units, coefficients=found)
 
 
@@ -241,7 +238,8 @@ def _partialled(fitted: ReciprocalFit) -> tuple[Partialled, Array]:
     """A row for each possible state of each pair, and which state that is."""
     equations, p = fitted.equations, fitted.state_probabilities()
     state, i, j = rows = np.nonzero(np.triu((p > 0) & (p < 1), 1))
-    here, is_effect = equations.derivatives_at(fitted.point), np.ones(len(fitted.point))
+    here = equations.derivatives_at(equations.solution[0])
+    is_effect = np.ones(len(here.gradient))
     is_effect[equations.covariate_positions] = 0
     net = np.empty((len(state), len(equations.z)))
     for index, position in enumerate(equations.covariate_positions):

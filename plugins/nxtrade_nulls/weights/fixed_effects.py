@@ -1,21 +1,24 @@
 """Regression of the links' log weights on node fixed effects, by weighted least squares.
 
-The model is ln w_ij = a_i + b_j + θ · z_ij + ε, with Var ε = s² c_i d_j.
+The model is ln w_ij = a_i + b_j + ω + θ · z_ij + ε, with Var ε = s² c_i d_j. Any ω depends on the
+two blocks.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import cg
 
 from nxtrade.errors import ConvergenceError
 from nxtrade.kit import Array, Network
+from nxtrade_nulls.coefficients import partial_out
+from nxtrade_nulls.pairs import block_pair
 
 MOST_EFFECTS_FOR_EXACT_LEVERAGE = 2000
-_RIDGE = 1e-9  # raising all sources and lowering all targets changes nothing
 _ROUNDS = 3
 PRIOR_LINKS = 10  # a node's spread is drawn towards the common one, as by this many links
 _LEAST_FREEDOM = 1e-5  # 1 − leverage, below which a link has no test
@@ -87,19 +90,33 @@ class Ends:
 
 
 class FixedEffects:
-    """The regression on the effects alone, with a `precision` for each link."""
+    """The regression on the effects alone, with a `precision` for each link.
 
-    def __init__(self, ends: Ends, precision: Array) -> None:
-        self.ends, self.precision = ends, precision
-        totals = ends.sums(precision)
+    The effects of the nodes come first. With `blocks`, one follows for each two blocks.
+    """
+
+    def __init__(self, ends: Ends, precision: Array, blocks: Array | None = None) -> None:
+        self.ends, self.precision, self.blocks = ends, precision, blocks
+        self._columns = np.array(self.columns(ends.sources, ends.targets))
+        self._size = ends.n_effects + (0 if blocks is None else (blocks.max() + 1) ** 2)
+        totals = self._sums(precision)
         self._scale = np.where(totals > 0, totals, 1) ** -0.5
-        self._entries = precision * self._scale[ends.effects].prod(axis=0)
-        half = sparse.csr_array((self._entries, tuple(ends.effects)), (ends.n_effects,) * 2)
-        self._gram = half + half.T + sparse.eye_array(ends.n_effects, format="csr")
+        places = np.hstack(list(combinations(self._columns, 2)))
+        entries = np.resize(precision, places.shape[1]) * self._scale[places].prod(axis=0)
+        half = sparse.csr_array((entries, tuple(places)), (self._size,) * 2)
+        self._gram = half + half.T + sparse.eye_array(self._size, format="csr")
+
+    def columns(self, sources: Array, targets: Array) -> list[Array]:
+        """The positions of the effects that add up between these nodes."""
+        ends = self.ends
+        found = [sources, targets + ends.n_effects - ends.n_nodes]
+        if self.blocks is not None:
+            found.append(ends.n_effects + block_pair(self.blocks, sources, targets, ends.directed))
+        return found
 
     def solve(self, values: Array) -> Array:
         """The effects. Where only their sums are determined, both sides get the same mean."""
-        right = self._scale * self.ends.sums(self.precision * values)
+        right = self._scale * self._sums(self.precision * values)
         if not right.any():
             return right
         noise = 1e-14 * np.sqrt(self.precision @ values**2)
@@ -108,9 +125,13 @@ class FixedEffects:
             raise ConvergenceError("The regression of the log weights did not converge.")
         return self._scale * solution
 
+    def fitted(self, effects: Array) -> Array:
+        """The sum of each link's effects."""
+        return effects[self._columns].sum(axis=0)
+
     def residuals(self, values: Array) -> Array:
         """The part of `values` that the effects do not explain."""
-        return values - self.solve(values)[self.ends.effects].sum(axis=0)
+        return values - self.fitted(self.solve(values))
 
     def leverage(self) -> Array:
         """How far each link's fitted value follows its own: 1 if nothing else bears on it."""
@@ -119,26 +140,22 @@ class FixedEffects:
         n_links = np.bincount(of_link, minlength=len(sizes))
         leverage, by_part = np.ones(len(of_link)), np.argsort(of_link, kind="stable")
         stops = np.cumsum(n_links)
-        for each in np.flatnonzero(n_links >= sizes):  # the others are trees
+        not_trees = n_links >= sizes if self.blocks is None else n_links > 0
+        for each in np.flatnonzero(not_trees):
             links = by_part[stops[each] - n_links[each] : stops[each]]
-            effects, ends = np.unique(self.ends.effects[:, links], return_inverse=True)
-            ends = ends.reshape(2, -1)
+            effects, columns = np.unique(self._columns[:, links], return_inverse=True)
+            columns, precision = columns.reshape(-1, len(links)), self.precision[links]
             if len(effects) <= MOST_EFFECTS_FOR_EXACT_LEVERAGE:
-                shares = self._scale[effects][ends] * np.sqrt(self.precision[links])
-                leverage[links] = _exact_leverage(ends, shares)
-            else:
-                leverage[links] = _local_leverage(ends, self.precision[links])
+                leverage[links] = partial_out(columns, np.empty((len(links), 0)), precision)[1]
+                continue
+            left = 1 - _local_leverage(columns[:2], precision)
+            for cell in columns[2:]:  # the links between two blocks share one more effect
+                left *= 1 - left * precision / (np.bincount(cell, left * precision)[cell] + 1e-300)
+            leverage[links] = 1 - left
         return leverage
 
-
-def _exact_leverage(ends: Array, shares: Array) -> Array:
-    """`shares` are the two entries in each row of a design whose columns have length 1."""
-    first, second = ends
-    gram = np.eye(ends.max() + 1) * (1 + _RIDGE)
-    gram[first, second] = gram[second, first] = shares.prod(axis=0)
-    inverse = linalg.lapack.dpotri(linalg.cholesky(gram, check_finite=False))[0]
-    between = inverse[np.minimum(first, second), np.maximum(first, second)]
-    return (shares**2 * inverse.diagonal()[ends]).sum(axis=0) + 2 * shares.prod(axis=0) * between
+    def _sums(self, values: Array) -> Array:
+        return sum((np.bincount(each, values, self._size) for each in self._columns), np.zeros(1))
 
 
 def _local_leverage(ends: Array, precision: Array) -> Array:
@@ -162,7 +179,7 @@ class LogRegression:
 
     Attributes:
         design: The links and their precision.
-        effects: a and b.
+        effects: a, b and ω.
         theta: The coefficients; NaN for a covariate that adds nothing to the other terms.
         net: Each covariate without the part that the effects explain, a row for each.
         residuals: Each link's value less the fitted one.
@@ -192,9 +209,10 @@ class LogRegression:
         return (self.freedom > 0) & (self.variance > _LEAST_VARIANCE)
 
     def normal(self, sources: Array, targets: Array) -> tuple[Array, Array]:
-        """a_i + b_j and the variance of ε, between these nodes."""
-        (a, b), (c, d) = self.ends.by_side(self.effects), self.ends.by_side(self.spreads)
-        return a[sources] + b[targets], self.variance * c[sources] * d[targets]
+        """a_i + b_j + ω and the variance of ε, between these nodes."""
+        terms = [self.effects[each] for each in self.design.columns(sources, targets)]
+        c, d = self.ends.by_side(self.spreads)
+        return sum(terms[1:], terms[0]), self.variance * c[sources] * d[targets]
 
     def unexplained(self, values: Array) -> Array:
         """The residuals of other values on the same links."""
@@ -202,17 +220,19 @@ class LogRegression:
         return rest - _coefficients(self.net, self.design.precision, rest) @ self.net
 
 
-def regress_logs(ends: Ends, logs: Array, covariates: Array) -> LogRegression:
+def regress_logs(
+    ends: Ends, logs: Array, covariates: Array, blocks: Array | None = None
+) -> LogRegression:
     """Fit the means and the spreads in turn. `covariates` has a row for each, a column a link."""
     spreads = np.ones(ends.n_effects)
     for _ in range(_ROUNDS):
         own = spreads[ends.effects]
-        design = FixedEffects(ends, 1 / own.prod(axis=0))
+        design = FixedEffects(ends, 1 / own.prod(axis=0), blocks)
         net, known = _net_of_effects(design, covariates)
         theta = _coefficients(net, design.precision, logs)
         rest = logs - theta @ covariates
         effects = design.solve(rest)
-        residuals = rest - effects[ends.effects].sum(axis=0)
+        residuals = rest - design.fitted(effects)
 
         basis = np.linalg.qr((net[known] * np.sqrt(design.precision)).T)[0]
         freedom = 1 - design.leverage() - np.square(basis).sum(axis=1)

@@ -18,6 +18,7 @@ from nxtrade.errors import ConvergenceError, InputError
 from nxtrade.kit import Array, Network, PairLaw, Rng, Score, check_number
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
+from nxtrade_nulls.degrees import block_numbers
 from nxtrade_nulls.fitness import links_from_totals
 from nxtrade_nulls.odds import Step
 from nxtrade_nulls.weights.scaling import Scales, solve_means
@@ -64,6 +65,9 @@ class TotalsFit(TwoPartFit):
             return mean
         return (mean / self.shape) ** power * special.poch(self.shape, power)
 
+    def expected_strengths(self) -> Array:
+        return self.scales.strengths
+
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
         """Given that there is a link."""
         return self._tails(sources, targets, weights)
@@ -73,9 +77,8 @@ class TotalsFit(TwoPartFit):
         return Score(np.nan, 2 * self.network.n_nodes + 1, error, {"shape": self.shape}, True)
 
     def _pair_mean(self, sources: Array, targets: Array) -> Array:
-        x, y, theta, _ = self.scales
-        covariate_term = np.exp(np.minimum(self._covariate_term(theta, sources, targets), 300))
-        return x[sources] * y[targets] * covariate_term
+        term = self._covariate_term(self.scales.theta, sources, targets)
+        return self.scales.factor(sources, targets, self.blocks) * np.exp(np.minimum(term, 300))
 
     def _draw_weights(self, sources: Array, targets: Array, rng: Rng) -> Array:
         weights = rng.gamma(self.shape, self.link_mean(sources, targets) / self.shape)
@@ -126,7 +129,7 @@ class GravityFit(ResidualTests, TotalsFit):
         n, directed, details = self.network.n_nodes, self.network.directed, {"shape": self.shape}
         plain = None
         if self.covariates:
-            plain = _fit(self.network, self.links.plain, {}, self.given_shape)
+            plain = _fit(self.network, self.links.plain, {}, self.blocks, self.given_shape)
         n_parameters = (2 * n if directed else n) + (self.given_shape is None)
         return self._score(n_parameters, self.scales.error, details, plain)
 
@@ -163,6 +166,7 @@ class GravityModel:
         shape: float | None = None,
         totals: Any = None,
         links: float | None = None,
+        blocks: Any = None,
     ) -> TotalsFit:
         """Fit to the pairs that can be linked.
 
@@ -172,23 +176,32 @@ class GravityModel:
             shape: That of the gamma distribution. By default it is fitted, or 1 with `totals`.
             totals: Out- and in-strengths by node, which stand in for the network's links.
             links: With `totals`, the number of links.
+            blocks: A node attribute's name, or labels by node. The number of links and the total
+                weight between each two blocks are kept too.
         """
         if shape is not None:
             check_number(shape, "shape", above=0)
         if totals is not None or links is not None:
-            if covariates is not None:
-                raise InputError("Covariates need the graph's own links, so leave out totals=.")
+            if covariates is not None or blocks is not None:
+                raise InputError(
+                    "Covariates and blocks need the graph's own links, so leave out totals=."
+                )
             fitted, strengths = links_from_totals(network, totals, links)
-            scales = solve_means(network, fitted, {}, strengths)
-            return TotalsFit(network, fitted, {}, scales, shape or 1.0)
+            scales = solve_means(network, fitted, {}, None, strengths)
+            return TotalsFit(network, fitted, {}, None, scales, shape or 1.0)
 
-        values = covariate_values(network, covariates)
-        fitted = _fit(network, fit_links(network, values), centred(values, network), shape)
+        values, blocks = covariate_values(network, covariates), block_numbers(network, blocks)
+        binary = fit_links(network, values, blocks)
+        fitted = _fit(network, binary, centred(values, network), blocks, shape)
         return fitted.with_coefficients() if values else fitted
 
 
 def _fit(
-    network: Network, links: PairLaw, covariates: Mapping[Hashable, Array], shape: float | None
+    network: Network,
+    links: PairLaw,
+    covariates: Mapping[Hashable, Array],
+    blocks: Array | None,
+    shape: float | None,
 ) -> GravityFit:
-    scales = solve_means(network, links, covariates, strengths_of(network))
-    return GravityFit(network, links, covariates, scales, shape)
+    scales = solve_means(network, links, covariates, blocks, strengths_of(network))
+    return GravityFit(network, links, covariates, blocks, scales, shape)

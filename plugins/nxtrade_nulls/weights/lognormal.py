@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from nxtrade.kit import Array, Network, Rng, Score
+from nxtrade.kit import Array, Expectation, Network, Rng, Score
 from nxtrade_nulls.configuration import fit_links
 from nxtrade_nulls.covariates import covariate_values
-from nxtrade_nulls.pairs import table_of
-from nxtrade_nulls.weights.scaling import Scaling, symmetric
+from nxtrade_nulls.degrees import block_numbers
+from nxtrade_nulls.pairs import refuse_over, table_of
+from nxtrade_nulls.weights.scaling import Scales, Scaling
 from nxtrade_nulls.weights.two_part import ResidualTests, centred, strengths_of
 
-MOST_NODES_FOR_EXACT_STRENGTHS = 5000
+MOST_NODES_FOR_ALL_PAIRS, MOST_CLASSES_FOR_MEANS = 5000, 15_000
 _LEAST_SKEWNESS = -0.9  # tests fail from about −1, and a fit hides some of the skewness
 _WIDEST = 300.0  # sums of exp() of this stay finite
 
@@ -25,6 +26,9 @@ class LognormalFit(ResidualTests):
 
     def link_mean(self, sources: Array, targets: Array, power: float = 1) -> Array:
         return self._raw_mean(sources, targets, power) * self._factor(sources, targets) ** power
+
+    def expected_strengths(self) -> Array:
+        return self._scales.strengths
 
     def step(self, network: Network, rng: Rng, /) -> Network:
         """The same links, with their weights permuted around the fitted values."""
@@ -43,7 +47,11 @@ class LognormalFit(ResidualTests):
     def score(self) -> Score:
         fit = self.regression
         details = {"sigma": float(np.sqrt(fit.variance))}
-        plain = LognormalFit(self.network, self.links.plain, {}) if self.covariates else None
+        plain = (
+            LognormalFit(self.network, self.links.plain, {}, self.blocks)
+            if self.covariates
+            else None
+        )
         return self._score(2 * fit.ends.n_effects, 0.0, details, plain)
 
     def with_coefficients(self) -> "LognormalFit":
@@ -61,26 +69,28 @@ class LognormalFit(ResidualTests):
         return _exp(below) + _exp(power * ceiling) * ndtr(-room)
 
     def _factor(self, sources: Array, targets: Array) -> Array:
-        x, y = self._factors
-        return x[sources] * y[targets]
+        factor = self._scales.factor(sources, targets, self.blocks)
+        if self.network.n_nodes <= MOST_NODES_FOR_ALL_PAIRS:
+            return factor
+        return factor / self._raw_mean(sources, targets)
 
     @cached_property
-    def _factors(self) -> tuple[Array, Array]:
-        """A factor for each source and each target, with which the means keep the strengths.
+    def _scales(self) -> Scales:
+        """Factors with which the means keep the strengths, and the weight between blocks.
 
         The mean of a lognormal lies in a tail that the data hardly fix, so it misses them widely.
-        In a large network, the observed links stand in for the sum over all pairs.
+        A link's mean is close to a product of one factor for each end. In a large network it is
+        set to that product, so that the sums can go by the classes of the links' model.
         """
-        network, nodes = self.network, self.classes()
-        strengths = strengths_of(network)
-        if network.n_nodes > MOST_NODES_FOR_EXACT_STRENGTHS:
-            means = replace(network, weights=self._raw_mean(*network.arcs()))
-            x, y = Scaling(means.to_matrix(weighted=True), nodes).proportional(strengths)
-        else:
-            table = table_of(nodes, lambda i, j: self._probability(i, j) * self._raw_mean(i, j))
+        if self.network.n_nodes <= MOST_NODES_FOR_ALL_PAIRS:
+            group = self.classes()
+            table = table_of(group, lambda i, j: self._probability(i, j) * self._raw_mean(i, j))
             np.fill_diagonal(table, 0)
-            x, y, *_ = Scaling(table, nodes).solve(strengths)
-        return symmetric(x, y, network.directed)
+        else:
+            pairs = Expectation(self.links, self.network)
+            refuse_over(MOST_CLASSES_FOR_MEANS, len(pairs.sizes), "nodes of different degree")
+            group, table = pairs.classes, pairs.by_class()
+        return Scaling(table, group, self.blocks).solve(self.network, strengths_of(self.network))
 
     def log_weight(self, sources: Array, targets: Array, /) -> tuple[Array, Array]:
         """The mean and the variance of ln w."""
@@ -121,10 +131,11 @@ class LognormalFit(ResidualTests):
 class LognormalModel:
     """Multiplicative weights, whose spread differs from node to node."""
 
-    def fit(self, network: Network, /, covariates: Any = None) -> LognormalFit:
-        """`covariates` are what `per_pair` takes. They bear on the links and on the weights."""
-        values = covariate_values(network, covariates)
-        fitted = LognormalFit(network, fit_links(network, values), centred(values, network))
+    def fit(self, network: Network, /, covariates: Any = None, blocks: Any = None) -> LognormalFit:
+        """`covariates` and `blocks` are as in dbcm. They bear on the links and on the weights."""
+        values, blocks = covariate_values(network, covariates), block_numbers(network, blocks)
+        links = fit_links(network, values, blocks)
+        fitted = LognormalFit(network, links, centred(values, network), blocks)
         return fitted.with_coefficients() if values else fitted
 
 

@@ -1,5 +1,9 @@
-"""Solves for mean weights μ_ij = x_i y_j t_ij exp(θ · z_ij) with given strengths and sums Σ μ z."""
+"""Solves for mean weights μ_ij = x_i y_j t_ij ω exp(θ · z_ij), where ω depends on the two blocks.
 
+They keep the strengths, each sum Σ μ z, and the total weight from each block to each.
+"""
+
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,17 +14,28 @@ from scipy import sparse
 from nxtrade.kit import Array, Network, PairLaw
 from nxtrade_nulls.newton import Derivatives, minimize
 from nxtrade_nulls.odds import Odds
-from nxtrade_nulls.pairs import by_class, group
+from nxtrade_nulls.pairs import block_pair, by_class, group
 
 _SWEEPS = 20
 _ROUNDING = 1e-14  # a relative miss below this is noise, which would drown the small nodes
 
 
 class Scales(NamedTuple):
+    """The solution. `omega` is None without blocks, and `strengths` are the sums of the means."""
+
     x: Array
     y: Array
     theta: Array
+    omega: Array | None
+    strengths: Array
     error: float
+
+    def factor(self, sources: Array, targets: Array, blocks: Array | None) -> Array:
+        """x_i y_j ω between these nodes."""
+        product = self.x[sources] * self.y[targets]
+        if self.omega is None or blocks is None:
+            return product
+        return product * self.omega[blocks[sources], blocks[targets]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,33 +43,42 @@ class Scaling:
     """The table t between groups of nodes. A node has no pair with itself.
 
     Attributes:
-        table: Groups by groups, dense or sparse.
+        table: Groups by groups.
         group: Each node's group.
-        covariates: Tables like `table`. With them, it is dense and each node is its own group.
+        blocks: Each node's block, or None. Each group lies within one block.
+        covariates: Tables like `table`. With them, each node is its own group.
     """
 
-    table: Array | sparse.csr_array
+    table: Array
     group: Array
+    blocks: Array | None = None
     covariates: tuple[Array, ...] = ()
 
-    def solve(self, strengths: Array, sums: Array | tuple[()] = ()) -> Scales:
-        """Newton's method, from a few rounds of proportional fitting. `strengths` is (out, in)."""
-        n, able = len(self.group), strengths > 0
+    def solve(self, network: Network, strengths: Array) -> Scales:
+        """Keep the `strengths`, out and in, and take the other totals from the network."""
+        n, k, able = len(self.group), len(self.covariates), strengths > 0
         if not able.any():
-            return Scales(strengths[0], strengths[1], np.zeros(len(sums)), 0.0)
-        unit = strengths[able].min()  # the solver's damping is then negligible for every node
-        strengths = strengths / unit
-        wanted = np.concatenate([*strengths, np.divide(sums, unit)])
-        sizes = np.concatenate([*np.where(able, strengths, 1), [strengths[0].sum()] * len(sums)])
+            return Scales(strengths[0], strengths[1], np.zeros(k), None, strengths, 0.0)
+        sums, between = self._observed(network)
+        wanted = np.concatenate([*strengths, sums, between])
+        sizes = np.concatenate([*strengths, [strengths[0].sum()] * k, between])
+        unit = sizes[sizes > 0].min()  # the solver's damping is then negligible for every node
+        wanted, sizes = wanted / unit, np.where(sizes > 0, sizes / unit, 1)
 
         def derivatives_at(point: Array) -> Derivatives:
             x, y = able * np.exp(np.minimum(point[: 2 * n].reshape(2, n), 300))
             table = self._table_at(point[2 * n :])
             own = self._margins(table, x, y)
             tilted = [table * z for z in self.covariates]
-            cross = np.reshape([self._margins(each, x, y) for each in tilted], (len(sums), 2 * n))
+            cross = np.reshape([self._margins(each, x, y) for each in tilted], (k, 2 * n))
             products = [[x @ (each * z) @ y for z in self.covariates] for each in tilted]
-            squares = np.reshape(products, (len(sums),) * 2)
+            squares = np.reshape(products, (k, k))
+            if len(between):  # each two blocks act as one more covariate, which is 0 or 1
+                cells = [self._margins_by_blocks(each, x, y) for each in (table, *tilted)]
+                totals = np.array([each[:, :n].sum(axis=1) for each in cells])
+                cross = sparse.vstack([cross, cells[0]], "csr")
+                parts = [[squares, totals[1:]], [totals[1:].T, sparse.diags_array(totals[0])]]
+                squares = sparse.block_array(parts, format="csr")
 
             def curvature(step: Array) -> Array:
                 ends, theta = step[: 2 * n], step[2 * n :]
@@ -71,24 +95,61 @@ class Scaling:
             error = np.abs(miss / sizes).max()
             return Derivatives(gradient, error, np.where(diagonal > 0, diagonal, 1), curvature)
 
-        start = np.log(np.where(able, self.proportional(strengths), 1))
-        point, error = minimize(derivatives_at, np.append(start, np.zeros(len(sums))))
+        point, error = minimize(derivatives_at, self._start(strengths / unit, between / unit))
         x, y = able * np.exp(point[: 2 * n].reshape(2, n)) * np.sqrt(unit)
-        return Scales(x, y, point[2 * n :], error)
+        means = self._margins(self._table_at(point[2 * n :]), x, y).reshape(2, n)
+        omega = np.exp(point[2 * n + k :]).reshape([math.isqrt(len(between))] * 2)
+        if (
+            not network.directed
+        ):  # it was solved as a directed one, which may split a factor unevenly
+            x = y = np.sqrt(x) * np.sqrt(y)
+            omega = np.sqrt(omega * omega.T)
+        theta = point[2 * n : 2 * n + k]
+        return Scales(x, y, theta, omega if len(between) else None, means, error)
 
-    def proportional(self, strengths: Array) -> Array:
+    def _observed(self, network: Network) -> tuple[Array, Array]:
+        """Σ w z for each covariate, and the weight between each two blocks."""
+        arcs, weights = network.arcs(), network.to_matrix(weighted=True).data
+        sums = np.array([weights @ z[arcs] for z in self.covariates])
+        if self.blocks is None:
+            return sums, np.zeros(0)
+        cells = block_pair(self.blocks, *arcs, directed=True)
+        return sums, np.bincount(cells, weights, (self.blocks.max() + 1) ** 2)
+
+    def _start(self, strengths: Array, between: Array) -> Array:
+        """A few rounds of proportional fitting."""
         x, y = np.sqrt(strengths)
-        table, flipped = self.table, self.table.T
         for _ in range(_SWEEPS):
-            x = strengths[0] / np.maximum(self._times(table, y), 1e-300)
-            y = strengths[1] / np.maximum(self._times(flipped, x), 1e-300)
-        return np.array([x, y])
+            x = strengths[0] / np.maximum(self._times(self.table, y), 1e-300)
+            y = strengths[1] / np.maximum(self._times(self.table.T, x), 1e-300)
+        if len(between):
+            totals = self._margins_by_blocks(self.table, x, y)[:, : len(x)].sum(axis=1)
+            between = between / np.maximum(totals, 1e-300)
+        factors = np.concatenate([x, y, np.ones(len(self.covariates)), between])
+        return np.log(np.where(factors > 0, factors, 1))
 
-    def _table_at(self, theta: Array) -> Array | sparse.csr_array:
-        if not self.covariates:
+    def _table_at(self, terms: Array) -> Array:
+        """`terms` are θ, and then ln ω."""
+        if not len(terms):
             return self.table
-        logs = sum(each * z for each, z in zip(theta, self.covariates, strict=True))
+        logs = sum(each * z for each, z in zip(terms, self.covariates, strict=False))
+        if self.blocks is not None:
+            block = by_class(self.group, self.blocks)
+            logs += terms[len(self.covariates) :].reshape(block.max() + 1, -1)[block][:, block]
         return self.table * np.exp(np.minimum(logs, 300))
+
+    def _margins_by_blocks(self, table: Array, x: Array, y: Array) -> sparse.csr_array:
+        """`_margins`, with a row for the pairs between each two blocks."""
+        assert self.blocks is not None
+        n, n_blocks, blocks = len(x), self.blocks.max() + 1, self.blocks
+        members, sides = np.eye(n_blocks)[by_class(self.group, blocks)], []
+        for each, own, other in (table, x, y), (table.T, y, x):
+            sums = (each @ (np.bincount(self.group, other)[:, None] * members))[self.group]
+            sums[np.arange(n), blocks] -= each.diagonal()[self.group] * other
+            sides.append(own[:, None] * sums)
+        cells = np.arange(n_blocks**2).reshape(n_blocks, n_blocks)
+        places = np.ravel([cells[blocks], cells.T[blocks]]), np.arange(2 * n).repeat(n_blocks)
+        return sparse.csr_array((np.ravel(sides), places), (n_blocks**2, 2 * n))
 
     def _margins(self, table: Array, x: Array, y: Array) -> Array:
         return np.concatenate([x * self._times(table, y), y * self._times(table.T, x)])
@@ -102,37 +163,32 @@ class Scaling:
 
 
 def solve_means(
-    network: Network, links: PairLaw, covariates: Mapping[Hashable, Array], strengths: Array
+    network: Network,
+    links: PairLaw,
+    covariates: Mapping[Hashable, Array],
+    blocks: Array | None,
+    strengths: Array,
 ) -> Scales:
-    """Keep the `strengths` and the network's Σ w z, on the pairs that can have a link."""
-    if not strengths.any():
-        return Scales(strengths[0], strengths[1], np.zeros(len(covariates)), 0.0)
+    """Keep the `strengths` and the network's other totals, on the pairs that can have a link."""
     if isinstance(links, Odds):
-        x, y, _, error = _scaling(links, strengths).solve(strengths)
-        return Scales(*symmetric(x, y, network.directed), np.zeros(0), error)
-
+        return _scaling(links, blocks, strengths).solve(network, strengths)
     possible = (links.mean("arc", slice(None)) > 0) & ~np.eye(network.n_nodes, dtype=bool)
-    units = np.array([np.ptp(z[possible]) or np.inf for z in covariates.values()])
+    units = [np.ptp(z[possible]) if possible.any() else 0 for z in covariates.values()]
+    units = [unit or np.inf for unit in units]
     scaled = tuple(possible * z / unit for z, unit in zip(covariates.values(), units, strict=True))
-    weights = network.to_matrix(weighted=True).data
-    sums = np.array([weights @ z[network.arcs()] for z in scaled])
-    scaling = Scaling(possible * 1.0, np.arange(network.n_nodes), scaled)
-    x, y, theta, error = scaling.solve(strengths, sums)
-    return Scales(*symmetric(x, y, network.directed), theta / units, error)
+    scaling = Scaling(possible * 1.0, np.arange(network.n_nodes), blocks, scaled)
+    scales = scaling.solve(network, strengths)
+    return scales._replace(theta=scales.theta / units)
 
 
-def _scaling(links: Odds, strengths: Array) -> Scaling:
+def _scaling(links: Odds, blocks: Array | None, strengths: Array) -> Scaling:
     """A pair that cannot have a link has no weight. Nodes alike in that respect form a group."""
-    classes = links.classes()
+    classes, totals = links.classes(), strengths.sum(axis=0)
     # Alone in its group, a node with nearly all the weight is never taken out of a rounded sum.
-    heaviest = np.arange(len(classes)) == strengths.sum(axis=0).argmax()
+    within = np.zeros(len(classes), np.intp) if blocks is None else blocks
+    heaviest = totals > np.bincount(within, totals)[within] / 4
     alike = (each[classes] for each in (links.source_level, links.target_level, links.group))
-    of_node, sizes, _ = group(heaviest, *alike)
+    of_node, sizes, _ = group(heaviest * np.arange(1, len(classes) + 1), *alike)
     members = by_class(of_node, classes)
     possible = links.log_odds(members[:, None], members) > -np.inf
-    return Scaling(1.0 * (possible & ~np.diag(sizes == 1)), of_node)
-
-
-def symmetric(x: Array, y: Array, directed: bool) -> tuple[Array, Array]:
-    """An undirected network is solved as a directed one, which may split a factor unevenly."""
-    return (x, y) if directed else (np.sqrt(x) * np.sqrt(y),) * 2
+    return Scaling(1.0 * (possible & ~np.diag(sizes == 1)), of_node, blocks)

@@ -12,7 +12,9 @@ from scipy.special import expit
 from nxtrade.kit import Array, Coefficient, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.covariates import CovariateFit, limits
+from nxtrade_nulls.degrees import n_new_constraints
 from nxtrade_nulls.odds import Step
+from nxtrade_nulls.pairs import count_pairs
 from nxtrade_nulls.weights.fixed_effects import Ends, LogRegression, regress_logs
 from nxtrade_nulls.weights.residuals import LinkTest, ResidualPermutation
 
@@ -27,12 +29,14 @@ class TwoPartFit(ABC):
         network: The fitted network.
         links: The fit of the links: `Odds`, or a `CovariateFit`.
         covariates: An n × n table for each, by name.
-        coefficients: Their effects on the weights.
+        blocks: Each node's block, or None.
+        coefficients: The covariates' effects on the weights.
     """
 
     network: Network
     links: Any
     covariates: Mapping[Hashable, Array]
+    blocks: Array | None
     coefficients: Mapping[Hashable, Coefficient] = field(default_factory=dict, kw_only=True)
 
     @abstractmethod
@@ -102,6 +106,10 @@ class TwoPartFit(ABC):
             - (plain or self)._weights_log_likelihood
             - len(self.covariates)
         )
+        if self.blocks is not None:
+            first, second = (self.blocks[end] for end in self.network.arcs())
+            linked = count_pairs(first, second, (self.blocks.max() + 1,) * 2) > 0
+            n_parameters += n_new_constraints(linked, self.network.directed)
         return Score(
             binary.log_likelihood + self._weights_log_likelihood,
             binary.n_parameters + n_parameters + len(self.covariates),
@@ -113,6 +121,7 @@ class TwoPartFit(ABC):
             else None,
             coefficients=self.coefficients,
             aic_gain=binary.aic_gain + gain,
+            n_blocks=binary.n_blocks,
         )
 
     def _rounded_log_likelihood(self) -> float:
@@ -135,7 +144,9 @@ class TwoPartFit(ABC):
         jackknife: bool = False,
     ) -> dict[Hashable, Coefficient]:
         """The coefficients θ, which make Σ z · residual over the `pairs` 0, with their errors."""
-        terms = Partialled.of(pairs, self.covariates.values(), precision, self.network.directed)
+        terms = Partialled.of(
+            pairs, self.covariates.values(), precision, self.network.directed, self.blocks
+        )
         theta = np.where(terms.unidentified, limits(self.links), theta)
         return terms.coefficients(self.covariates, theta, residuals, jackknife=jackknife)
 
@@ -148,7 +159,8 @@ class ResidualTests(TwoPartFit):
         ends, weights = Ends.of(self.network)
         logs = np.log(weights) + self._offset(ends.sources, ends.targets)
         covariates = [z[ends.sources, ends.targets] for z in self.covariates.values()]
-        return regress_logs(ends, logs, np.reshape(covariates, (len(covariates), len(logs))))
+        rows = np.reshape(covariates, (len(covariates), len(logs)))
+        return regress_logs(ends, logs, rows, self.blocks)
 
     def tails(self, sources: Array, targets: Array, weights: Array, /) -> tuple[Array, Array]:
         """Given that there is a link."""

@@ -175,3 +175,76 @@ def test_a_coefficient_that_the_data_cannot_give_is_not_finite(model):
     assert found["z"] < 0
     assert np.isnan(found["size"])
     assert found["embargo"] == -np.inf
+
+
+def weighted_example(directed):
+    w = LINKED * np.exp(Z[1] + np.array([[2, 0, 1], [0, 3, -1], [-2, 0, 0]])[BLOCKS][:, BLOCKS])
+    w[np.ix_(BLOCKS == 2, BLOCKS == 1)] = w[np.ix_(BLOCKS == 1, BLOCKS == 2)] = 0
+    w[tuple(np.transpose(HIDDEN))] = w.T[tuple(np.transpose(HIDDEN))] = 0
+    return (w, Z[0]) if directed else (np.triu(w) + np.triu(w).T, Z[0] + Z[0].T)
+
+
+def dummies(i, j, directed):
+    """Of each source, each target and each two blocks."""
+    node, cell = np.eye(N), np.eye(9).reshape(3, 3, 9)[BLOCKS][:, BLOCKS]
+    if directed:
+        return np.hstack([node[i], node[j], cell[i, j]])
+    return np.hstack([node[i] + node[j], cell[i, j] + cell[j, i]])
+
+
+@pytest.mark.parametrize(
+    ("directed", "k", "with_zeros"), list(product([True, False], [0, 1], [0, 1]))
+)
+def test_gravity_with_blocks_equals_a_poisson_regression(directed, k, with_zeros):
+    w, z = weighted_example(directed)
+    options = {"covariates": z if k else None, "unobserved": HIDDEN if with_zeros else None}
+    ensemble = nt.fit(w, "gravity", blocks=BLOCKS, **options)
+    p = ensemble.probabilities().to_numpy()
+    assert np.allclose(p, nt.fit(w, blocks=BLOCKS, **options).probabilities())
+    i, j = pairs = np.nonzero(p if directed else np.triu(p))
+    X, means = np.hstack([z[pairs][:, None][:, :k], dummies(i, j, directed)]), w[pairs] + 1
+    for _ in range(20):  # iteratively reweighted least squares
+        root, response = np.sqrt(means), np.log(means) + w[pairs] / means - 1
+        beta = np.linalg.lstsq(root[:, None] * X, root * response)[0]
+        means = np.exp(X @ beta)
+    assert np.allclose(ensemble.expected_weights().to_numpy()[pairs], means)
+    assert np.allclose(ensemble.coefficients.coefficient if k else [], beta[:k])
+    added = ensemble.n_parameters - nt.fit(w, blocks=BLOCKS, **options).n_parameters
+    assert added == np.linalg.matrix_rank(X) + directed + 1  # the shape is one
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_lognormal_with_blocks_equals_least_squares_and_keeps_the_totals(directed, monkeypatch):
+    w, z = weighted_example(directed)
+    ensemble = nt.fit(w, "lognormal", blocks=BLOCKS, covariates=z, unobserved=HIDDEN)
+    fit, (i, j) = ensemble.sampler.regression, np.nonzero(w if directed else np.triu(w))
+    root = np.sqrt(fit.design.precision)
+    X = root[:, None] * np.hstack([z[i, j, None], dummies(i, j, directed)])
+    beta = np.linalg.lstsq(X, root * np.log(w[i, j]))[0]
+    assert ensemble.coefficients.coefficient.item() == pytest.approx(beta[0])
+    assert np.allclose(ensemble.sampler.log_weight(i, j)[0], X @ beta / root)
+    assert np.allclose(fit.freedom, 1 - np.diag(X @ np.linalg.pinv(X, 1e-10)), atol=1e-5)
+
+    exact, members = fit.design.leverage(), np.eye(3)[BLOCKS]
+    monkeypatch.setattr("nxtrade_nulls.weights.fixed_effects.MOST_EFFECTS_FOR_EXACT_LEVERAGE", 1)
+    assert np.abs(fit.design.leverage() - exact).mean() < 0.03
+    for limit, covariates in (N, z), (1, None):
+        monkeypatch.setattr("nxtrade_nulls.weights.lognormal.MOST_NODES_FOR_ALL_PAIRS", limit)
+        ensemble = nt.fit(w, "lognormal", blocks=BLOCKS, covariates=covariates)
+        miss = ensemble.expected_weights().to_numpy() - w
+        assert np.allclose(
+            [*miss.sum(0), *miss.sum(1), *np.ravel(members.T @ miss @ members)], 0, atol=1e-6
+        )
+
+
+@pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
+@settings(max_examples=40)
+@given(graphs(weighted=True), st.sampled_from(["gravity", "lognormal"]), st.integers(0, 99))
+def test_weights_between_blocks_are_kept_on_the_boundary_too(G, model, seed):
+    rng, w = np.random.default_rng(seed), nx.to_numpy_array(G)
+    blocks, z = rng.integers(3, size=len(G)), rng.integers(3, size=w.shape)
+    ensemble = nt.fit(G, model, blocks=blocks, covariates=z if seed % 2 else None)
+    means, members = ensemble.expected_weights().to_numpy(), np.eye(3)[blocks]
+    assert np.allclose([means.sum(0), means.sum(1)], [w.sum(0), w.sum(1)])
+    assert np.allclose(members.T @ means @ members, members.T @ w @ members)
+    assert np.allclose(ensemble.expectation().in_sum("weight"), means.sum(0))

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse, stats
+from scipy.spatial.distance import pdist, squareform
 from scipy.special import expit
 
 import nxtrade as nt
@@ -121,6 +122,26 @@ def test_coordinates_give_the_log_of_the_great_circle_distance():
     nx.set_node_attributes(H, places.to_dict("index"))
     for ensemble in nt.fit(H, covariates="distance"), nt.fit(G, covariates=places):
         pd.testing.assert_frame_equal(ensemble.coefficients, expected)
+
+
+@pytest.mark.parametrize("axes", ["xy", "XYZ"])
+def test_positions_give_the_log_of_the_euclidean_distance(axes):
+    points = np.random.default_rng(2).random((N, len(axes))) / 1000
+    points[1] = points[0]
+    apart = squareform(pdist(points))
+    expected = {"log_distance": np.log(np.maximum(apart, np.unique(apart)[1]))}
+    expected, places = (
+        nt.fit(G, covariates=expected).coefficients,
+        pd.DataFrame(points, columns=[*axes]),
+    )
+    by_axis, by_pos = G.copy(), G.copy()
+    nx.set_node_attributes(by_axis, places.to_dict("index"))
+    nx.set_node_attributes(by_pos, dict(enumerate(points)), "pos")
+    for graph, given in (by_axis, "distance"), (by_pos, "distance"), (G, places):
+        pd.testing.assert_frame_equal(nt.fit(graph, covariates=given).coefficients, expected)
+    del by_pos.nodes[3]["pos"]
+    with pytest.raises(InputError, match="coordinate for 1 of the nodes: 3"):
+        nt.fit(by_pos, covariates="distance")
 
 
 def test_a_pair_without_a_value_is_named_unless_it_is_unobserved():

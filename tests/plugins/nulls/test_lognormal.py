@@ -95,9 +95,14 @@ def test_expected_weights_keep_the_strengths(directed, monkeypatch):
         means = nt.fit(network, "lognormal", covariates=covariates).expected_weights()
         for axis in 0, 1:
             assert np.allclose(means.sum(axis=axis), observed.sum(axis=axis))
-    monkeypatch.setattr(lognormal, "MOST_NODES_FOR_EXACT_STRENGTHS", 10)
-    means = nt.fit(network, "lognormal").expected_weights().to_numpy()
-    assert means.sum() == pytest.approx(observed.sum(), rel=0.1)
+    monkeypatch.setattr(lognormal, "MOST_NODES_FOR_ALL_PAIRS", 10)
+    ensemble, rng = nt.fit(network, "lognormal"), np.random.default_rng(0)
+    for axis in 0, 1:
+        assert np.allclose(ensemble.expected_weights().sum(axis=axis), observed.sum(axis=axis))
+    drawn = np.array([ensemble.draw(rng).to_matrix(weighted=True).sum(axis=1) for _ in range(200)])
+    assert np.all(
+        np.abs(drawn.mean(axis=0) - observed.sum(axis=1)) < 5 * drawn.std(axis=0) / 200**0.5
+    )
 
 
 @pytest.mark.parametrize("model", ["lognormal", "gravity"])
