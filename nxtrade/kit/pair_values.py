@@ -180,7 +180,8 @@ def _from_pairs(
 ) -> dict[Hashable, Array]:
     if not len(table.columns):
         raise InputError("A table of pairs needs two columns of nodes, and one for each covariate.")
-    sources, targets = (nodes.get_indexer(end) for end in ends)
+    coded = (end.factorize(use_na_sentinel=False) for end in ends)  # each label is looked up once
+    sources, targets = (nodes.get_indexer(labels)[codes] for codes, labels in coded)
     wanted = (sources >= 0) & (targets >= 0) & (sources != targets)
     sources, targets = sources[wanted], targets[wanted]
     arrays = {}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
 from nxtrade.errors import caution
 from nxtrade.kit import Array, Coefficient
@@ -119,29 +119,28 @@ class Partialled:
             found[name] = Coefficient(estimates[at], error, df, columns)
         return found
 
-    def _table(self, values: Array) -> sparse.csr_array:
+    def _by_node(self, values: Array) -> Array:
+        """Their sums by source and by target, as two rows."""
         n = 1 + max(self.sources.max(initial=0), self.targets.max(initial=0))
-        return sparse.csr_array((values, (self.sources, self.targets)), (n, n))
+        return np.array([np.bincount(end, values, n) for end in (self.sources, self.targets)])
 
     def _dyadic_variance(self, scores: Array) -> float:
-        one_way = self._table(scores)
-        both = one_way + one_way.T
-        of_pairs, of_nodes = np.sum(both.data**2) / 2, np.sum(both.sum(axis=1) ** 2)
-        return max(of_pairs, of_nodes - of_pairs)
+        by_node = self._by_node(scores).sum(axis=0)
+        low, high = np.minimum(self.sources, self.targets), np.maximum(self.sources, self.targets)
+        by_pair = np.bincount(low * len(by_node) + high, scores)
+        return max(by_pair @ by_pair, by_node @ by_node - by_pair @ by_pair)
 
     def _two_way_variance(self, scores: Array) -> float:
         """Clustered by source and by target (Cameron, Gelbach and Miller 2011)."""
         if not self.directed:  # the two ends of a pair cannot be told apart
             return self._dyadic_variance(scores)
-        table = self._table(scores)
-        total = np.sum(table.sum(axis=0) ** 2) + np.sum(table.sum(axis=1) ** 2) - scores @ scores
-        clusters = min(len(np.unique(end)) for end in (self.sources, self.targets))
+        total = np.sum(self._by_node(scores) ** 2) - scores @ scores
+        clusters = np.count_nonzero(self._by_node(self.weights), axis=1).min()
         return total * clusters / (clusters - 1) if total >= 0 and clusters > 1 else np.nan
 
     def _effective_nodes(self, z: Array) -> float:
         """How many nodes carry the information on a covariate. A small treaty has few."""
-        table = self._table(self.weights * z**2)
-        by_node = table.sum(axis=0) + table.sum(axis=1)
+        by_node = self._by_node(self.weights * z**2).sum(axis=0)
         return float(1 / np.sum((by_node / by_node.sum()) ** 2))
 
 

@@ -1,5 +1,6 @@
 """Solves for log-odds a_i + b_j + ω that give each class of nodes its expected degrees."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from nxtrade.kit import Array, in_chunks, jit
 from nxtrade_nulls.newton import TOLERANCE, Derivatives, minimize
 
 _WIDEST = 300.0  # exp() of twice this is still finite
+_MOST_TURNS, _MOST_POINTS = 30, 200
 
 
 class Pairs(NamedTuple):
@@ -107,8 +109,27 @@ class DegreeEquations:
         """a, b, ω and the largest error."""
         if not (self._partners.any() or self._degrees.any()):
             return *self._unpack(np.zeros(len(self._goal[0]))), 0.0
-        point, error = minimize(self._derivatives_at, self._start(), aim)
-        return *self._unpack(point), error
+        found = self._solve_by_turns(aim) or minimize(self._derivatives_at, self._start(), aim)
+        return *self._unpack(found[0]), found[1]
+
+    def _solve_by_turns(self, aim: float) -> tuple[Array, float] | None:
+        """Fit the sources and the targets in turn, in a time that follows the number of classes.
+
+        It needs every sender to be free to link to every receiver, and gives up near the boundary.
+        """
+        sizes, degrees = self.pairs.sizes, self._degrees.reshape(2, -1)
+        able = degrees > 0
+        partners = able * ((able @ sizes)[:, None] - able)[::-1]
+        if self.between is not None or np.any(partners.ravel() != self._partners):
+            return None
+        x, y = odds = degrees / np.sqrt(sizes @ degrees[0])
+        for _ in range(_MOST_TURNS):
+            error = max(_turn(x, y, sizes, degrees[0]), _turn(y, x, sizes, degrees[1]))
+            if not np.all(odds[able] > 0):
+                break
+            if error <= aim:
+                return np.log(np.where(able, odds, 1)).ravel(), error
+        return None
 
     @cached_property
     def _members(self) -> Array:
@@ -174,6 +195,41 @@ class DegreeEquations:
         start = np.log(linked / empty) - np.log(both @ linked / (both @ empty)) / 2
         start[self._partners == 0] = 0
         return np.append(start, np.zeros(len(self._goal[0]) - len(start)))
+
+
+@jit(fastmath={"reassoc", "contract", "nsz"})
+def _turn(x: Array, y: Array, sizes: Array, degrees: Array) -> float:
+    """Move each x_i towards its degree, and return the largest miss before the move.
+
+    The degree is x_i f(x_i), less the node's pair with itself, where f(x) = Σ y_j / (1 + x y_j).
+    That function is smooth, so a few Chebyshev points give it to rounding error: their number
+    follows from its nearest pole. The interpolation is barycentric. On failure, x is not positive.
+    """
+    top = x.max()
+    needed = 33 / np.arccosh(1 + 2 / (top * y.max())) + 2
+    n_points = int(needed) if 0 < needed < _MOST_POINTS else 0
+    total, values, slopes = np.zeros(len(x)), np.zeros(len(x)), np.zeros(len(x))
+    for point in range(n_points):
+        angle = math.pi * (point + 0.5) / n_points
+        at, weight = top * (1 + math.cos(angle)) / 2, (-1) ** point * math.sin(angle)
+        value = slope = 0.0
+        for j in range(len(y)):
+            term = y[j] / (1 + at * y[j])
+            value += sizes[j] * term
+            slope += sizes[j] * term * term
+        for i in range(len(x)):
+            share = weight / (x[i] - at)
+            total[i] += share
+            values[i] += share * value
+            slopes[i] += share * slope
+    error = 0.0
+    for i in range(len(x)):
+        own = y[i] / (1 + x[i] * y[i])
+        value, slope = values[i] / total[i] - own, slopes[i] / total[i] - own * own
+        error = max(error, abs(x[i] * value - degrees[i]))
+        # Newton's step for 1 / degree against 1 / x, which is exact if all partners are alike.
+        x[i] = degrees[i] * (value - slope * x[i]) / (value * value - slope * degrees[i])
+    return error
 
 
 @jit(fastmath={"reassoc", "contract", "nsz"})

@@ -10,12 +10,27 @@ from nxtrade.kit import Array, Groups, in_chunks
 
 def group(*constraints: Array) -> tuple[Array, Array, Array]:
     """Nodes with equal constraints: each node's class, the classes' sizes and their constraints."""
-    order = np.lexsort(constraints)
-    ranked = np.array(constraints, float)[:, order]
-    opens = np.diff(ranked, prepend=np.nan).any(axis=0)
+    # numpy sorts short integers in linear time.
+    small = [
+        (each.astype(np.uint16) if _is_short(each) else each)
+        for each in map(np.asarray, constraints)
+    ]
+    order = np.lexsort(small)
+    opens = np.arange(len(order)) == 0
+    for ranked in (each[order] for each in small):
+        opens[1:] |= ranked[1:] != ranked[:-1]
     node_class = np.empty(len(order), np.intp)
     node_class[order] = np.cumsum(opens) - 1
-    return node_class, np.bincount(node_class).astype(float), ranked[:, opens]
+    first = order[opens]
+    return (
+        node_class,
+        np.bincount(node_class) * 1.0,
+        np.array([each[first] for each in small], float),
+    )
+
+
+def _is_short(values: Array) -> bool:
+    return values.dtype.kind == "i" and 0 <= values.min(initial=0) <= values.max(initial=0) < 2**16
 
 
 def by_class(node_class: Array, values: Array) -> Array:

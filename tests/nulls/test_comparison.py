@@ -267,9 +267,12 @@ def test_labels_that_depend_on_the_network_are_matched_on_samples():
 
 def test_past_the_limit_of_the_formulas_for_weights_the_sample_mean_stands_in(monkeypatch):
     monkeypatch.setattr("nxtrade.kit.expectation.MOST_CLASSES_FOR_WEIGHTS", 10)
+    strengths = nt.compare(weighted(G), None, "out_strength")  # the model knows these
+    assert np.allclose(strengths["expected"], strengths["observed"])
+    to_hubs = nt.kit.Formula(lambda sums: sums.out_sum("weight", sums.out_sum()))
     with pytest.raises(nt.errors.LimitError, match="samples="):
-        nt.compare(weighted(G), None, "out_strength")
-    table = nt.compare(weighted(G), None, "out_strength", 5, 1)
+        nt.compare(weighted(G), "lognormal", {"to_hubs": to_hubs})
+    table = nt.compare(weighted(G), "lognormal", {"to_hubs": to_hubs}, 5, 1)
     assert table["expected"].equals(table["mean"])
     nodes = nt.studies.null_study.against_degree(weighted(G), None, "anns_tot_tot", 1)
     assert nodes["expected"].notna().all()

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from networkx.algorithms.threshold import threshold_graph
 from scipy.optimize import linprog
 from scipy.special import xlogy
 
@@ -159,3 +160,19 @@ def test_only_a_model_of_the_graphs_own_links_has_a_chain():
     assert not nt.fit(G, degrees=(G.in_degree, G.out_degree)).chain()
     assert not nt.fit(G, "random_graph", links=3).chain()
     assert not nt.fit(G, "chung_lu", degrees=(G.in_degree, G.out_degree)).chain()
+
+
+def test_fitting_in_turns_equals_newtons_method_on_a_graph_with_hubs(monkeypatch):
+    G = nx.DiGraph(nx.scale_free_graph(300, seed=1))
+    G.remove_edges_from(list(nx.selfloop_edges(G)))
+    with monkeypatch.context() as patch:
+        patch.setattr("nxtrade_nulls.degree_equations.minimize", None)
+        in_turns = nt.fit(G).probabilities()
+    monkeypatch.setattr("nxtrade_nulls.degree_equations._MOST_TURNS", 0)
+    assert np.allclose(in_turns, nt.fit(G).probabilities(), rtol=1e-8, atol=0)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_long_runs_of_equal_nodes_leave_a_threshold_graph_certain(kind):
+    G = kind(threshold_graph(list("d" + "i" * 20 + "d" * 12 + "i" * 30 + "d" * 2)))
+    assert np.array_equal(nt.fit(G).probabilities(), nx.to_numpy_array(G))
