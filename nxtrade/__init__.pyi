@@ -21,6 +21,7 @@ from .graphlets.counts import graphlet_counts as graphlet_counts
 from .graphlets.counts import graphlet_degrees as graphlet_degrees
 from .graphlets.counts import motif_counts as motif_counts
 from .graphlets.instances import find_motif as find_motif
+from .graphlets.instances import motif_participation as motif_participation
 from .graphlets.motif_tests import motifs as motifs
 from .graphlets.similarity import dgdvs as dgdvs
 from .io import read_flows as read_flows

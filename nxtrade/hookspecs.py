@@ -40,6 +40,7 @@ class Entry:
         labels: Statistics of the whole network: the names of its values, or a function that
             gives them for `directed`. None for a statistic with one value a node.
         against: Statistics: the statistics whose product makes the x axis of its figure.
+        on_request: Statistics: `compare` computes it only if it is named.
         matches_nodes: Distances: it matches nodes by name, so relabelling one graph changes it.
         gives_way: If another plugin has a method of the same name, this one is called
             "package.name". Use it when you add a method whose name others may have taken. All
@@ -59,6 +60,7 @@ class Entry:
     sample_only: bool = False
     labels: Sequence[Hashable] | Callable[[bool], Sequence[Hashable]] | None = None
     against: tuple[str, ...] = ()
+    on_request: bool = False
     matches_nodes: bool = False
     gives_way: bool = False
 

@@ -124,6 +124,7 @@ WITH_GRAPHS = {
     nt.motif_counts: lambda gs, nodes: [gs[0]],
     nt.motifs: lambda gs, nodes: [gs[0], 3, None, 5, 0],
     nt.find_motif: lambda gs, nodes: [gs[0], 38],
+    nt.motif_participation: lambda gs, nodes: [gs[0]],
     nt.dgdvs: lambda gs, nodes: gs[:2],
     nt.distance: lambda gs, nodes: [*gs[:2], "flow_share"],
     nt.layer_overlap: lambda gs, nodes: [gs, 9, 0],

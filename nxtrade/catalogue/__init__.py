@@ -10,6 +10,7 @@ from nxtrade.catalogue.families import (
     named_motifs,
     rooted,
 )
+from nxtrade.catalogue.lookup import look_up_motif
 from nxtrade.catalogue.published import (
     BROKER,
     CORE,
@@ -42,6 +43,7 @@ __all__ = [
     "Graphlet",
     "automorphisms",
     "graphlets",
+    "look_up_motif",
     "motif_id",
     "motif_name",
     "n_orbits",

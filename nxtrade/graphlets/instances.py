@@ -1,53 +1,74 @@
-"""Where does a motif occur? It is found by extending many partial matches at a time."""
+"""Where does a motif occur? Its instances, and the number of them at each node."""
 
-import re
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
-from numbers import Integral
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import permutations
+from numbers import Integral, Real
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from nxtrade._utils.checks import check_count
-from nxtrade.catalogue import LETTERS, Family, Graphlet, automorphisms, motif_id, named_motifs
-from nxtrade.errors import GraphKindError, InputError, LimitError, UnknownNameError
-from nxtrade.kit import count_motifs
-from nxtrade.network import Array, GraphLike, Network, label_index
+from nxtrade._utils.phrases import some
+from nxtrade.catalogue import LETTERS, Family, look_up_motif
+from nxtrade.errors import GraphKindError, InputError, LimitError, caution, with_cautions
+from nxtrade.graphlets.counts import graphlet_degrees
+from nxtrade.graphlets.matching import find_matches
+from nxtrade.network import Array, GraphLike, Network, is_igraph, label_index
+from nxtrade.network.types import read_node_types, read_typed_links
 
 MOST_INSTANCES = 5_000_000
+MOST_ROLES = 6
+
+Wanted = frozenset[tuple[str, Hashable]]  # the attributes of a node or a link of the pattern
 
 
+@with_cautions
 def find_motif(
     G: GraphLike,
     motif: int | str | GraphLike,
     limit: int | None = None,
     *,
+    induced: bool = True,
     size: int | None = None,
     links: bool = False,
     weight: str | None = "weight",
 ) -> pd.DataFrame:
-    """The sets of nodes that induce a motif: a row for each, and a column for each role.
+    """List the matches of a motif or a pattern: a row for each, and a column for each role.
+
+    A match gives each role a different node, so that every link of the pattern is a link of the
+    graph. Matches that differ only by a symmetry of the pattern are listed once. A symmetry must
+    keep the pattern's attributes too.
+
+    Every attribute of the pattern's nodes and edges must have an equal value in the graph. A node
+    or an edge without attributes matches any. Links have the types that `Network.from_graph`
+    describes: parallel edges of the types "a" and "b" match "a|b" only, and where some weights are
+    negative, only the sign of a weight must agree.
 
     Args:
         G: The graph.
-        motif: An id or a name from the table of `motifs`, whose roles are a, b, c, ...; or a
-            small connected graph, whose nodes are the roles.
-        limit: Stop after this many instances. They are the first found, not a random sample. By
+        motif: An id or a name from the table of `motifs`, or a triad's name such as "030T". The
+            roles are then a, b, c, ... Or a connected graph of two to six nodes, which are the
+            roles.
+        limit: Stop after this many matches. They are the first found, not a random sample. By
             default all are listed, up to 5 million.
+        induced: Whether the matched nodes must have no other links among them. With False they
+            may, and one set of nodes can then match in several ways.
         size: The number of nodes, for the ids 14, 74 and 78. Each is a directed motif of three
             nodes, which is the default, and another of four.
-        links: Give a row for each link of each instance instead, with `instance`, `link`,
-            `source` and `target`, to merge with a table of edges.
+        links: Give a row for each link of each match instead, with `instance`, `link`, `source`
+            and `target`, to merge with a table of edges.
         weight: The edge attribute whose value 0 means no link, or None to count every edge.
 
     Returns:
-        A table of node labels with a row for each instance. Each set of nodes appears once.
+        A table of node labels with a row for each match.
 
     See Also:
-        `motif_counts`: count the instances without listing them.
+        `motif_counts` and `motif_participation`: count the instances without listing them.
 
     Examples:
-        >>> import networkx as nx
         >>> G = nx.DiGraph([("crp", "araC"), ("crp", "araB"), ("araC", "araB")])
         >>> find_motif(G, "feed-forward loop").to_dict("records")
         [{'a': 'crp', 'b': 'araC', 'c': 'araB'}]
@@ -56,82 +77,185 @@ def find_motif(
         0         0  a->b    crp   araC
         1         0  a->c    crp   araB
         2         0  b->c   araC   araB
+        >>> G.edges["araC", "araB"]["sign"] = "-"
+        >>> pattern = nx.DiGraph([("x", "y"), ("y", "z", {"sign": "-"})])
+        >>> find_motif(G, pattern, induced=False).to_dict("records")
+        [{'x': 'crp', 'y': 'araC', 'z': 'araB'}]
+
+    References:
+        Grochow and Kellis, RECOMB, 92 (2007).
     """
-    network = Network.from_graph(G, weight)
     if limit is not None:
         check_count(limit, "limit")
-    graphlet, roles = _pattern(motif, network.directed, size)
-    ids = list(Family(network.directed, graphlet.size, mutual=True).motifs)
-    total = count_motifs(network, graphlet.size)[
-        ids.index(motif_id(graphlet.arcs, network.directed))
-    ]
-    wanted = total if limit is None else min(total, limit)
-    if wanted > MOST_INSTANCES:
-        raise LimitError(
-            f"The motif has {total:,} instances, and at most {MOST_INSTANCES:,} are listed. Pass "
-            "limit=1000, or count them at each node with graphlet_degrees(G, mutual=True)."
-        )
-    found = _first(matches(network, graphlet), wanted, graphlet.size)
-    if links:
-        return _by_link(found, graphlet, roles, network)
-    table = pd.DataFrame(dict(enumerate(map(network.index.take, found.T))))
-    return table.set_axis(label_index(roles), axis=1).rename_axis("instance")
-
-
-def _pattern(
-    motif: int | str | GraphLike, directed: bool, size: int | None
-) -> tuple[Graphlet, Sequence[Hashable]]:
-    """The motif's shape, and the names of its roles."""
-    if not isinstance(motif, str | Integral):
-        return _drawn(Network.from_graph(motif, weight=None), directed)
-    named = {
-        name: each for name, each in named_motifs(directed).items() if size in (None, each.size)
-    }
-    for name, graphlet in named.items():
-        if _plain(str(motif)) in (_plain(name), str(motif_id(graphlet.arcs, directed))):
-            return graphlet, LETTERS[: graphlet.size]
-    kind = "directed" if directed else "undirected"
-    if isinstance(motif, str) and not motif.isdecimal():
-        raise UnknownNameError.among(named, motif, f"{kind} motif")
-    raise InputError(
-        f"No {kind} motif{f' of {size} nodes' if size else ''} has the id {motif}. "
-        "motif_counts(G, size) lists the ids."
-    )
-
-
-def _plain(name: str) -> str:
-    return re.sub("[-_ ]", "", name.lower())
-
-
-def _drawn(pattern: Network, directed: bool) -> tuple[Graphlet, Sequence[Hashable]]:
-    if pattern.directed != directed:
+    named = isinstance(motif, str | Integral)
+    pattern = nx.Graph() if named else _as_pattern(motif, size)
+    names = dict.fromkeys(name for *_, data in pattern.edges(data=True) for name in data)
+    typed = {name: read_typed_links(G, weight, name, complete=False) for name in names}
+    network = next(iter(typed.values()), None) or Network.from_graph(G, weight)
+    if named:
+        pattern = _named_pattern(motif, network.directed, size)
+    elif pattern.is_directed() != network.directed:
         raise GraphKindError("Of the graph and the motif, only one is directed.")
-    classes = Family(directed, pattern.n_nodes, mutual=True).motifs
-    arcs = zip(*(ends.tolist() for ends in pattern.arcs()), strict=True)
-    once = tuple((tail, head) for tail, head in arcs if directed or tail < head)
-    linked = {node for arc in once for node in arc}
-    if len(linked) < pattern.n_nodes or motif_id(once, directed) not in classes:
-        raise InputError("A motif is connected, and this one falls into parts.")
-    return Graphlet(0, once, (0,) * pattern.n_nodes), pattern.nodes
+
+    most = MOST_INSTANCES + 1 if limit is None else min(limit, MOST_INSTANCES + 1)
+    found = _matches(network, typed, pattern, induced, most)
+    if len(found) > MOST_INSTANCES:
+        raise LimitError(
+            f"The motif has over {MOST_INSTANCES:,} instances, which is the most that are listed. "
+            "Pass limit=1000, or count them at each node with motif_participation."
+        )
+    if links:
+        return _by_link(found, Network.from_graph(pattern, None), network)
+    table = pd.DataFrame(dict(enumerate(map(network.index.take, found.T))), copy=False)
+    return table.set_axis(label_index(pattern), axis=1).rename_axis("instance")
 
 
-def _first(blocks: Iterator[Array], wanted: int, size: int) -> Array:
-    found, n_found = np.empty((wanted, size), np.intp), 0
-    while n_found < wanted:
-        block = next(blocks)[: wanted - n_found]
-        found[n_found : n_found + len(block)] = block
-        n_found += len(block)
-    return found
-
-
-def _by_link(
-    found: Array, graphlet: Graphlet, roles: Sequence[Hashable], network: Network
+def motif_participation(
+    G: GraphLike, size: int = 3, *, weight: str | None = "weight", n_jobs: int | None = None
 ) -> pd.DataFrame:
+    """Count the instances of each motif that each node belongs to, in any role.
+
+    This is the sum of the node's counts at the motif's orbits, so no instance is listed. To test
+    each node, use `compare(G, "rcm", "participation", samples=1000, motif=38)`. That statistic
+    takes any id or name of `find_motif` as `motif`. Its default is the feed-forward loop or,
+    without direction, the triangle.
+
+    Args:
+        G: The graph.
+        size: The number of nodes in a motif: 3 or 4, or 5 without direction.
+        weight: The edge attribute whose value 0 means no link, or None to count every edge.
+        n_jobs: The number of cores; by default all.
+
+    Returns:
+        A table of whole numbers, with a row for each node and a column for each motif id. A column
+        adds up to `size` times the motif's count.
+
+    See Also:
+        `graphlet_degrees`: with `mutual=True`, the counts in each role.
+        `find_motif`: the instances themselves.
+
+    Examples:
+        >>> motif_participation(nx.DiGraph(["ab", "bc", "ac", "cd"]))[38].to_dict()
+        {'a': 1, 'b': 1, 'c': 1, 'd': 0}
+    """
+    network = Network.from_graph(G, weight)
+    orbits = graphlet_degrees(network, size, mutual=True, n_jobs=n_jobs).to_numpy()
+    motifs = Family(network.directed, size, mutual=True).motifs
+    counts = {id: orbits[:, np.unique(each.orbits)].sum(axis=1) for id, each in motifs.items()}
+    return pd.DataFrame(counts, network.index).rename_axis(columns="motif")
+
+
+def _named_pattern(motif: Any, directed: bool, size: int | None) -> nx.Graph:
+    graphlet = look_up_motif(motif, directed, size)
+    pattern = nx.empty_graph(LETTERS[: graphlet.size], nx.DiGraph if directed else nx.Graph)
+    pattern.add_edges_from((LETTERS[tail], LETTERS[head]) for tail, head in graphlet.arcs)
+    return pattern
+
+
+def _as_pattern(motif: Any, size: int | None) -> nx.Graph:
+    """The pattern as a networkx graph with all its attributes."""
+    pattern = motif
+    if is_igraph(motif):
+        pattern = nx.create_empty_copy(Network.from_graph(motif, None).to_graph())
+        roles = list(pattern)
+        pattern.add_edges_from((roles[e.source], roles[e.target], e.attributes()) for e in motif.es)
+    elif not isinstance(motif, nx.Graph):
+        pattern = Network.from_graph(motif).to_graph()
+    if not 2 <= len(pattern) <= MOST_ROLES:
+        raise LimitError(f"A pattern has 2 to {MOST_ROLES} nodes, and this has {len(pattern):,}.")
+    if size not in (None, len(pattern)):
+        raise InputError(f"The pattern has {len(pattern)} nodes, so size cannot be {size}.")
+    if not nx.is_connected(pattern.to_undirected(as_view=True)):
+        raise InputError("A motif is connected, and this one falls into parts.")
+    if nx.number_of_selfloops(pattern):
+        raise InputError("Self-loops are left out of every graph, so a pattern cannot have one.")
+    return pattern
+
+
+def _matches(
+    network: Network, typed: Mapping[str, Network], pattern: nx.Graph, induced: bool, most: int
+) -> Array:
+    """The matches as node positions. `typed` has the network with each attribute as link types."""
+    shape = Network.from_graph(pattern, None)
+    roles, arcs = range(shape.n_nodes), _wanted_of_arcs(pattern, shape, typed)
+    of_roles = [{k: x for k, x in data.items() if x is not None} for data in pattern.nodes.values()]
+    allowed = np.ones((len(roles), network.n_nodes), bool)
+    for name in dict.fromkeys(name for data in of_roles for name in data):
+        types = read_node_types(network, name, complete=False)
+        for role in (role for role in roles if name in of_roles[role]):
+            allowed[role] &= _have(types, name, of_roles[role][name], "node")
+
+    every = network.to_matrix().astype(bool)
+
+    def arcs_with(wanted: Wanted) -> sparse.csr_array:
+        matrix = every
+        for name, value in wanted:
+            keep = _have(typed[name].link_types, name, value, "link")
+            matrix = matrix * typed[name].keeping(keep).to_matrix().astype(bool)
+        return matrix
+
+    def pairs_with(forward: Wanted | None, backward: Wanted | None) -> sparse.csr_array:
+        if forward is None:
+            return pairs_with(backward, forward).T.tocsr()
+        if not network.directed or (backward is None and not induced):
+            return arcs_with(forward)
+        if backward is None:
+            return arcs_with(forward) > every.T
+        return arcs_with(forward) * arcs_with(backward).T
+
+    pairs = {(i, j): (arcs.get((i, j)), arcs.get((j, i))) for i, j in permutations(roles, 2)}
+    kinds = list(dict.fromkeys([(None, None), *pairs.values()]))
+    matrices = [every + every.T if network.directed else every]
+    matrices += [pairs_with(*kind) for kind in kinds[1:]]
+    required = {pair: number for pair, kind in pairs.items() if (number := kinds.index(kind))}
+    symmetries = (
+        new
+        for new in permutations(roles)
+        if all(arcs.get((new[i], new[j])) == wanted for (i, j), wanted in arcs.items())
+        and all(of_roles[new[role]] == of_roles[role] for role in roles)
+    )
+    return find_matches(matrices, required, induced, allowed, symmetries, most)
+
+
+def _wanted_of_arcs(
+    pattern: nx.Graph, shape: Network, typed: Mapping[str, Network]
+) -> dict[tuple[int, int], Wanted]:
+    """The attributes of each arc of the pattern, as the graph's types would hold them."""
+    arcs: dict[Any, Wanted] = dict.fromkeys(_arcs_of(shape), frozenset())
+    for name, network in typed.items():
+        own: Any = read_typed_links(pattern, None, name, complete=False)
+        if name == "weight" and not network.weighted and own.link_types.labels == (1,):
+            continue  # a link without a weight weighs 1
+        signs = network.link_types and network.link_types.of_weights
+        for arc, value in zip(_arcs_of(own), own.link_types.tolist(), strict=True):
+            if signs and isinstance(value, Real):
+                value = int(np.sign(value))
+            if value is not None:
+                arcs[arc] |= {(name, value)}
+    return arcs
+
+
+def _arcs_of(network: Network) -> Iterator[tuple[int, int]]:
+    return zip(*(ends.tolist() for ends in network.arcs()), strict=True)
+
+
+def _have(types: Any, name: str, value: Any, what: str) -> Array:
+    """Which nodes or links have this value. If none has, the cause is most likely a misspelling."""
+    if types.labels == (None,):
+        raise InputError(f"The pattern has the attribute {name!r}, but no {what} of the graph has.")
+    if value not in types.labels:
+        known = some(map(repr, types.labels), 8)
+        caution(f"No {what} has {name}={value!r}, so nothing matches. The values are: {known}.")
+    return np.isin(types.codes, [code for code, x in enumerate(types.labels) if x == value])
+
+
+def _by_link(found: Array, shape: Network, network: Network) -> pd.DataFrame:
     """An undirected link runs from its earlier node, as networkx lists it."""
-    ends = found[:, graphlet.arcs].reshape(-1, 2)
+    arcs = np.column_stack(shape.links()[:2])
+    ends = found[:, arcs].reshape(-1, 2)
     sources, targets = (ends if network.directed else np.sort(ends)).T
     arrow = "->" if network.directed else "-"
-    names = [f"{roles[tail]}{arrow}{roles[head]}" for tail, head in graphlet.arcs]
+    names = [f"{shape.nodes[tail]}{arrow}{shape.nodes[head]}" for tail, head in arcs]
     return pd.DataFrame(
         {
             "instance": np.repeat(np.arange(len(found)), len(names)),
@@ -140,77 +264,3 @@ def _by_link(
             "target": network.index.take(targets),
         }
     )
-
-
-_CANDIDATES_AT_ONCE = 200_000
-
-
-def matches(network: Network, graphlet: Graphlet) -> Iterator[Array]:
-    """Each copy once, in blocks with a row of node positions for each."""
-    n, arcs = network.n_nodes, network.to_matrix().astype(np.int8)
-    # The kinds of `Graphlet.kinds`, and a row of neighbours for each kind and node.
-    pairs = (arcs + 2 * arcs.T if network.directed else arcs).sorted_indices()
-    listed = pairs.tocoo()
-    rows = listed.data.astype(np.int64) * n + listed.row
-    neighbours = listed.col[np.argsort(rows, kind="stable")]
-    start = np.append(0, np.cumsum(np.bincount(rows, minlength=4 * n)))
-
-    kinds, order = graphlet.kinds(network.directed), _search_order(graphlet)
-    rising = _rising_pairs(graphlet, order, network.directed)
-
-    def extend(partial: Array) -> Iterator[Array]:
-        placed = order[: partial.shape[1]]
-        if len(placed) == graphlet.size:
-            yield partial[:, np.argsort(order)]
-            return
-        role = order[len(placed)]
-        needed = np.array([kinds.get((other, role), 0) for other in placed])
-        # Candidates come from the shortest list that they must be in.
-        lists = (needed * n + partial)[:, needed > 0]
-        shortest = lists[np.arange(len(lists)), (start[lists + 1] - start[lists]).argmin(axis=1)]
-        for owner, entry in _entries(start[shortest], start[shortest + 1]):
-            new = neighbours[entry]
-            for column, other in enumerate(placed):
-                old = partial[owner, column]
-                keep = old < new if (other, role) in rising else old != new
-                if keep.any():
-                    keep[keep] = pairs[old[keep], new[keep]] == needed[column]
-                owner, new = owner[keep], new[keep]
-            yield from extend(np.column_stack([partial[owner], new]))
-
-    return extend(np.arange(n)[:, None])
-
-
-def _entries(first: Array, stop: Array) -> Iterator[tuple[Array, Array]]:
-    """The entries of the ranges first[i]:stop[i], each with its i, a few ranges at a time."""
-    lengths = stop - first
-    before = np.cumsum(lengths) - lengths
-    cuts = np.flatnonzero(np.diff(before // _CANDIDATES_AT_ONCE, prepend=-1))
-    for low, high in pairwise([*cuts, len(first)]):
-        owner = np.repeat(np.arange(low, high), lengths[low:high])
-        yield owner, np.arange(len(owner)) + before[low] - before[owner] + first[owner]
-
-
-def _search_order(graphlet: Graphlet) -> list[int]:
-    """Next comes the node with most arcs to those already placed, and then with most in all."""
-    order: list[int] = []
-
-    def ties(node: int) -> tuple[int, int]:
-        others = [tail + head - node for tail, head in graphlet.arcs if node in (tail, head)]
-        return sum(other in order for other in others), len(others)
-
-    while len(order) < graphlet.size:
-        order.append(max((node for node in range(graphlet.size) if node not in order), key=ties))
-    return order
-
-
-def _rising_pairs(graphlet: Graphlet, order: list[int], directed: bool) -> set[tuple[int, int]]:
-    """Symmetry breaking: pairs of roles whose nodes must be in rising order.
-
-    Each copy is then found once (Grochow and Kellis, 2007).
-    """
-    pairs, left = set(), list(automorphisms(graphlet, directed))
-    for role in order:
-        pairs |= {(role, each[role]) for each in left if each[role] != role}
-        left = [each for each in left if each[role] == role]
-    return pairs

@@ -83,8 +83,11 @@ class Types:
         return np.flatnonzero(np.array(blank, bool)[self.codes])
 
 
-def read_node_types(network: Network, node_attr: Any) -> Types:
-    """The types in a node attribute, or in a mapping or Series by node."""
+def read_node_types(network: Network, node_attr: Any, complete: bool = True) -> Types:
+    """The types in a node attribute, or in a mapping or Series by node.
+
+    Unless they must be `complete`, a node without a type gets None.
+    """
     if isinstance(node_attr, str):
         if network.node_types is not None and network.node_types.name == node_attr:
             return network.node_types
@@ -95,11 +98,12 @@ def read_node_types(network: Network, node_attr: Any) -> Types:
         types = Types.of(map(dict(node_attr.items()).get, network.nodes), str(name))
     else:
         raise InputError("node_attr is the name of a node attribute, or a mapping by node.")
-    _refuse_missing(types.name, "nodes", [network.nodes[i] for i in types.missing()])
+    if complete:
+        _refuse_missing(types.name, "nodes", [network.nodes[i] for i in types.missing()])
     return types
 
 
-def read_typed_links(G: Any, weight: str | None, edge_attr: str) -> Network:
+def read_typed_links(G: Any, weight: str | None, edge_attr: str, complete: bool = True) -> Network:
     """The graph as a `Network`, with the link types that `Network.from_graph` describes."""
     from nxtrade.network.network import Network
 
@@ -133,7 +137,8 @@ def read_typed_links(G: Any, weight: str | None, edge_attr: str) -> Network:
     ends = zip(*(each[lacking] for each in network.arcs()), strict=True)
     nodes = network.nodes
     links = [(nodes[i], nodes[j]) for i, j in ends if network.directed or i < j]
-    _refuse_missing(edge_attr, "links", links)
+    if complete:
+        _refuse_missing(edge_attr, "links", links)
     if signed:
         sizes = np.bincount(places, abs(weights[kept]), len(network.indices))
         network = replace(network, weights=sizes if weight else None).keeping(sizes != 0)

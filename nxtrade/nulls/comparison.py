@@ -387,6 +387,7 @@ def _defaults(
         entry.name
         for entry in registry.statistics.entries(network)
         if entry.labels is None
+        and not entry.on_request
         and entry.weighted <= ensemble.entry.weighted
         and has_needs(entry, options)
     ]
@@ -407,7 +408,8 @@ def _fitter(
     `named`, any statistic of single nodes may take them.
     """
     if named is None:
-        entries = [each for each in registry.statistics.entries(example) if each.labels is None]
+        entries = registry.statistics.entries(example)
+        entries = [each for each in entries if each.labels is None and not each.on_request]
     else:
         entries = [resolved.entry for resolved in named]
         needs_weights = needs_weights or any(entry.weighted for entry in entries)

@@ -1,9 +1,11 @@
-"""The built-in graphlet counters, and the statistic of motifs."""
+"""The built-in graphlet counters, and the statistics of motifs."""
 
 from __future__ import annotations
 
+from typing import Any
+
 from nxtrade import kit
-from nxtrade.catalogue import Family
+from nxtrade.catalogue import Family, Graphlet, look_up_motif
 from nxtrade.kit import Entry, hookimpl
 
 
@@ -44,7 +46,14 @@ def nxtrade_statistics() -> list[Entry]:
         options={"size": int},
         labels=_motif_ids,
     )
-    return [motifs]
+    participation = Entry(
+        "participation",
+        "nxtrade_graphlets:Participation",
+        summary="Number of instances of one `motif` that a node belongs to",
+        options={"motif": str, "size": int},
+        on_request=True,
+    )
+    return [motifs, participation]
 
 
 def _motif_ids(directed: bool, size: int = 3) -> list[int]:
@@ -59,3 +68,23 @@ class Motifs:
 
     def expected(self, pairs: kit.Expectation, /, size: int = 3) -> kit.Array:
         return kit.expect_motifs(pairs, size)
+
+
+class Participation:
+    """The instances of one motif that each node belongs to: the sum of the motif's orbits."""
+
+    def observed(self, network: kit.Network, /, **options: Any) -> kit.Array:
+        motif = _chosen_motif(network.directed, **options)
+        orbits = kit.count_orbits(network, motif.size, mutual=True)
+        return orbits[:, sorted(set(motif.orbits))].sum(axis=1)
+
+    def expected(self, pairs: kit.Expectation, /, **options: Any) -> kit.Array:
+        motif = _chosen_motif(pairs.directed, **options)
+        orbits = kit.expect_orbits(pairs, motif.size, mutual=True)
+        return orbits[:, sorted(set(motif.orbits))].sum(axis=1)
+
+
+def _chosen_motif(directed: bool, motif: Any = None, size: int | None = None) -> Graphlet:
+    if motif is None:
+        motif = "feed-forward loop" if directed else "triangle"
+    return look_up_motif(motif, directed, size)

@@ -119,7 +119,8 @@ def test_samples_link_no_closed_pair():
     G = nx.gnp_random_graph(20, 0.3, seed=1, directed=True)
     G.remove_edges_from([(u, v) for u, v in G.edges if (u + v) % 2 == 0])
     nx.set_node_attributes(G, {node: node % 2 for node in G}, "pair_group")
-    assert nt.motifs(G, samples=30, seed=1).at[38, "mean"] > 0
+    with pytest.warns(nt.errors.NxtradeWarning, match="bipartite"):
+        assert nt.motifs(G, samples=30, seed=1).at[38, "mean"] > 0
     G.graph["unknown_pairs"] = [(0, 0), (1, 1)]
     assert nt.motifs(G, samples=30, seed=1).at[38, "mean"] == 0
 
@@ -175,7 +176,8 @@ def test_many_instances_need_a_limit():
         (39, InputError, "has the id 39"),
         (nx.path_graph(3), GraphKindError, "only one is directed"),
         (nx.DiGraph(["ab", "cd"]), InputError, "connected"),
-        (nx.path_graph(5, nx.DiGraph), InputError, "2, 3 or 4"),
+        (nx.path_graph(7, nx.DiGraph), LimitError, "2 to 6 nodes"),
+        (nx.DiGraph(["ab", "bb"]), InputError, "Self-loops"),
     ],
 )
 def test_what_is_no_motif(motif, error, words):

@@ -1,0 +1,214 @@
+"""Subgraph matching by backtracking, in time that does not grow as the square of a hub's degree.
+
+A role is a node of the pattern. Two ideas keep hubs cheap:
+
+- The next role is the one with the fewest candidates (the fail-first rule). So a hub's neighbours
+  are scanned only when no shorter list is left.
+- If a run of a hub's neighbours leads to no match, and only hubs are the cause, the run is recorded
+  as a nogood. It is skipped whenever the same hubs have the same roles again.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from nxtrade.kit import Array, jit
+
+_STEPS_AT_ONCE = 2_000_000  # between two chances for Ctrl-C
+_NOGOODS = 2**12  # a new one may replace an old one
+_FITS = -1  # in place of a culprit; it is earlier than any depth, so a match ends every run
+
+_inlined = jit(_nrt=False, forceinline=True)  # nothing is allocated, so no references are counted
+
+
+class Constraints(NamedTuple):
+    """What a match must satisfy. The tables of pairs are by role and role."""
+
+    indptr: Array  # the matrices of `find_matches`, stacked, and a last row of first candidates
+    indices: Array
+    first_row: Array  # where the matrix of a pair begins, or -1 if the pair is free
+    linked: Array  # whether the pair's nodes must be in that matrix, or else must not
+    rising: Array  # whether the first role's node must come before the second's
+    allowed: Array  # by role and node
+    is_hub: Array
+    order: Array  # of the roles, where their lists are equally long
+
+
+class Stack(NamedTuple):
+    """The state of a search, by depth. A failure's culprit is the first depth that it depends on.
+
+    Hubs are never culprits, so a candidate whose culprit is no earlier than itself is a nogood.
+    """
+
+    role: Array
+    anchor: Array  # the depth of the node whose neighbours are the candidates
+    cursor: Array  # the candidate, as a position in `indices`
+    stop: Array
+    run_start: Array  # where the present run of nogoods began
+    culprit: Array  # the earliest of all candidates so far
+    nodes: Array  # by role: its node, or -1
+    hubs: Array  # by role: its node if that is a hub, or -1
+
+
+def find_matches(
+    matrices: Sequence[sparse.csr_array],
+    required: dict[tuple[int, int], int],
+    induced: bool,
+    allowed: Array,
+    symmetries: Iterable[Sequence[int]],
+    most: int,
+) -> Array:
+    """Up to `most` matches of a connected pattern, with a node for each role.
+
+    `required` gives, for each linked pair of roles in both orders, the number of the matrix that
+    must hold their nodes. Matrix 0 holds all linked pairs. `allowed` says which nodes may take each
+    role. Of the matches that differ only by one of the `symmetries`, one is listed.
+    """
+    size, n = allowed.shape
+    first_row, linked = np.full((size, size), 0 if induced else -1), np.zeros((size, size), bool)
+    for pair, number in required.items():
+        first_row[pair], linked[pair] = number * n, True
+    degrees = [np.diff(matrix.indptr) for matrix in matrices]
+    allowed = allowed & (degrees[0] >= linked.sum(axis=1)[:, None])
+    for (role, _), number in required.items():
+        allowed[role] &= degrees[number] >= np.sum(linked[role] & (first_row[role] == number * n))
+
+    order = np.lexsort((-linked.sum(axis=1), allowed.sum(axis=1)))
+    rows = sparse.vstack([*matrices, sparse.csr_array(allowed[order[:1]])], format="csr")
+    rows.sort_indices()
+    indptr, indices = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
+    rising, is_hub = _break_symmetries(symmetries, order), degrees[0] > np.sqrt(matrices[0].nnz)
+    constraints = Constraints(indptr, indices, first_row, linked, rising, allowed, is_hub, order)
+
+    stack = Stack(*np.full((len(Stack._fields), size), -1))
+    stack.role[0], stack.cursor[0], stack.stop[0] = order[0], *indptr[-2:]
+    nogoods, found = np.full((_NOGOODS, 3 + size), -1), np.empty((most, size), np.int32)
+    depth = n_found = 0
+    while depth >= 0 and n_found < most:
+        depth, n_found = _search(constraints, stack, depth, nogoods, found, n_found)
+    return found[:n_found]
+
+
+def _break_symmetries(symmetries: Iterable[Sequence[int]], order: Array) -> Array:
+    """The pairs of roles whose nodes must be in rising order (Grochow and Kellis, 2007)."""
+    rising, left = np.zeros((len(order),) * 2, bool), list(symmetries)
+    for role in order:
+        rising[role, [each[role] for each in left]] = True
+        left = [each for each in left if each[role] == role]
+    return rising
+
+
+@jit(_nrt=False)
+def _search(
+    constraints: Constraints, stack: Stack, depth: int, nogoods: Array, found: Array, n_found: int
+) -> tuple[int, int]:
+    """Go on from `depth` for a while. Returns the new depth, or -1 at the end, and `n_found`.
+
+    A row of `nogoods` has the start and the end of a run, its role, and then `hubs`.
+    """
+    roles, anchors, cursor, stop, run_start, culprits, nodes, hubs = stack
+    size = len(roles)
+    for _ in range(_STEPS_AT_ONCE):
+        if cursor[depth] >= stop[depth]:
+            culprit, depth = culprits[depth], depth - 1
+            if depth < 0:
+                break
+        else:
+            role, node = roles[depth], constraints.indices[cursor[depth]]
+            known = depth > 0 and hubs[roles[anchors[depth]]] >= 0
+            if known:
+                slot = _slot(cursor[depth], role, hubs)
+                known = nogoods[slot, 0] == cursor[depth] and nogoods[slot, 2] == role
+                for each in range(size):
+                    known &= nogoods[slot, 3 + each] == hubs[each]
+                if known:
+                    cursor[depth] = nogoods[slot, 1] - 1
+            possible = not known and constraints.allowed[role, node]
+            culprit = _culprit(constraints, stack, depth, node) if possible else size
+            if culprit == _FITS and depth + 1 < size:
+                nodes[role], hubs[role] = node, node if constraints.is_hub[node] else -1
+                depth += 1
+                _choose_role(constraints, stack, depth)
+                continue
+            if culprit == _FITS:
+                for each in range(size):
+                    found[n_found, each] = node if each == role else nodes[each]
+                n_found += 1
+                if n_found == len(found):
+                    break
+
+        role = roles[depth]
+        nodes[role] = hubs[role] = -1
+        cursor[depth], culprits[depth] = cursor[depth] + 1, min(culprits[depth], culprit)
+        if culprit < depth:
+            run_start[depth] = cursor[depth]
+        elif depth > 0 and hubs[roles[anchors[depth]]] >= 0:
+            slot = _slot(run_start[depth], role, hubs)
+            nogoods[slot, 0], nogoods[slot, 1] = run_start[depth], cursor[depth]
+            nogoods[slot, 2] = role
+            for each in range(size):
+                nogoods[slot, 3 + each] = hubs[each]
+    return depth, n_found
+
+
+@_inlined
+def _slot(start: int, role: int, hubs: Array) -> int:
+    """The row of `nogoods` for a run, by a hash."""
+    code = 7 * start + role
+    for each in range(len(hubs)):
+        code = 1_000_003 * code + hubs[each]
+    return code & (_NOGOODS - 1)
+
+
+@_inlined
+def _culprit(constraints: Constraints, stack: Stack, depth: int, node: int) -> int:
+    """The depth of a placed node that rules this one out, or the pattern's size if a hub does."""
+    indptr, indices, first_row, linked, rising, _, _, _ = constraints
+    roles, anchors, cursor, stop, _, _, nodes, hubs = stack
+    role, culprit, too_large = roles[depth], _FITS, False
+    for level in range(depth):
+        other = roles[level]
+        if culprit != _FITS and hubs[other] < 0:
+            continue
+        fits = node > nodes[other] if rising[other, role] else node != nodes[other]
+        if rising[role, other] and node > nodes[other]:
+            fits, too_large = False, True
+        if fits and first_row[other, role] >= 0 and level != anchors[depth]:
+            row = first_row[other, role] + nodes[other]
+            fits = _contains(indices, indptr[row], indptr[row + 1], node) == linked[other, role]
+        if not fits:
+            if hubs[other] >= 0:
+                return len(roles)
+            culprit = level
+    if too_large:
+        stop[depth] = cursor[depth] + 1  # the later candidates are larger still
+    return culprit
+
+
+@_inlined
+def _contains(values: Array, low: int, high: int, value: int) -> bool:
+    """A binary search without branches, which would be mispredicted."""
+    length = high - low
+    while length > 1:
+        half = length >> 1
+        low, length = low + half * (values[np.uint64(low + half)] <= value), length - half
+    return length > 0 and values[low] == value
+
+
+@_inlined
+def _choose_role(constraints: Constraints, stack: Stack, depth: int) -> None:
+    """Begin the scan of the shortest list that an open role's node must be in."""
+    indptr, indices, first_row, linked, _, _, _, order = constraints
+    roles, anchors, cursor, stop, run_start, culprits, nodes, hubs = stack
+    cursor[depth], stop[depth] = 0, len(indices) + 1
+    for role in order:
+        for level in range(depth if nodes[role] < 0 else 0):
+            if linked[roles[level], role]:
+                row = first_row[roles[level], role] + nodes[roles[level]]
+                if indptr[row + 1] - indptr[row] < stop[depth] - cursor[depth]:
+                    roles[depth], anchors[depth] = role, level
+                    cursor[depth], stop[depth] = indptr[row], indptr[row + 1]
+    run_start[depth] = cursor[depth]
+    culprits[depth] = anchors[depth] if hubs[roles[anchors[depth]]] < 0 else len(roles)
