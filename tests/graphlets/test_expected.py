@@ -29,7 +29,10 @@ class AnyLaw:
             table[i, j], table[j, i] = mutual + np.array([out, into]) * (of == "arc")
         return table[rows]
 
-    draw = score = NotImplemented
+    def draw(self, *_):
+        raise NotImplementedError
+
+    score = draw
 
 
 @pytest.mark.slow
