@@ -115,12 +115,15 @@ class DegreeEquations:
     def _solve_by_turns(self, aim: float) -> tuple[Array, float] | None:
         """Fit the sources and the targets in turn, in a time that follows the number of classes.
 
-        It needs every sender to be free to link to every receiver, and gives up near the boundary.
+        It pays only with many classes. It needs every sender to be free to link to every receiver,
+        and gives up near the boundary.
         """
         sizes, degrees = self.pairs.sizes, self._degrees.reshape(2, -1)
         able = degrees > 0
         partners = able * ((able @ sizes)[:, None] - able)[::-1]
-        if self.between is not None or np.any(partners.ravel() != self._partners):
+        if len(sizes) < _MOST_POINTS or self.between is not None:
+            return None
+        if np.any(partners.ravel() != self._partners):
             return None
         x, y = odds = degrees / np.sqrt(sizes @ degrees[0])
         for _ in range(_MOST_TURNS):

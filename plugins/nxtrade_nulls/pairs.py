@@ -10,27 +10,21 @@ from nxtrade.kit import Array, Groups, in_chunks
 
 def group(*constraints: Array) -> tuple[Array, Array, Array]:
     """Nodes with equal constraints: each node's class, the classes' sizes and their constraints."""
-    # numpy sorts short integers in linear time.
-    small = [
-        (each.astype(np.uint16) if _is_short(each) else each)
-        for each in map(np.asarray, constraints)
-    ]
-    order = np.lexsort(small)
+    keys = [_shortened(np.asarray(each)) for each in constraints]
+    order = np.lexsort(keys)
     opens = np.arange(len(order)) == 0
-    for ranked in (each[order] for each in small):
+    for ranked in (each[order] for each in keys):
         opens[1:] |= ranked[1:] != ranked[:-1]
     node_class = np.empty(len(order), np.intp)
     node_class[order] = np.cumsum(opens) - 1
-    first = order[opens]
-    return (
-        node_class,
-        np.bincount(node_class) * 1.0,
-        np.array([each[first] for each in small], float),
-    )
+    values = np.array([each[order[opens]] for each in keys], float)
+    return node_class, np.bincount(node_class).astype(float), values
 
 
-def _is_short(values: Array) -> bool:
-    return values.dtype.kind == "i" and 0 <= values.min(initial=0) <= values.max(initial=0) < 2**16
+def _shortened(values: Array) -> Array:
+    """As short integers if they fit, which numpy sorts in linear time."""
+    fit = values.dtype.kind == "i" and 0 <= values.min(initial=0) <= values.max(initial=0) < 2**16
+    return values.astype(np.uint16) if fit else values
 
 
 def by_class(node_class: Array, values: Array) -> Array:

@@ -163,8 +163,9 @@ def test_only_a_model_of_the_graphs_own_links_has_a_chain():
 
 
 def test_fitting_in_turns_equals_newtons_method_on_a_graph_with_hubs(monkeypatch):
-    G = nx.DiGraph(nx.scale_free_graph(300, seed=1))
-    G.remove_edges_from(list(nx.selfloop_edges(G)))
+    rng = np.random.default_rng(0)
+    odds = np.outer(*rng.lognormal(-2.2, 1.1, (2, 600)))
+    G = nt.Network.from_matrix(rng.random(odds.shape) < odds / (1 + odds))
     with monkeypatch.context() as patch:
         patch.setattr("nxtrade_nulls.degree_equations.minimize", None)
         in_turns = nt.fit(G).probabilities()
