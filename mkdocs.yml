@@ -26,6 +26,7 @@ nav:
       - Distances: distances.md
       - Scoring distances: evaluation.md
       - Years of change: years.md
+  - Speeding up networkx: backend.md
   - Calibration: calibration.md
   - Performance: performance.md
   - Reproducing the papers: papers.md

@@ -100,12 +100,12 @@ def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
     missing = None
     if weight is not None and adjacency.has_attributes():
         sources, targets, edges = adjacency.edges()
-        if any(weight in data for data in filter(None, edges)):
+        if type(G) in _PLAIN:  # other graphs may have attributes that a lookup would create
+            with suppress(KeyError, struct.error):
+                weights = floats([data[weight] for data in edges])
+        if weights is None and any(weight in data for data in filter(None, edges)):
             weights = [data.get(weight) for data in edges]
-            try:
-                weights = floats(weights)
-            except struct.error:
-                missing = np.array([weight not in data for data in edges])
+            missing = np.array([weight not in data for data in edges])
     if weights is None and weight not in (None, "weight") and len(targets):
         raise _no_such_weight(weight)
     if weights is None and weight is not None and G.is_multigraph():
