@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nxtrade.cli.options import bundle, listing, together, years
+from nxtrade.cli.options import INPUT, bundle, listing, together, years
 
 if TYPE_CHECKING:
     from nxtrade.trade.loading import Loader
@@ -132,6 +132,20 @@ keywords = together(
     _option("--part", metavar="NAME", help="Which graph, relation or sheet of a graph file."),
     _option("--header/--no-header", help="Whether an edge list's first line names its columns."),
     _option("--comments/--no-comments", help="Whether its lines that start with # are comments."),
+)
+
+types = together(
+    click.option(
+        "--edge-attr",
+        metavar="COLUMN",
+        help='Tell motifs apart by this type of link. "sign" also takes the signs of the weights.',
+    ),
+    click.option(
+        "--node-attr",
+        metavar="NAME",
+        help="Tell motifs apart by this node attribute, or by this column of --node-table.",
+    ),
+    click.option("--node-table", type=INPUT, metavar="FILE", help="The nodes and their types."),
 )
 
 

@@ -12,7 +12,7 @@ References:
 
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
 from itertools import combinations, permutations
 from threading import Lock
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from scipy import sparse
 
 from nxtrade.catalogue import Family
 from nxtrade.errors import LimitError
-from nxtrade.kit import Array, Network, in_chunks, jit
+from nxtrade.kit import Array, Network, in_chunks, jit, prefetch
 
 MOST_CLASSES = 2**23
 _KEY_BITS = 55  # the motif's position in its family takes the 8 bits above them
@@ -75,33 +75,40 @@ def census(
     """The rising keys of the classes that occur, and their counts."""
     size = len(layout.shifts)
     adjacency = _Adjacency.of(network, node_types, link_types, layout)
-    shapes = _shapes(network.directed, size)
+    shapes = _shapes(network.directed, size, layout.node_bits, layout.arc_bits)
     degrees = np.diff(adjacency.start)
     kinds = np.minimum(degrees, 2 ** (layout.node_bits + 2 * layout.arc_bits))
     n_lower = adjacency.higher - adjacency.start[:-1]
     steps = kinds**2 * (n_lower if size == 4 else 1) + 10 * degrees
-    roots = np.argsort(node_types, kind="stable")  # nodes of one type make the same keys
+    roots = np.argsort(node_types, kind="stable")
     classes, lock = _Counter.with_room(0), Lock()
 
     def count(first: int, stop: int) -> None:
         nonlocal classes
-        room = min(steps[roots[first:stop]].sum() // 32, 2**17)
-        while (found := _count(adjacency, roots[first:stop], layout, room)).is_full():
-            room = 4 * found.used[0]
-        with lock:
-            classes = _merged(classes, *found.items(), layout, shapes)
+        # Nodes of different types share no key, and small tables stay in the processor's cache.
+        cuts = np.flatnonzero(np.diff(node_types[roots[first:stop]])) + 1
+        for group in np.split(roots[first:stop], cuts if size == 4 else []):
+            room = min(steps[group].sum() // 6, 2**17)
+            while (found := _count(adjacency, group, layout, room)).is_full():
+                room = 4 * found.used[0]
+            keys, counts = found.items()
+            _canonical(keys, shapes)
+            with lock:
+                classes = _merged(classes, keys, counts)
 
-    # Long chunks, because each has a counter of its own to merge.
+    # Long chunks, because each has tables of its own to merge.
     in_chunks(count, steps[roots] // 200, "Counting typed motifs")
     keys, _ = classes.items()
     motifs = motifs_of(keys)
-    overlooked = shapes.overlooked @ (layout.masks << layout.shifts).ravel()
     for n_pairs in range(size * (size - 1) // 2, size - 1, -1):
         rows = np.flatnonzero(shapes.n_pairs[motifs] == n_pairs)
         counts = classes.items(rows)[1] // shapes.copies[motifs[rows]]
-        for erased in overlooked.T[:, motifs[rows]]:
-            if (hit := (erased > 0) & (counts > 0)).any():
-                _add_classes(classes, keys[rows[hit]] & ~erased[hit], -counts[hit], layout, shapes)
+        rows, counts = rows[counts > 0], counts[counts > 0]
+        for overlooked in shapes.overlooked.T:
+            erased = overlooked[motifs[rows]]
+            sparser = (keys[rows] & ~erased)[erased > 0]
+            _canonical(sparser, shapes)
+            _add_all(classes, sparser, -counts[erased > 0])
     counts = classes.items()[1] // shapes.copies[motifs]
     order = np.flatnonzero(counts)
     order = order[np.argsort(keys[order])]
@@ -169,10 +176,14 @@ class _Counter(NamedTuple):
 
 
 @_inlined
+def _hash(key: int, cells: Array) -> int:
+    return (key ^ key >> 29) * 0x5851F42D4C957F2D >> 36 & len(cells) - 1
+
+
+@_inlined
 def _add(counter: _Counter, key: int, count: int) -> None:
     cells, used = counter
-    last = len(cells) - 1
-    row = np.uint64((key ^ key >> 29) * 0x5851F42D4C957F2D >> 36 & last)
+    row = np.uint64(_hash(key, cells))
     while cells[row, 0] != key:
         if cells[row, 0] == 0:
             if used[0] == len(used) - 1:
@@ -180,7 +191,7 @@ def _add(counter: _Counter, key: int, count: int) -> None:
             used[0] += 1
             cells[row, 0], used[used[0]] = key, row
         else:
-            row = np.uint64(np.int64(row) + 1 & last)
+            row = np.uint64(np.int64(row) + 1 & len(cells) - 1)
     cells[row, 1] += count
 
 
@@ -352,35 +363,49 @@ def _count_squares(
 
 
 class _Shapes(NamedTuple):
-    """Tables about the motifs without types. Arc i → j is bit i · size + j of a shape."""
+    """Tables about the motifs without types. A shape has the bit 4i + j for each arc i → j.
 
+    Tables of fields are padded to four nodes, so that loops over them have a fixed length.
+    """
+
+    fields: Array  # each field's shift, its mask, and the bits that it takes if it is an arc's
     first: Array  # by shape: its first row of `orders`
-    orders: Array  # the shape, its motif, and its node for each of the motif's roles
+    orders: Array  # a shape and its motif, for each order of its nodes that gives that motif
+    shifts: Array  # for each of `orders`: where each of the motif's fields is found
     n_pairs: Array  # by motif: how many pairs are linked
     copies: Array  # by motif: how often the kernels count an instance as itself
-    overlooked: Array  # by motif, for each time that they count it as another: the arcs left out
+    overlooked: Array  # by motif, for each time that they count it as another: the bits left out
 
 
-@cache
-def _shapes(directed: bool, size: int) -> _Shapes:
+@lru_cache(16)
+def _shapes(directed: bool, size: int, node_bits: int, arc_bits: int) -> _Shapes:
+    layout = Layout.of(size, 2**node_bits, 2**arc_bits - 1)
+    shifts, masks = (np.pad(each, (0, 4 - size)) for each in (layout.shifts, layout.masks))
+    bits = (masks << shifts) * (1 - np.eye(4, dtype=int))
     motifs = Family(directed, size, mutual=True).motifs.values()
-    orders, n_pairs = [], []
-    copies, overlooked = np.zeros(len(motifs), int), np.zeros((len(motifs), 9, size, size), int)
+    rows, n_pairs = [], []
+    copies, overlooked = np.zeros(len(motifs), int), np.zeros((len(motifs), 9), np.int64)
     for motif, graphlet in enumerate(motifs):
         arcs = graphlet.arcs if directed else graphlet.kinds(directed)
         for order in permutations(range(size)):
-            orders.append((sum(1 << order[i] * size + order[j] for i, j in arcs), motif, *order))
+            shape = sum(1 << 4 * order[i] + order[j] for i, j in arcs)
+            rows.append([shape, motif, *order, 3][:6])
         linked = set(map(frozenset, arcs))
-        n_pairs.append(len(linked))
         views = _counted_as(linked, size)
+        n_pairs.append(len(linked))
         copies[motif] = views.count(linked)
         for time, view in enumerate(view for view in views if view != linked):
-            for i, j in linked - view:
-                overlooked[motif, time, [i, j], [j, i]] = 1
-    table = np.array([*sorted(orders), [2**size**2] * (size + 2)])
-    first = np.searchsorted(table[:, 0], np.arange(2**size**2))
-    flat = overlooked.reshape(len(motifs), -1, size * size)
-    return _Shapes(first, table, np.array(n_pairs), copies, flat)
+            overlooked[motif, time] = sum(bits[i, j] + bits[j, i] for i, j in linked - view)
+    table = np.array([*sorted(rows), [2**16, 0, 0, 0, 0, 0]])  # the last row ends every search
+    return _Shapes(
+        fields=np.reshape([shifts, masks, bits], (3, 16)),
+        first=np.searchsorted(table[:, 0], np.arange(2**16)).astype(np.int16),
+        orders=table[:, :2].copy(),
+        shifts=shifts[table[:, 2:, None], table[:, None, 2:]].reshape(-1, 16).astype(np.uint8),
+        n_pairs=np.array(n_pairs),
+        copies=copies,
+        overlooked=overlooked[:, overlooked.any(axis=0)],
+    )
 
 
 def _counted_as(linked: set[frozenset[int]], size: int) -> list[set[frozenset[int]]]:
@@ -396,41 +421,39 @@ def _counted_as(linked: set[frozenset[int]], size: int) -> list[set[frozenset[in
     return [*views, linked] if linked == pairs else views
 
 
-def _merged(
-    classes: _Counter, keys: Array, counts: Array, layout: Layout, shapes: _Shapes
-) -> _Counter:
+@_kernel
+def _canonical(keys: Array, shapes: _Shapes) -> None:
+    """Replace each key by its class's: the least among the orders that give the motif's arcs."""
+    fields, orders, shifts = shapes.fields, shapes.orders, shapes.shifts
+    for entry in range(len(keys)):
+        key, shape, least = keys[entry], 0, 2**63 - 1
+        for i in range(16):
+            shape |= np.int64(key & fields[2, i] != 0) << i
+        row = np.uint64(shapes.first[shape])
+        while orders[row, 0] == shape:
+            new = orders[row, 1] << _KEY_BITS
+            for i in range(16):
+                new |= (key >> np.int64(shifts[row, i]) & fields[1, i]) << fields[0, i]
+            least, row = min(least, new), row + np.uint64(1)
+        keys[entry] = least
+
+
+def _merged(classes: _Counter, keys: Array, counts: Array) -> _Counter:
     """The counter with these keys added, in a larger table if it needs one."""
-    while (done := _add_classes(classes, keys, counts, layout, shapes)) < len(keys):
+    while (done := _add_all(classes, keys, counts)) < len(keys):
         keys, counts, old = keys[done:], counts[done:], classes
-        room = len(old.cells)  # twice what it had
-        classes = _Counter.with_room(max(room, min(len(keys), MOST_CLASSES)))
-        _add_classes(classes, *old.items(), layout, shapes)
+        wanted = min(max(len(keys), 4 * old.used[0]), MOST_CLASSES)
+        classes = _Counter.with_room(max(wanted, old.used[0] + 1))
+        _add_all(classes, *old.items())
     return classes
 
 
 @_kernel
-def _add_classes(
-    classes: _Counter, keys: Array, counts: Array, layout: Layout, shapes: _Shapes
-) -> int:
-    """Add each key in its canonical form, and say how many were added before the table was full.
-
-    That form is the least key among the orders of the nodes that give the motif's own arcs.
-    """
-    at, masks, orders, size = layout.shifts, layout.masks, shapes.orders, len(layout.shifts)
+def _add_all(counter: _Counter, keys: Array, counts: Array) -> int:
+    """Say how many were added before the table was full. Subtraction needs no room."""
     for entry in range(len(keys)):
-        if counts[entry] > 0 and classes.used[0] == len(classes.used) - 1:
+        if counts[entry] > 0 and counter.used[0] == len(counter.used) - 1:
             return entry
-        key, shape, least = keys[entry], 0, 2**63 - 1
-        for i in range(size):
-            for j in range(size):
-                shape |= ((i != j) & (key >> at[i, j] & masks[i, j] > 0)) << i * size + j
-        row = shapes.first[shape]
-        while orders[row, 0] == shape:
-            new = orders[row, 1] << _KEY_BITS
-            for i in range(size):
-                for j in range(size):
-                    old = at[orders[row, 2 + i], orders[row, 2 + j]]
-                    new |= (key >> old & masks[i, j]) << at[i, j]
-            least, row = min(least, new), row + 1
-        _add(classes, least, counts[entry])
+        prefetch(counter.cells, 2 * _hash(keys[min(entry + 16, len(keys) - 1)], counter.cells))
+        _add(counter, keys[entry], counts[entry])
     return len(keys)

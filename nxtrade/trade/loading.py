@@ -16,12 +16,14 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade._utils.checks import check_choice
-from nxtrade._utils.phrases import span
-from nxtrade.errors import InputError
+from nxtrade._utils.phrases import some, span
+from nxtrade.errors import InputError, UnknownNameError
+from nxtrade.io.attributes.nodes import read_attributes
 from nxtrade.io.flows.products import as_list
 from nxtrade.io.graphs import read_network
 from nxtrade.io.text.asking import with_tried_offers
 from nxtrade.network import GraphLike, Network
+from nxtrade.network.types import SIGN
 from nxtrade.trade.choices import NAMES, TradeChoices
 from nxtrade.trade.tables import years_of
 from nxtrade.trade.yearly import trade_years
@@ -32,10 +34,12 @@ Kind: TypeAlias = Literal["graph", "flows", "exports"]
 _FOR_ALL = "directed", "weight", "two_mode", "columns", "decimal", "encoding"
 _FOR_ROWS = "duplicates", "partial", "classification", "drop", "scale"
 _FOR_TABLES = "year", "product", "digits", "as_reported", *_FOR_ROWS
+_FOR_NODES = "node_attr", "node_table"
+_FOR_GRAPHS = "format", "part", "header", "comments", "drop", "edge_attr"
 _OPTIONS: dict[Kind, tuple[str, ...]] = {
-    "graph": (*_FOR_ALL, "format", "part", "header", "comments", "drop"),
-    "flows": (*_FOR_ALL, *_FOR_TABLES, *NAMES),
-    "exports": (*_FOR_ALL, *_FOR_TABLES, "threshold"),
+    "graph": (*_FOR_ALL, *_FOR_NODES, *_FOR_GRAPHS),
+    "flows": (*_FOR_ALL, *_FOR_NODES, *_FOR_TABLES, *NAMES),
+    "exports": (*_FOR_ALL, *_FOR_NODES, *_FOR_TABLES, "threshold"),
 }
 _IN_WORDS = {"graph": "a graph", "flows": "a flow table", "exports": "countries and products"}
 _KEYWORDS = tuple(dict.fromkeys(name for names in _OPTIONS.values() for name in names))
@@ -84,7 +88,8 @@ class Loader:
     def of(cls, weight: str | None = "weight", **keywords: Any) -> Self:
         """The options from the keywords of the readers, `trade_network` and `export_network`.
 
-        `year` may list several. None stands for a keyword's default.
+        `year` may list several. None stands for a keyword's default. `node_attr` and `edge_attr`
+        give the network its types. With `node_table`, a file, `node_attr` is one of its columns.
         """
         for name in keywords:
             check_choice(name, "option", _KEYWORDS)
@@ -197,6 +202,25 @@ class Loader:
             for year, each in trade_years(flows, self.choices, follow_heirs).items()
         }
 
+    def with_node_types(self, network: Network) -> Network:
+        """The network with the types of `node_attr`: its own attribute, or a column of a table."""
+        name, path = self.options.get("node_attr"), self.options.get("node_table")
+        if path is None:
+            return Network.from_graph(network, node_attr=name)
+        table = read_attributes(path, network.nodes, [name] if name else [], **self.text)
+        if name is None and table.shape[1] > 1:
+            raise InputError(
+                f"{path} has the columns {some(table.columns)} beside the nodes. Choose the one "
+                "with the types by --node-attr (node_attr= in Python)."
+            )
+        if name is not None and name not in table:
+            raise UnknownNameError.among(table.columns, name, f"column in {path} named")
+        types = table[name or table.columns[0]].dropna().convert_dtypes()
+        types = types[~types.reset_index(name=0).duplicated().to_numpy()]
+        if len(twice := types.index[types.index.duplicated()]):
+            raise InputError(f"{path} gives {twice[0]} two types. Keep one row for it.")
+        return Network.from_graph(network, node_attr=types)
+
     def tell(self, notes: Iterable[str]) -> None:
         """Log the notes that the user has not seen yet."""
         for note in notes:
@@ -245,6 +269,10 @@ class Loader:
         if not table.attrs.get("layout"):
             reading = table.attrs.get("reading")
             found = {year: each._replace(reading=reading) for year, each in found.items()}
+        found = {
+            year: each._replace(network=self.with_node_types(each.network))
+            for year, each in found.items()
+        }
         self.tell_examples(found)
         for year, loaded in found.items():
             if not loaded.network.n_links:
@@ -259,18 +287,29 @@ class Loader:
         if paths:
             network, about = with_tried_offers(partial(self._read_graph, paths[0]), paths)
         else:
-            network = Network.from_graph(data, self.weight)
+            network = Network.from_graph(data, self.weight, **self.some("edge_attr"))
             about = data.graph if isinstance(data, nx.Graph) else {}
             if self.options.get("directed") is False:
                 network = network.to_undirected()
-        self.tell(notes := list(about.get("notes", [])))
+        network, notes = self.with_node_types(network), list(about.get("notes", []))
+        if network.link_types and network.link_types.of_weights:
+            notes = [note for note in notes if "negative weight" not in note]
+            notes.append(
+                "Each weight's sign is its link's type, and its absolute value the weight."
+            )
+        self.tell(notes)
         return Loaded(network, None, notes, None if about.get("layout") else about.get("reading"))
 
     def _read_graph(self, path: Path, **offer: Any) -> Any:
         """Read a graph file, or try an offer, which may turn the file into flows or exports."""
         loader = self.changed(**offer)
         if not offer or (kind := loader.kind(path)) == "graph":
-            return read_network(path, weight=self.weight, **loader.options)
+            how = loader.changed(edge_attr=None, node_attr=None, node_table=None).options
+            if "edge_attr" not in self.options:
+                return read_network(path, weight=self.weight, **how)
+            G = nt.read_graph(path, weight=self.weight, **how)
+            name = _link_attribute(G, self.options["edge_attr"])
+            return Network.from_graph(G, edge_attr=name), G.graph
         read = nt.read_flows if kind == "flows" else nt.io.read_exports
         return read(path, **loader.some("columns", "decimal", "encoding", "drop"))
 
@@ -316,6 +355,21 @@ def files_in(data: Data | None) -> list[Path]:
         except TypeError:
             raise InputError("Give files, a table or a graph. This list holds no paths.") from None
     return []
+
+
+def _link_attribute(G: nx.Graph, name: str) -> str:
+    """The attribute that the user means. Without a header, "3" stands for "column 3"."""
+    known = dict.fromkeys(key for *_, data in G.edges(data=True) for key in data)
+    if G.number_of_edges() and nx.is_negatively_weighted(G):
+        known[SIGN] = None
+    for each in name, f"column {name}":
+        if each in known:
+            return each
+    raise InputError(
+        f"The links have no attribute {name!r}. They have: {some(known, 10) or 'none'}. The column "
+        "of the weights is called weight. For the signs of a column of numbers, add --columns "
+        "weight=NAME --edge-attr sign."
+    )
 
 
 def _of_years(flows: pd.DataFrame, years: list[Any] | None) -> pd.DataFrame:

@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 import nxtrade as nt
 from nxtrade.catalogue import motif_id
-from nxtrade.errors import InputError, LimitError
+from nxtrade.errors import InputError, LimitError, NxtradeError, collect_cautions
 from nxtrade.graphlets import typed_census
-from nxtrade.graphlets.typed_motifs import parse
+from nxtrade.graphlets.typed_motifs import TypedMotifs, parse
+from nxtrade.nulls.sampling import NullSamples
 
 
 def canonical(types, arcs):
@@ -149,3 +151,91 @@ def test_the_larva(networks):
 def test_plants_and_pollinators(networks):
     G = nt.read_graph(networks / "memmott1999.csv")
     assert nt.motif_counts(G).sort_values().tolist() == [962, 3105]
+
+
+def quietly(G, **keywords):
+    with collect_cautions():
+        return nt.motifs(G, seed=1, n_jobs=1, **keywords)
+
+
+@pytest.mark.parametrize("model", [None])
+def test_the_test_describes_the_brute_force_counts_of_its_samples(model):
+    G = typed_graph(9, 0.35, True, 3, cells="xy")
+    network = nt.Network.from_graph(G, node_attr="cell")
+    table = quietly(G, model=model, samples=12, node_attr="cell")
+    null = NullSamples.of(nt.fit(network, model or "rcm"), 12, 1, links_only=True)
+    sampled = null.map(lambda each: brute_force(each.to_graph(), 3, "cell", None))
+    totals = {key: total / 12 for key, total in sum(sampled, Counter()).items()}
+    observed, means = described(table["observed"], True), described(table["mean"], True)
+    assert +Counter(observed) == brute_force(G, 3, "cell", None)
+    assert {key: mean for key, mean in means.items() if mean > 1e-9} == pytest.approx(totals)
+    assert (table["observed"] == 0).any()
+    assert table["q"].notna().all()
+    sums = table.groupby("motif")[["observed", "mean"]].sum()
+    whole = (sums["observed"] / sums["mean"].replace(0, np.nan)).reindex(table.index, level="motif")
+    assert table["motif_ratio"].tolist() == pytest.approx(whole.tolist(), nan_ok=True)
+
+
+def test_a_planted_class_leads_the_table_and_the_figure():
+    G = typed_graph(200, 0.01, True, 1)
+    for a in range(0, 90, 3):
+        G.add_edges_from([(a, a + 1), (a, a + 2)], effect="+")
+        G.add_edge(a + 1, a + 2, effect="-")
+    table = quietly(G, samples=1500, edge_attr="effect")
+    first = table.iloc[0]
+    assert first["name"] == "incoherent type 1 feed-forward loop"
+    assert first["q"] < 0.05 < 5 < first["ratio"]
+    ax = nt.plot.leading_motifs(table.sort_index(), Figure().add_subplot(), top=1)
+    assert "incoherent" in ax.child_axes[0].get_xlabel()
+    ax = nt.plot.motif_profiles({"all": table, "some": table[:3]}, Figure().add_subplot())
+    assert len(ax.child_axes) == 8
+
+
+def name_of(edges, kind=nx.DiGraph):
+    G = kind((u, v, {"sign": sign}) for u, v, sign in edges)
+    classes = TypedMotifs.of(network := nt.Network.from_graph(G, edge_attr="sign"), 3)
+    return classes.names(classes.index(classes.count(network)[0])).item()
+
+
+def test_the_usual_names_of_signed_triangles():
+    loops = {
+        signs: name_of(zip("xyx", "yzz", signs, strict=True)) for signs in product("+-", repeat=3)
+    }
+    assert len(set(loops.values())) == 8
+    for (xy, yz, xz), name in loops.items():
+        assert name.startswith("coherent") == ((xy == yz) == (xz == "+"))
+    # Galactose and arabinose in E. coli, and the loop of three repressors.
+    assert loops["+", "-", "+"] == "incoherent type 1 feed-forward loop"
+    assert name_of(zip("xyx", "yzz", ["Activator"] * 3, strict=True)).startswith("coherent type 1")
+    assert loops["-", "-", "-"].startswith("incoherent type 2")
+    assert name_of(zip("xyx", "yzz", [1, -1, -1], strict=True), nx.Graph) == "balanced triangle"
+    assert name_of(zip("xyx", "yzz", [1, 1, -1], strict=True), nx.Graph) == "unbalanced triangle"
+    assert name_of(["xy+", "yz+", "zx-"]) == "unbalanced cycle"
+    assert name_of(["xy+", "yx-", "xz+", "yz+"]) == "regulating mutual pair"
+    assert name_of(["xy+", "yz?", "xz+"]) == "feed-forward loop"
+
+
+def test_a_bipartite_graph_without_its_sides_gets_a_caution():
+    def is_cautioned(G, **keywords):
+        cautions = quietly(G, size=4, samples=20, **keywords).attrs["cautions"]
+        return any("bipartite" in text for text in cautions)
+
+    women = nx.davis_southern_women_graph()
+    bare = nx.Graph(women.edges)
+    assert is_cautioned(bare)
+    assert not is_cautioned(women)
+    assert not is_cautioned(nx.balanced_tree(3, 3))
+    assert not is_cautioned(nx.hoffman_singleton_graph())  # no triangle, but odd cycles
+
+
+def test_samples_without_types_are_an_error():
+    with pytest.raises(NxtradeError, match="types"):
+        nt.motifs(typed_graph(20, 0.2, True, 1), samples=9, edge_attr="effect", exact=False)
+
+
+@pytest.mark.parametrize("option", [{"blocks": "cell"}])
+def test_types_combine_with_the_options_of_the_model(option):
+    G = typed_graph(30, 0.08, True, 4)
+    tables = [quietly(G, samples=20, edge_attr="effect", **each) for each in ({}, option)]
+    assert tables[0]["observed"].sum() == tables[1]["observed"].sum()
+    assert not tables[0]["mean"].equals(tables[1]["mean"])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import nxtrade as nt
-from nxtrade.cli import options, outputs
+from nxtrade.cli import options, outputs, reading
 from nxtrade.cli.group import main
 from nxtrade.cli.job import Job, as_job, model_options
 
@@ -105,6 +105,9 @@ def count(
 @click.option("--find", metavar="MOTIF", help="List the instances of this id or name instead.")
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="List at most N instances.")
 @click.option("--links", is_flag=True, help="List each instance's links, a row for each.")
+@click.option("--not-induced", is_flag=True, help="List instances that have further links too.")
+@click.option("--participation", is_flag=True, help="Give each node's count of each motif instead.")
+@reading.types
 @options.seed
 @outputs.picture("--plot", "the leading motifs, or the profiles of several years,")
 @as_job(model_options)
@@ -116,28 +119,48 @@ def motifs(
     find: str | None,
     limit: int | None,
     links: bool,
+    not_induced: bool,
+    participation: bool,
     seed: int,
     plot: Path | None,
+    **types: Any,
 ) -> None:
     """Test each motif against random networks with the same degrees and mutual pairs.
 
-    FILES are flow tables, or one graph file. With several years, each is tested by itself.
+    FILES are flow tables, or one graph file. With several years, each is tested by itself. With
+    types of nodes or links, there is a row for each class, and those that depart most come first.
     """
-    if find is None and (links or limit is not None):
-        raise click.UsageError("--limit and --links go with --find.")
-    if plot and (find is not None or not samples):
-        raise click.UsageError("--plot draws a test, so it takes neither --find nor --samples 0.")
+    from nxtrade.trade.model_inputs import ModelInputs
+
+    locates = find is not None or participation
+    if find is None and (links or not_induced or limit is not None):
+        raise click.UsageError("--limit, --links and --not-induced go with --find.")
+    if find is not None and participation:
+        raise click.UsageError("Choose one of --find and --participation.")
+    if locates and any(types.values()):
+        raise click.UsageError("--find and --participation take no types of nodes or links.")
+    if (locates or not samples) and (plot or model or job.extras != ModelInputs()):
+        raise click.UsageError(
+            "--find, --participation and --samples 0 make no test, so they take no --plot, no "
+            "--model and none of a model's options."
+        )
+    loader, n_nodes = job.loader.changed(**types), size or 3
 
     def table_of(loaded: Loaded) -> pd.DataFrame:
         if find is not None:
-            found = nt.find_motif(loaded.network, find, limit, size=size, links=links)
+            how: dict[str, Any] = {"size": size, "links": links, "induced": not not_induced}
+            found = nt.find_motif(loaded.network, find, limit, **how)
             return found.set_index("instance") if links else found
+        if participation:
+            return nt.motif_participation(loaded.network, n_nodes)
         if not samples:
-            return nt.motif_counts(loaded.network, size or 3).to_frame()
-        network, keywords = job.extras.join(loaded, job.loader)
-        return nt.motifs(network, size or 3, job.extras.model(model), samples, seed, **keywords)
+            return nt.motif_counts(loaded.network, n_nodes).to_frame()
+        network, keywords = job.extras.join(loaded, loader)
+        kept = {"node_attr": loaded.network.node_types, "edge_attr": loaded.network.link_types}
+        keywords |= {key: each.name for key, each in kept.items() if each}  # a join drops them
+        return nt.motifs(network, n_nodes, job.extras.model(model), samples, seed, **keywords)
 
-    table = job.loader.tabulate(job.files, table_of)
+    table = loader.tabulate(job.files, table_of)
     job.output.table(table)
     job.output.picture(plot, lambda: _draw(table))
 

@@ -179,7 +179,8 @@ class ParsedGraph:
             matrix.eliminate_zeros()
             self.notes.append(
                 f"Kept {count(negative, 'negative weight')}. Repeats that cancel leave no link. "
-                "To analyse the graph, ignore its weights with weight=None."
+                "To analyse the graph, ignore its weights with weight=None. For motifs by sign, "
+                'pass edge_attr="sign".'
             )
         directed = self.directed is not False if options.directed is None else options.directed
         weights = None if self.weights is None else matrix.data
@@ -283,5 +284,5 @@ def bad_weight(name: str, source: Hashable, target: Hashable, given: object) -> 
     """The error for a link whose weight is negative or no number."""
     return InputError(
         f"{name}: the link from {source!r} to {target!r} has the weight {given!r:.60}. "
-        f"Make it a number from 0 up.{IGNORE_WEIGHTS}"
+        f"Make it a number from 0 up.{IGNORE_WEIGHTS} For motifs by sign, add --edge-attr sign."
     )

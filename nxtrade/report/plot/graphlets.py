@@ -16,11 +16,12 @@ from nxtrade.catalogue import LETTERS, Family, Graphlet, motif_id, named_motifs
 from nxtrade.errors import InputError
 from nxtrade.graphlets import positions
 from nxtrade.graphlets.counts import orbit_index
+from nxtrade.graphlets.motif_tests import by_importance
+from nxtrade.graphlets.typed_motifs import SIGNS, parse
 from nxtrade.report import style
 from nxtrade.report.words import number
 
-_MOST_DRAWN = 21
-
+_MOST_DRAWN, _MOST_TYPED = 21, 8
 
 _POSITION_COLOURS = {"core": style.SKY, "broker": style.YELLOW, "peripher": style.GREY}
 _CELL = 1.85, 2.15
@@ -41,6 +42,9 @@ def leading_motifs(
     Those with q below 0.05 are chosen first. Under each stand its count and that count's ratio to
     the null mean. The letters are the columns of `find_motif`.
 
+    Typed motifs are chosen in the order of `motifs`. Their bars show the ratio, and a black line
+    marks that of the whole motif.
+
     Args:
         motifs: The result of `motifs`, or some of its rows.
         ax: The axes to draw on; by default new ones.
@@ -54,43 +58,66 @@ def leading_motifs(
         `motifs`, `motif_profiles`.
     """
     check_count(top, "top", least=1)
-    tested = motifs[motifs["z"].notna()]
-    if tested.empty:
+    if typed := "links" in motifs.index.names:
+        shown = by_importance(motifs).head(top)
+        shown = shown.assign(height=_log_ratios(shown))
+    else:
+        tested = motifs[motifs["z"].notna()]
+        shown = tested.iloc[np.lexsort([-tested["z"].abs(), ~(tested["q"] < LEVEL)])[:top]]
+        shown = shown.assign(height=shown["z"])
+    if shown.empty:
         raise InputError("No motif has a z to draw: every sample has the same counts.")
-    ranked = tested.assign(clear=tested["q"] < LEVEL, far=tested["z"].abs())
-    shown = ranked.sort_values(["clear", "far"], ascending=False).head(top)
-    shown = shown.sort_values("z", ascending=False).reset_index()
+    shown = shown.sort_values("height", ascending=False).reset_index()
+    clear, heights = shown["q"] < LEVEL, shown["height"]
 
-    ax = style.axes(ax, (max(4.0, 0.9 + 0.95 * len(shown)), 4.4))
+    ax = style.axes(ax, (max(4.0, 0.9 + 0.95 * len(shown)), 5 if typed else 4.4))
     for rows, colour, label in (
-        (shown["clear"] & (shown["z"] > 0), style.ORANGE, f"more than chance, q < {LEVEL}"),
-        (shown["clear"] & (shown["z"] < 0), style.BLUE, f"fewer than chance, q < {LEVEL}"),
-        (~shown["clear"], style.GREY, "no clear departure"),
+        (clear & (heights > 0), style.ORANGE, f"more than chance, q < {LEVEL}"),
+        (clear & (heights < 0), style.BLUE, f"fewer than chance, q < {LEVEL}"),
+        (~clear, style.GREY, "no clear departure"),
     ):
         if rows.any():
-            bars = ax.bar(shown.index[rows], shown["z"][rows], 0.6, color=colour, label=label)
-            ax.bar_label(bars, fmt=lambda z: f"{z:.1f}".replace("-", "−"), padding=2, size="small")
+            bars = ax.bar(shown.index[rows], heights[rows], 0.6, color=colour, label=label)
+            texts = [f"{z:.1f}".replace("-", "−") for z in heights[rows]]
+            if typed:
+                texts = [_times(row.observed, row.mean) for row in shown[rows].itertuples()]
+            ax.bar_label(bars, texts, padding=2, size="small")
     ax.axhline(0, color=style.BLACK, linewidth=0.8)
     ax.use_sticky_edges = False
     ax.margins(y=0.1)
-    ax.set_ylabel("Standard deviations from chance (z)")
-    style.legend(ax)
-    times = shown["observed"] / shown["mean"].where(shown["mean"] > 0)
-    captions = [
-        f"{row.observed:,} found\n{number(ratio, 2)} × chance\n{textwrap.fill(row.name, 14)}"
-        for row, ratio in zip(shown.itertuples(), times, strict=True)
-    ]
-    if ids:
-        captions = [f"id {id_}\n{each}" for id_, each in zip(shown["motif"], captions, strict=True)]
-    _draw_below(ax, list(shown["name"]), captions)
+    ax.set_ylabel("log₂ (found / chance)" if typed else "Standard deviations from chance (z)")
+    if typed and not np.allclose(whole := shown["motif_ratio"].where(lambda x: x > 0), 1):
+        ends = shown.index - 0.4, shown.index + 0.4
+        ax.hlines(np.log2(whole), *ends, color=style.BLACK, label="the motif with any types")
+    style.legend(ax, ncols=3 if len(shown) > 5 else 2)
+    captions = []
+    for row in shown.itertuples():
+        chance = f"{number(row.mean)} by" if typed else _times(row.observed, row.mean)
+        id_ = f"id {row.motif}\n" if ids and "motif" in shown else ""
+        captions.append(
+            f"{id_}{row.observed:,} found\n{chance} chance\n{textwrap.fill(row.name, 14)}"
+        )
+    _draw_below(ax, shown, captions)
     return ax
+
+
+def _times(observed: float, mean: float) -> str:
+    return f"{number(observed / mean, 2)} ×" if mean else "∞"
+
+
+def _log_ratios(table: pd.DataFrame) -> pd.Series:
+    """A class that only the graph has, or only the samples, gets the longest bar."""
+    logs = np.log2(table["ratio"].where(table["ratio"] > 0))
+    longest = 1.2 * np.fmax(logs.abs().max(), 1)
+    return logs.fillna(longest * np.sign(table["observed"] - table["mean"]))
 
 
 def motif_profiles(tables: Mapping[Hashable, pd.DataFrame], ax: Axes | None = None) -> Axes:
     """The significance profiles of several networks, a line for each.
 
     Motifs are in order of their linked pairs and arcs, and are drawn if there are up to 21. A line
-    has a gap where all of a network's samples have the same count.
+    has a gap where all of a network's samples have the same count. Of typed motifs, the eight with
+    the largest values are shown.
 
     Args:
         tables: The results of `motifs` at one size, by the names of the networks.
@@ -102,24 +129,30 @@ def motif_profiles(tables: Mapping[Hashable, pd.DataFrame], ax: Axes | None = No
     See Also:
         `motifs`, `leading_motifs`.
     """
-    if len({frozenset(table["name"]) for table in tables.values()}) != 1:
+    typed = bool(tables) and all("links" in table.index.names for table in tables.values())
+    if not typed and len({frozenset(table["name"]) for table in tables.values()}) != 1:
         raise InputError(
             "Give the tables of one or more networks, all with the same motifs: one size, and "
             "all directed or none."
         )
-    names = next(iter(tables.values()))["name"]
-    names = names.sort_values(key=lambda column: column.map(_density), kind="stable")
+    if typed:
+        rows = pd.concat(tables.values()).sort_values("profile", key=abs, ascending=False)
+        names = rows["name"][~rows.index.duplicated()].head(_MOST_TYPED).sort_index()
+    else:
+        names = next(iter(tables.values()))["name"]
+        names = names.sort_values(key=lambda column: column.map(_density), kind="stable")
     few = len(names) <= _MOST_DRAWN
     ax = style.axes(ax, (max(6.0, 2.4 + 0.52 * len(names)) if few else 10.0, 4.0))
     weight = 1.3 if few else 0.6
     for (label, table), marker in zip(tables.items(), cycle(style.MARKERS)):
-        profile = table["profile"][names.index].to_numpy()
+        profile = table["profile"].reindex(names.index).to_numpy()
         ax.plot(profile, label=style.literal(label), marker=marker, ms=4 * weight, lw=weight)
     ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
     ax.set_ylabel("z, scaled to length 1")
     style.legend(ax)
     if few:
-        _draw_below(ax, list(names), [str(each) for each in names.index], letters=False)
+        ids = names.index.get_level_values(0).astype(str)
+        _draw_below(ax, names.reset_index(), list(ids), letters=typed)
     else:
         ticks = range(0, len(names), 10)
         ax.set_xticks(ticks, [str(names.index[tick]) for tick in ticks], rotation=90)
@@ -139,18 +172,36 @@ def _density(name: str) -> tuple[int, int]:
 
 
 def _draw_below(
-    ax: Axes, names: Sequence[str], captions: Sequence[str], letters: bool = True
+    ax: Axes, motifs: pd.DataFrame, captions: Sequence[str], letters: bool = True
 ) -> None:
     """The motifs in place of the ticks at 0, 1, ..."""
-    ax.set(xticks=[], xlim=(-0.5, len(names) - 0.5))
+    ax.set(xticks=[], xlim=(-0.5, len(motifs) - 0.5))
     ax.spines["bottom"].set_visible(False)
-    for place, (name, caption) in enumerate(zip(names, captions, strict=True)):
-        graphlet, directed = _shape(name)
-        below = ax.inset_axes(((place + 0.08) / len(names), -0.3, 0.84 / len(names), 0.28))
-        draw_graphlet(below, graphlet, directed, on_nodes=LETTERS if letters else ())
+    for place, (row, caption) in enumerate(zip(motifs.itertuples(), captions, strict=True)):
+        signs: list[str] = []
+        if "links" in motifs:
+            graphlet, signs, lines = _typed_shape(getattr(row, "nodes", "a"), row.links)
+            directed, caption = row.links[2] == ">", "\n".join([*lines, caption])
+        else:
+            graphlet, directed = _shape(row.name)
+        below = ax.inset_axes(((place + 0.08) / len(motifs), -0.3, 0.84 / len(motifs), 0.28))
+        draw_graphlet(below, graphlet, directed, on_nodes=LETTERS if letters else (), on_arcs=signs)
         below.set(xlim=(-0.25, 1.25), ylim=(-0.25, 1.25), aspect="equal", anchor="N")
         below.set(xticks=[], yticks=[], frame_on=False)
-        below.set_xlabel(caption, size="x-small")
+        below.set_xlabel(style.literal(caption), size="x-small")
+
+
+def _typed_shape(nodes: str, links: str) -> tuple[Graphlet, list[str], list[str]]:
+    """A class's shape, the signs to write on its arcs, and a line for each other type."""
+    arcs = parse(links)
+    signs = {arc: SIGNS.get(label.lower()) for arc, label in arcs.items()}
+    lines = [f"{LETTERS[node]}: {label}" for (node,), label in parse(nodes).items() if label]
+    on_arcs = ["+" if sign == 1 else "−" for sign in signs.values()]
+    if not all(sign and signs.get(arc[::-1], sign) == sign for arc, sign in signs.items()):
+        on_arcs, joint = [], "→" if links[2] == ">" else "–"
+        lines += [f"{LETTERS[i]}{joint}{LETTERS[j]}: {x}" for (i, j), x in arcs.items() if x]
+    graphlet = Graphlet(0, tuple((i, j) for i, j in arcs), (0,) * (max(map(max, arcs)) + 1))
+    return graphlet, on_arcs, [textwrap.fill(line, 16, max_lines=2) for line in lines]
 
 
 def orbit_correlations(
@@ -294,7 +345,8 @@ def draw_graphlet(
         ax.text(x, y - 0.01, str(label), ha="center", va="center", size=7.5)
     for (tail, head), label in zip(graphlet.arcs, on_arcs, strict=False):
         diagonal = math.dist(places[tail], places[head]) > 1.2  # two may cross in the middle
-        x, y = places[tail] + (0.32 if diagonal else 0.45) * (places[head] - places[tail])
+        along = 0.5 if (head, tail) in graphlet.arcs else 0.45
+        x, y = places[tail] + (0.32 if diagonal else along) * (places[head] - places[tail])
         blank = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
         ax.text(x, y, str(label), ha="center", va="center", size=6.5, color=style.BLUE, bbox=blank)
 

@@ -9,6 +9,8 @@ import nxtrade as nt
 from nxtrade._utils.significance import LEVEL, SMALLEST_RATIO, is_substantial
 from nxtrade.catalogue import Family
 from nxtrade.errors import UnsupportedError, collect_cautions
+from nxtrade.graphlets.motif_tests import SMALLEST_GAP
+from nxtrade.graphlets.typed_motifs import has_triangle
 from nxtrade.registry import defaults
 from nxtrade.report.data import ReportData
 from nxtrade.report.page import Block, Figure, Table
@@ -20,7 +22,6 @@ TITLE = "Motifs"
 MOST_FOR_FOUR_NODES = 30_000  # nodes and links
 _SMALL = 5000  # below this size, counts are too coarse for a fitted tail, and samples are cheap
 _FOR_FITTED_TAILS = 250  # samples, which are enough for so few tests
-_SMALLEST_GAP = 5  # instances, so that no finding depends on one small node
 _FAR_Z = 5
 _DRAWN, _LISTED = 7, 13
 _GLOSSES = {
@@ -71,7 +72,7 @@ def compute(data: ReportData) -> Motifs:
         if not data.trade and data.size <= MOST_FOR_FOUR_NODES:
             four = nt.motifs(network, 4, ensemble, samples, data.seed)
     shapes = Family(network.directed, 3, mutual=True).motifs
-    triangles = three[[len(set(map(frozenset, shapes[each].arcs))) == 3 for each in three.index]]
+    triangles = three[[has_triangle(shapes[each]) for each in three.index]]
     leading = _substantial(triangles[triangles["q"] < LEVEL])
     leading = leading[leading["z"] > 0] if (leading["z"] > 0).any() else leading
     p = leading["q"].iloc[0] if len(leading) else three["q"].min()
@@ -82,7 +83,7 @@ def compute(data: ReportData) -> Motifs:
 def _substantial(tests: pd.DataFrame) -> pd.DataFrame:
     """The rows whose count differs much from the mean, by falling |z|."""
     gap = (tests["observed"] - tests["mean"]).abs()
-    large = tests[is_substantial(tests["observed"], tests["mean"]) & (gap >= _SMALLEST_GAP)]
+    large = tests[is_substantial(tests["observed"], tests["mean"]) & (gap >= SMALLEST_GAP)]
     return large.dropna(subset="z").sort_values("z", key=abs, ascending=False)
 
 
@@ -134,7 +135,7 @@ def _in_words(result: Motifs, wording: Wording, kept: str) -> tuple[str, bool]:
         return (
             f"{kept} explain nearly all of the patterns of three {wording.nodes}. Some counts "
             f"depart from chance, but no triangle does so by over {percent(SMALLEST_RATIO - 1)} "
-            f"and by {_SMALLEST_GAP} instances or more."
+            f"and by {SMALLEST_GAP} instances or more."
         ), False
     if verdict.consistent:
         pattern = f"no pattern of three {wording.nodes}"
