@@ -1,9 +1,11 @@
 """Subgraph matching by backtracking, in time that does not grow as the square of a hub's degree.
 
-A role is a node of the pattern. Two ideas keep hubs cheap:
+A role is a node of the pattern. Three standard ideas keep hubs cheap:
 
 - The next role is the one with the fewest candidates (the fail-first rule). So a hub's neighbours
   are scanned only when no shorter list is left.
+- If a failure does not depend on the last node placed, no other node is tried in its place
+  (backjumping).
 - If a run of a hub's neighbours leads to no match, and only hubs are the cause, the run is recorded
   as a nogood. It is skipped whenever the same hubs have the same roles again.
 """
@@ -18,7 +20,7 @@ from nxtrade.kit import Array, jit
 
 _STEPS_AT_ONCE = 2_000_000  # between two chances for Ctrl-C
 _NOGOODS = 2**12  # a new one may replace an old one
-_FITS = -1  # in place of a culprit; it is earlier than any depth, so a match ends every run
+_FITS = -1  # as a conflict set it holds every depth, so a match ends each run and each backjump
 
 _inlined = jit(_nrt=False, forceinline=True)  # nothing is allocated, so no references are counted
 
@@ -30,24 +32,22 @@ class Constraints(NamedTuple):
     indices: Array
     first_row: Array  # where the matrix of a pair begins, or -1 if the pair is free
     linked: Array  # whether the pair's nodes must be in that matrix, or else must not
-    rising: Array  # whether the first role's node must come before the second's
+    rising: Array  # whether the first role's node must be the smaller; hubs count as largest
     allowed: Array  # by role and node
     is_hub: Array
     order: Array  # of the roles, where their lists are equally long
 
 
 class Stack(NamedTuple):
-    """The state of a search, by depth. A failure's culprit is the first depth that it depends on.
-
-    Hubs are never culprits, so a candidate whose culprit is no earlier than itself is a nogood.
-    """
+    """The state of a search, by depth. A conflict set has a bit for each depth behind a failure."""
 
     role: Array
     anchor: Array  # the depth of the node whose neighbours are the candidates
     cursor: Array  # the candidate, as a position in `indices`
     stop: Array
     run_start: Array  # where the present run of nogoods began
-    culprit: Array  # the earliest of all candidates so far
+    conflicts: Array  # the conflict set of all candidates so far
+    small: Array  # a bit for each earlier depth whose node is no hub
     nodes: Array  # by role: its node, or -1
     hubs: Array  # by role: its node if that is a hub, or -1
 
@@ -75,7 +75,7 @@ def find_matches(
     for (role, _), number in required.items():
         allowed[role] &= degrees[number] >= np.sum(linked[role] & (first_row[role] == number * n))
 
-    order = np.lexsort((-linked.sum(axis=1), allowed.sum(axis=1)))
+    order = np.lexsort((-np.arange(size), -linked.sum(axis=1), allowed.sum(axis=1)))
     rows = sparse.vstack([*matrices, sparse.csr_array(allowed[order[:1]])], format="csr")
     rows.sort_indices()
     indptr, indices = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
@@ -84,6 +84,7 @@ def find_matches(
 
     stack = Stack(*np.full((len(Stack._fields), size), -1))
     stack.role[0], stack.cursor[0], stack.stop[0] = order[0], *indptr[-2:]
+    stack.small[0] = 0
     nogoods, found = np.full((_NOGOODS, 3 + size), -1), np.empty((most, size), np.int32)
     depth = n_found = 0
     while depth >= 0 and n_found < most:
@@ -92,10 +93,13 @@ def find_matches(
 
 
 def _break_symmetries(symmetries: Iterable[Sequence[int]], order: Array) -> Array:
-    """The pairs of roles whose nodes must be in rising order (Grochow and Kellis, 2007)."""
+    """The pairs of roles whose nodes must be in rising order (Grochow and Kellis, 2007).
+
+    A role that is placed earlier gets the larger node, so that later scans can stop there.
+    """
     rising, left = np.zeros((len(order),) * 2, bool), list(symmetries)
     for role in order:
-        rising[role, [each[role] for each in left]] = True
+        rising[[each[role] for each in left], role] = True
         left = [each for each in left if each[role] == role]
     return rising
 
@@ -108,15 +112,17 @@ def _search(
 
     A row of `nogoods` has the start and the end of a run, its role, and then `hubs`.
     """
-    roles, anchors, cursor, stop, run_start, culprits, nodes, hubs = stack
+    roles, anchors, cursor, stop, run_start, conflicts, small, nodes, hubs = stack
     size = len(roles)
     for _ in range(_STEPS_AT_ONCE):
         if cursor[depth] >= stop[depth]:
-            culprit, depth = culprits[depth], depth - 1
+            conflict, depth = conflicts[depth], depth - 1
             if depth < 0:
                 break
+            if not conflict >> depth & 1:
+                stop[depth] = 0
         else:
-            role, node = roles[depth], constraints.indices[cursor[depth]]
+            role, node, conflict = roles[depth], constraints.indices[cursor[depth]], 0
             known = depth > 0 and hubs[roles[anchors[depth]]] >= 0
             if known:
                 slot = _slot(cursor[depth], role, hubs)
@@ -124,15 +130,16 @@ def _search(
                 for each in range(size):
                     known &= nogoods[slot, 3 + each] == hubs[each]
                 if known:
-                    cursor[depth] = nogoods[slot, 1] - 1
-            possible = not known and constraints.allowed[role, node]
-            culprit = _culprit(constraints, stack, depth, node) if possible else size
-            if culprit == _FITS and depth + 1 < size:
+                    cursor[depth], conflict = nogoods[slot, 1] - 1, (1 << depth) - 1 - small[depth]
+            if not known and constraints.allowed[role, node]:
+                conflict = _conflict(constraints, stack, depth, node)
+            if conflict == _FITS and depth + 1 < size:
                 nodes[role], hubs[role] = node, node if constraints.is_hub[node] else -1
+                small[depth + 1] = small[depth] + ((hubs[role] < 0) << depth)
                 depth += 1
                 _choose_role(constraints, stack, depth)
                 continue
-            if culprit == _FITS:
+            if conflict == _FITS:
                 for each in range(size):
                     found[n_found, each] = node if each == role else nodes[each]
                 n_found += 1
@@ -141,8 +148,8 @@ def _search(
 
         role = roles[depth]
         nodes[role] = hubs[role] = -1
-        cursor[depth], culprits[depth] = cursor[depth] + 1, min(culprits[depth], culprit)
-        if culprit < depth:
+        cursor[depth], conflicts[depth] = cursor[depth] + 1, conflicts[depth] | conflict
+        if conflict == _FITS or conflict & small[depth]:
             run_start[depth] = cursor[depth]
         elif depth > 0 and hubs[roles[anchors[depth]]] >= 0:
             slot = _slot(run_start[depth], role, hubs)
@@ -163,28 +170,29 @@ def _slot(start: int, role: int, hubs: Array) -> int:
 
 
 @_inlined
-def _culprit(constraints: Constraints, stack: Stack, depth: int, node: int) -> int:
-    """The depth of a placed node that rules this one out, or the pattern's size if a hub does."""
-    indptr, indices, first_row, linked, rising, _, _, _ = constraints
-    roles, anchors, cursor, stop, _, _, nodes, hubs = stack
-    role, culprit, too_large = roles[depth], _FITS, False
+def _conflict(constraints: Constraints, stack: Stack, depth: int, node: int) -> int:
+    """The bit of a placed node that rules this one out. A hub is preferred, and then the first."""
+    indptr, indices, first_row, linked, rising, _, is_hub, _ = constraints
+    roles, anchors, cursor, stop, _, _, _, nodes, hubs = stack
+    role, conflict, too_large = roles[depth], _FITS, False
     for level in range(depth):
         other = roles[level]
-        if culprit != _FITS and hubs[other] < 0:
+        if conflict != _FITS and hubs[other] < 0:
             continue
-        fits = node > nodes[other] if rising[other, role] else node != nodes[other]
-        if rising[role, other] and node > nodes[other]:
-            fits, too_large = False, True
+        larger = (is_hub[node], node) > (hubs[other] >= 0, nodes[other])
+        fits = larger if rising[other, role] else node != nodes[other]
+        if rising[role, other] and larger:
+            fits, too_large = False, not is_hub[node]
         if fits and first_row[other, role] >= 0 and level != anchors[depth]:
             row = first_row[other, role] + nodes[other]
             fits = _contains(indices, indptr[row], indptr[row + 1], node) == linked[other, role]
         if not fits:
+            conflict = 1 << level
             if hubs[other] >= 0:
-                return len(roles)
-            culprit = level
+                return conflict
     if too_large:
         stop[depth] = cursor[depth] + 1  # the later candidates are larger still
-    return culprit
+    return conflict
 
 
 @_inlined
@@ -201,7 +209,7 @@ def _contains(values: Array, low: int, high: int, value: int) -> bool:
 def _choose_role(constraints: Constraints, stack: Stack, depth: int) -> None:
     """Begin the scan of the shortest list that an open role's node must be in."""
     indptr, indices, first_row, linked, _, _, _, order = constraints
-    roles, anchors, cursor, stop, run_start, culprits, nodes, hubs = stack
+    roles, anchors, cursor, stop, run_start, conflicts, _, nodes, _ = stack
     cursor[depth], stop[depth] = 0, len(indices) + 1
     for role in order:
         for level in range(depth if nodes[role] < 0 else 0):
@@ -210,5 +218,4 @@ def _choose_role(constraints: Constraints, stack: Stack, depth: int) -> None:
                 if indptr[row + 1] - indptr[row] < stop[depth] - cursor[depth]:
                     roles[depth], anchors[depth] = role, level
                     cursor[depth], stop[depth] = indptr[row], indptr[row + 1]
-    run_start[depth] = cursor[depth]
-    culprits[depth] = anchors[depth] if hubs[roles[anchors[depth]]] < 0 else len(roles)
+    run_start[depth], conflicts[depth] = cursor[depth], 1 << anchors[depth]
