@@ -207,6 +207,11 @@ def leads(leader: Hashable, scores: Iterable[pd.Series]) -> bool:
     return all(leader in each.nlargest(3, keep="all").index for each in scores if len(each))
 
 
+def share_explained(aic: Any, network: Network) -> Any:
+    """The share of the links that a model with this AIC explains, as in `explain`."""
+    return 1 - aic / nt.fit(network, defaults.DENSITY_MODEL, weight=None).aic
+
+
 def edge_table(network: Network) -> pd.DataFrame:
     """Each link once: `source`, `target` and `weight`, which is 1 if there are no weights."""
     (sources, targets, weights), nodes = network.links(), network.index

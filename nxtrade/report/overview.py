@@ -51,6 +51,8 @@ REFERENCES = {
     "Journal of the Royal Statistical Society B 57, 289–300.",
     "besag": "Besag, J. and Clifford, P. (1989). Generalized Monte Carlo significance tests. "
     "Biometrika 76, 633–642.",
+    "traag": "Traag, V. A., Waltman, L. and van Eck, N. J. (2019). From Louvain to Leiden: "
+    "guaranteeing well-connected communities. Scientific Reports 9, 5233.",
     "westfall": "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. "
     "Wiley.",
     "milo": "Milo, R., Shen-Orr, S., Itzkovitz, S., Kashtan, N., Chklovskii, D. and Alon, U. "
@@ -140,7 +142,7 @@ def build(
         `html()` and `write(folder)`. It prints as its findings, and shows whole in a notebook.
 
     See Also:
-        `write`; and `compare`, `motifs`, `compare_links` and `changes`, which give its tables.
+        `write`; and `explain`, `communities`, `compare`, `motifs` and `changes`, for its tables.
 
     Examples:
         >>> import networkx as nx
@@ -217,6 +219,7 @@ def _assemble(rows: Sequence[Row], wording: Wording, source: str, cautions: list
         list(findings),
         sections,
         picture=picture.figure(wording),
+        chart=next((part.chart for part in parts if part.chart), None),
         notices=notices,
         evidence=list(findings.values()),
         cautions=(*cautions, *(text for part in parts for text in part.cautions)),

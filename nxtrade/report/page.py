@@ -112,6 +112,7 @@ class Page:
         findings: Those of the first screen: at most five, in at most 200 words.
         sources: The files that were read, which `write` never replaces.
         picture: The figure of the first screen.
+        chart: A smaller figure below it.
         notices: What a reader must know before any finding, such as that the data are simulated.
         evidence: For each finding, the position in `sections` of the one that backs it.
         cautions: All that the page says about results that need care, or that were left out.
@@ -124,6 +125,7 @@ class Page:
     sources: Sequence[Path] = ()
     _: KW_ONLY
     picture: Figure | None = None
+    chart: Figure | None = None
     notices: Sequence[str] = ()
     evidence: Sequence[int] = ()
     cautions: Sequence[str] = ()
@@ -199,7 +201,7 @@ class Page:
     def _figures(self) -> dict[Figure, list[str]]:
         """Each figure in order, with its panels' file names, such as figures/3b-roles."""
         places = [
-            ("overview", [self.picture]),
+            ("overview", [self.picture, self.chart]),
             *((each.title, each.blocks) for each in self.sections),
         ]
         found: dict[Figure, list[str]] = {}

@@ -12,7 +12,7 @@ from nxtrade.network import Array, Network
 from nxtrade.report.data import ReportData, edge_table, node_sizes
 from nxtrade.report.page import Figure
 from nxtrade.report.plot import networks
-from nxtrade.report.sections import nestedness
+from nxtrade.report.sections import communities, nestedness
 from nxtrade.report.wording import Wording
 from nxtrade.report.words import percent
 
@@ -39,8 +39,7 @@ class Picture(NamedTuple):
 
 def select(data: ReportData) -> Picture:
     network, sizes = data.network.to_undirected(), node_sizes(data.network)
-    inside = network.index.get_indexer(data.backbone.index)
-    inside = inside[network.out_degrees[inside] > 0]
+    inside = np.flatnonzero(network.out_degrees)
     if len(inside) > MOST_NODES:
         strength = sizes["strength"].to_numpy()[inside]
         inside = inside[_largest_connected(network.among(inside), strength)]
@@ -100,24 +99,24 @@ def _places(data: ReportData) -> pd.DataFrame:
 
 
 def figure(wording: Wording) -> Figure | None:
-    """The backbone with its roles or, for a two-mode network, the sorted matrix."""
-    data, results = wording.data, wording.results
+    """The network with its communities or, for a two-mode network, the sorted matrix."""
+    data = wording.data
     if data.too_small:
         return None
     if data.network.two_mode:
         caption = "The links, with both sides sorted by their number of links."
         return Figure(caption, [nestedness.matrix(data.network, wording)], (7.6, 4.8))
     nodes, links, strongest = select(data)
-    roles = results["roles"].positions["role"].reindex(nodes.index) if "roles" in results else None
-    nodes = nodes.assign(role=roles, name=[wording.names(node) for node in nodes.index])
+    nodes = nodes.assign(name=[wording.names(node) for node in nodes.index])
+    nodes["community"] = communities.named(wording).reindex(nodes.index)
     if "lon" not in nodes and wording.names.countries:
         places = networks.places_of_countries(nodes.index).set_axis(nodes.index).dropna()
         if len(places) >= _SHARE_ON_MAP * len(nodes):
             nodes = nodes.join(places, how="inner")
 
     when = "" if data.year is None else f" of {data.year}"
-    if data.trade:
-        what = f"The backbone{when}: the largest flows, with {percent(data.share)} of all value."
+    if data.trade and "lon" in nodes:
+        what = f"The largest flows{when}, with {percent(data.share)} of all value."
     elif len(nodes) < data.network.n_nodes:
         what = f"The centre of the network{when}: {len(nodes):,} of its best-linked nodes."
     else:
@@ -126,7 +125,7 @@ def figure(wording: Wording) -> Figure | None:
         links = strongest
         what += f" Only each {wording.node}'s two main links are drawn."
     links = links[links["source"].isin(nodes.index) & links["target"].isin(nodes.index)]
-    if roles is not None:
-        what += f" Brokers tie pairs of core {wording.nodes} to the periphery."
+    if nodes["community"].notna().any():
+        what += " Colours show the main communities, each named by its largest members."
     draw = partial(networks.network, nodes, links, land=not data.simulated, focus=data.focus)
-    return Figure(what, [draw], (7.6, 4.3))
+    return Figure(what, [draw], (7.6, 4.1))

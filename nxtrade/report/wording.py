@@ -36,6 +36,7 @@ class Part(NamedTuple):
         methods: Its sentences for the methods paragraph.
         cites: The works that those cite, by their keys in `overview.REFERENCES`.
         cautions: Those on its own tests. They stand at its end, and give no warning.
+        chart: A figure for the first screen, below the picture.
     """
 
     title: str
@@ -45,6 +46,7 @@ class Part(NamedTuple):
     methods: str = ""
     cites: Sequence[str] = ()
     cautions: Sequence[str] = ()
+    chart: Figure | None = None
 
     def section(self) -> Section:
         """The section of the page."""

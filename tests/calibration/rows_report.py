@@ -91,12 +91,16 @@ def two_mode_threshold(rng, planted):
     return claims(as_two_mode(logs > np.quantile(logs, 0.7)), rng)
 
 
-def rewired_neurons(rng, planted):
+def some_neurons(rng, planted):
     G = real.network("celegans").to_undirected()
     G = nx.Graph(list(G.subgraph(rng.choice(sorted(G), 90, replace=False)).edges))
     if not planted:
         nx.double_edge_swap(G, 10 * G.size(), 10**6, seed=int(rng.integers(2**32)))
-    return claims(G, rng, samples=199)
+    return G
+
+
+def rewired_neurons(rng, planted):
+    return claims(some_neurons(rng, planted), rng, samples=199)
 
 
 def made_up_covariate(treaty, rng, planted):
@@ -122,8 +126,39 @@ def steady_years(n, absent_share, rng, planted):
         flows = above_threshold(logs + rng.normal(0, 0.3, logs.shape))
         absent = [f"C{number:02}" for number in np.flatnonzero(rng.random(n) < absent_share)]
         years[year] = flows[~flows["exporter"].isin(absent) & ~flows["importer"].isin(absent)]
-    flows = pd.concat(years, names=["year"]).reset_index("year").reset_index(drop=True)
+    flows = stacked(years, "year")
     return results_of(flows, rng, ["changes"])["changes"].yearly.years["stands_out"].any()
+
+
+def stacked(tables, name):
+    return pd.concat(tables, names=[name]).reset_index(name).reset_index(drop=True)
+
+
+def blocs(rng, planted):
+    noise = rng.normal(0, 2, (50, 50))
+    logs = by_size(rng, 50) + 0.98 * noise + 0.2 * noise.T + planted * np.log(5) * in_groups(50, 50)
+    return results_of(above_threshold(logs), rng, ["communities"], None)["communities"].departs
+
+
+def rewired_communities(rng, planted):
+    G = some_neurons(rng, planted)
+    return results_of(G, rng, ["communities"], None)["communities"].departs
+
+
+def steady_blocs(rng, planted):
+    sizes, bloc, years = by_size(rng, 45), np.arange(45) % 3, {}
+    for year in 0, 1:
+        logs = sizes + rng.normal(0, 2, (45, 45)) + np.log(10) * (bloc[:, None] == bloc)
+        years[year] = above_threshold(logs)
+        bloc[:3] = (bloc[:3] + planted) % 3
+    movers = results_of(stacked(years, "year"), rng, ["communities"], None)["communities"].movers
+    return [] if movers is None else movers["clear"].any()
+
+
+def products_of_one_size(rng, planted):
+    sizes, routes = by_size(rng, 40), planted * rng.normal(0, 1.5, (40, 40))
+    layers = {code: above_threshold(sizes + routes + rng.normal(0, 2, (40, 40))) for code in "xyz"}
+    return claims(stacked(layers, "product"), rng, ["products"], None)
 
 
 def link_verdict(G, rng):
@@ -151,6 +186,7 @@ def tied_weights(rng, planted):
 ANY = "A report's first screen claims any departure"
 COVARIATE = "A report's first screen claims an effect of a covariate"
 YEAR, LINK = "A report names a year of change", "A report says that some link departs"
+COMMUNITIES = "A report names communities"
 SHOCK = "A lasting shock to each flow, twice the yearly noise"
 Placebo = partial(Row, placebo=True)
 ROWS = [
@@ -195,6 +231,34 @@ ROWS = [
         partial(steady_years, 24, 0.05),
         60,
         no_power=True,
+    ),
+    Placebo(
+        COMMUNITIES,
+        "50 real countries' sizes, noise that a flow shares with its reverse, and a threshold",
+        "Three blocs trade five times as much within",
+        blocs,
+        40,
+    ),
+    Placebo(
+        COMMUNITIES,
+        "90 neurons of C. elegans, rewired by networkx",
+        "The real wiring",
+        rewired_communities,
+        40,
+    ),
+    Placebo(
+        "A report says that a country changed bloc",
+        "45 real countries' sizes, three steady blocs, and new noise in the second year",
+        "Three countries change bloc",
+        steady_blocs,
+        40,
+    ),
+    Placebo(
+        "A report's first screen claims that products share routes",
+        "Three products with the sizes of 40 real countries, their own noise and a threshold",
+        "A third of the noise is common to the products",
+        products_of_one_size,
+        40,
     ),
     Placebo(
         LINK,

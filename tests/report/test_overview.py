@@ -108,7 +108,8 @@ def test_each_section_opens_with_a_sentence_and_one_figure(demo):
     *sections, choices, data, _ = demo.sections
     for section in [*sections, data]:
         assert section.findings
-        assert isinstance(section.blocks[0], Figure)
+        tabular = section.title in ("How much is explained", "Who changed bloc")
+        assert isinstance(section.blocks[0], Table if tabular else Figure)
     assert choices.blocks[0].name == "data_choices"
     for section in demo.sections:
         for table in section.blocks:
@@ -141,9 +142,11 @@ def test_it_finds_what_was_built_into_the_world(demo):
 
 @pytest.mark.slow
 def test_what_leads_depends_on_the_kind_of_network(graph, two_mode):
-    assert first_tables(graph)[0] == ["motifs", "motifs_4"]
-    assert first_tables(two_mode)[1] == ["nestedness"]  # after the focus
-    assert two_mode.evidence[:3] == [0, 1, 2]
+    leading = [tables[0] for tables in first_tables(graph)[:3]]
+    assert leading == ["explained", "communities", "motifs"]
+    assert first_tables(two_mode)[1] == ["explained"]  # after the focus
+    assert two_mode.evidence[:4] == [0, 1, 2, 3]
+    assert first_tables(two_mode)[3] == ["nestedness"]
     assert drawn(two_mode.picture)[0].images
 
 
@@ -169,6 +172,9 @@ def test_the_focus_has_its_partners_and_years(focused, coded):
     assert list(focused.tables["focus_years"].index) == [2019, 2020]
     assert all("VNM" in pair for pair in focused.tables["focus_links"].index)
     assert "VNM" not in focused.tables["focus_alike"].index
+    bought = coded[(coded.year == 2020) & (coded.importer == "VNM")].groupby("product").value
+    shares = bought.max() / bought.sum()
+    assert focused.tables["focus_suppliers"].hangs.to_dict() == (shares > 0.5).to_dict()
 
 
 @pytest.mark.slow
@@ -177,7 +183,7 @@ def test_the_focus_is_marked_in_every_figure_that_can_show_a_node(request, name)
     page = request.getfixturevalue(name)
     assert marks_the_focus(drawn(page.picture)[0])
     for section, tables in zip(page.sections, first_tables(page), strict=True):
-        if not {"focus_partners", "motifs", "models"} & set(tables):
+        if not {"focus_partners", "motifs"} & set(tables):
             for figure in section.blocks:
                 if isinstance(figure, Figure):
                     enough = any if "products" in tables else all  # it gets a panel of its own
@@ -304,8 +310,10 @@ def test_degrees_that_fix_every_link_leave_nothing_to_test():
 def test_any_small_graph_gets_a_page_without_undefined_numbers(G):
     page = nt.report.build(G, samples=5, focus=list(G)[:1])
     assert not UNDEFINED.search(said(page))
+    for figure in filter(None, [page.picture, page.chart]):
+        drawn(figure)
     for section in page.sections:
-        for figure in [page.picture, *section.blocks]:
+        for figure in section.blocks:
             if isinstance(figure, Figure):
                 drawn(figure)
 
@@ -350,8 +358,36 @@ def test_world_trade_in_2010(shared):
     summary = page.tables["statistics_summary"].value["annd_tot_tot"]
     assert summary["rank_observed_degree"] == pytest.approx(-0.936, abs=0.002)
     assert list(page.tables["positions"].index[:3]) == ["CHN", "USA", "DEU"]
-    assert len(page.findings) >= 3
+    assert len(page.findings) == 5
     assert all("2010" in each and not IDENTIFIER.search(each) for each in page.findings)
+
+
+@pytest.mark.slow
+def test_no_identifier_reaches_the_first_screen(flows):
+    rows = flows[(flows.year == 2020) & (flows["product"] == "food")]
+    pairs = pd.MultiIndex.from_product([rows.exporter.unique()] * 2, names=["exporter", "importer"])
+    linked = pairs.isin(list(zip(rows.exporter, rows.importer, strict=True)))
+    noise = np.random.default_rng(0).normal(size=(2, len(pairs)))
+    covariates = {"log_distance_km": 8 + noise[0] - linked, "same_legal_origin": noise[1] + linked}
+    covariates = pd.DataFrame(covariates, pairs)
+    page = nt.report.build(rows, covariates=covariates, unobserved="missing", samples=5)
+    [ax] = drawn(page.chart)
+    labels = [each.get_text() for each in [*ax.get_legend().texts, *ax.get_yticklabels()]]
+    assert {"distance", "“same legal origin”"} <= set(labels)
+    assert "distance" in page.findings[0]
+    assert "same legal origin" in page.findings[0]
+    assert not IDENTIFIER.search(" ".join([repr(page), page.picture.caption, *labels]))
+
+
+@pytest.mark.slow
+def test_the_bar_shows_the_shares_explained_and_the_fitness_model(demo):
+    [ax] = drawn(demo.chart)
+    gains = [*demo.tables["explained"].gain, demo.tables["models"].explained["fitness"]]
+    assert [bar.get_width() for bar in ax.patches[3:]] == pytest.approx(
+        gains
+    )  # after the grey ones
+    assert demo.tables["models"].explained["dbcm"] == pytest.approx(gains[0])
+    assert demo.tables["years"].explained[2014] == pytest.approx(gains[0])
 
 
 def test_reports_built_in_threads_are_equal_and_change_no_global_state():

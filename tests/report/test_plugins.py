@@ -92,6 +92,6 @@ class Blocks:
 def test_a_model_gets_the_option_that_it_needs(register):
     register(registry.null_models, "in_blocks", Blocks, directed=False, needs=("attribute",))
     G = nx.karate_club_graph()
-    assert "in_blocks" not in nt.report.build(G, samples=10).tables["models"].index
+    assert "models" not in nt.report.build(G, samples=10).tables
     ranking = nt.report.build(G, samples=10, given={"attribute": "club"}).tables["models"]
     assert ranking.aic["in_blocks"] == pytest.approx(nt.fit(G, blocks="club").aic)

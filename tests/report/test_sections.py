@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import nxtrade as nt
 from nxtrade.network import Network
@@ -193,3 +194,37 @@ def test_the_main_products_of_a_country_go_by_value():
     expected = (table["A"] / table["A"].sum())[list(nt.export_network(rows)["A"])]
     assert list(shares.index) == list(expected.sort_values(ascending=False).index)
     assert shares.to_dict() == pytest.approx(expected.to_dict())
+
+
+def flows_in_blocs(strength):
+    """Two years of 30 countries in three blocs, of which the largest country changes its own."""
+    rng, bloc, years = np.random.default_rng(0), np.arange(30) % 3, {}
+    for year in 1, 2:
+        logs = rng.normal(0, 1, (30, 30)) + strength * (bloc[:, None] == bloc)
+        size = np.linspace(24, 0, 30)
+        values = pd.DataFrame(np.exp(logs + size + size[:, None])).add_prefix("N").T.add_prefix("N")
+        years[year], bloc[0] = values.stack(), 1
+    flows = pd.concat(years, names=["year", "exporter", "importer"]).reset_index(name="value")
+    return flows[flows.exporter != flows.importer]
+
+
+@pytest.mark.slow
+def test_planted_blocs_are_named_and_coloured_with_who_changed_bloc():
+    page = nt.report.build(flows_in_blocs(2), focus="N4", samples=39)
+    focus, _, blocs, moved, *_ = page.findings
+    assert "bloc with N0 and N1" in focus
+    assert all(name in blocs for name in ["3 blocs", "N0 and N1", "N2 and N5", "N3 and N6"])
+    assert "N0 moved from the bloc of N3 and N6 to that of N1 and N4" in moved
+    assert list(page.tables["movers"].index) == ["N0"]
+    ax = page.picture.panels[0](ax=Figure().add_subplot())
+    assert {each.get_text() for each in ax.get_legend().texts} == {"N0, N1", "N2, N5", "N3, N6"}
+    assert sorted(len(each.get_offsets()) for each in ax.collections[1:4]) == [9, 10, 11]
+
+
+@pytest.mark.slow
+def test_without_blocs_none_is_named_or_coloured():
+    page = nt.report.build(flows_in_blocs(0), focus="N4", samples=39)
+    assert "bloc" not in page.findings[0]
+    assert "no clear blocs" in page.findings[2]
+    assert not {"movers", "communities"} & page.tables.keys()
+    assert not page.picture.panels[0](ax=Figure().add_subplot()).get_legend().texts

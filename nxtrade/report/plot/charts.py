@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from nxtrade.report import style
 from nxtrade.report.style import FOCUS_COLOUR, name_points
-from nxtrade.report.words import number
+from nxtrade.report.words import number, percent
 
 _MANY_POINTS = 1500  # more would make a vector file slow to open
 _WIDE_RANGE = 30
+_ROOM_FOR_A_LABEL = 0.04
 PERCENT = FuncFormatter(lambda share, _: f"{100 * share:.4g}%")
 _SCALES = (1e12, " tn"), (1e9, " bn"), (1e6, " m"), (1, "")
 
@@ -44,6 +46,29 @@ def bars(
     ax.tick_params(length=0)
     ax.spines["bottom"].set_visible(False)
     ax.margins(x=0.15)
+    return ax
+
+
+def stacked(shares: Mapping[str, pd.Series], *, ax: Axes | None) -> Axes:
+    """For each name a bar from 0 to 100%, with a segment for each of its shares."""
+    ax = style.axes(ax)
+    steps = list(dict.fromkeys(step for own in shares.values() for step in own.index))
+    colours = dict(zip(steps, colormaps["viridis"](np.linspace(0.1, 0.9, len(steps))), strict=True))
+    entries = {"unexplained": ax.barh(range(len(shares)), 1, 0.8, color="#e3e7ea")[0]}
+    for row, own in enumerate(shares.values()):
+        fills = [colours[step] for step in own.index]
+        drawn = ax.barh(row, own, 0.8, own.cumsum() - own, color=fills, ec="white", lw=0.6)
+        texts = [percent(share) if share >= _ROOM_FOR_A_LABEL else "" for share in own]
+        labels = ax.bar_label(drawn, texts, label_type="center", size="x-small")
+        for label, (_, green, *_) in zip(labels, fills, strict=True):
+            label.set_color("white" if green < 0.65 else style.BLACK)
+        entries |= dict(zip(own.index, drawn, strict=True))
+    ax.set_yticks(range(len(shares)), list(map(style.literal, shares)))
+    ax.set(xticks=[], xlim=(0, 1), ylim=(len(shares) - 0.5, -0.5), frame_on=False)
+    ax.tick_params(length=0)
+    ax.set_title("The shares that are explained", visible=False)
+    names = [*steps, "unexplained"]
+    style.legend(ax, [entries[name] for name in names], list(map(style.literal, names)), ncols=7)
     return ax
 
 

@@ -26,12 +26,6 @@ MOST_DRAWN_NODES = 3000
 _FOCUS_LINKS, _MOST_LABELS = 10, 70
 _MOST_CELLS, _MOST_TICKS = 1000, 30  # along one side
 
-_LOOKS = {
-    "broker": (style.ORANGE, "D"),
-    "core": (style.BLUE, "o"),
-    "periphery": (style.GREEN, "s"),
-    "no role": (style.GREY, "o"),
-}
 _MOST_NAMED = 14
 _ARC = np.linspace(0, 1, 9)[:, None, None]
 
@@ -214,9 +208,10 @@ def network(
     land: bool = True,
     focus: Collection[Hashable] = (),
 ) -> Axes:
-    """Nodes by `role`, sized by `strength` and named by `name`, the first ones first.
+    """Nodes sized by `strength` and named by `name`, the first ones first.
 
-    With the columns `lon` and `lat` it is a map. `links` has `source`, `target` and `weight`.
+    They are coloured by `community`, a categorical column, and are grey where it is missing. With
+    the columns `lon` and `lat` it is a map. `links` has `source`, `target` and `weight`.
     """
     ax = style.axes(ax)
     ax.set_axis_off()
@@ -238,17 +233,18 @@ def network(
         LineCollection(list(curves), colors=colours, linewidths=widths), autolim=not on_map
     )
 
-    areas = 9 + 150 * (nodes["strength"] / nodes["strength"].max()).to_numpy() ** 0.8
-    roles, handles = nodes["role"].fillna("no role").to_numpy(), []
-    for depth, (role, (colour, marker)) in enumerate(_LOOKS.items()):
-        if (own := roles == role).any():
-            look: dict[str, Any] = {"marker": marker, "edgecolors": "white", "linewidths": 0.5}
-            size = areas[own] * (1 if marker == "o" else 0.7)
-            ax.scatter(places[own, 0], places[own, 1], size, colour, zorder=4 - depth / 10, **look)
-            handles.append(Line2D([], [], color=colour, marker=marker, ls="", label=role))
-    style.legend(
-        ax, handles, [each.get_label() for each in handles], ncols=4, bbox_to_anchor=(0.5, 1)
-    )
+    areas = 14 + 150 * (nodes["strength"] / nodes["strength"].max()).to_numpy() ** 0.8
+    groups, handles = nodes["community"].cat, []
+    for code in np.unique(groups.codes):  # a missing one is -1, which takes the last colour
+        own, colour = (groups.codes == code).to_numpy(), style.COLOURS[code]
+        marker = style.MARKERS[max(code, 0)]
+        look: dict[str, Any] = {"marker": marker, "edgecolors": "white", "linewidths": 0.5}
+        ax.scatter(places[own, 0], places[own, 1], areas[own], colour, zorder=4, **look)
+        if code >= 0:
+            label = style.literal(groups.categories[code])
+            handles.append(Line2D([], [], color=colour, marker=marker, ls="", label=label))
+    labels, columns = [each.get_label() for each in handles], 2 if len(handles) == 4 else 3
+    style.legend(ax, handles, labels, ncols=columns, bbox_to_anchor=(0.5, 1))
     points = list(zip(nodes["name"], places, strict=True))
     marked = [point for node, point in zip(nodes.index, points, strict=True) if node in focus]
     name_points(ax, points[: 3 * _MOST_NAMED], marked, _MOST_NAMED)

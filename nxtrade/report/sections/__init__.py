@@ -7,12 +7,13 @@ from nxtrade.report.data import ReportData
 from nxtrade.report.sections import (
     changes,
     choices,
+    communities,
     covariates,
     degrees,
+    explained,
     focus,
     generators,
     links,
-    models,
     motifs,
     nestedness,
     products,
@@ -48,7 +49,8 @@ class Row(NamedTuple):
         priority: The first screen takes findings by rising priority until it is full. A section
             without a priority never appears there.
         only: Whether this row is only for trade flows, or only for other data.
-        tested: Whether the section makes a claim from a test. Its result then has a `verdict`.
+        tested: Whether the section's claim joins the first screen's correction for several tests.
+            Its result then has a `verdict`.
         graphlets: Whether it counts graphlets. Such sections are computed last, because on a first
             run a second process is still compiling their kernels.
     """
@@ -71,24 +73,24 @@ class Row(NamedTuple):
         return self.only in (None, "trade" if data.trade else "other") and self.module.applies(data)
 
 
-# In the order of the page. Single links have no priority because they can depend on one tiny node,
-# and the ranking of models has none because it is not a test.
+# In the order of the page. Single links have no priority because they can depend on one tiny node.
 SECTIONS = (
     Row(focus, priority=0, graphlets=True),
+    Row(explained, priority=1),
+    Row(communities, priority=2),
     Row(years, priority=50),
     Row(changes, priority=40, graphlets=True),
     Row(motifs, priority=10, only="other", tested=True, graphlets=True),
     Row(nestedness, priority=10, tested=True),
     Row(projections, priority=10, tested=True),
     Row(degrees, priority=20, tested=True),
-    Row(roles, priority=30, tested=True, graphlets=True),
-    Row(products, priority=70),
+    Row(roles, priority=65, tested=True, graphlets=True),
+    Row(products, priority=15, tested=True),
     Row(covariates, priority=60, tested=True),
     Row(links),
     Row(strengths),
     Row(motifs, priority=90, only="trade", tested=True, graphlets=True),
     Row(generators, graphlets=True),
-    Row(models),
     Row(choices, graphlets=True),
     Row(summary, priority=80),
 )

@@ -14,25 +14,22 @@ from nxtrade.errors import InputError, UnsupportedError
 from nxtrade.network import Network, label_index
 from nxtrade.parallel.batch import run_batch
 from nxtrade.registry import defaults
-from nxtrade.report.data import ReportData, edge_table
+from nxtrade.report.data import ReportData, edge_table, share_explained
 from nxtrade.report.page import Block, Table
-from nxtrade.report.sections.degrees import main_statistics
 from nxtrade.report.sections.roles import positions_in
 from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import number, percent
-from nxtrade.studies import null_study
 from nxtrade.trade.networks import trade_year
 
 TITLE = "How much the data choices matter"
 KEY_FIGURES = {
     "links": "Links",
     "density": "Pairs linked",
-    "rank_correlation": "Clustering, observed with expected",
+    "explained": "Links explained by degrees",
     "reciprocity": "Links both ways",
     "expected_reciprocity": "Expected from degrees",
 }
-SHARES = "density", "reciprocity", "expected_reciprocity"
-RANK_NOTE = "The figure for clustering is a rank correlation."
+SHARES = "density", "explained", "reciprocity", "expected_reciprocity"
 _CHOICES = {
     ("none", None): "As in this report",
     ("mirror", None): "Both sides' reports",
@@ -84,7 +81,7 @@ def compute(data: ReportData) -> Choices:
 def key_figures(networks: Mapping[Any, Network], description: str) -> pd.DataFrame:
     """The headline figures without samples, to compare years, products or choices of data.
 
-    They are `links`; `density`; `rank_correlation`, of observed with expected clustering; and for a
+    They are `links`; `density`; `explained`, the share of the links that degrees explain; and for a
     directed network `reciprocity` and `expected_reciprocity`.
     """
     rows = run_batch(_key_figures, networks, description, keep_going=False)
@@ -93,12 +90,10 @@ def key_figures(networks: Mapping[Any, Network], description: str) -> pd.DataFra
 
 def _key_figures(network: Network) -> dict[str, float]:
     ensemble = nt.fit(network, weight=None)
-    nodes = null_study.against_degree(network, ensemble, main_statistics(network)[-1:], weight=None)
-    summary = null_study.summarise(nodes)["value"].droplevel("statistic")
     row = {
         "links": network.n_links,
         "density": network.n_links / network.n_pairs,
-        "rank_correlation": summary["rank_observed_expected"],
+        "explained": max(0, share_explained(ensemble.aic, network)),
     }
     if network.directed:
         table = nt.compare(network, ensemble, defaults.RECIPROCITY, weight=None)
@@ -128,7 +123,7 @@ def describe(result: Choices, wording: Wording) -> list[Part]:
     rows = pd.Index([_in_words(*choice) for choice in result.changed], name="Choice")
     shown = with_headings(table, {"countries": "Countries", **KEY_FIGURES}, SHARES).set_axis(rows)
     shown["Main broker"] = [wording.names(b.idxmax()) if b.any() else None for b in result.brokers]
-    caption = f"Each row changes one choice, and fits the model again. {RANK_NOTE}"
+    caption = "Each row changes one choice, and fits the model again."
     blocks: list[Block] = [
         Table("data_choices", caption, table, shown),
         "Whether a link exists depends on whose report is used, and on how small a flow still "

@@ -183,7 +183,7 @@ def _claim(result: Degrees, wording: Wording) -> str:
     else:
         ours, theirs = fixed(observed), fixed(mean)
         said = f"the degrees of linked {wording.nodes} have a correlation of {ours}"
-    said += f", against {theirs} in random networks with the same degrees (numbers of links)."
+    said += f", against {theirs} in random networks with the same degrees."
     said += verdict.on_degrees(f"That is clearly {'more' if observed > mean else 'less'}")
     return wording.dated(said)
 

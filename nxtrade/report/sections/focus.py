@@ -1,6 +1,7 @@
 """Single nodes: their partners, surprising links, role and likes, now and through the years."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,17 +10,20 @@ import numpy as np
 import pandas as pd
 
 import nxtrade as nt
-from nxtrade.errors import collect_cautions
+from nxtrade.errors import InputError, collect_cautions
 from nxtrade.kit import ratio
 from nxtrade.network import Network
 from nxtrade.nulls.links import touching
 from nxtrade.report.data import ReportData, leads, node_sizes
 from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot import charts
+from nxtrade.report.sections import communities
 from nxtrade.report.sections.links import BINARY, WEIGHTED, undisputed
 from nxtrade.report.sections.roles import firm_positions
 from nxtrade.report.wording import ROWS_SHOWN, Part, Wording, with_headings
 from nxtrade.report.words import capital, count, ordinal, percent
+from nxtrade.studies.null_study.study import products_of
+from nxtrade.trade.choices import TradeChoices
 
 MOST_ALIKE = 10
 
@@ -27,6 +31,15 @@ TITLE = "In focus"
 _ROLES = {"core": "in the core", "broker": "a broker", "periphery": "in the periphery"}
 _LINES = 5
 _MOST_ON_FIRST_SCREEN = 2
+_SUPPLIERS = {
+    "imports": "Imports",
+    "supplier": "Main supplier",
+    "share": "Its share",
+    "world_share": "Its share of world exports",
+    "concentration": "Concentration",
+    "world_concentration": "Of world exports",
+    "hangs": "Hangs on it",
+}
 _YEARS = {
     "rank": "Rank",
     "share": "Share of trade",
@@ -49,6 +62,7 @@ class Profile(NamedTuple):
         main: Its main partner, unless that depends on which side's reports are used.
         role: Its role in the backbone, unless that depends on the backbone's share.
         alike: The similarity of other nodes' wiring to its own, the highest first.
+        suppliers: In the last year of a table with products, the result of `_suppliers`.
     """
 
     rank: int
@@ -58,6 +72,7 @@ class Profile(NamedTuple):
     main: Hashable | None
     role: str | None
     alike: pd.Series
+    suppliers: pd.DataFrame | None
 
 
 Focus = dict[Hashable, dict[Any, Profile]]
@@ -71,6 +86,11 @@ def compute(data: ReportData) -> Focus:
     """By node, its profile in each year in which it is present."""
     networks = {year: each.network for year, each in data.yearly.items()}
     result: Focus = {node: {} for node in data.focus}
+    supplies = []
+    if data.trade and len(products_of(data.last_flows, data.choices.product)) > 1:
+        with suppress(InputError), collect_cautions():  # an extract may show no importer
+            for choices in data.choices, *data.mirrors:
+                supplies.append(_dependence(data, choices))
     for year, network in (networks | {data.year: data.network}).items():
         if not (present := [node for node in data.focus if node in network.index]):
             continue
@@ -93,8 +113,29 @@ def compute(data: ReportData) -> Focus:
                 main if leads(main, others) else None,
                 roles.get(node),
                 _alike(backbone if node in backbone.index else network, node),
+                _suppliers(node, supplies) if year == data.year else None,
             )
     return result
+
+
+def _dependence(data: ReportData, choices: TradeChoices) -> pd.DataFrame:
+    taken = {name: getattr(choices, name) for name in ("product", "mirror", "as_reported", "merge")}
+    return nt.dependence(data.last_flows, **taken)
+
+
+def _suppliers(node: Hashable, tables: list[pd.DataFrame]) -> pd.DataFrame | None:
+    """The node's rows of the first of these results of `dependence`, by falling imports.
+
+    It `hangs` on a supplier that has over half of its imports, and is the main one in all tables.
+    """
+    rows = [each[each.index.isin([node], "importer")].droplevel("importer") for each in tables]
+    if not rows or rows[0].empty:
+        return None
+    table = rows[0].assign(hangs=rows[0]["share"] > 0.5)
+    for other in rows[1:]:
+        supplier = other["supplier"].reindex(table.index)
+        table["hangs"] &= supplier.isna() | (supplier == table["supplier"])
+    return table.sort_values(["hangs", "imports"], ascending=False)
 
 
 def _partners(network: Network, node: Hashable, values: pd.Series | None = None) -> pd.DataFrame:
@@ -138,14 +179,26 @@ def describe(result: Focus, wording: Wording) -> list[Part]:
         blocks = _of_the_year(prefix, node, now, wording) if len(now.partners) else []
         if len(years) > 1:
             blocks += _through_the_years(prefix, node, years, wording)
-        lead = _in_words(node, years, wording)
-        finding = lead if number <= _MOST_ON_FIRST_SCREEN else ""
+        finding = _standing(node, years, wording) + communities.of_node(node, wording)
+        if now.suppliers is not None:
+            finding += _dependence_in_words(now.suppliers, wording)
+            shown = now.suppliers.head(ROWS_SHOWN).rename(wording.products).rename_axis("Product")
+            shown = shown.assign(supplier=shown["supplier"].map(wording.names))
+            shown = with_headings(shown, _SUPPLIERS, ["share", "world_share"])
+            caption = (
+                "Its suppliers. A concentration is the sum of their squared shares. If that of "
+                "world exports is low, other suppliers exist."
+            )
+            blocks.insert(1, Table(f"{prefix}_suppliers", caption, now.suppliers, shown))
+        lead = finding + _wiring(node, now, wording)
+        finding = finding if now.suppliers is not None else lead
+        finding = finding if number <= _MOST_ON_FIRST_SCREEN else ""
         title = f"{TITLE}: {wording.names(node)}"
         sections.append(Part(title, lead, blocks, finding, methods, ["sarajlic"]))
     return sections
 
 
-def _in_words(node: Hashable, years: Mapping[Any, Profile], wording: Wording) -> str:
+def _standing(node: Hashable, years: Mapping[Any, Profile], wording: Wording) -> str:
     data, name = wording.data, wording.names.the(node)
     now, (first, then) = years[data.year], next(iter(years.items()))
     if now.partners.empty:
@@ -163,14 +216,31 @@ def _in_words(node: Hashable, years: Mapping[Any, Profile], wording: Wording) ->
         said += f" The largest by value is {wording.names(now.main)}."
     else:
         said = f"{name} has {count(len(now.partners), _partner_noun(node, wording))}."
-    alike = wording.names.listing(now.alike.index[:2]) if len(now.alike) else ""
-    if now.role and alike:
-        said += f" It is {_ROLES[now.role]}, and wired most like {alike}."
-    elif alike and data.network.two_mode:
-        said += f" Its {_partner_noun(node, wording)}s overlap most with those of {alike}."
-    elif alike:
-        said += f" It is wired most like {alike}."
     return wording.dated(said)
+
+
+def _dependence_in_words(suppliers: pd.DataFrame, wording: Wording) -> str:
+    hangs = suppliers[suppliers["hangs"]]
+    if hangs.empty:
+        return " In no product does one supplier clearly have over half of its imports."
+    top = hangs.iloc[0]
+    said = (
+        f" One supplier has over half of its imports in {len(hangs):,} of "
+        f"{count(len(suppliers), 'product')}. Of {wording.products(top.name)}, "
+        f"{percent(top['share'])} come from {wording.names.the(top['supplier'])}"
+    )
+    if pd.isna(top["world_share"]):
+        return f"{said}."
+    return f"{said}, which has {percent(top['world_share'])} of world exports."
+
+
+def _wiring(node: Hashable, now: Profile, wording: Wording) -> str:
+    if now.alike.empty:
+        return ""
+    alike = wording.names.listing(now.alike.index[:2])
+    if wording.data.network.two_mode:
+        return f" Its {_partner_noun(node, wording)}s overlap most with those of {alike}."
+    return f" It is {f'{_ROLES[now.role]}, and ' if now.role else ''}wired most like {alike}."
 
 
 def _partner_noun(node: Hashable, wording: Wording) -> str:

@@ -132,6 +132,9 @@ def describe(result: Roles, wording: Wording) -> list[Part]:
         shown = wording.by_name(wording.top(ranked))
         shown = with_headings(shown, _TEST_HEADINGS, ["observed", "mean"])
         caption = "Shares of the broker positions, against size. Each p allows for all nodes."
+        if data.trade:
+            tried = " and ".join(map(percent, data.other_shares))
+            caption += f" To be named, a country must also exceed its size in backbones of {tried}."
         tables.append(Table("brokers", caption, ranked, shown))
         methods += (
             f". Brokers were compared with {_n_samples(data):,} random networks that keep each "
@@ -181,7 +184,12 @@ def beyond_size(brokers: pd.DataFrame, choices: Any = None) -> pd.DataFrame:
 def _in_words(result: Roles, wording: Wording) -> tuple[str, str]:
     """The lead of the section, and the finding for the first screen, which allows for size."""
     largest, excess = _largest(result, wording), ""
-    if result.verdict.consistent or result.verdict.negligible:
+    if result.verdict.negligible and wording.data.trade:
+        excess = (
+            "no country stays a broker well beyond its size when the backbone of the largest flows "
+            "is made narrower or wider."
+        )
+    elif result.verdict.consistent or result.verdict.negligible:
         excess = (
             f"no {wording.node} is a broker between core and periphery clearly more often than "
             "its size explains."
@@ -198,7 +206,10 @@ def _in_words(result: Roles, wording: Wording) -> tuple[str, str]:
     if not excess:
         return wording.dated(largest), ""
     finding = wording.dated(excess)
-    return f"{finding} {capital(largest)}", finding if "roles" in wording.confirmed else ""
+    lead = f"{finding} {capital(largest)}"
+    if result.verdict.departs and "roles" not in wording.confirmed:
+        finding += " Among this page's tests, that may still be chance."
+    return lead, finding
 
 
 def _largest(result: Roles, wording: Wording) -> str:

@@ -137,7 +137,8 @@ def notices(result: Summary, wording: Wording) -> list[str]:
     if data.too_small:
         said.append("The network is too small to analyse. That takes three nodes and a link.")
     elif not data.testable:
-        said.append("No other network has these degrees, so they leave nothing to test.")
+        left = "only the weights" if data.network.weighted else "nothing"
+        said.append(f"No other network has these degrees, so they leave {left} to test.")
     return said
 
 

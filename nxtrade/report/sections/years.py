@@ -9,7 +9,7 @@ from nxtrade._utils.phrases import span
 from nxtrade.report.data import ReportData, incident_links
 from nxtrade.report.page import Block, Figure, Table, download
 from nxtrade.report.plot import charts
-from nxtrade.report.sections.choices import KEY_FIGURES, RANK_NOTE, SHARES, key_figures
+from nxtrade.report.sections.choices import KEY_FIGURES, SHARES, key_figures
 from nxtrade.report.wording import Part, Wording, with_headings
 from nxtrade.report.words import apart, percent
 from nxtrade.trade.panels import Panel, panel_of
@@ -71,7 +71,7 @@ def describe(result: Years, wording: Wording) -> list[Part]:
     shown = with_headings(table, KEY_FIGURES, SHARES).rename_axis("Year")
     blocks: list[Block] = [
         Figure(caption, panels),
-        Table("years", f"Those countries by year. {RANK_NOTE}", table, shown),
+        Table("years", "Those countries by year.", table, shown),
     ]
     if len(panel.dropped):
         largest = wording.names.listing(panel.dropped.index, 5)
