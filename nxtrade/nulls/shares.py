@@ -32,7 +32,7 @@ MOST_LINKS_FOR_COMMUNITIES = 1_000_000
 
 _OWN_STEPS = "degrees", "sizes", "blocks", "reciprocity", "communities"
 _PAIRS = 100_000  # up to here all pairs enter a regression; beyond, a sample of this size
-_WIDEST = 30  # of a change in log-odds
+_PAIRS_FOR_OWN_EFFECT = 100
 
 
 @with_cautions
@@ -148,8 +148,8 @@ class _Terms:
         """A regression's columns for the pairs `ends`. `effects` numbers each node's effect."""
         columns = [_ends_matrix(effects[ends], directed)]
         for table in self.covariates.values():
-            values = np.nan_to_num(table[tuple(ends)], posinf=0, neginf=0)  # of unknown pairs
-            columns.append(sparse.csr_array((values - values.mean())[:, None]))
+            known = np.ma.masked_invalid(table[tuple(ends)][:, None])  # unknown pairs may lack it
+            columns.append(sparse.csr_array(((known - known.mean()) / known.std()).filled(0)))
         if self.blocks is not None:
             cells = _pair_numbers(self.blocks[ends], len(self.blocks), directed)
             columns.append(_indicators(np.unique(cells, return_inverse=True)[1]))
@@ -241,8 +241,8 @@ class _Pairs:
     def gain(self, graph: Network, terms: _Terms, community: Array) -> float:
         """How far the covariate "same community" raises the log-likelihood of `graph`.
 
-        The model's other terms are fitted again. On a sample of pairs, the nodes of a community
-        share their change in effect, which in a sparse graph comes to the same.
+        The model's other terms are fitted again. Nodes with few pairs in the sample share their
+        change in effect with their community. They have low degrees, so that comes to the same.
         """
         arcs = np.array([graph.places(*self.ends), graph.places(*self.ends[::-1])]) >= 0
         arcs[1] &= graph.directed
@@ -251,24 +251,27 @@ class _Pairs:
             return 0.0
         arcs, multiples, start = arcs[:, used], multiples[used], self.probabilities[:, used]
         ends = np.hstack([self.ends[:, used], self.ends[::-1, used]])
-        effects = np.arange(graph.n_nodes) if self.complete else community
+        n = graph.n_nodes
+        own = self.complete | (np.bincount(ends[0], minlength=n) >= _PAIRS_FOR_OWN_EFFECT)
+        effects = np.unique(np.where(own, np.arange(n), n + community), return_inverse=True)[1]
         same = sparse.csr_array(np.equal(*community[ends])[:, None] * 1.0)
         design = sparse.hstack([terms.design(ends, effects, graph.directed), same], format="csr")
         p = np.minimum(start[1:3] + start[3], 1)
         design = _scaled(design, (multiples * p * (1 - p)).ravel())
-        mutual, scale = arcs.all(axis=0), terms.reciprocity / np.sqrt(multiples @ start[3] + 1)
+        n_mutual = arcs.all(axis=0).sum()
+        scale = terms.reciprocity / np.sqrt(1 + n_mutual)
+        logs = np.log(start)
 
         def loss(point: Array) -> tuple[float, Array]:
             shifts, for_both = (design @ point[:-1]).reshape(2, -1), scale * point[-1]
-            by_state = np.array([*shifts, shifts.sum(axis=0) + for_both])
-            odds = start[1:] * np.exp(np.clip(by_state, -_WIDEST, _WIDEST))
-            total = start[0] + odds.sum(axis=0)
+            by_state = logs + np.array([0 * multiples, *shifts, shifts.sum(axis=0) + for_both])
+            odds = np.exp(by_state - (largest := by_state.max(axis=0)))
+            total = odds.sum(axis=0)
             expected = odds * (multiples / total)
-            misses = (expected[:2] + expected[2] - arcs).ravel()
-            gradient = np.append(misses @ design, scale * (expected[2].sum() - mutual.sum()))
-            return multiples @ np.log(total) - shifts[
-                arcs
-            ].sum() - for_both * mutual.sum(), gradient
+            misses = (expected[1:3] + expected[3] - arcs).ravel()
+            gradient = np.append(misses @ design, scale * (expected[3].sum() - n_mutual))
+            observed = shifts[arcs].sum() + for_both * n_mutual
+            return multiples @ (largest + np.log(total)) - observed, gradient
 
         origin, options = np.zeros(design.shape[1] + 1), {"ftol": 1e-4, "maxiter": 100}
         return -minimize(loss, origin, method="L-BFGS-B", jac=True, options=options).fun
@@ -355,8 +358,7 @@ def _n_effects(ends: Array, directed: bool) -> int:
 
 def _scaled(design: sparse.csr_array, weights: Array) -> sparse.csr_array:
     """With columns of equal weighted length, the solvers need few steps."""
-    lengths = np.sqrt(weights @ design**2)
-    return design @ sparse.diags_array(1 / np.where(lengths > 1e-5, lengths, np.inf))
+    return design @ sparse.diags_array((1 + weights @ design**2) ** -0.5)
 
 
 def _residuals(design: sparse.csr_array, values: Array) -> Array:
