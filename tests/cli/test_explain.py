@@ -46,6 +46,6 @@ def test_overlap_of_products_and_of_years():
 def test_dependence_takes_the_choice_of_reports_and_refuses_a_cut():
     table = run("dependence flows.csv --year 2019,2020 --mirror mean", 3)
     assert np.allclose(table.loc[2020, "share"], nt.dependence(FLOWS, 2020, mirror="mean")["share"])
-    result = CliRunner().invoke(main, "dependence flows.csv --year 2020 --share 0.9".split())
+    result = CliRunner().invoke(main, "dependence flows.csv --year 2020 --share 0.9")
     assert result.exit_code == 2
     assert "share" in result.output
