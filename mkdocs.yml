@@ -4,6 +4,7 @@ site_description: Null models, directed graphlets and network distances for netw
 nav:
   - Quick start: index.md
   - Tutorials:
+      - Trade blocs and geography: tutorial-trade.md
       - A plugin with a swap chain: tutorial-plugin.md
   - The commands: commands.md
   - The report: report.md
@@ -11,6 +12,7 @@ nav:
       - Reading data: reading-data.md
       - From flows to a network: trade-networks.md
   - What degrees explain:
+      - How much is explained: explain.md
       - Null models: null-models.md
       - Significance: significance.md
       - Weights and gravity: weights.md

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,7 +13,7 @@ import pandas as pd
 
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade._utils.significance import LEVEL, q_values, samples_needed
+from nxtrade._utils.significance import LEVEL, fitted_p, q_values, samples_needed
 from nxtrade.distances.matrices import Graphs, as_networks
 from nxtrade.errors import (
     GraphKindError,
@@ -33,7 +34,8 @@ from nxtrade.parallel.batch import run_batch
 MOST_LAYERS = 1500
 MOST_CELLS = 4 * 10**9  # layers times distinct links; each takes one bit
 
-_SAMPLES_OF_ALL_LAYERS = 4000
+_MANY_LAYERS = 20
+_SMALLEST_STD, _SMALLEST_ESS = 2, 50  # for a fitted tail
 _MOST_STORED_LINKS = 30_000_000
 _FEWEST_RUNS = 8
 
@@ -58,13 +60,13 @@ def layer_overlap(
     A real layer has structure of its own, which changes its overlap even with a random layer. So
     there are two tests: samples of the first layer against the real second one, and the reverse.
     p is the larger of the two, and 1 if they point different ways. It holds if either layer is
-    random given its degrees, however slowly the chains mix.
+    random given its degrees, however slowly the chains mix. Beyond all samples, a fitted tail gives
+    a smaller p, if they are worth 50 independent ones and their standard deviation is at least 2.
 
     Args:
         graphs: A list or a mapping of up to 1,500 graphs, all directed or all undirected. Nodes are
             matched by label, and may differ. Each layer's samples avoid its unknown pairs.
-        samples: The number for each layer. By default 99 to 600: most for about six layers, since
-            fewer layers make fewer tests, and more layers take longer.
+        samples: The number for each layer. By default 199, and 99 above 20 layers.
         seed: An int or a numpy Generator.
         model: A binary null model, as in `fit`. The default keeps the degrees.
         weight: The edge attribute that holds weights. An edge of weight 0 is no link.
@@ -99,8 +101,7 @@ def layer_overlap(
     _check(layers, len(nodes))
     first, second = np.triu_indices(len(layers), 1)
     if samples is None:
-        affordable = max(_SAMPLES_OF_ALL_LAYERS // len(layers), 99)
-        samples = min(max(samples_needed(len(first)), 199), affordable)
+        samples = 199 if len(layers) <= _MANY_LAYERS else 99
     check_count(samples, "samples", least=2)
     models = [find_model(model, layer) for layer in layers]
     if models[0].entry.weighted:
@@ -126,10 +127,11 @@ def layer_overlap(
     agree = np.abs(side[first, second] + side[second, first] + np.sign(observed - mean)) == 3
     p = np.where(agree, np.maximum(one_way_p, one_way_p.T)[first, second], 1)
     q = q_values(p)
-    if np.any((p <= 2 / (samples + 1)) & (q >= LEVEL)):
+    if np.any((p == 2 / (samples + 1)) & (q >= LEVEL)):
+        needed = samples_needed(math.ceil(len(p) / np.sum(p <= 2 / (samples + 1))))
         caution(
             f"Some pairs lie beyond all {samples:,} samples, which are too few to give them "
-            f"q < {LEVEL} among {len(p):,} pairs. Draw {samples_needed(len(p)):,}."
+            f"q < {LEVEL}. Draw {needed:,}."
         )
     room = np.minimum(sizes[first], sizes[second]) - mean
     columns = {"observed": observed, "mean": mean, "std": std, "ratio": ratio(observed, mean)}
@@ -211,5 +213,10 @@ def _test_layer(
     observed = np.delete(real.common(number(layer)), own).astype(float)
     with collect_cautions():  # they would advise on this layer's tests alone
         table = rank_test(samples, {"": observed}, lambda f: [f(iter(run)) for run, _ in runs])
-    test = np.insert([table["p"], np.sign(observed - table["mean"])], own, 0, axis=1)
+    p, z, std, ess = (table[name].to_numpy(copy=True) for name in ("p", "z", "std", "ess"))
+    # A sum of independent links is at most as skewed as a Poisson count of the same spread.
+    tail = (p <= 2 / (count + 1)) & (std >= _SMALLEST_STD) & (ess >= _SMALLEST_ESS)
+    fitted = fitted_p(np.abs(z[tail]) - 0.5 / std[tail], 1 / std[tail], ess[tail])
+    p[tail] = np.minimum(p[tail], fitted)
+    test = np.insert([p, np.sign(observed - table["mean"])], own, 0, axis=1)
     return test, [links for _, last in runs for links in last]

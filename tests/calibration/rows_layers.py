@@ -9,18 +9,26 @@ from harness import Row, departs
 import nxtrade as nt
 
 N = 60
-SHARED_LUCK = 0.1
 
 
-def simulated_layers(rng, planted):
+def simulated_layers(rng, count, shared_luck):
+    """Some pairs of the second layer have the luck that they had in the first."""
     size, luck, layers = rng.normal(0, 1.2, N), rng.random((N, N)), []
-    for _ in range(2):
+    for layer in range(count):
         own = size + rng.normal(0, 0.5, N)
         odds = np.exp(own[:, None] + own - 1)
-        chance = np.where(rng.random((N, N)) < SHARED_LUCK * planted, luck, rng.random((N, N)))
-        layers.append(nt.Network.from_matrix(chance < odds / (1 + odds)))
-        luck = chance
-    return departs(nt.layer_overlap(layers, 79, rng)["p"])
+        luck = np.where(rng.random((N, N)) < shared_luck * (layer == 1), luck, rng.random((N, N)))
+        layers.append(nt.Network.from_matrix(luck < odds / (1 + odds)))
+    return layers
+
+
+def pairs_depart(rng, planted):
+    layers = simulated_layers(rng, 2 if planted else 6, 0.1 * planted)
+    return departs(nt.layer_overlap(layers, 99, rng)["p"])
+
+
+def any_pair_departs(rng, planted):
+    return departs(nt.layer_overlap(simulated_layers(rng, 8, 0.2 * planted), 99, rng)["q"]).any()
 
 
 @cache
@@ -38,10 +46,18 @@ def real_and_random(rng, planted):
 ROWS = [
     Row(
         "Two layers overlap beyond their degrees",
-        "Two independent layers of 60 nodes, with correlated degrees",
+        "Independent layers of 60 nodes, with correlated degrees",
         "A tenth of the pairs share their luck between the layers",
-        simulated_layers,
-        runs=100,
+        pairs_depart,
+        runs=30,
+        may_be_low=True,
+    ),
+    Row(
+        "Any two of eight layers overlap beyond their degrees",
+        "Independent layers of 60 nodes, with correlated degrees",
+        "A fifth of the pairs share their luck between two of the layers",
+        any_pair_departs,
+        runs=25,
         may_be_low=True,
     ),
     Row(

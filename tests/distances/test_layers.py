@@ -59,11 +59,13 @@ def test_two_mode_and_empty_layers():
     B = nx.davis_southern_women_graph()
     table = nt.layer_overlap([B, B, nx.create_empty_copy(B)], seed=0)
     assert table["observed"].tolist() == [89, 0, 0]
-    assert table["p"].tolist() == [0.01, 1, 1]
+    assert table["p"].iloc[0] <= 0.01
+    assert table["p"].tolist()[1:] == [1, 1]
 
 
-def test_too_few_samples_for_a_lone_pair_get_a_caution():
-    graphs = [nx.gnp_random_graph(20, 0.3, seed) for seed in (0, 0, 1, 2)]
+def test_a_lone_pair_is_found_by_a_fitted_tail_or_gets_a_caution():
+    graphs = [nx.gnp_random_graph(30, 0.3, seed) for seed in (0, 0, 1, 2)]
+    assert list(nt.layer_overlap(graphs, 99, seed=0)["q"] < 0.05) == [True] + [False] * 5
     with pytest.warns(NxtradeWarning, match="Draw 240"):
         assert nt.layer_overlap(graphs, 49, seed=0).attrs["cautions"]
 

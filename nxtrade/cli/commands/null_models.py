@@ -46,7 +46,7 @@ def explain(job: Job, **settings: Any) -> None:
 @main.command()
 @options.model(options.default("degrees"))
 @click.option(
-    "--samples", type=int, metavar="N", help="Samples of each layer.  [default: 99 to 600]"
+    "--samples", type=int, metavar="N", help="Samples of each layer.  [default: 199 or 99]"
 )
 @reading.by
 @options.seed
