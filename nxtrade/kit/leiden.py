@@ -11,6 +11,8 @@ References:
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +21,7 @@ from nxtrade.kit.compiler import jit
 from nxtrade.kit.contracts import Array, Rng
 
 _MOST_PASSES = 10
-_LEAST_GAIN = 1e-4  # of modularity, for another pass
+_LEAST_GAIN = 2e-4  # of modularity, for another pass
 _ROUNDING = 1e-9
 
 
@@ -59,47 +61,49 @@ class Modularity:
     def search(
         self, rng: Rng, restarts: int = 1, max_level: int | None = None
     ) -> tuple[Array, float]:
-        """The best of several runs: each node's community, numbered from 0, and the modularity.
+        """Each node's community, numbered from 0, and the modularity.
 
-        `max_level` limits how often nodes are merged. A run then makes a single pass.
+        The search starts `restarts` times, and goes on from the best start. `max_level` limits how
+        often nodes are merged, and ends the search there.
         """
         matrix, n = self.matrix, self.matrix.shape[0]
         factors = (
             np.zeros((n, 0)) if self.factors is None else np.array(self.factors, float, order="C")
         )
         scales = np.zeros(0) if self.scales is None else np.array(self.scales, float)
-        rows = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
-        graph = *rows, matrix.data.astype(float), factors
+        # Unsigned positions spare numba its check for negative ones.
+        rows = matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32)
+        graph = *rows, np.ascontiguousarray(matrix.data, float), factors
         tolerance = _ROUNDING * self.total / max(matrix.nnz, 1)
+        improve = partial(_one_pass, graph, scales, tolerance, rng, max_level or n)
 
-        def run() -> tuple[Array, float]:
-            labels, value = np.arange(n), -np.inf
-            for _ in range(1 if max_level else _MOST_PASSES):
-                before = value
-                labels, value = _one_pass(graph, scales, labels, tolerance, rng, max_level or n)
-                if value - before < _LEAST_GAIN * self.total:
-                    break
-            return labels, value / self.total
-
-        return max((run() for _ in range(restarts)), key=lambda found: found[1])
+        # The first pass settles the large communities, so only the best one is worth more passes.
+        first_passes = (improve(np.arange(n, dtype=np.uint32)) for _ in range(restarts))
+        labels, value = max(first_passes, key=itemgetter(1))
+        for _ in range(0 if max_level else _MOST_PASSES):
+            before, (labels, value) = value, improve(labels)
+            if value - before < _LEAST_GAIN * self.total:
+                break
+        return labels.astype(np.intp), value / self.total
 
 
 def _one_pass(
-    graph: tuple[Array, ...], scales: Array, labels: Array, tolerance: float, rng: Rng, levels: int
+    graph: tuple[Array, ...], scales: Array, tolerance: float, rng: Rng, levels: int, labels: Array
 ) -> tuple[Array, float]:
     """Improve the partition on ever smaller graphs, until each community is one node."""
     merged_into = np.arange(len(labels))
     for level in range(1, max(levels, 1) + 1):
         n = len(labels)
-        alone = np.arange(n)
-        parts = labels = _move(*graph, scales, labels, alone, False, rng.permutation(n), tolerance)
+        alone = np.arange(n, dtype=np.uint32)
+        together = np.zeros(n, np.uint32)
+        parts = labels = _move(*graph, scales, labels, together, False, rng.permutation(n), tolerance)
         if level < levels:
             parts = _move(*graph, scales, alone, labels, True, rng.permutation(n), tolerance)
-        *merged, inside = _merge(*graph, parts, np.argsort(parts, kind="stable"))
+        *merged, inside = _merge(*graph, parts, np.argsort(parts))
         graph, merged_into = tuple(merged), parts[merged_into]
         if len(graph[3]) == n:
             break
-        labels, of_nodes = np.empty(len(graph[3]), np.int64), labels
+        labels, of_nodes = np.empty(len(graph[3]), np.uint32), labels
         labels[parts] = of_nodes
     return merged_into, float(inside - np.square(graph[3]).sum(axis=0) @ scales)
 
@@ -119,7 +123,7 @@ def _move(
 ) -> Array:
     """Move nodes from the communities `start` while that gains. The result is numbered from 0.
 
-    With `refine`, a node moves only while it is alone, and only within its community in `parents`.
+    A node stays within its community in `parents`. With `refine`, it moves only while it is alone.
     """
     n, rank = factors.shape
     labels, sizes, sums = start.copy(), np.zeros(n, np.int64), np.zeros((n, rank))
@@ -127,11 +131,11 @@ def _move(
         sizes[labels[node]] += 1
         for k in range(rank):
             sums[labels[node], k] += scales[k] * factors[node, k]
-    unused, n_unused = np.zeros(n, np.int64), 0
+    unused, n_unused = np.zeros(n, np.uint32), 0
     for label in range(n):
         unused[n_unused] = label
         n_unused += sizes[label] == 0
-    linked, near, seen = np.zeros(n), np.zeros(n + 1, np.int64), np.zeros(n, np.bool_)
+    linked, near, seen = np.zeros(n), np.zeros(n + 1, np.uint32), np.zeros(n, np.bool_)
     queued, head, tail = np.ones(n, np.bool_), 0, n
 
     while head < tail:
@@ -139,14 +143,16 @@ def _move(
         head, own, queued[node] = head + 1, labels[node], False
         if refine and sizes[own] > 1:
             continue
-        near[0], n_near, seen[own] = own, 1, True
+        near[0], n_near, seen[own] = own, np.uint64(1), True
+        parent = parents[node]
         for arc in range(indptr[node], indptr[node + 1]):
             other = indices[arc]
-            if other != node and (not refine or parents[other] == parents[node]):
-                label = near[n_near] = labels[other]
-                n_near += not seen[label]
-                seen[label] = True
-                linked[label] += weights[arc]
+            # No branches: the processor could not predict them.
+            counts = (other != node) & (parents[other] == parent)
+            label = near[n_near] = labels[other]
+            n_near += np.uint64(counts & (not seen[label]))
+            seen[label] |= counts
+            linked[label] += weights[arc] * counts
         sizes[own] -= 1
         for k in range(rank):
             sums[own, k] -= scales[k] * factors[node, k]
@@ -173,7 +179,7 @@ def _move(
             n_unused += 1
         for arc in range(indptr[node], indptr[node + 1]):
             other = indices[arc]
-            if not queued[other] and (labels[other] != best) == (weights[arc] > 0):
+            if (not queued[other]) & ((labels[other] != best) == (weights[arc] > 0)):
                 queue[tail % n], queued[other] = other, True
                 tail += 1
 
@@ -192,19 +198,22 @@ def _merge(
 ) -> tuple[Array, Array, Array, Array, float]:
     """The graph whose nodes are the parts, and the weight inside them."""
     count, rank = parts[by_part[-1]] + 1 if len(parts) else 0, factors.shape[1]
-    starts, sums = np.zeros(count + 1, np.int64), np.zeros((count, rank))
-    targets, totals = np.empty(len(indices), np.int32), np.empty(len(indices))
-    place, end, inside = np.zeros(count, np.int64) - 1, 0, 0.0
-    for node in by_part:
+    starts, sums = np.zeros(count + 1, np.uint64), np.zeros((count, rank))
+    targets, totals = np.empty(len(indices) + 1, np.uint32), np.empty(len(indices))
+    linked, seen, end, inside = np.zeros(count), np.zeros(count, np.bool_), np.uint64(0), 0.0
+    for place, node in enumerate(by_part):
         part = parts[node]
         for k in range(rank):
             sums[part, k] += factors[node, k]
         for arc in range(indptr[node], indptr[node + 1]):
-            other = parts[indices[arc]]
-            if place[other] < starts[part]:
-                place[other], targets[end], totals[end] = end, other, 0
-                end += 1
-            totals[place[other]] += weights[arc]
-            inside += weights[arc] * (other == part)
-        starts[part + 1] = end
+            other = targets[end] = parts[indices[arc]]
+            end += np.uint64(not seen[other])
+            seen[other] = True
+            linked[other] += weights[arc]
+        if place + 1 == len(parts) or parts[by_part[place + 1]] != part:  # the part's last node
+            inside += linked[part]
+            for arc in range(starts[part], end):
+                other = targets[arc]
+                totals[arc], linked[other], seen[other] = linked[other], 0, False
+            starts[part + 1] = end
     return starts, targets[:end], totals[:end], sums, inside
