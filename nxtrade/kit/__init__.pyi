@@ -17,6 +17,7 @@ from .contracts import HasFeatures as HasFeatures
 from .contracts import HasLabels as HasLabels
 from .contracts import HasLinkStep as HasLinkStep
 from .contracts import HasLogWeights as HasLogWeights
+from .contracts import HasProduct as HasProduct
 from .contracts import HasTotals as HasTotals
 from .contracts import HasTypicalWeight as HasTypicalWeight
 from .contracts import Moment as Moment

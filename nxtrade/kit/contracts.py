@@ -182,6 +182,14 @@ class HasTypicalWeight(Protocol):
         """The weight at the centre of each link's test, such as the median."""
 
 
+class HasProduct(Protocol):
+    """A `PairLaw` with p_ij = min(1, x_i y_j). Its communities are found without a table of p."""
+
+    @property
+    def product(self) -> tuple[Array, Array] | None:
+        """x and y for each node, or None if this fit has no such form."""
+
+
 class HasLogWeights(Protocol):
     """A `TwoPartLaw` whose communities come from its links and the residuals of its log weights."""
 

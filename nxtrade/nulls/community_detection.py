@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import sparse
 
 from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.seeds import Seed, as_rng
@@ -20,7 +19,7 @@ from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble
-from nxtrade.nulls.modularity import LogResiduals, NullModularity
+from nxtrade.nulls.modularity import LogResiduals, NullModularity, overlaps
 from nxtrade.nulls.sampling import NullSamples, as_modelled
 from nxtrade.registry.defaults import Purpose
 
@@ -179,8 +178,8 @@ def communities(
         samples: The number of samples; 0 skips the test. The default is 199, and 39 above 50,000
             links.
         seed: An int or a numpy Generator. Equal seeds give equal results at any `n_jobs`.
-        restarts: A search takes the best of this many runs. The default is 10 up to 300 nodes,
-            and falls to 1 for large graphs.
+        restarts: A search starts this many times, and goes on from its best start. The default is
+            10, and 2 above 500 nodes.
         weight: The edge attribute that holds weights, or None to ignore them.
         n_jobs: The number of cores; by default all.
         **options: The options of the model, as in `fit`.
@@ -215,7 +214,7 @@ def communities(
     if samples is None:
         samples = 199 if original.n_links <= 50_000 else 39
     if restarts is None:
-        restarts = int(np.clip(3000 // original.n_nodes, 1, 10))
+        restarts = 10 if original.n_nodes <= 500 else 2
     check_count(samples, "samples")
     check_count(restarts, "restarts", least=1)
 
@@ -224,7 +223,7 @@ def communities(
         ensemble = as_ensemble(original, model, purpose, **options)
         network = as_modelled(original, ensemble)
         sampled = ensemble
-        if samples and model is None and network.directed:
+        if samples and model is None and network.directed and "degrees" not in options:
             unweighted = replace(network, weights=None)
             sampled = as_ensemble(unweighted, None, "motifs", **options)
         residuals = None
@@ -246,11 +245,6 @@ def communities(
 
         caution(no_verdict(drawn.caveat))
     return replace(found, null_values=values, p=math.nan if drawn.caveat else float(p))
-
-
-def overlaps(first: Array, second: Array) -> sparse.csr_array:
-    """The number of nodes that each community of one partition shares with each of another."""
-    return sparse.csr_array((np.ones(len(first)), (first, second)))
 
 
 def _modularity(null: NullModularity, seed: int, restarts: int, sample: Network) -> float:

@@ -4,15 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from nxtrade.errors import LimitError
-from nxtrade.kit import Array, HasLogWeights, Moment, Network, PairLaw, Rng, TwoPartLaw, implements
+from nxtrade.kit import (
+    Array,
+    HasLogWeights,
+    HasProduct,
+    Moment,
+    Network,
+    PairLaw,
+    Rng,
+    TwoPartLaw,
+    implements,
+)
 from nxtrade.kit.leiden import Modularity
 from nxtrade.nulls.ensemble import Ensemble
+
+Values: TypeAlias = Callable[[Network], sparse.csr_array]
+Step: TypeAlias = Callable[[Network, Rng], Network]
 
 MOST_CLASSES = 12_000  # their table takes 1.2 GB
 MOST_ENTRIES = 25_000_000  # of the expected values that a search holds
@@ -30,19 +45,22 @@ class NullModularity:
 
     Attributes:
         values: Gives a network's matrix of what its links score.
-        by_pair: The expected values of pairs in both directions, added up, if they are listed.
-        table, classes: Otherwise, the expected values between classes, and each node's class.
-        factors, scales: That table in low rank, as `Modularity` takes it.
         weighted: Whether modularity is a share of the total weight, and not of the links.
+        by_pair: Expected values that are listed by pair, with both directions added up.
+        factors, scales: Further expected values, in the low rank that `Modularity` takes.
+        diagonal: What those give the pairs of a node with itself, which do not count.
+        table, classes: If the factors are approximate, the exact values between classes of nodes,
+            and each node's class.
     """
 
-    values: Callable[[Network], sparse.csr_array]
+    values: Values
     weighted: bool
     by_pair: sparse.csr_array | None = None
-    table: Array | None = None
-    classes: Array | None = None
     factors: Array | None = None
     scales: Array | None = None
+    diagonal: float = 0.0
+    table: Array | None = None
+    classes: Array | None = None
 
     @classmethod
     def of(
@@ -59,9 +77,12 @@ class NullModularity:
         if ensemble.sample_only:
             _check_entries(min(n * n, 2 * DRAWS_FOR_A_MEAN * n_arcs), ensemble)
             total = sum(values(ensemble.draw(rng)) for _ in range(DRAWS_FOR_A_MEAN))
-            return cls(values, weighted, _both_ways(total * (resolution / DRAWS_FOR_A_MEAN)))
+            mean = total * (resolution / DRAWS_FOR_A_MEAN)
+            return cls(values, weighted, mean + mean.T)
         law = ensemble.law
         law = law.links if implements(law, TwoPartLaw) and not weighted else law
+        if implements(law, HasProduct) and law.product and not weighted:
+            return cls._of_product(values, *law.product, resolution, ensemble)
         classes = np.asarray(law.classes(), np.intp)
         table = _class_table(law, "weight" if weighted else "arc", classes.max(initial=-1) + 1)
         table *= resolution
@@ -70,51 +91,61 @@ class NullModularity:
         while rank * (n + n_arcs // 4) < n * n // 2 and n > 200:
             _check_entries(n * rank, ensemble)
             if found := _low_rank(table, np.bincount(classes), rank):
-                return cls(values, weighted, None, table, classes, found[0][classes], found[1])
+                factors, diagonal = found[0][classes], 2 * table.diagonal()[classes].sum()
+                return cls(values, weighted, None, factors, found[1], diagonal, table, classes)
             rank *= 2
         _check_entries(n * n, ensemble)
         by_pair = table[np.ix_(classes, classes)]
         np.fill_diagonal(by_pair, 0)
         return cls(values, weighted, sparse.csr_array(by_pair + by_pair.T))
 
+    @classmethod
+    def _of_product(
+        cls, values: Values, x: Array, y: Array, resolution: float, ensemble: Ensemble
+    ) -> NullModularity:
+        """x_i y_j has two factors. Only between hubs must its excess over 1 be taken off."""
+        hubs = np.flatnonzero((x * y.max() > 1) | (y * x.max() > 1))
+        _check_entries(len(hubs) ** 2, ensemble)
+        excess = np.minimum(1 - np.outer(x[hubs], y[hubs]), 0) * resolution
+        np.fill_diagonal(excess, 0)
+        among = sparse.coo_array(excess + excess.T)
+        by_pair = sparse.csr_array((among.data, (hubs[among.row], hubs[among.col])), (len(x),) * 2)
+        factors, scales = np.column_stack([x + y, x - y]), np.array([0.5, -0.5]) * resolution
+        return cls(values, False, by_pair, factors, scales, 2 * resolution * x @ y)
+
     def objective(self, network: Network) -> Modularity:
         """What the search maximises on this network."""
-        matrix = _both_ways(self.values(network))
-        total = network.total_weight if self.weighted else network.n_links
-        total = (total or 1) * (2 if network.directed else 4)
-        if self.by_pair is not None:
-            return Modularity(matrix - self.by_pair, total)
-        return Modularity(matrix, total, self.factors, self.scales)
+        matrix = self.values(network)
+        matrix = matrix + matrix.T if network.directed else 2 * matrix
+        matrix = matrix if self.by_pair is None else matrix - self.by_pair
+        total = (network.total_weight if self.weighted else network.n_links) or 1
+        return Modularity(matrix, total * (2 if network.directed else 4), self.factors, self.scales)
 
     def search(self, network: Network, seed: int, restarts: int = 1) -> tuple[Array, float]:
         """Each node's community in the best partition found, and its exact modularity."""
         objective = self.objective(network)
         labels, value = objective.search(np.random.default_rng(seed), restarts)
+        return labels, float(value + (self.diagonal + self._error(labels)) / objective.total)
+
+    def _error(self, labels: Array) -> float:
+        """What the factors expect within the communities, minus what the table does."""
         if self.table is None or self.classes is None:
-            return labels, value
-        # Exchange the approximate expected values for the exact ones.
-        sums = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
-        approximate = np.square(sums @ self.factors).sum(axis=0) @ self.scales
-        counts = sparse.csr_array((np.ones(len(labels)), (labels, self.classes)))
-        alone = np.diff(counts.indptr) == 1
-        own, sizes = (
-            counts.indices[counts.indptr[:-1][alone]],
-            counts.data[counts.indptr[:-1][alone]],
-        )
-        exact = self.table.diagonal()[own] @ sizes**2 - self.table.diagonal()[self.classes].sum()
-        for label in np.flatnonzero(~alone):
-            row = slice(*counts.indptr[label : label + 2])
-            classes, sizes = counts.indices[row], counts.data[row]
-            exact += sizes @ self.table[classes].take(classes, axis=1) @ sizes
-        return labels, float(value + (approximate - 2 * exact) / objective.total)
+            return 0.0
+        sums = overlaps(labels, np.arange(len(labels))) @ self.factors
+        counts, exact = overlaps(labels, self.classes), 0.0
+        for first, stop in pairwise(counts.indptr.tolist()):
+            classes, sizes = counts.indices[first:stop], counts.data[first:stop]
+            exact += sizes @ self.table[classes[:, None], classes] @ sizes
+        return np.square(sums).sum(axis=0) @ self.scales - 2 * exact
+
+
+def overlaps(first: Array, second: Array) -> sparse.csr_array:
+    """The number of nodes that each community of one partition shares with each of another."""
+    return sparse.csr_array((np.ones(len(first)), (first, second)))
 
 
 def _weights(network: Network) -> sparse.csr_array:
     return network.to_matrix(weighted=True)
-
-
-def _both_ways(matrix: sparse.csr_array) -> sparse.csr_array:
-    return matrix + matrix.T
 
 
 def _check_entries(count: int, ensemble: Ensemble) -> None:
@@ -195,14 +226,17 @@ class LogResiduals:
         return self._shuffled_onto(self.links.draw(rng), rng)
 
     @property
-    def step(self) -> Callable[[Network, Rng], Network] | None:
+    def step(self) -> Step | None:
         if (move := self.links.chain(links_only=True)) is None:
             return None
-        return lambda state, rng: self._shuffled_onto(move(replace(state, weights=None), rng), rng)
+        return partial(self._step, move)
+
+    def _step(self, move: Step, state: Network, rng: Rng) -> Network:
+        return self._shuffled_onto(move(replace(state, weights=None), rng), rng)
 
     def _shuffled_onto(self, sample: Network, rng: Rng) -> Network:
         """The two residuals of a mutual pair stay together, which keeps their correlation."""
-        observed, pairs = self.network.remember(_standardized, self.model)
+        observed, pairs = self._standardized
         errors = np.resize(rng.permutation(observed), sample.n_links)
         if len(pairs):
             mutual = _mutual_pairs(sample)
@@ -210,23 +244,23 @@ class LogResiduals:
         mean, variance = self.model.log_weight(*sample.links()[:2])
         return _with_weights(sample, np.exp(np.clip(mean + errors * np.sqrt(variance), -700, 700)))
 
-
-def _standardized(network: Network, model: HasLogWeights) -> tuple[Array, Array]:
-    """The standardized residuals of all links, and those of the mutual pairs in two columns."""
-    sources, targets, weights = network.links()
-    mean, variance = model.log_weight(sources, targets)
-    errors = (np.log(weights) - mean) / np.sqrt(variance)
-    return errors, errors[_mutual_pairs(network)]
+    @cached_property
+    def _standardized(self) -> tuple[Array, Array]:
+        """The standardized residuals of all links, and those of the mutual pairs in two columns."""
+        sources, targets, weights = self.network.links()
+        mean, variance = self.model.log_weight(sources, targets)
+        errors = (np.log(weights) - mean) / np.sqrt(variance)
+        return errors, errors[_mutual_pairs(self.network)]
 
 
 def _mutual_pairs(network: Network) -> Array:
     """The positions in `links()` of the two arcs of each mutual pair."""
     if not network.directed:
         return np.empty((0, 2), np.intp)
-    places = _with_weights(network, np.arange(1.0, network.n_links + 1)).to_matrix(weighted=True)
-    upper, lower = sparse.triu(places, format="csr"), sparse.triu(places.T, format="csr")
-    both = (upper * lower.sign()).data, (lower * upper.sign()).data
-    return np.column_stack(both).astype(np.intp) - 1
+    sources, targets = network.arcs()
+    back = network.places(targets, sources)
+    first = np.flatnonzero(back > np.arange(len(back)))
+    return np.column_stack([first, back[first]])
 
 
 def _with_weights(network: Network, weights: Array) -> Network:

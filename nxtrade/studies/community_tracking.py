@@ -11,8 +11,9 @@ import pandas as pd
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import InputError, with_cautions
 from nxtrade.network import Array, GraphLike, Network
-from nxtrade.nulls.community_detection import Communities, communities, overlaps
+from nxtrade.nulls.community_detection import Communities, communities
 from nxtrade.nulls.fitting import ModelLike
+from nxtrade.nulls.modularity import overlaps
 from nxtrade.trade.choices import NAMES, TradeChoices
 from nxtrade.trade.yearly import trade_years
 

@@ -110,6 +110,12 @@ class ChungLuFit(Odds):
     capped = True
 
     @property
+    def product(self) -> tuple[Array, Array] | None:
+        if self.network.groups is not None:
+            return None
+        return np.exp(self.a)[self.node_class], np.exp(self.b)[self.node_class]
+
+    @property
     def step(self) -> Step | None:
         return self._step if self.own_degrees else None
 

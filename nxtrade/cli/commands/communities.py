@@ -29,7 +29,7 @@ from nxtrade.cli.job import Job, as_job, model_options
     "--restarts",
     type=click.IntRange(1),
     metavar="N",
-    help="Take the best of N searches.  [default: 10; fewer above 300 nodes]",
+    help="Start each search N times.  [default: 10; 2 above 500 nodes]",
 )
 @click.option(
     "--table",
