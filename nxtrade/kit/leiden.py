@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
@@ -79,7 +78,7 @@ class Modularity:
 
         # The first pass settles the large communities, so only the best one is worth more passes.
         first_passes = (improve(np.arange(n, dtype=np.uint32)) for _ in range(restarts))
-        labels, value = max(first_passes, key=itemgetter(1))
+        labels, value = max(first_passes, key=lambda found: round(found[1] / self.total, 9))
         for _ in range(0 if max_level else _MOST_PASSES):
             before, (labels, value) = value, improve(labels)
             if value - before < _LEAST_GAIN * self.total:
@@ -96,7 +95,9 @@ def _one_pass(
         n = len(labels)
         alone = np.arange(n, dtype=np.uint32)
         together = np.zeros(n, np.uint32)
-        parts = labels = _move(*graph, scales, labels, together, False, rng.permutation(n), tolerance)
+        parts = labels = _move(
+            *graph, scales, labels, together, False, rng.permutation(n), tolerance
+        )
         if level < levels:
             parts = _move(*graph, scales, alone, labels, True, rng.permutation(n), tolerance)
         *merged, inside = _merge(*graph, parts, np.argsort(parts))

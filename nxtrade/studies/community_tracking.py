@@ -42,6 +42,9 @@ class CommunityChanges:
     movers: pd.DataFrame
     cautions: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        return f"<CommunityChanges: summary, members and movers of {len(self.by_year)} networks>"
+
 
 @with_cautions
 def community_changes(
