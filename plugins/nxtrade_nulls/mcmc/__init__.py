@@ -7,9 +7,8 @@ as coming back, and a test on such steps is valid however well they mix.
 Structural zeros stay empty. The kernels are imported on first use, so a fit does not load numba.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -19,32 +18,44 @@ from nxtrade.kit import Array, Network, Rng
 _HALVINGS = 7  # each forgets half of the links
 
 
-def keep_degrees(
-    network: Network,
-    rng: Rng,
-    blocks: Array | None = None,
-    log_odds: Array | None = None,
-    classes: Array | None = None,
-    mutual: Literal["by node", "in all"] | None = None,
-) -> Network:
-    """A network with the same degrees. The other constraints combine freely.
+@dataclass(frozen=True, eq=False)
+class DegreeChain:
+    """The step that keeps the degrees. The other constraints combine freely.
 
-    Args:
-        network: Where the step starts.
-        rng: The source of randomness.
+    It also keeps the network's own types: each node's number of links of each link type, and the
+    number of such links between each two node types.
+
+    Attributes:
         blocks: A number for each node. The number of links between each two blocks is kept.
         log_odds: A table of nodes by nodes. A network is as likely as the product of its links'
             odds, and a pair with NaN stays as it is. By default all networks are equally likely.
         classes: Each node's row and column in `log_odds`, if nodes share them.
         mutual: Whether the number of mutual pairs is kept for each node, or in all.
+        length: The length of a step, where 1 is worth four swaps a link. By default it is just
+            long enough to forget the network.
     """
-    from nxtrade_nulls.mcmc.rewiring import Constraints, step
 
-    return step(network, rng, mutual, Constraints.of(network, mutual, blocks, log_odds, classes))
+    blocks: Array | None = None
+    log_odds: Array | None = None
+    classes: Array | None = None
+    mutual: Literal["by node", "in all"] | None = None
+    length: float | None = None
+
+    def __call__(self, network: Network, rng: Rng, /) -> Network:
+        return next(self.walk(network, rng, False))
+
+    def walk(self, network: Network, rng: Rng, connected: bool, /) -> Iterator[Network]:
+        from nxtrade_nulls.mcmc.rewiring import walk
+
+        return walk(network, rng, self, connected)
 
 
-keep_reciprocal_degrees = partial(keep_degrees, mutual="by node")
-keep_degrees_and_mutual_pairs = partial(keep_degrees, mutual="in all")
+def keep_degrees(network: Network, rng: Rng, *args, **given) -> Network:  # type: ignore
+    return DegreeChain(*args, **given)(network, rng)
+
+
+keep_reciprocal_degrees = DegreeChain(mutual="by node")
+keep_degrees_and_mutual_pairs = DegreeChain(mutual="in all")
 
 
 def keep_strengths(network: Network, rng: Rng) -> Network:

@@ -18,7 +18,7 @@ class Constraints(NamedTuple):
 
     Attributes:
         node_type: Only nodes of one type exchange links, which keeps the number of links between
-            each two types. Blocks and the sides of a two-mode network are types.
+            each two types. It joins blocks, `Network.node_types` and the sides of a two-mode graph.
         group: Each node's row in `is_open`.
         is_open: False for the structural zeros between two groups, and for pairs that cannot
             change. Empty if the types already rule those out.
@@ -41,9 +41,13 @@ class Constraints(NamedTuple):
         log_odds: Array | None = None,
         classes: Array | None = None,
     ) -> "Constraints":
-        """The arguments are those of `keep_degrees`."""
+        """The arguments are those of `DegreeChain`."""
         n, groups = network.n_nodes, network.pair_groups
         node_type = np.zeros(n, np.intp) if blocks is None else blocks.astype(np.intp)
+        if types := network.node_types:
+            node_type = np.unique(node_type * len(types.labels) + types.codes, return_inverse=True)[
+                1
+            ]
         if network.two_mode:
             node_type = 2 * node_type + network.sides
         # A pair that is observed in one direction only may be mutual unseen, so it cannot change.

@@ -7,6 +7,9 @@ the state that u had. A one-way arc between u and v joins the pool too, and is e
 round. That reverses cyclic triangles, which no swap can do (Rao, Jana and Bandyopadhyay, 1996).
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from nxtrade.kit import Array, Network, jit
@@ -23,18 +26,18 @@ _DEGREES = {"by node": [0, 0x1, 0x10, 0x100], "in all": [0, 0x1, 0x10, 0x11]}
 
 def curveball(
     network: Network, mutual: Mutual, constraints: Constraints, rounds: int, rng_state: Array
-) -> Array:
-    """The network's `indices` after so many rounds."""
+) -> Iterator[Network]:
+    """The network after each step of so many rounds."""
     directed = bool(network.directed)
     table = _table(network.indptr, network.indices, directed, constraints)
     degrees = np.array(_DEGREES[mutual or "in all"])
     # Each round looks at the arcs in one of these directions.
     directions = [MUTUAL] if mutual else [OUT, IN] * 4 + [MUTUAL] if directed else [OUT]
     ranking = Ranking.of(network.out_degrees + network.in_degrees, constraints.node_type)
-    _rounds(
-        table, directed, np.array(directions), degrees, constraints, *ranking, rounds, rng_state
-    )
-    return _list_targets(table, len(network.indices))
+    given = table, directed, np.array(directions), degrees, constraints, *ranking, rounds, rng_state
+    while True:
+        _rounds(*given)
+        yield replace(network, indices=_list_targets(table, len(network.indices)))
 
 
 @jit

@@ -1,26 +1,31 @@
 """Edge swaps, for sparse networks of any size: the links a–b and c–d become a–d and c–b.
 
 Link k has the two ends 2k and 2k + 1, so the other end of `end` is `end ^ 1`. A swap exchanges the
-nodes at two ends of one class. The class of an end is its state (out, in or mutual) and the type of
-its node, so no swap changes it. A round pairs up the ends of each class at random and tries each
-pair, as in global edge switching (Allendorf, Meyer, Penschuck and Tran, J. Parallel Distrib.
-Comput. 174, 118, 2023). A swap that would make a loop, repeat a link or fill a structural zero is
-rejected. It still counts, or else networks that allow many swaps would be too likely.
+nodes at two ends of one class. The class of an end is its state (out, in or mutual), the types of
+its arcs and the type of its node, so no swap changes it. A round pairs up the ends of each class at
+random and tries each pair, as in global edge switching (Allendorf, Meyer, Penschuck and Tran,
+J. Parallel Distrib. Comput. 174, 118, 2023). A swap that would make a loop, repeat a link, fill a
+structural zero or split a connected network is rejected. It still counts, or else networks that
+allow many swaps would be too likely.
 """
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from nxtrade.kit import Array, Network, jit, prefetch
 from nxtrade_nulls.mcmc import hash_set
+from nxtrade_nulls.mcmc.connectivity import Adjacency, are_joined, attach
 from nxtrade_nulls.mcmc.constraints import IN, MUTUAL, OUT, Constraints, Mutual, pair_log_odds
-from nxtrade_nulls.mcmc.rng import inlined, kernel, randint, uniform
+from nxtrade_nulls.mcmc.rng import inlined, kernel, next_uint64, randint, uniform
 
 _FITS_THE_CACHE = 2**17  # cells of the hash set
 _AHEAD = 16  # ends
 _TRIES_A_MUTUAL_END = 200  # most fail, if few nodes both send and receive
+_LONGEST_SEARCH = 1000  # ends that the search for a triangle's third link reads, on average
 
 
 class Links(NamedTuple):
@@ -29,18 +34,23 @@ class Links(NamedTuple):
     Attributes:
         node: The node at each end.
         state: The state of each end.
-        ends: All ends, sorted by class. That of an end is 4 × its node's type + its state.
+        arc_type: The type of the arc that leaves from each end. Empty without link types.
+        end_class: The class of each end.
+        ends: The ends that are swapped, sorted by class. Without blocks, a swap at either end of
+            two links gives the same network, so only one end of each link is listed.
         bounds: Where each class starts in `ends`, and where the last one ends.
-        linked: A hash set of the linked pairs.
+        linked: The set of the linked pairs.
         n_nodes: The number of nodes.
         ordered: Whether a → b and b → a are two links, and not one mutual or undirected link.
     """
 
     node: Array
     state: Array
+    arc_type: Array
+    end_class: Array
     ends: Array
     bounds: Array
-    linked: Array
+    linked: hash_set.KeySet
     n_nodes: int
     ordered: bool
 
@@ -49,50 +59,165 @@ class Links(NamedTuple):
         n, directed = network.n_nodes, bool(network.directed)
         ordered = directed and mutual is None
         node, state = _list_ends(network.indptr, network.indices, directed, ordered)
+        arc_type, end_class = np.zeros(0, np.int32), state.astype(np.uint32)
+        if node_type.any():
+            end_class += 4 * node_type.astype(np.uint32)[node]
+        if types := network.link_types:
+            other, size = np.arange(len(node)) ^ 1, np.int64(len(types.labels))
+            arc_type = types.codes[network.places(node, node[other])] * np.int32(state & OUT)
+            keys = (end_class * size + arc_type) * size + arc_type[other]
+            end_class = np.unique(keys, return_inverse=True)[1].astype(np.uint32)
+        ends, bounds = _sort_by_class(end_class, bool(node_type.max() > network.two_mode))
         linked = hash_set.new_set(len(node) // 2, n**2 - 1)
-        ends, bounds = _sort_by_class(node, state, node_type)
-        links = cls(node, state, ends, bounds, linked, n, ordered)
+        links = cls(node, state, arc_type, end_class, ends, bounds, linked, n, ordered)
         _add_all(links)
         return links
 
 
 def edge_swap(
-    network: Network, mutual: Mutual, constraints: Constraints, rounds: float, rng_state: Array
-) -> Array:
-    """The network's `indices` after so many rounds, each with one attempt for each link."""
+    network: Network,
+    mutual: Mutual,
+    constraints: Constraints,
+    rounds: float,
+    rng_state: Array,
+    connected: bool = False,
+    small_class_rounds: float = 0,
+) -> Iterator[Network]:
+    """The network after each step of so many rounds. A round tries each listed end once.
+
+    A class with a minority of the links may be denser than the whole, so it gets at least
+    `small_class_rounds`, and a class of very few links up to ten times as many.
+    """
     links = Links.of(network, mutual, constraints.node_type)
-    passes = math.ceil(rounds)
-    for done in range(passes):
-        _swap_round(links, constraints, rounds / passes, rng_state)
-        if mutual == "in all" and done + 1 < passes:  # between rounds, so the step is reversible
-            _move_mutual_links(links, constraints, network.indptr, rng_state)
-    return _list_targets(links.node, links.state, network.indptr)
+    adjacency = Adjacency.of(*(links.node, links.n_nodes) if connected else (links.node[:0], 0))
+    sizes = np.maximum(np.diff(links.bounds), 1)
+    least = small_class_rounds * np.minimum(10, (2 * sizes <= len(links.ends)) + 50 // sizes)
+    repeats = np.maximum(1, np.ceil(least / rounds)).astype(np.int64)
+    choices = _mutual_move_choices(links, constraints) if mutual == "in all" else None
+    first_in, passes = np.append(0, network.in_degrees.cumsum()), math.ceil(rounds)
+    while True:
+        for done in range(passes):
+            if choices and done:  # between rounds, so the step is reversible
+                _move_mutual_links(
+                    links, constraints, adjacency, network.indptr, *choices, rng_state
+                )
+            _swap_round(links, constraints, adjacency, repeats, rounds / passes, rng_state)
+        indices, codes = _list_targets(links, network.indptr, first_in)
+        types = network.link_types and replace(network.link_types, codes=codes)
+        yield replace(network, indices=indices, link_types=types)
 
 
 @kernel
-def _swap_round(links: Links, constraints: Constraints, share: float, rng_state: Array) -> None:
+def _swap_round(
+    links: Links,
+    constraints: Constraints,
+    adjacency: Adjacency,
+    repeats: Array,
+    share: float,
+    rng_state: Array,
+) -> None:
     """Try this share of the pairs of ends. The classes come in either order, for reversibility."""
-    node, ends, n_classes = links.node, links.ends, len(links.bounds) - 1
+    node, ends, n_classes = links.node, links.ends, len(repeats)
     backwards = randint(rng_state, 2)
     for turn in range(n_classes):
         end_class = n_classes - 1 - turn if backwards else turn
-        start, class_stop = links.bounds[end_class], links.bounds[end_class + 1]
-        # With a fixed number of swaps, a chain that rejects none would have a period.
-        stop = start + 2 * int(share * ((class_stop - start) // 2) + 2 * uniform(rng_state) - 1)
-        for here in range(start, stop):
-            there = np.uint64(here + randint(rng_state, class_stop - here))
-            ends[np.uint64(here)], ends[there] = ends[there], ends[np.uint64(here)]
+        start, size = links.bounds[end_class], links.bounds[end_class + 1] - links.bounds[end_class]
+        for _ in range(repeats[end_class] if size > 1 else 0):
+            # With a fixed number of swaps, a chain that rejects none would have a period.
+            stop = start + 2 * int(share * (size // 2) + 2 * uniform(rng_state) - 1)
+            _shuffle(links, start, stop, start + size, rng_state)
+            state = np.int64(links.state[ends[start]])
+            prefetch_until = stop - 2 * _AHEAD if len(links.linked.cells) > _FITS_THE_CACHE else 0
+            for here in range(start, stop, 2):
+                if here < prefetch_until:
+                    _prefetch_swaps(links, here, state)
+                first, second = ends[np.uint64(here)], ends[np.uint64(here + 1)]
+                a, b, c, d = _nodes_at(node, first, second)
+                if _can_move(links, constraints, state, a, b, c, d, rng_state):
+                    node[first], node[second] = c, a
+                    if len(adjacency.after) and _undo_if_split(
+                        adjacency, node, first, second, second
+                    ):
+                        continue
+                    _move(links, state, a, c, b)
+                    _move(links, state, c, a, d)
+                elif b == c and a != d:
+                    _reverse_triangle(links, constraints, adjacency, first, second, rng_state)
 
-        prefetch_until = stop - 2 * _AHEAD if len(links.linked) > _FITS_THE_CACHE else 0
-        for here in range(start, stop, 2):
-            if here < prefetch_until:
-                _prefetch_swaps(links, here, end_class & 3)
-            first, second = ends[np.uint64(here)], ends[np.uint64(here + 1)]
-            a, b, c, d = _nodes_at(node, first, second)
-            if _can_move(links, constraints, end_class & 3, a, b, c, d, rng_state):
-                _move(links, end_class & 3, a, c, b)
-                _move(links, end_class & 3, c, a, d)
-                node[first], node[second] = c, a
+
+@inlined
+def _shuffle(links: Links, start: int, stop: int, class_stop: int, rng_state: Array) -> None:
+    """Bring random ends of a class to its start. Where one end stands for both, toss a coin."""
+    ends, end_class = links.ends, links.end_class
+    alike = end_class[ends[start]] == end_class[ends[start] ^ 1]
+    toss = np.uint64(alike and len(ends) < len(links.node))
+    for here in range(start, stop):
+        bits = next_uint64(rng_state)
+        offset = ((bits >> np.uint64(32)) * np.uint64(class_stop - here)) >> np.uint64(32)
+        there = np.uint64(here) + offset
+        ends[there], ends[np.uint64(here)] = ends[np.uint64(here)], ends[there] ^ (bits & toss)
+
+
+@kernel
+def _undo_if_split(adjacency: Adjacency, node: Array, first: int, second: int, third: int) -> bool:
+    """Undo a move unless the network is still connected, and say whether it was undone.
+
+    The node at `first` has changed places with the node at `second` and `third`. If a path still
+    joins these two nodes, there is a way round each link that was lost.
+    """
+    for end in first, second, third:
+        attach(adjacency, node, end)
+    if are_joined(adjacency, node, node[first], node[second]):
+        return False
+    node[first], node[second], node[third] = node[second], node[first], node[first]
+    for end in first, second, third:
+        attach(adjacency, node, end)
+    return True
+
+
+@kernel
+def _reverse_triangle(
+    links: Links,
+    constraints: Constraints,
+    adjacency: Adjacency,
+    first: int,
+    second: int,
+    rng_state: Array,
+) -> None:
+    """If the arcs a → b and b → d lie on a cycle of three, try to reverse it. No swap can."""
+    node, bounds, state = links.node, links.bounds, np.int64(links.state[first])
+    a, b, _, d = _nodes_at(node, first, second)
+    if state == links.state[first ^ 1] or not hash_set.contains(
+        links.linked, _key(links, state, d, a)
+    ):
+        return
+    # The third link's end at a must have the class of the first link's end at b.
+    unlisted = np.int64(len(links.ends) < len(node))
+    listed = links.end_class[first ^ 1 ^ unlisted]
+    if uniform(rng_state) * (bounds[listed + 1] - bounds[listed]) > _LONGEST_SEARCH:
+        return
+    for place in range(bounds[listed], bounds[listed + 1]):
+        third = links.ends[place] ^ unlisted
+        if node[third] == a and node[third ^ 1] == d:
+            break
+    else:
+        return
+
+    free, gain, arcs = True, 0.0, ((a, b), (b, d), (d, a))
+    for old, new in arcs:
+        hash_set.remove(links.linked, _key(links, state, old, new))
+        free &= _is_free(links, constraints, state, new, new, old)
+        if len(constraints.log_odds):
+            gain += pair_log_odds(constraints, state, new, old)
+            gain -= pair_log_odds(constraints, state, old, new)
+    turn = free and uniform(rng_state) < np.exp(gain)
+    for old, new in arcs:
+        hash_set.add(links.linked, _key(links, MUTUAL - state if turn else state, old, new))
+    if turn:
+        for end, new in (np.int64(first), b), (first ^ 1, a), (np.int64(second), a), (third, b):
+            node[end] = new
+            if len(adjacency.after):
+                attach(adjacency, node, end)
 
 
 @inlined
@@ -135,35 +260,53 @@ def _prefetch_swaps(links: Links, here: int, state: int) -> None:
     hash_set.prefetch_key(links.linked, _key(links, state, c, b))
 
 
+def _mutual_move_choices(links: Links, constraints: Constraints) -> tuple[Array, Array, Array]:
+    """The mutual ends, the in-ends, and the range of those with each mutual end's types."""
+    keys = constraints.node_type[links.node]
+    if len(links.arc_type):
+        keys = keys * (links.arc_type.max() + 1) + links.arc_type[np.arange(len(keys)) ^ 1]
+    mutual_ends, in_ends = (np.flatnonzero(links.state == each) for each in (MUTUAL, IN))
+    in_ends = in_ends[keys[in_ends].argsort(kind="stable")]
+    return mutual_ends, in_ends, np.searchsorted(keys[in_ends], keys[mutual_ends, None] + [0, 1])
+
+
 @jit
 def _move_mutual_links(
-    links: Links, constraints: Constraints, indptr: Array, rng_state: Array
+    links: Links,
+    constraints: Constraints,
+    adjacency: Adjacency,
+    indptr: Array,
+    mutual_ends: Array,
+    in_ends: Array,
+    ranges: Array,
+    rng_state: Array,
 ) -> None:
     """Turn x ↔ w and p → y → q into y ↔ w and p → x → q, which no swap can do.
 
     That keeps the degrees and the number of mutual pairs. The arc y → q is picked among the one-way
     arcs of y, so the Metropolis–Hastings ratio has the numbers of those arcs at y and at x.
     """
-    node, ends, bounds = links.node, links.ends, links.bounds
-    mutual_ends = np.flatnonzero(links.state == MUTUAL)
+    node, arc_type = links.node, links.arc_type
     out_ends, n_out = np.empty(indptr[-1], np.uint32), np.zeros(links.n_nodes, np.int64)
     for end in np.flatnonzero(links.state == OUT):
         out_ends[indptr[node[end]] + n_out[node[end]]] = end
         n_out[node[end]] += 1
 
-    for _ in range(min(len(node) // 2, _TRIES_A_MUTUAL_END * len(mutual_ends))):
-        mutual_end = mutual_ends[randint(rng_state, len(mutual_ends))]
+    tries_a_link = min(1, _TRIES_A_MUTUAL_END * len(mutual_ends) / (len(node) // 2))
+    for _ in range(math.ceil(tries_a_link * len(links.ends) / 2)):
+        pick = randint(rng_state, len(mutual_ends))
+        mutual_end, n_in = mutual_ends[pick], ranges[pick, 1] - ranges[pick, 0]
         x, w = node[mutual_end], node[mutual_end ^ 1]
-        in_class = 4 * constraints.node_type[x] + IN
-        n_in = bounds[in_class + 1] - bounds[in_class]
         if n_in == 0:
             continue
-        in_end = ends[bounds[in_class] + randint(rng_state, n_in)]
+        in_end = in_ends[ranges[pick, 0] + randint(rng_state, n_in)]
         y, p = node[in_end], node[in_end ^ 1]
         if n_out[y] == 0:
             continue
         place = indptr[y] + randint(rng_state, n_out[y])
-        out_end = out_ends[place]
+        out_end = np.int64(out_ends[place])
+        if len(arc_type) and arc_type[out_end] != arc_type[mutual_end]:
+            continue
         q, ratio = node[out_end ^ 1], n_out[y] / (n_out[x] + 1)
         if len(constraints.log_odds):
             gain = _gain(constraints, IN, y, x, p) + _gain(constraints, OUT, y, x, q)
@@ -174,10 +317,14 @@ def _move_mutual_links(
             and _is_free(links, constraints, IN, y, x, p)
             and _is_free(links, constraints, OUT, y, x, q)
         ):
+            node[mutual_end], node[in_end], node[out_end] = y, x, x
+            if len(adjacency.after) and _undo_if_split(
+                adjacency, node, mutual_end, in_end, out_end
+            ):
+                continue
             _move(links, MUTUAL, x, y, w)
             _move(links, IN, y, x, p)
             _move(links, OUT, y, x, q)
-            node[mutual_end], node[in_end], node[out_end] = y, x, x
             n_out[y] -= 1
             out_ends[place] = out_ends[indptr[y] + n_out[y]]
             out_ends[indptr[x] + n_out[x]] = out_end
@@ -256,34 +403,40 @@ def _list_ends(indptr: Array, indices: Array, directed: bool, ordered: bool) -> 
 
 
 @jit
-def _sort_by_class(node: Array, state: Array, node_type: Array) -> tuple[Array, Array]:
-    bounds = np.zeros(4 * node_type.max() + 5, np.int64)
-    for end in range(len(node)):
-        bounds[np.uint64(4 * node_type[node[end]] + state[end] + 1)] += 1
+def _sort_by_class(end_class: Array, both_ends: bool) -> tuple[Array, Array]:
+    """The ends by class, and the bounds of the classes. Of a link's two, take both or the lower."""
+    listed = np.arange(0, len(end_class), 1 if both_ends else 2, np.uint32)
+    bounds = np.zeros(end_class.max() + 2, np.int64)
+    for i, end in enumerate(listed):
+        listed[i] += not both_ends and end_class[end + 1] < end_class[end]
+        bounds[np.uint64(end_class[listed[i]] + 1)] += 1
     bounds = np.cumsum(bounds)
-    ends, place = np.empty(len(node), np.uint32), bounds.copy()
-    for end in range(len(node)):
-        end_class = np.uint64(4 * node_type[node[end]] + state[end])
-        ends[np.uint64(place[end_class])] = end
-        place[end_class] += 1
+    ends, place = np.empty(len(listed), np.uint32), bounds.copy()
+    for end in listed:
+        ends[np.uint64(place[end_class[end]])] = end
+        place[end_class[end]] += 1
     return ends, bounds
 
 
 @jit
-def _list_targets(node: Array, state: Array, indptr: Array) -> Array:
-    """Two counting sorts of the arcs, by target and then by source, give sorted rows."""
-    place = np.zeros(len(indptr), np.uint32)
-    for end in range(len(node)):
-        place[node[end ^ 1] + 1] += state[end] & OUT
-    place = np.cumsum(place)
-    arcs = np.empty((indptr[-1], 2), np.uint32)
+def _list_targets(links: Links, indptr: Array, first_in: Array) -> tuple[Array, Array]:
+    """The sorted rows and their arcs' types, by two counting sorts: by target, then by source."""
+    node, state, n_arcs, typed = links.node, links.state, indptr[-1], len(links.arc_type) > 0
+    arcs, place = np.empty((n_arcs, 2), np.uint32), first_in.astype(np.uint32)
+    types, codes = np.empty(n_arcs * typed, np.int32), np.empty(n_arcs * typed, np.int32)
     for end in range(len(node)):
         if state[end] & OUT:
-            target = node[end ^ 1]
-            arcs[place[target], 0], arcs[place[target], 1] = node[end], target
+            target = node[np.uint64(end ^ 1)]
+            arc = place[target]
             place[target] += 1
-    indices, next_place = np.empty(indptr[-1], np.int32), indptr.astype(np.uint32)
-    for arc in range(len(arcs)):
-        indices[next_place[arcs[arc, 0]]] = arcs[arc, 1]
-        next_place[arcs[arc, 0]] += 1
-    return indices
+            arcs[arc, 0], arcs[arc, 1] = node[end], target
+            if typed:
+                types[arc] = links.arc_type[end]
+    indices, place = np.empty(n_arcs, np.int32), indptr.astype(np.uint32)
+    for arc in range(n_arcs):
+        entry = place[arcs[arc, 0]]
+        place[arcs[arc, 0]] += 1
+        indices[entry] = arcs[arc, 1]
+        if typed:
+            codes[entry] = types[arc]
+    return indices, codes

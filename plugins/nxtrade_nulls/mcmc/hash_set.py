@@ -4,9 +4,11 @@ It is a flat array of buckets, each the size of a cache line or two. A bucket ha
 hold a key or 0, and a count of the keys that found it full and went on to a later bucket. One
 vector instruction compares a key with a whole bucket. Indices are unsigned, which saves numba's
 test for negative ones.
+
+If the keys come from a small range, the cells hold a bit for each possible key instead.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -20,18 +22,31 @@ _WIDTH = 16
 _OVERFLOW = np.uint64(_WIDTH - 1)  # where a bucket has its count
 _KEYS_A_BUCKET = 7
 _CACHE_LINE = 64
+_MOST_BITS, _MOST_BITS_A_KEY = 2**26, 1000
 
 
-def new_set(n_keys: int, largest_key: int) -> Array:
+class KeySet(NamedTuple):
+    """The cells, and whether they are a table of bits."""
+
+    cells: Array
+    as_bits: bool
+
+
+def new_set(n_keys: int, largest_key: int) -> KeySet:
     """An empty set with room for so many keys."""
+    if largest_key < min(_MOST_BITS, _MOST_BITS_A_KEY * n_keys):
+        return KeySet(np.zeros(largest_key // 32 + 1, np.uint32), True)
     size = _WIDTH * (1 + n_keys // _KEYS_A_BUCKET)
     cells = np.zeros(size + _WIDTH, np.uint32 if largest_key < 2**32 else np.uint64)
     start = -cells.ctypes.data % _CACHE_LINE // cells.itemsize
-    return cells[start : start + size]
+    return KeySet(cells[start : start + size], False)
 
 
 @inlined
-def contains(cells: Array, key: np.uint64) -> bool:
+def contains(keys: KeySet, key: np.uint64) -> bool:
+    cells = keys.cells
+    if keys.as_bits:
+        return cells[_word(key)] & _bit(key) != 0
     bucket = _first_bucket(cells, key)
     found, first = _matches(cells, bucket, key), bucket
     while cells[bucket + _OVERFLOW] != 0 and not found:
@@ -43,20 +58,36 @@ def contains(cells: Array, key: np.uint64) -> bool:
 
 
 @inlined
-def add(cells: Array, key: np.uint64) -> None:
+def add(keys: KeySet, key: np.uint64) -> None:
     """Add a key that the set does not have."""
-    _replace(cells, _first_bucket(cells, key), np.uint64(0), key, 1)
+    if keys.as_bits:
+        keys.cells[_word(key)] ^= _bit(key)
+    else:
+        _replace(keys.cells, _first_bucket(keys.cells, key), np.uint64(0), key, 1)
 
 
 @inlined
-def remove(cells: Array, key: np.uint64) -> None:
+def remove(keys: KeySet, key: np.uint64) -> None:
     """Remove a key that the set has."""
-    _replace(cells, _first_bucket(cells, key), key, np.uint64(0), -1)
+    if keys.as_bits:
+        keys.cells[_word(key)] ^= _bit(key)
+    else:
+        _replace(keys.cells, _first_bucket(keys.cells, key), key, np.uint64(0), -1)
 
 
 @inlined
-def prefetch_key(cells: Array, key: np.uint64) -> None:
-    prefetch(cells, _first_bucket(cells, key))
+def prefetch_key(keys: KeySet, key: np.uint64) -> None:
+    prefetch(keys.cells, _word(key) if keys.as_bits else _first_bucket(keys.cells, key))
+
+
+@inlined
+def _word(key: np.uint64) -> np.uint64:
+    return key >> np.uint64(5)
+
+
+@inlined
+def _bit(key: np.uint64) -> np.uint64:
+    return np.uint64(1) << (key & np.uint64(31))
 
 
 @inlined

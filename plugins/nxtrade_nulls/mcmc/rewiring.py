@@ -1,11 +1,15 @@
 """The chain that keeps degrees: which kernel makes a step, how long it runs, and `rewiring`."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 import numpy as np
 
+from nxtrade.errors import LimitError
 from nxtrade.kit import Array, Network, Rng, check_count
+from nxtrade_nulls.mcmc import DegreeChain
 from nxtrade_nulls.mcmc.constraints import Constraints, Mutual
 from nxtrade_nulls.mcmc.curveball import curveball
 from nxtrade_nulls.mcmc.edge_swap import edge_swap
@@ -13,33 +17,41 @@ from nxtrade_nulls.mcmc.rng import new_rng_state
 
 # The lengths of a step. tests/benchmarks/study_mixing.py measures how well they mix.
 _CURVEBALL_ROUNDS = 16
-_SWAP_ROUNDS = 2, 40  # the least and the most, without odds
+_USUAL_SWAP_ROUNDS, _MOST_SWAP_ROUNDS = 4, 80  # without odds
 _SLOWEST_LINK_DECAY = 2.5  # it is still in place after a step with probability exp(−this)
 _MOST_SLOWNESS = 30
 
 _SMALL = 50  # nodes; Curveball has moves that swaps lack, and they matter in small networks
 _SWAPS_A_LINK = 4  # the successful swaps that one step is worth
 _SKETCH = 128  # nodes
+_MOST_CONNECTED_LINKS = 200_000
 
 
-def step(
-    network: Network, rng: Rng, mutual: Mutual, constraints: Constraints, length: float = 1
-) -> Network:
-    """A network with the same degrees, after a step of `length` times the usual length."""
-    if not len(network.indices) or not length:
-        return replace(network, weights=None)
+def walk(network: Network, rng: Rng, chain: DegreeChain, connected: bool) -> Iterator[Network]:
+    """The networks after each step, by the kernel that suits."""
+    network, mutual, length = replace(network, weights=None), chain.mutual, chain.length
+    if not len(network.indices) or length == 0:
+        return repeat(network)
+    if connected and network.n_links > _MOST_CONNECTED_LINKS:
+        raise LimitError(
+            f"Connected samples take up to {_MOST_CONNECTED_LINKS:,} links, as each swap needs a "
+            f"search. This graph has {network.n_links:,}. Measure the largest component instead."
+        )
+    constraints = Constraints.of(network, mutual, chain.blocks, chain.log_odds, chain.classes)
     n, rng_state = network.n_nodes, new_rng_state(rng)
-    slowness = length * _slowness(network, mutual, constraints)
-    # A round takes about n² operations in Curveball, and one attempt a link with swaps.
-    if (
-        n > _SMALL
-        and (rounds := _swap_rounds(network, mutual, constraints)) * network.n_links < n**2
-    ):
-        indices = edge_swap(network, mutual, constraints, slowness * rounds, rng_state)
-    else:
-        rounds = math.ceil(slowness * _CURVEBALL_ROUNDS * (1.5 if mutual else 1))
-        indices = curveball(network, mutual, constraints, rounds, rng_state)
-    return replace(network, indices=indices, weights=None)
+    slowness = _slowness(network, mutual, constraints) * (2 if connected else 1)
+    rounds = _swap_rounds(network, mutual, constraints)
+    # A round takes about n² operations in Curveball, which knows no link types and no paths.
+    is_dense = max(rounds, _USUAL_SWAP_ROUNDS) * network.n_links >= 2 * n**2
+    if (n <= _SMALL or is_dense) and not (network.link_types or connected):
+        rounds = slowness * (length or 1) * _CURVEBALL_ROUNDS * (1.5 if mutual else 1)
+        return curveball(network, mutual, constraints, math.ceil(rounds), rng_state)
+    if slowness > 1 or length:  # only in the plainest case can so few rounds be trusted
+        rounds = max(rounds, _USUAL_SWAP_ROUNDS)
+    # With blocks, a round tries both ends of a link.
+    scale = slowness * (length or 1) / (2 if constraints.node_type.max() > network.two_mode else 1)
+    least = scale * _USUAL_SWAP_ROUNDS
+    return edge_swap(network, mutual, constraints, scale * rounds, rng_state, connected, least)
 
 
 def _swap_rounds(network: Network, mutual: Mutual, constraints: Constraints) -> float:
@@ -62,8 +74,8 @@ def _swap_rounds(network: Network, mutual: Mutual, constraints: Constraints) -> 
     if len(is_open := constraints.is_open):
         sent, received = (np.bincount(constraints.group, k, len(is_open)) for k in (out, into))
         accepted *= (sent @ is_open @ received / n_arcs**2) ** 2
-    decay_a_round = -2 * math.log1p(-np.clip(accepted, 0.01, 0.99))  # a link has two ends
-    return float(np.clip(_SLOWEST_LINK_DECAY / decay_a_round, *_SWAP_ROUNDS))
+    decay_a_round = -math.log1p(-np.clip(accepted, 0.01, 0.99))
+    return min(math.ceil(_SLOWEST_LINK_DECAY / decay_a_round), _MOST_SWAP_ROUNDS)
 
 
 def _n_neighbours(network: Network, node: int) -> int:
@@ -76,7 +88,8 @@ def _n_neighbours(network: Network, node: int) -> int:
 def _slowness(network: Network, mutual: Mutual, constraints: Constraints) -> float:
     """How many times as long a step must be as with the degrees alone."""
     has_blocks = constraints.node_type.max() > network.two_mode
-    slowness: float = (3 if has_blocks else 1) * (3 if mutual == "in all" else 1)
+    slowness: float = 3 if has_blocks else 2 if network.link_types else 1
+    slowness *= 3 if mutual == "in all" else 1
     if len(constraints.log_odds):
         slowness *= min(1 + _concentration(network, constraints), _MOST_SLOWNESS)
     return slowness
@@ -110,9 +123,9 @@ class Rewiring:
     def fit(self, network: Network, /, swaps: int | None = None) -> "Rewirer":
         """A draw mixes about as well as so many `swaps`. By default it forgets the network."""
         if swaps is None:
-            return Rewirer(network, draw_length=2, step_length=1)
+            return Rewirer(network, DegreeChain(length=2), DegreeChain())
         length = check_count(swaps, "swaps") / (_SWAPS_A_LINK * (network.n_links + 20))
-        return Rewirer(network, length, length)
+        return Rewirer(network, DegreeChain(length=length), DegreeChain(length=length))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,11 +133,8 @@ class Rewirer:
     """The fitted model. A draw is a long step from the network."""
 
     network: Network
-    draw_length: float
-    step_length: float
+    long_step: DegreeChain
+    step: DegreeChain
 
     def draw(self, rng: Rng, /) -> Network:
-        return step(self.network, rng, None, Constraints.of(self.network), self.draw_length)
-
-    def step(self, network: Network, rng: Rng, /) -> Network:
-        return step(network, rng, None, Constraints.of(network), self.step_length)
+        return self.long_step(self.network, rng)

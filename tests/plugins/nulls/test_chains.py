@@ -80,12 +80,12 @@ def require_law(network, step, kept=degrees, log_odds=None, least=2, whole=True)
 def step_of(kernel, mutual=None, rounds=30, **given):
     def step(network, rng):
         constraints = Constraints.of(network, mutual, **given)
-        indices = kernel(network, mutual, constraints, rounds, new_rng_state(rng))
-        return replace(network, indices=indices)
+        return next(kernel(network, mutual, constraints, rounds, new_rng_state(rng)))
 
     return step
 
 
+RCM, P1 = mcmc.DegreeChain(mutual="by node"), mcmc.DegreeChain(mutual="in all")
 KERNELS = [curveball, edge_swap]
 KEPT = {None: degrees, "by node": reciprocal_degrees, "in all": degrees_and_mutual_pairs}
 CLOSED = Groups(np.array([0, 0, 0, 0, 1, 1]), np.array([[True, True], [True, False]]))
@@ -119,7 +119,7 @@ def test_each_kernel_is_uniform_given_the_degrees(network, kernel):
     ],
 )
 def test_uniform_given_reciprocal_degrees(network):
-    require_law(network, mcmc.keep_reciprocal_degrees, reciprocal_degrees)
+    require_law(network, RCM, reciprocal_degrees)
 
 
 @pytest.mark.slow
@@ -138,8 +138,8 @@ def test_pairs_known_one_way_stay_as_they_are_where_mutual_pairs_are_kept(kernel
 @pytest.mark.parametrize(
     ("step", "kept"),
     [
-        (mcmc.keep_reciprocal_degrees, reciprocal_degrees),
-        (mcmc.keep_degrees_and_mutual_pairs, degrees_and_mutual_pairs),
+        (RCM, reciprocal_degrees),
+        (P1, degrees_and_mutual_pairs),
     ],
 )
 def test_a_chain_with_mutual_pairs_nearly_always_reaches_every_graph(step, kept):
@@ -168,7 +168,7 @@ def test_a_chain_with_mutual_pairs_nearly_always_reaches_every_graph(step, kept)
 @pytest.mark.slow
 @pytest.mark.parametrize("links", ["01 10 12 23 34 40", "01 10 02 20 03 13 34 41 24"])
 def test_uniform_given_degrees_and_mutual_pairs(links):
-    step = mcmc.keep_degrees_and_mutual_pairs
+    step = P1
     require_law(network_of(links), step, degrees_and_mutual_pairs, least=10)
 
 
@@ -182,7 +182,7 @@ def test_uniform_given_degrees_and_blocks(network):
         return np.hstack([degrees(a), (member.T @ a @ member).reshape(len(a), -1)])
 
     blocks = np.arange(network.n_nodes) // 2
-    require_law(network, partial(mcmc.keep_degrees, blocks=blocks), kept, least=4)
+    require_law(network, mcmc.DegreeChain(blocks=blocks), kept, least=4)
 
 
 @pytest.mark.slow
@@ -193,7 +193,7 @@ def test_uniform_given_degrees_and_blocks(network):
 def test_graphs_weigh_the_product_of_their_odds(network):
     z = np.random.default_rng(0).normal(0, 0.4, (network.n_nodes,) * 2)
     z = z if network.directed else np.triu(z) + np.triu(z).T
-    require_law(network, partial(mcmc.keep_degrees, log_odds=z), log_odds=z)
+    require_law(network, mcmc.DegreeChain(log_odds=z), log_odds=z)
 
 
 @pytest.mark.slow
@@ -211,8 +211,8 @@ def test_constraints_combine(kernel, mutual, blocks, spread):
     z = np.random.default_rng(0).normal(0, spread, (5, 5)) if spread else None
     step = step_of(kernel, mutual, 60, blocks=blocks, log_odds=z)
     network = network_of("01 10 23 34 42" if mutual != "by node" else "01 10 23 32 40 24")
-    # Swaps cannot reverse a triangle.
-    require_law(network, step, kept, z, whole=kernel is curveball)
+    # Where mutual pairs are kept, swaps cannot turn every arc round.
+    require_law(network, step, kept, z, whole=kernel is curveball or not mutual)
 
 
 @pytest.mark.slow
@@ -227,7 +227,7 @@ def test_graphs_with_as_many_links_weigh_the_product_of_their_odds():
 @pytest.mark.parametrize("density", [0.01, 0.4])
 @pytest.mark.parametrize(
     "step",
-    [mcmc.keep_degrees, mcmc.keep_reciprocal_degrees, mcmc.keep_degrees_and_mutual_pairs],
+    [mcmc.DegreeChain(), RCM, P1],
 )
 def test_one_step_forgets_the_links_of_a_lone_hub_and_of_the_rest(step, density):
     rng, n = np.random.default_rng(1), 300
@@ -258,7 +258,7 @@ def test_each_chain_keeps_what_it_says(kernel, network):
 def test_swaps_tell_apart_pairs_whose_numbers_need_more_than_32_bits():
     rng, n = np.random.default_rng(0), 2**17
     network = Network.from_arcs(*rng.integers(8, size=(2, 30)) * 2**14, n)
-    drawn = mcmc.keep_degrees(network, rng)
+    drawn = mcmc.DegreeChain()(network, rng)
     assert Network.from_arcs(*drawn.arcs(), n).n_links == network.n_links
     assert np.array_equal(drawn.in_degrees, network.in_degrees)
     assert not np.array_equal(drawn.indices, network.indices)
