@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +14,14 @@ import numpy as np
 
 from nxtrade import registry
 from nxtrade._utils.seeds import Seed, as_rng
-from nxtrade.errors import UnsupportedError, caution
+from nxtrade.errors import InputError, UnsupportedError, caution
 from nxtrade.kit import (
     Array,
     Entry,
     Expectation,
     HasDoubt,
     HasLinkStep,
+    HasWalk,
     Moment,
     PairLaw,
     Reversible,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PILOT_LENGTHS = 8, 16, 32, 64, 128, 256, 512, 1024
+_TRIES_TO_CONNECT = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,12 +51,22 @@ class Ensemble:
         network: The network that it was fitted to, with unobserved pairs as structural zeros.
         sampler: What the model's `fit` returned.
         cautions: What needs care in this fit, as sentences.
+        connected: Whether every sample must be connected.
     """
 
     entry: Entry
     network: Network
     sampler: Sampler
     cautions: tuple[str, ...] = ()
+    connected: bool = False
+
+    def __post_init__(self) -> None:
+        if self.connected and not _is_connected(self.network):
+            raise InputError(
+                "connected=True needs a connected graph, and this one has several components. "
+                "Test its largest one, as from networkx.connected_components or "
+                "weakly_connected_components."
+            )
 
     def __repr__(self) -> str:
         size = f"{self.network.n_nodes:,} nodes"
@@ -75,11 +87,21 @@ class Ensemble:
     @property
     def sample_only(self) -> bool:
         """Whether the model has no probabilities."""
-        return not implements(self.sampler, PairLaw)
+        return self.is_conditioned or not implements(self.sampler, PairLaw)
+
+    @property
+    def is_conditioned(self) -> bool:
+        """Whether samples keep types or connectedness, of which probabilities know nothing."""
+        return bool(self.connected or self.network.node_types or self.network.link_types)
 
     @property
     def law(self) -> PairLaw:
         """The distribution of each pair."""
+        if self.is_conditioned:
+            raise UnsupportedError(
+                "With node_attr=, edge_attr= or connected=True, a model only draws samples. Use "
+                "sample() or compare(..., samples=500), or fit it without these."
+            )
         if not implements(self.sampler, PairLaw):
             raise UnsupportedError(
                 f"The model {self.model!r} only draws samples: it has no probabilities, likelihood "
@@ -139,12 +161,14 @@ class Ensemble:
         by_step = self.chain(links_only) == self.chain()
         return self.sampler.doubt if by_step and implements(self.sampler, HasDoubt) else None
 
-    def sample(self, seed: Seed = None, exact: bool = False) -> nx.Graph:
+    def sample(self, seed: Seed = None, exact: bool = False, connected: bool = False) -> nx.Graph:
         """One random graph on the same nodes.
 
         With `exact`, it meets the model's constraints exactly, as the samples of `compare` do. It
         then comes from the model's Markov chain, which starts at the fitted network. The first such
         call also makes a pilot run, to find how many steps the chain needs to forget its start.
+
+        A sample with types, or one that must be `connected`, is exact if the model has a chain.
 
         Examples:
             >>> import nxtrade as nt
@@ -152,28 +176,37 @@ class Ensemble:
             >>> dict(nt.fit(G).sample(seed=1, exact=True).degree) == dict(G.degree)
             True
         """
-        if not exact:
+        if connected and not self.connected:
+            return self._connected.sample(seed, exact)
+        step = self.chain()
+        if not (exact or (step and self.is_conditioned)):
             return self.draw(as_rng(seed)).to_graph()
-        if (step := self.chain()) is None:
+        if step is None:
             raise UnsupportedError(
                 f"This fit of {self.model!r} has no chain that keeps its constraints exactly. "
                 "Leave out exact=True."
             )
-        states = chain_states(self.network, step, as_rng(seed))
+        states = chain_states(self.network, step, as_rng(seed), self.connected)
         return next(islice(states, self._mixing_steps - 1, None)).to_graph()
 
     @cached_property
     def _mixing_steps(self) -> int:
         step = self.chain()
         assert step is not None
-        return mixing_steps(self.network, step)
+        return mixing_steps(self.network, step, self.connected)
+
+    @cached_property
+    def _connected(self) -> Ensemble:
+        return replace(self, connected=True)
 
     def draw(self, rng: Rng, like: Network | None = None) -> Network:
         """One random `Network`, which is far quicker to make than a networkx graph.
 
         Its nodes have the attributes of those of `like`, by default of the fitted network.
         """
-        drawn = self.sampler.draw(rng)
+        draw = partial(self.sampler.draw, rng)
+        drawn = _first_connected(draw) if self.connected else draw()
+        _check_link_types(self.network, drawn)
         if self.sample_only:  # a few trial draws cannot show that it never links a structural zero
             groups = self.network.groups
             if groups is not None and not groups.are_open(*drawn.arcs()).all():
@@ -280,16 +313,53 @@ def structural_zero_error(model: str, network: Network) -> UnsupportedError:
 
 
 def chain_states(
-    start: Network, step: Callable[[Network, Rng], Network], rng: Rng
+    start: Network, step: Callable[[Network, Rng], Network], rng: Rng, connected: bool = False
 ) -> Iterator[Network]:
     """The states of a Markov chain after `start`, without end."""
+    if implements(step, HasWalk):
+        yield from map(partial(labelled_like, start), step.walk(start, rng, connected))
+    if connected:  # a chain that only ever stays would find nothing
+        _first_connected(partial(step, start, np.random.default_rng(0)))
     state = start
     while True:
-        state = labelled_like(start, step(state, rng))
+        proposed = labelled_like(start, step(state, rng))
+        _check_link_types(state, proposed)
+        if not connected or _is_connected(proposed):
+            state = proposed
         yield state
 
 
-def mixing_steps(start: Network, step: Callable[[Network, Rng], Network]) -> int:
+def _is_connected(network: Network) -> bool:
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(network.to_matrix(), return_labels=False) <= 1
+
+
+def _first_connected(draw: Callable[[], Network]) -> Network:
+    for _ in range(_TRIES_TO_CONNECT):
+        if _is_connected(drawn := draw()):
+            return drawn
+    raise UnsupportedError(
+        f"None of {_TRIES_TO_CONNECT} samples of this model was connected. Exact samples of a model "
+        "that keeps the degrees, such as the default, stay connected at every swap."
+    )
+
+
+def _check_link_types(before: Network, after: Network) -> None:
+    """Types that were copied unchanged onto other links would be wrong in silence."""
+    if before.link_types is None:
+        return
+    moved = not np.array_equal(before.indices, after.indices)
+    if after.link_types is None or (moved and after.link_types is before.link_types):
+        raise UnsupportedError(
+            f"These samples cannot carry the links' {before.link_types.name!r}. Use 'shuffle', or "
+            "exact samples of a model that keeps the degrees, such as the default."
+        )
+
+
+def mixing_steps(
+    start: Network, step: Callable[[Network, Rng], Network], connected: bool = False
+) -> int:
     """Twice the steps that a pilot run takes to forget `start`.
 
     The run watches the overlap with `start` where it falls last: on the links between hubs, and on
@@ -305,7 +375,7 @@ def mixing_steps(start: Network, step: Callable[[Network, Rng], Network]) -> int
         return (between_hubs * weights.sign()).sum(), (root_weights * weights.sqrt()).sum()
 
     # A fixed seed, so that a sample depends on its own seed alone.
-    run = map(overlap, chain_states(start, step, np.random.default_rng(0)))
+    run = map(overlap, chain_states(start, step, np.random.default_rng(0), connected))
     overlaps: list[tuple[float, float]] = []
     for length in _PILOT_LENGTHS:
         overlaps += islice(run, length - len(overlaps))

@@ -12,8 +12,8 @@ import numpy as np
 
 from nxtrade import registry
 from nxtrade.errors import GraphKindError, InputError, PluginError, with_cautions
-from nxtrade.kit import Entry, NullModel, PairLaw, Sampler, implements
-from nxtrade.network import GraphLike, Network
+from nxtrade.kit import Entry, NullModel, PairLaw, Sampler, implements, per_node
+from nxtrade.network import GraphLike, Network, NodeAttr
 from nxtrade.nulls.ensemble import Ensemble, structural_zero_error
 from nxtrade.registry.adapters import PlainModel
 from nxtrade.registry.defaults import Purpose
@@ -29,7 +29,13 @@ _GROUPS_TRIED = 8
 
 @with_cautions
 def fit(
-    G: GraphLike, model: ModelLike | None = None, *, weight: str | None = "weight", **options: Any
+    G: GraphLike,
+    model: ModelLike | None = None,
+    *,
+    weight: str | None = "weight",
+    node_attr: NodeAttr = None,
+    edge_attr: str | None = None,
+    **options: Any,
 ) -> Ensemble:
     """Fit a null model: random graphs that keep something of `G` and are otherwise unbiased.
 
@@ -43,8 +49,11 @@ def fit(
             The default keeps each node's degrees on average: "dbcm" for a directed graph, "ubcm"
             for an undirected one, and "bicm" for a two-mode one.
         weight: The edge attribute that holds weights, or None to ignore them.
+        node_attr: The types of the nodes, which samples keep. See `compare`.
+        edge_attr: The types of the links, which samples keep. See `compare`.
         **options: The model's own keywords, such as `degrees=`, `links=`, `fitness=`,
-            `blocks=` and `covariates=`. Every model takes `unobserved=`, the pairs to leave out.
+            `blocks=` and `covariates=`. Every model takes `unobserved=`, the pairs to leave out, and
+            `connected=True`. With types or `connected=True`, an ensemble only draws samples.
 
     Returns:
         An `Ensemble`, with link probabilities, samples, the likelihood and any coefficients.
@@ -64,7 +73,7 @@ def fit(
         >>> fit(nx.path_graph(4)).probabilities().loc[1].round(6).tolist()
         [0.5, 0.0, 1.0, 0.5]
     """
-    network = Network.from_graph(G, weight)
+    network = Network.from_graph(G, weight, node_attr, edge_attr)
     return find_model(model, network).fit(network, **options)
 
 
@@ -139,7 +148,7 @@ class ResolvedModel:
     @property
     def keywords(self) -> list[str]:
         """The names of the keywords that it takes."""
-        return list(dict.fromkeys([*self._named, *self.entry.option_names, "unobserved"]))
+        return list(dict.fromkeys([*self._named, *self.entry.option_names, "unobserved", "connected"]))
 
     @property
     def _named(self) -> list[str]:
@@ -165,6 +174,9 @@ class ResolvedModel:
             from nxtrade.kit.pair_values import without_unobserved  # loads pandas
 
             network = without_unobserved(network, pairs, options.get("covariates"))
+        connected = "connected" not in self._named and bool(options.pop("connected", False))
+        if network.node_types and options.get("covariates") is not None and "blocks" in self._named:
+            options["blocks"] = _blocks_within_types(network, options.get("blocks"))
         function, first = self._function
         try:
             inspect.signature(function).bind(*[network] * first, **options)
@@ -182,7 +194,14 @@ class ResolvedModel:
             )
         if network.groups is not None and _links_structural_zeros(sampler, network):
             raise structural_zero_error(entry.name, network)
-        return Ensemble(entry, network, sampler)
+        return Ensemble(entry, network, sampler, connected=connected)
+
+
+def _blocks_within_types(network: Network, blocks: Any) -> list[int]:
+    """The chain keeps the links between node types, so the covariates are fitted given those."""
+    assert network.node_types is not None
+    given = 0 if blocks is None else per_node(network, blocks, "block", labels=True)
+    return (given * len(network.node_types.labels) + network.node_types.codes).tolist()
 
 
 def _links_structural_zeros(sampler: Sampler, network: Network) -> bool:
@@ -219,8 +238,13 @@ def as_ensemble(
     """Fit a model that is given by name, or check that a fitted one suits `network`."""
     if not isinstance(model, Ensemble):
         return find_model(model, network, purpose).fit(network, **options)
+    if options.pop("connected", False):
+        model = replace(model, connected=True)
     if options:
         raise InputError(f"The ensemble is already fitted, so {next(iter(options))}= has no use.")
     if model.network.directed != network.directed:
         raise GraphKindError("Of the graph and the ensemble, only one is directed.")
+    for types in "node_types", "link_types":
+        if getattr(network, types) and not getattr(model.network, types):
+            raise InputError("The ensemble has no such types. Give node_attr= or edge_attr= to fit.")
     return model

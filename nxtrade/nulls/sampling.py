@@ -16,16 +16,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 
 from nxtrade._utils.progress import track
 from nxtrade._utils.seeds import Seed, as_rng, spawn
-from nxtrade.errors import PluginError, caution
+from nxtrade.errors import InputError, PluginError, caution
 from nxtrade.kit import Network, Rng
 from nxtrade.network.arrays import smallest_in_share
-from nxtrade.nulls.ensemble import Ensemble, labelled_like
+from nxtrade.nulls.ensemble import Ensemble, chain_states
 from nxtrade.parallel.batch import run_batch
 
 T = TypeVar("T")
@@ -36,6 +36,13 @@ _ARM_LENGTH = 60
 _FEWEST_ARMS, _MOST_ARMS = 8, 32
 
 _MOST_TIED_ARCS = 2  # the two arcs of one undirected link
+
+
+@runtime_checkable
+class _DeclaresStep(Protocol):
+    """Its `step` may be None on purpose, as in a model that was fitted to given degrees."""
+
+    step: object
 
 
 class _Run(NamedTuple):
@@ -93,6 +100,8 @@ class NullSamples:
             share: Cut each network to the heaviest links that hold this share of its weight.
             links_only: Nothing will read the weights, so a weighted model may move the links.
         """
+        if share is not None and ensemble.connected:
+            raise InputError("A backbone need not be connected. Leave out share= or connected=.")
         network = as_modelled(network or ensemble.network, ensemble)
         samples = cls(backbone(network, share).remembering(), ensemble, count, _share=share)
         rng, links_only = as_rng(seed), links_only and share is None
@@ -141,13 +150,11 @@ class NullSamples:
         return summarise(map(measure, samples))
 
     def _states(self, run: _Run) -> Iterator[Network]:
-        state, rng = run.start, np.random.default_rng(run.seed)
-        for _ in track(range(run.length), None):
-            if self._step is None:
-                state = self.ensemble.draw(rng, run.start)
-            else:
-                state = labelled_like(run.start, self._step(state, rng))
-            yield state
+        rng, ensemble = np.random.default_rng(run.seed), self.ensemble
+        states = iter(partial(ensemble.draw, rng, run.start), None)
+        if self._step is not None:
+            states = chain_states(run.start, self._step, rng, ensemble.connected)
+        return (next(states) for _ in track(range(run.length), None))
 
     def _arms(self, network: Network, lengths: list[int], rng: Rng) -> tuple[_Run, ...]:
         """The runs from the network to the centre and to its own arm's end, and the other arms."""
@@ -189,6 +196,11 @@ class NullSamples:
 def as_modelled(network: Network, ensemble: Ensemble) -> Network:
     """The network with the model's node order and structural zeros; if binary, without weights."""
     network = ensemble.observed_part(network.reordered(ensemble.nodes))
+    fitted = ensemble.network
+    if fitted.node_types or fitted.link_types:
+        if not ensemble.was_fitted_to(network):
+            raise InputError("An ensemble with types can only test the graph that it was fitted to.")
+        network = replace(network, node_types=fitted.node_types, link_types=fitted.link_types)
     return Network.from_graph(network, "weight" if ensemble.entry.weighted else None).remembering()
 
 
@@ -208,14 +220,10 @@ def _has_counts(network: Network) -> bool:
 
 
 def _caution_without_chain(network: Network, ensemble: Ensemble) -> None:
-    if ensemble.was_fitted_to(network) and not ensemble.sample_only and _lacks_step(ensemble):
+    by_choice = ensemble.sample_only or isinstance(ensemble.sampler, _DeclaresStep)
+    if ensemble.was_fitted_to(network) and not by_choice:
         caution(
             f"The model {ensemble.model!r} has no chain (kit.Reversible), so its own draws stand "
             "in for exact samples. It was fitted to this very network, so p and q are not "
             "calibrated: read them as scores. Pass exact=False to ask for these draws."
         )
-
-
-def _lacks_step(ensemble: Ensemble) -> bool:
-    """A built-in model that was fitted to given degrees sets `step` to None on purpose."""
-    return not hasattr(ensemble.sampler, "step")

@@ -153,7 +153,7 @@ class ResolvedStatistic:
             raise InputError(
                 f"The statistic {self.name!r} works on the graph, but fails on a random one "
                 f"({reason(error)}). Samples may be disconnected, or lack what the graph happens "
-                "to have. Make the function return NaN there, or measure the largest component."
+                "to have. Pass connected=True, or make the function return NaN there."
             ) from error
         return None if self.method.is_undefined(values) else values  # type: ignore[attr-defined]
 
@@ -198,14 +198,15 @@ def for_graph(
     if weight not in (None, "weight") and "weight" in attributes:
         names.discard("weight")  # the graph has other numbers under that name
     if isinstance(G, nx.Graph):
-        loops, graph_data = (
-            list(nx.selfloop_edges(G, data=weight or False, default=1)),
-            deepcopy(G.graph),
-        )
+        graph_data = deepcopy(G.graph)
+        selves = nx.selfloop_edges(G, data=True)
+        loops = [(node, _loop_data(data, weight, network)) for node, _, data in selves]
     method = replace(resolved.method, view=partial(_as_users_graph, graph_data, loops, names))
     resolved = replace(resolved, method=method)
 
     others = attributes - names - ({"weight"} if weight is None else set())
+    if network.link_types:
+        others.discard(network.link_types.name)
     varied = network.weights is not None and bool(np.any(network.weights != 1))
     read = _first_read(method, network, others | names if varied else others)
     if read in names:
@@ -216,8 +217,8 @@ def for_graph(
     if read is not None:
         raise InputError(
             f"The statistic {resolved.name!r} reads the edge attribute {read!r}, which random "
-            f"graphs cannot carry. Pass weight={read!r} and a model of weights, or test the "
-            "graph of the edges that you mean."
+            f"graphs cannot carry. Pass edge_attr={read!r} if it is a type, such as a sign, or "
+            f"weight={read!r} and a model of weights."
         )
     if isinstance(G, nx.Graph) and G.number_of_edges() != network.n_links + len(loops):
         _check_same_value(method, G, weight, network)
@@ -237,16 +238,27 @@ def _whole_graph(G: GraphLike, weight: str | None, network: Network) -> nx.Graph
     return H
 
 
+def _loop_data(data: Mapping[Any, Any], weight: str | None, network: Network) -> dict[Any, Any]:
+    """A self-loop's weight and type, under the names that the other edges of a sample have."""
+    kept = {"weight": data.get(weight or "weight", 1)}
+    if types := network.link_types:
+        sign = types.of_weights and int(np.sign(kept["weight"]))
+        kept[types.name] = sign or data.get(types.name)
+    return kept
+
+
 def _as_users_graph(
     graph_data: Mapping[Any, Any], loops: list[tuple], weight_names: set[Any], network: Network
 ) -> nx.Graph:
     """The network with the user's graph attributes, self-loops and names for the weight."""
     H = network.to_graph()
     H.graph = {**graph_data, **H.graph}
-    for node, _, *weights in loops:
-        H.add_edge(node, node)
-        if weight_names and network.weighted:
-            H[node][node]["weight"] = weights[0]
+    for node, data in loops:
+        H.add_edges_from([(node, node, data)])
+        if not network.weighted and "weight" in data:
+            del H[node][node]["weight"]
+            if (types := network.link_types) and (types.of_weights or types.name == "weight"):
+                H[node][node]["weight"] = data[types.name]
     if weight_names and (weight_names != {"weight"} or not network.weighted):
         for *_, data in H.edges(data=True):
             data.update(dict.fromkeys(weight_names, data.pop("weight", 1)))

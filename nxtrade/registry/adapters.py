@@ -109,7 +109,8 @@ class _Shuffler:
     weight: str | None
 
     def draw(self, rng: Rng, /) -> Network:
-        drawn = nxtrade.Network.from_graph(self.graph(rng), self.weight)
+        names = [each and each.name for each in (self.network.node_types, self.network.link_types)]
+        drawn = nxtrade.Network.from_graph(self.graph(rng), self.weight, *names)  # type: ignore[arg-type]
         return drawn.reordered(self.network.nodes)
 
     def graph(self, rng: Rng) -> Any:

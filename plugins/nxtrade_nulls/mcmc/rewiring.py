@@ -59,18 +59,18 @@ def _swap_rounds(network: Network, mutual: Mutual, constraints: Constraints) -> 
     out, into = network.out_degrees, network.in_degrees
     if network.two_mode and not network.directed:
         out, into = out * (network.sides == 0), into * (network.sides == 1)
-    most_out, most_in = out.max(), into.max()
+    most_out, most_in, n_arcs = out.max(), into.max(), out.sum()
+    blocking_out, blocking_in = out, into
     if mutual:  # a link in either direction blocks a swap
-        out = into = out + into
-        hub = int(out.argmax())
-        most_out = most_in = _n_neighbours(network, hub) if mutual == "by node" else out[hub]
-    n_arcs = out.sum()
+        blocking_out = blocking_in = out + into
+        hub = int(blocking_out.argmax())
+        most_out = most_in = _n_neighbours(network, hub) if mutual == "by node" else blocking_out[hub]
 
-    def free_share(hub_degree: int, degrees: Array) -> float:
-        """The share of link ends at nodes that the hub has no link with, by Chung and Lu's rule."""
-        return float(degrees @ np.maximum(1 - hub_degree / n_arcs * degrees, 0)) / n_arcs
+    def free_share(hub_degree: int, ends: Array, degrees: Array) -> float:
+        """The share of these ends at nodes that the hub has no link with, by Chung and Lu's rule."""
+        return float(ends @ np.maximum(1 - hub_degree / degrees.sum() * degrees, 0)) / n_arcs
 
-    accepted = free_share(most_out, into) * free_share(most_in, out)
+    accepted = free_share(most_out, into, blocking_in) * free_share(most_in, out, blocking_out)
     if len(is_open := constraints.is_open):
         sent, received = (np.bincount(constraints.group, k, len(is_open)) for k in (out, into))
         accepted *= (sent @ is_open @ received / n_arcs**2) ** 2
