@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import networkx as nx
 import numpy as np
@@ -21,7 +21,6 @@ from nxtrade.kit import (
     Expectation,
     HasDoubt,
     HasLinkStep,
-    HasWalk,
     Moment,
     PairLaw,
     Reversible,
@@ -310,6 +309,10 @@ def structural_zero_error(model: str, network: Network) -> UnsupportedError:
         f"The model {model!r} links pairs {pairs}, so its tests would find departures that are "
         "not there. Choose a model that reads Network.groups, as the default does."
     )
+
+
+class HasWalk(Protocol):
+    def walk(self, network: Network, rng: Rng, connected: bool, /) -> Iterator[Network]: ...
 
 
 def chain_states(

@@ -244,7 +244,8 @@ def as_ensemble(
         raise InputError(f"The ensemble is already fitted, so {next(iter(options))}= has no use.")
     if model.network.directed != network.directed:
         raise GraphKindError("Of the graph and the ensemble, only one is directed.")
-    for types in "node_types", "link_types":
-        if getattr(network, types) and not getattr(model.network, types):
-            raise InputError("The ensemble has no such types. Give node_attr= or edge_attr= to fit.")
+    fitted = model.network
+    for own, kept in (network.node_types, fitted.node_types), (network.link_types, fitted.link_types):
+        if own and not (kept and kept.labels == own.labels):
+            raise InputError(f"The ensemble does not keep {own.name!r}. Give the types to fit.")
     return model

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import hypothesis
+import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
 from scipy import stats
@@ -119,7 +120,11 @@ def chain_moves(ensemble: Ensemble, links_only: bool = False) -> bool:
     start = ensemble.network
     states = islice(chain_states(start, step, np.random.default_rng(0)), _STEPS)
     weighted = ensemble.entry.weighted and step == ensemble.chain()
-    return any((each.to_matrix(weighted) != start.to_matrix(weighted)).nnz for each in states)
+    return any(
+        (each.to_matrix(weighted) != start.to_matrix(weighted)).nnz
+        or (start.link_types and not nx.utils.graphs_equal(each.to_graph(), start.to_graph()))
+        for each in states
+    )
 
 
 def _takes_one_mode(found: ResolvedModel) -> bool:

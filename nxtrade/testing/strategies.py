@@ -101,4 +101,12 @@ def networks_for(
         given = graphs(entry.directed, True, max_nodes=max_nodes)
         if entry.accepts is not None:
             given |= graphs(entry.directed, True, max_nodes=max_nodes, two_mode=True)
-    return given.map(Network.from_graph).filter(entry.takes)
+
+    def convert(G: Any) -> Network:
+        """A method that needs types gets the rounded weights as such."""
+        network = Network.from_graph(G)
+        if entry.takes(network) or network.weights is None:
+            return network
+        return replace(network, link_types=Types.of(network.weights.round() % 3, "type"))
+
+    return given.map(convert).filter(entry.takes)

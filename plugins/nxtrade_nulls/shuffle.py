@@ -30,7 +30,7 @@ class Shuffle:
             attribute: The name of the attribute to permute, if nodes and links both have types.
         """
         names = [each.name for each in (network.link_types, network.node_types) if each]
-        attribute = check_choice(attribute or names[0], names, "attribute")
+        check_choice(attribute := attribute or names[0], "attribute", names)
         if isinstance(within, str) and within == "none":  # as the command line gives it
             within = None
         if network.link_types is None or attribute != names[0]:
@@ -42,7 +42,7 @@ class Shuffle:
         sources, targets = network.arcs()
         if network.directed or network.two_mode:
             once = network.directed | (network.sides[sources] == 0 if network.two_mode else False)
-            check_choice(within or "none", ["auto", "source", "target", "none"], "within")
+            check_choice(within or "none", "within", ["auto", "source", "target", "none"])
         elif within in (None, "auto"):
             once, within = sources < targets, None
         else:

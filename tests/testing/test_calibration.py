@@ -24,7 +24,11 @@ def statistics_for(entry):
     return binary + weighted if entry.weighted else binary
 
 
-@pytest.mark.parametrize("entry", nt.registry.null_models.entries(), ids=lambda entry: entry.name)
+# A shuffle leaves the links, and so all these statistics, as they are.
+MODELS = [entry for entry in nt.registry.null_models.entries() if entry.name != "shuffle"]
+
+
+@pytest.mark.parametrize("entry", MODELS, ids=lambda entry: entry.name)
 def test_each_model_is_calibrated(entry):
     sizes = testing.check_calibration(entry.name, statistics_for(entry), runs=30, samples=19)
     assert set(sizes.index.unique("graph")) == {"sparse", "dense"}
