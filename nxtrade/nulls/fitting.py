@@ -148,7 +148,9 @@ class ResolvedModel:
     @property
     def keywords(self) -> list[str]:
         """The names of the keywords that it takes."""
-        return list(dict.fromkeys([*self._named, *self.entry.option_names, "unobserved", "connected"]))
+        return list(
+            dict.fromkeys([*self._named, *self.entry.option_names, "unobserved", "connected"])
+        )
 
     @property
     def _named(self) -> list[str]:
@@ -245,7 +247,10 @@ def as_ensemble(
     if model.network.directed != network.directed:
         raise GraphKindError("Of the graph and the ensemble, only one is directed.")
     fitted = model.network
-    for own, kept in (network.node_types, fitted.node_types), (network.link_types, fitted.link_types):
+    for own, kept in (
+        (network.node_types, fitted.node_types),
+        (network.link_types, fitted.link_types),
+    ):
         if own and not (kept and kept.labels == own.labels):
             raise InputError(f"The ensemble does not keep {own.name!r}. Give the types to fit.")
     return model

@@ -199,7 +199,9 @@ def as_modelled(network: Network, ensemble: Ensemble) -> Network:
     fitted = ensemble.network
     if fitted.node_types or fitted.link_types:
         if not ensemble.was_fitted_to(network):
-            raise InputError("An ensemble with types can only test the graph that it was fitted to.")
+            raise InputError(
+                "An ensemble with types can only test the graph that it was fitted to."
+            )
         network = replace(network, node_types=fitted.node_types, link_types=fitted.link_types)
     return Network.from_graph(network, "weight" if ensemble.entry.weighted else None).remembering()
 

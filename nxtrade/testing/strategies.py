@@ -1,13 +1,15 @@
 """Hypothesis strategies for small graphs of the kinds on which methods go wrong."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from itertools import combinations, permutations
+from typing import Any
 
 import networkx as nx
 from hypothesis import strategies as st
 
 from nxtrade.kit import Entry
-from nxtrade.network import Network
+from nxtrade.network import Network, Types
 
 _ODD_LABELS = "NA", "09", "", "=1+1", "<script>", "é", ("a", 1), (), -1, 2.5, frozenset([1]), 10**20
 

@@ -64,7 +64,9 @@ def _swap_rounds(network: Network, mutual: Mutual, constraints: Constraints) -> 
     if mutual:  # a link in either direction blocks a swap
         blocking_out = blocking_in = out + into
         hub = int(blocking_out.argmax())
-        most_out = most_in = _n_neighbours(network, hub) if mutual == "by node" else blocking_out[hub]
+        most_out = most_in = (
+            _n_neighbours(network, hub) if mutual == "by node" else blocking_out[hub]
+        )
 
     def free_share(hub_degree: int, ends: Array, degrees: Array) -> float:
         """The share of these ends at nodes that the hub has no link with, by Chung and Lu's rule."""
