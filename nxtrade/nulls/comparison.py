@@ -25,7 +25,7 @@ from nxtrade.errors import (
     with_cautions,
 )
 from nxtrade.kit import Array
-from nxtrade.network import GraphLike, Network, label_index
+from nxtrade.network import GraphLike, Network, NodeAttr, label_index
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
 from nxtrade.nulls.monte_carlo import monte_carlo_test, rank_test, slices_of
@@ -52,6 +52,9 @@ def compare(
     share: float | None = None,
     *,
     weight: str | None = "weight",
+    node_attr: NodeAttr = None,
+    edge_attr: str | None = None,
+    connected: bool = False,
     n_jobs: int | None = None,
     **options: Any,
 ) -> pd.DataFrame:
@@ -75,6 +78,12 @@ def compare(
         share: Test the backbone of the heaviest links that hold this share of the weight. Each
             sample gets new weights, and is cut in the same way.
         weight: The edge attribute that holds weights, or None to ignore them.
+        node_attr: The types of the nodes: an attribute's name, or a mapping by node. A model that
+            keeps the degrees then also keeps the number of links between each two types.
+        edge_attr: The edge attribute with the types of the links, such as "sign". Samples carry
+            it, and each node keeps its number of links of each type. The model "shuffle" permutes
+            the types instead. `Network.from_graph` tells how types are read.
+        connected: Keep every sample connected, weakly if `G` is directed. `G` must be connected.
         n_jobs: The number of cores; by default all.
         **options: The options of the model, as in `fit`, and of the statistics.
 
@@ -108,7 +117,9 @@ def compare(
     check_count(samples, "samples")
     if share is not None and not samples:
         raise InputError("A backbone has no formula for its expected values. Pass samples=500.")
-    comparison = Comparison.of(G, model, statistics, weight, options, share)
+    if connected:
+        options["connected"] = True
+    comparison = Comparison.of(G, model, statistics, weight, options, share, node_attr, edge_attr)
     return comparison.table(samples, seed, exact, n_jobs)
 
 
@@ -123,6 +134,9 @@ def null_distribution(
     share: float | None = None,
     *,
     weight: str | None = "weight",
+    node_attr: NodeAttr = None,
+    edge_attr: str | None = None,
+    connected: bool = False,
     n_jobs: int | None = None,
     **options: Any,
 ) -> pd.DataFrame:
@@ -147,7 +161,9 @@ def null_distribution(
         (100, 34)
     """
     check_count(samples, "samples", least=1)
-    comparison = Comparison.of(G, model, statistics, weight, options, share)
+    if connected:
+        options["connected"] = True
+    comparison = Comparison.of(G, model, statistics, weight, options, share, node_attr, edge_attr)
     return comparison.null_distribution(samples, seed, exact, n_jobs)
 
 
@@ -177,9 +193,16 @@ class Comparison:
         weight: str | None,
         options: Mapping[str, Any],
         share: float | None = None,
+        node_attr: Any = None,
+        edge_attr: str | None = None,
     ) -> Comparison:
         """Look up the statistics and fit the model, from the arguments of `compare`."""
-        original, named = Network.from_graph(G, weight), None
+        if isinstance(model, Ensemble):  # its types need not be given again
+            if node_attr is None and (types := model.network.node_types):
+                node_attr = pd.Series(types.tolist(), model.network.index, name=types.name)
+            if edge_attr is None and (types := model.network.link_types):
+                edge_attr = types.name
+        original, named = Network.from_graph(G, weight, node_attr, edge_attr), None
         if statistics is not None:
             named = named_statistics(statistics, G, weight, original, options)
         fit = _fitter(original, model, named, options, needs_weights=share is not None)

@@ -343,8 +343,8 @@ def _first_connected(draw: Callable[[], Network]) -> Network:
         if _is_connected(drawn := draw()):
             return drawn
     raise UnsupportedError(
-        f"None of {_TRIES_TO_CONNECT} samples of this model was connected. Exact samples of a model "
-        "that keeps the degrees, such as the default, stay connected at every swap."
+        f"None of {_TRIES_TO_CONNECT} samples of this model was connected. Exact samples of a "
+        "model that keeps the degrees, such as the default, stay connected at every swap."
     )
 
 

@@ -52,8 +52,8 @@ def fit(
         node_attr: The types of the nodes, which samples keep. See `compare`.
         edge_attr: The types of the links, which samples keep. See `compare`.
         **options: The model's own keywords, such as `degrees=`, `links=`, `fitness=`,
-            `blocks=` and `covariates=`. Every model takes `unobserved=`, the pairs to leave out, and
-            `connected=True`. With types or `connected=True`, an ensemble only draws samples.
+            `blocks=` and `covariates=`. Every model takes `unobserved=`, the pairs to leave out,
+            and `connected=True`. With types or `connected=True`, an ensemble only draws samples.
 
     Returns:
         An `Ensemble`, with link probabilities, samples, the likelihood and any coefficients.

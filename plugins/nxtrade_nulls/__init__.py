@@ -106,7 +106,20 @@ def nxtrade_null_models() -> list[Entry]:
             options={"swaps": int},
             sample_only=True,
         ),
+        _entry(
+            "shuffle",
+            "shuffle:Shuffle",
+            "the links, and permutes the types that edge_attr= or node_attr= gives",
+            (*degree, *degrees, "links"),
+            accepts=_has_types,
+            options={"within": str, "attribute": str},
+            sample_only=True,
+        ),
     ]
+
+
+def _has_types(network: Any) -> bool:
+    return bool(network.node_types or network.link_types)
 
 
 def _entry(name: str, target: str, kept: str, keeps: tuple[str, ...], **facts: Any) -> Entry:

@@ -25,7 +25,7 @@ from nxtrade_nulls.mcmc.rng import inlined, kernel, next_uint64, randint, unifor
 _FITS_THE_CACHE = 2**17  # cells of the hash set
 _AHEAD = 16  # ends
 _TRIES_A_MUTUAL_END = 200  # most fail, if few nodes both send and receive
-_LONGEST_SEARCH = 1000  # ends that the search for a triangle's third link reads, on average
+_LONGEST_SEARCH = 200  # ends that `_reverse_arc` reads, on average
 
 
 class Links(NamedTuple):
@@ -142,7 +142,7 @@ def _swap_round(
                     _move(links, state, a, c, b)
                     _move(links, state, c, a, d)
                 elif b == c and a != d:
-                    _reverse_triangle(links, constraints, adjacency, first, second, rng_state)
+                    _reverse_arc(links, constraints, adjacency, first, second, rng_state)
 
 
 @inlined
@@ -176,7 +176,7 @@ def _undo_if_split(adjacency: Adjacency, node: Array, first: int, second: int, t
 
 
 @kernel
-def _reverse_triangle(
+def _reverse_arc(
     links: Links,
     constraints: Constraints,
     adjacency: Adjacency,
@@ -184,40 +184,47 @@ def _reverse_triangle(
     second: int,
     rng_state: Array,
 ) -> None:
-    """If the arcs a → b and b → d lie on a cycle of three, try to reverse it. No swap can."""
+    """Turn p → a → b → d into p → b → a → d. With p = d that reverses a triangle, as no swap can.
+
+    The arc p → a is picked among the arcs of its class into a, so the Metropolis–Hastings ratio has
+    the numbers of such arcs at a and at b. The network stays connected, as a and b stay linked.
+    """
     node, bounds, state = links.node, links.bounds, np.int64(links.state[first])
     a, b, _, d = _nodes_at(node, first, second)
-    if state == links.state[first ^ 1] or not hash_set.contains(
-        links.linked, _key(links, state, d, a)
-    ):
-        return
-    # The third link's end at a must have the class of the first link's end at b.
-    unlisted = np.int64(len(links.ends) < len(node))
+    back, unlisted = np.int64(links.state[first ^ 1]), np.int64(len(links.ends) < len(node))
     listed = links.end_class[first ^ 1 ^ unlisted]
-    if uniform(rng_state) * (bounds[listed + 1] - bounds[listed]) > _LONGEST_SEARCH:
+    start, stop = bounds[listed], bounds[listed + 1]
+    if state == back or uniform(rng_state) * (stop - start) > _LONGEST_SEARCH:
         return
-    for place in range(bounds[listed], bounds[listed + 1]):
-        third = links.ends[place] ^ unlisted
-        if node[third] == a and node[third ^ 1] == d:
-            break
-    else:
+    third, at_a, at_b = 0, 0, 0
+    for place in range(start, stop):
+        end = links.ends[place] ^ unlisted
+        at_b += node[end] == b
+        if node[end] == a:
+            at_a += 1
+            third = end if randint(rng_state, at_a) == 0 else third
+    p, ratio = node[third ^ 1], at_a / at_b
+    if len(constraints.log_odds):
+        gain = _gain(constraints, state, b, a, d) + _gain(constraints, back, a, b, p)
+        gain += pair_log_odds(constraints, back, a, b) - pair_log_odds(constraints, state, a, b)
+        ratio *= np.exp(gain)
+    if not uniform(rng_state) < ratio:
         return
 
-    free, gain, arcs = True, 0.0, ((a, b), (b, d), (d, a))
-    for old, new in arcs:
-        hash_set.remove(links.linked, _key(links, state, old, new))
-        free &= _is_free(links, constraints, state, new, new, old)
-        if len(constraints.log_odds):
-            gain += pair_log_odds(constraints, state, new, old)
-            gain -= pair_log_odds(constraints, state, old, new)
-    turn = free and uniform(rng_state) < np.exp(gain)
-    for old, new in arcs:
-        hash_set.add(links.linked, _key(links, MUTUAL - state if turn else state, old, new))
-    if turn:
-        for end, new in (np.int64(first), b), (first ^ 1, a), (np.int64(second), a), (third, b):
-            node[end] = new
-            if len(adjacency.after):
-                attach(adjacency, node, end)
+    moved = np.int64(first), np.int64(second), third
+    for end in moved:
+        hash_set.remove(links.linked, _key(links, links.state[end], node[end], node[end ^ 1]))
+    if (
+        _is_free(links, constraints, state, b, b, a)
+        and _is_free(links, constraints, state, b, a, d)
+        and _is_free(links, constraints, back, a, b, p)
+    ):
+        node[first], node[first ^ 1], node[second], node[third] = b, a, a, b
+    for end in moved:
+        hash_set.add(links.linked, _key(links, links.state[end], node[end], node[end ^ 1]))
+        if len(adjacency.after):
+            attach(adjacency, node, end)
+            attach(adjacency, node, end ^ 1)
 
 
 @inlined

@@ -69,8 +69,10 @@ def _swap_rounds(network: Network, mutual: Mutual, constraints: Constraints) -> 
         )
 
     def free_share(hub_degree: int, ends: Array, degrees: Array) -> float:
-        """The share of these ends at nodes that the hub has no link with, by Chung and Lu's rule."""
-        return float(ends @ np.maximum(1 - hub_degree / degrees.sum() * degrees, 0)) / n_arcs
+        """The share of these ends at nodes not linked to the hub, by Chung and Lu's rule."""
+        # The rule alone gives too few links to a hub that reaches most nodes.
+        linked = hub_degree * np.maximum(degrees / degrees.sum(), 1 / len(degrees))
+        return float(ends @ np.maximum(1 - linked, 0)) / n_arcs
 
     accepted = free_share(most_out, into, blocking_in) * free_share(most_in, out, blocking_out)
     if len(is_open := constraints.is_open):

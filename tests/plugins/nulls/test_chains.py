@@ -52,11 +52,8 @@ def table(network):
     return network.to_matrix().toarray().astype(np.int8)
 
 
-def require_law(network, step, kept=degrees, log_odds=None, least=2, whole=True):
-    """The chain visits all graphs that keep what `network` has, each as often as it should.
-
-    Without `whole`, it may be confined to some of them, but to `least` or more.
-    """
+def require_law(network, step, kept=degrees, log_odds=None, least=2):
+    """The chain visits all graphs that keep what `network` has, each as often as it should."""
     graphs = all_graphs(network.n_nodes, network.directed)
     graphs = graphs[np.einsum("gij->g", graphs) == len(network.indices)]
     groups = network.pair_groups
@@ -70,10 +67,8 @@ def require_law(network, step, kept=degrees, log_odds=None, least=2, whole=True)
     for _ in range(60 * len(alike)):
         network = step(network, rng)
         seen[table(network).tobytes()] += 1
-    assert set(seen) <= {each.tobytes() for each in alike}
-    assert len(seen) >= (len(alike) if whole else least)
+    assert set(seen) == {each.tobytes() for each in alike}
     counts = np.array([seen[each.tobytes()] for each in alike])
-    counts, odds = counts[counts > 0], odds[counts > 0]
     assert stats.chisquare(counts, odds / odds.sum() * counts.sum()).pvalue > 1e-3
 
 
@@ -211,8 +206,7 @@ def test_constraints_combine(kernel, mutual, blocks, spread):
     z = np.random.default_rng(0).normal(0, spread, (5, 5)) if spread else None
     step = step_of(kernel, mutual, 60, blocks=blocks, log_odds=z)
     network = network_of("01 10 23 34 42" if mutual != "by node" else "01 10 23 32 40 24")
-    # Where mutual pairs are kept, swaps cannot turn every arc round.
-    require_law(network, step, kept, z, whole=kernel is curveball or not mutual)
+    require_law(network, step, kept, z)
 
 
 @pytest.mark.slow

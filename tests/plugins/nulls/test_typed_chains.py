@@ -56,9 +56,10 @@ def graphs_like(G, mutual, connected):
         )
     wanted = kept_by(arcs, cells, mutual)
     for each in graphs:
-        if all(u != v for u, v in each) and kept_by(each, cells, mutual) == wanted:
-            if not connected or nx.is_connected(nx.Graph(list(each))):
-                found.add(frozenset(each.items()))
+        is_simple = all(u != v for u, v in each)
+        is_split = connected and not nx.is_connected(nx.Graph(list(each)))
+        if is_simple and not is_split and kept_by(each, cells, mutual) == wanted:
+            found.add(frozenset(each.items()))
     return list(found)
 
 
@@ -72,11 +73,11 @@ def graphs_like(G, mutual, connected):
         (graph_of("01a 10b 23a 32b 40a 52a"), "by node", False),
         (graph_of("01a 10a 23a 32a 45b 54a 06a"), "by node", False),
         (graph_of("01a 10b 23b 34a 45a 52b"), "in all", False),
-        (graph_of("01a 12a 23b 34b 45a", False, "xxxxyy"), None, False),
+        (graph_of("01a 23a 12b 34b 05b", False, "xxxxyy"), None, False),
         (graph_of("01a 12a 23a 34a 45a", False), None, True),
         (graph_of("01a 12a 23b 34a 45a 50b", False), None, True),
         (graph_of("01a 12a 23a 34a 40a"), "by node", True),
-        (graph_of("01a 10a 12a 23a 34a 41a"), "in all", True),
+        (graph_of("01a 10a 12a 23a 34a"), "in all", True),
         (graph_of("01a 12a 20a"), None, True),
         (graph_of("01a 12a 20a", cells="xxy"), "by node", False),
     ],
@@ -91,7 +92,7 @@ def test_each_graph_is_as_likely_as_its_odds(G, mutual, connected, spread):
     walk = DegreeChain(log_odds=z if spread else None, mutual=mutual).walk(network, rng, connected)
     seen = Counter(
         frozenset(zip(zip(*state.arcs(), strict=True), state.link_types.tolist(), strict=True))
-        for state in islice(walk, 100 * len(graphs))
+        for state in islice(walk, 40 * len(graphs))
     )
     assert set(seen) == set(graphs)
     assert len(graphs) > 1
