@@ -8,6 +8,7 @@ not uniform over graphs; nxtrade's own null models use other chains.
 from __future__ import annotations
 
 import math
+from copy import copy
 from random import Random
 from typing import NamedTuple
 
@@ -116,10 +117,9 @@ def _swap(
     limits = wanted, most_tries, is_reference, bool(connectivity)
     done = tries = 0
     while done < wanted and tries <= most_tries:
-        state, n_words = seed.getstate(), min(_MOST_WORDS, 16 * wanted) + _SPARE_WORDS
-        words = np.frombuffer(seed.randbytes(4 * n_words), "<u4")
+        n_words = min(_MOST_WORDS, 16 * wanted) + _SPARE_WORDS
+        words = np.frombuffer(copy(seed).randbytes(4 * n_words), "<u4")
         done, tries, used = _try_swaps(rows, ends, words, done, tries, *limits)
-        seed.setstate(state)
         seed.randbytes(4 * used)
     return tries
 
@@ -140,7 +140,7 @@ def _try_swaps(
 
     `random_reference` gives up one swap after `most_tries`; `double_edge_swap` gives up all.
     """
-    n, used = len(rows.n_original), np.int64(0)
+    n, used = len(rows.n_original), np.int64(0).item()
     marks, queues = np.zeros(n, np.int64), np.empty((2, n), np.int32)
     while done < wanted and tries <= most_tries and used + _SPARE_WORDS < len(words):
         a, c = _choose_end(ends, words, used), _choose_end(ends, words, used + 2)
@@ -179,7 +179,7 @@ def _choose_neighbour(rows: Rows, node: int, words: Array, used: int) -> tuple[i
     shift = 32 - math.frexp(float(length))[1]
     while np.int64(words[used]) >> shift >= length:
         used += 1
-    return np.int64(rows.neighbours[first + (np.int64(words[used]) >> shift)]), used + 1
+    return np.int64(rows.neighbours[first + (np.int64(words[used]) >> shift)]).item(), used + 1
 
 
 @jit(_nrt=False)

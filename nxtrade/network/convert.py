@@ -84,9 +84,10 @@ def _positions(labels: list[Hashable], nodes: Sequence[Hashable]) -> Array:
     with suppress(TypeError, OverflowError):  # small whole numbers can index a table
         numbers = _integers(nodes).view(np.uint32)
         if (size := int(numbers.max(initial=0)) + 1) < 16 * len(nodes):
-            table = np.empty(size, np.int32)
+            table = np.zeros(size, np.int32)
             table[numbers] = np.arange(len(nodes))
-            return table.take(_integers(labels))
+            if np.count_nonzero(table) == len(nodes) - 1:  # two tensors can hold one number
+                return table.take(_integers(labels))
     position = dict(zip(nodes, range(len(nodes)), strict=True))
     if len(labels) < 2:  # itemgetter would give no tuple
         return _integers([position[label] for label in labels])

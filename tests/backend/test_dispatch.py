@@ -124,6 +124,11 @@ def test_a_loop_of_short_calls_pays_the_start_up_in_the_end(chosen, monkeypatch)
     assert (taken[0], taken[-1]) == (False, True)
 
 
+@pytest.mark.skipif(not hasattr(nx.community, "leiden_communities"), reason="new in networkx 3.5")
+def test_leiden_runs_on_small_graphs_too_since_networkx_has_none(chosen):
+    assert chosen(nx.community.leiden_communities, nx.path_graph(4))
+
+
 def test_networkx_runs_what_is_declined(chosen):
     G = nx.gnm_random_graph(300, 3000, seed=1, directed=True)
     assert nx.square_clustering(G) == nx.square_clustering(G, backend="networkx")

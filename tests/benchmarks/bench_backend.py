@@ -19,6 +19,8 @@ import igraph
 import networkx as nx
 from harness import duration, header, real_graph, row
 
+from nxtrade import Network
+
 nx.config.cache_converted_graphs = False
 BACKENDS = []
 for point in entry_points(group="networkx.backends"):
@@ -112,3 +114,8 @@ PEERS = ["networkx", *BACKENDS, "igraph"]
 header("Call", "Graph", "nxtrade", *PEERS)
 for each in CALLS:
     measure(*each)
+
+header("Graph", "`Network.from_graph`", "`to_graph`")
+for name, G in GRAPHS.items():
+    calls = partial(Network.from_graph, G), Network.from_graph(G).to_graph
+    row(name, *(duration(quickest(call)) for call in calls))

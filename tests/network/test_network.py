@@ -24,6 +24,29 @@ def test_round_trip_keeps_labels_order_and_weights(G):
     assert nx.utils.graphs_equal(G, H)
 
 
+class Numbered:
+    """Like a tensor, it converts to a number, but equals only itself."""
+
+    def __index__(self):
+        return 1
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [[2, 0, 1], [5, -1, 3], [2**31, 1, 0], [np.int64(2), True, 0.0], [0, Numbered(), Numbered()]],
+)
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_labels_that_are_numbers_or_nearly_so_stay_apart(kind, nodes):
+    G = nx.path_graph(nodes, kind)
+    network = nt.Network.from_graph(G)
+    assert np.array_equal(network.to_matrix().toarray(), nx.to_numpy_array(G))
+    H = network.to_graph()
+    H.add_edge(*list(nodes)[:2], colour="red")
+    H.remove_node(nodes[2])
+    assert [list(H.edges(data="colour")), H.size()] == [[(*nodes[:2], "red")], 1]
+    assert not H.is_directed() or H.pred[nodes[1]][nodes[0]] is H[nodes[0]][nodes[1]]
+
+
 @given(graphs(weighted=True))
 def test_matrices_and_arrays_give_the_same_network(G):
     network, directed = nt.Network.from_graph(G), G.is_directed()
