@@ -54,6 +54,7 @@ class ReportData:
         values: If the network links countries to products, the value of each such export.
         classification: That of the products, if the data or the user state it.
         share: The share of trade in a backbone.
+        typed: The network with the types that the user named, or None. `network` has none.
         options: Keywords for the models, such as covariates, and the options of plugins.
         focus: The nodes that the user asked about.
         samples: The user's number of samples for each test.
@@ -74,6 +75,7 @@ class ReportData:
     focus: Sequence[Hashable] = ()
     seed: int = 0
     samples: int | None = None
+    typed: Network | None = None
 
     @property
     def trade(self) -> bool:
@@ -249,6 +251,10 @@ def load(
     data = (
         _of_flows(source, loader) if loader.kind(source) == "flows" else _of_graph(source, loader)
     )
+    typed = loader.with_node_types(data.network) if data.trade else data.network
+    if typed.node_types or typed.link_types:
+        bare = replace(typed, node_types=None, link_types=None)
+        data = replace(data, network=bare.remembering(), typed=typed)
     options = dict(data.options)
     if indicators is not None and data.trade:
         last = indicators.xs(data.year, level="year")

@@ -135,7 +135,9 @@ def build(
         **options: The keywords of `read_flows`, `read_graph` and `trade_network`, such as
             `decimal=`, `merge=` and `weight=`; and `covariates=`, `unobserved=`, `fitness=` and
             `blocks=` as in `fit`. `covariates` may be a file, and `fitness` a column of the
-            files `indicators`. `given` is a dict of the plugins' own options.
+            files `indicators`. `given` is a dict of the plugins' own options. `node_attr=` and
+            `edge_attr=`, as in `motifs`, add a section on motifs by type. With the file
+            `node_table`, `node_attr` is one of its columns.
 
     Returns:
         The page, with its `findings`, its `sections`, its `tables` as DataFrames, its `cautions`,
@@ -168,7 +170,8 @@ def build(
     source = listing(each.name if isinstance(each, Path) else each for each in named)
     wording = Wording.of(loaded, results, confirmed(results))
     page = _assemble(rows, wording, source, [*left_out, *cautions, *broken])
-    return replace(page, sources=[*files_in(data), *files_in(named), *extras.files])
+    inputs = data, named, options.get("node_table"), extras.files
+    return replace(page, sources=[path for each in inputs for path in files_in(each)])
 
 
 def analyse(data: ReportData, rows: Sequence[Row]) -> tuple[dict[str, Any], list[str]]:

@@ -54,6 +54,7 @@ paper_options = options.together(
 )
 @options.seed
 @model_options
+@reading.types
 @reading.keywords
 @options.batches
 def report(files: tuple[Path, ...], output: outputs.Output, **keywords: Any) -> None:

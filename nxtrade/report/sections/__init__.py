@@ -21,6 +21,7 @@ from nxtrade.report.sections import (
     roles,
     strengths,
     summary,
+    typed_motifs,
     years,
 )
 from nxtrade.report.wording import Part, Wording
@@ -78,6 +79,7 @@ SECTIONS = (
     Row(focus, priority=0, graphlets=True),
     Row(explained, priority=1),
     Row(communities, priority=2),
+    Row(typed_motifs, priority=3, tested=True, graphlets=True),
     Row(years, priority=50),
     Row(changes, priority=40, graphlets=True),
     Row(motifs, priority=10, only="other", tested=True, graphlets=True),
