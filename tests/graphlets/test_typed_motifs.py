@@ -158,7 +158,7 @@ def quietly(G, **keywords):
         return nt.motifs(G, seed=1, n_jobs=1, **keywords)
 
 
-@pytest.mark.parametrize("model", [None])
+@pytest.mark.parametrize("model", [None, "shuffle"])
 def test_the_test_describes_the_brute_force_counts_of_its_samples(model):
     G = typed_graph(9, 0.35, True, 3, cells="xy")
     network = nt.Network.from_graph(G, node_attr="cell")
@@ -221,9 +221,10 @@ def test_a_bipartite_graph_without_its_sides_gets_a_caution():
         return any("bipartite" in text for text in cautions)
 
     women = nx.davis_southern_women_graph()
-    bare = nx.Graph(women.edges)
+    bare, sides = nx.Graph(women.edges), dict(women.nodes(data="bipartite"))
     assert is_cautioned(bare)
     assert not is_cautioned(women)
+    assert not is_cautioned(bare, node_attr=sides)
     assert not is_cautioned(nx.balanced_tree(3, 3))
     assert not is_cautioned(nx.hoffman_singleton_graph())  # no triangle, but odd cycles
 
@@ -233,7 +234,7 @@ def test_samples_without_types_are_an_error():
         nt.motifs(typed_graph(20, 0.2, True, 1), samples=9, edge_attr="effect", exact=False)
 
 
-@pytest.mark.parametrize("option", [{"blocks": "cell"}])
+@pytest.mark.parametrize("option", [{"blocks": "cell"}, {"connected": True}])
 def test_types_combine_with_the_options_of_the_model(option):
     G = typed_graph(30, 0.08, True, 4)
     tables = [quietly(G, samples=20, edge_attr="effect", **each) for each in ({}, option)]

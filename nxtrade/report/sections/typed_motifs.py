@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 import nxtrade as nt
+from nxtrade._utils.significance import samples_needed
 from nxtrade.errors import UnsupportedError, collect_cautions
 from nxtrade.graphlets.motif_tests import findings
 from nxtrade.report.data import ReportData
@@ -16,6 +17,7 @@ from nxtrade.report.words import number
 
 TITLE = "Motifs by type"
 _DRAWN = 7
+_MOST_SAMPLES, _SAMPLING_BUDGET = 5000, 10_000_000  # the latter is samples times size
 
 
 class TypedTests(NamedTuple):
@@ -32,8 +34,12 @@ def applies(data: ReportData) -> bool:
 
 def compute(data: ReportData) -> TypedTests:
     assert data.typed is not None
+    samples = data.n_samples
+    if data.samples is None:  # rare classes have no fitted tail, and the samples add further ones
+        needed = samples_needed(2 * len(nt.motif_counts(data.typed)))
+        samples = max(samples, min(needed, _MOST_SAMPLES, _SAMPLING_BUDGET // data.size))
     with collect_cautions() as cautions:
-        table = nt.motifs(data.typed, 3, None, data.n_samples, data.seed, weight=None)
+        table = nt.motifs(data.typed, 3, None, samples, data.seed, weight=None)
     if table.empty:
         raise UnsupportedError("No three nodes are connected.")
     found = bool(findings(table).any())
