@@ -20,6 +20,7 @@ from .contracts import HasLogWeights as HasLogWeights
 from .contracts import HasProduct as HasProduct
 from .contracts import HasTotals as HasTotals
 from .contracts import HasTypicalWeight as HasTypicalWeight
+from .contracts import HasWalk as HasWalk
 from .contracts import Moment as Moment
 from .contracts import Network as Network
 from .contracts import NullModel as NullModel

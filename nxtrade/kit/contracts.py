@@ -5,7 +5,7 @@ the one place that tells whether it has an ability.
 """
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import (
@@ -213,6 +213,13 @@ class HasLinkStep(Reversible, Protocol):
 
     def step_links(self, network: Network, rng: Rng, /) -> Network:
         """A step of the links alone, for statistics that read no weights."""
+
+
+class HasWalk(Protocol):
+    """A `step` that is an object, and can make many steps without building its tables anew."""
+
+    def walk(self, network: Network, rng: Rng, connected: bool, /) -> Iterator[Network]:
+        """The networks after each step, without end. With `connected`, all are connected."""
 
 
 class HasDoubt(Protocol):

@@ -24,7 +24,7 @@ from nxtrade.errors import (
     each_that_works,
     with_cautions,
 )
-from nxtrade.kit import Array
+from nxtrade.kit import Array, HasLinkStep, implements
 from nxtrade.network import GraphLike, Network, NodeAttr, label_index
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble, find_model
@@ -284,7 +284,7 @@ class Comparison:
 
     def _groups(self, count: int, seed: Seed, exact: bool) -> Iterator[_Group]:
         """The statistics, split by the samples that they need."""
-        two_chains = self.share is None and self.ensemble.chain(True) != self.ensemble.chain()
+        two_chains = self.share is None and implements(self.ensemble.sampler, HasLinkStep)
         groups: dict[tuple[bool, bool], list[ResolvedStatistic]] = {}
         for each in self.statistics:
             links_only = two_chains and not each.entry.weighted

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
@@ -21,6 +21,7 @@ from nxtrade.kit import (
     Expectation,
     HasDoubt,
     HasLinkStep,
+    HasWalk,
     Moment,
     PairLaw,
     Reversible,
@@ -142,7 +143,7 @@ class Ensemble:
 
     def can_test_exactly(self, network: Network) -> bool:
         """Whether the model has a chain, and was fitted to this network."""
-        return self.chain() is not None and self.was_fitted_to(network)
+        return self.was_fitted_to(network) and self.chain() is not None
 
     def was_fitted_to(self, network: Network) -> bool:
         """Whether it is this very network, in this order."""
@@ -157,7 +158,7 @@ class Ensemble:
 
     def doubt(self, links_only: bool = False) -> str | None:
         """Why tests by that chain would not hold their level here. See `kit.HasDoubt`."""
-        by_step = self.chain(links_only) == self.chain()
+        by_step = not (links_only and implements(self.sampler, HasLinkStep))
         return self.sampler.doubt if by_step and implements(self.sampler, HasDoubt) else None
 
     def sample(self, seed: Seed = None, exact: bool = False, connected: bool = False) -> nx.Graph:
@@ -177,10 +178,9 @@ class Ensemble:
         """
         if connected and not self.connected:
             return self._connected.sample(seed, exact)
-        step = self.chain()
-        if not (exact or (step and self.is_conditioned)):
+        if not (exact or (self.is_conditioned and self.chain())):
             return self.draw(as_rng(seed)).to_graph()
-        if step is None:
+        if (step := self.chain()) is None:
             raise UnsupportedError(
                 f"This fit of {self.model!r} has no chain that keeps its constraints exactly. "
                 "Leave out exact=True."
@@ -309,10 +309,6 @@ def structural_zero_error(model: str, network: Network) -> UnsupportedError:
         f"The model {model!r} links pairs {pairs}, so its tests would find departures that are "
         "not there. Choose a model that reads Network.groups, as the default does."
     )
-
-
-class HasWalk(Protocol):
-    def walk(self, network: Network, rng: Rng, connected: bool, /) -> Iterator[Network]: ...
 
 
 def chain_states(

@@ -15,10 +15,10 @@ from scipy import sparse
 from scipy.special import xlog1py, xlogy
 
 from nxtrade.errors import ConvergenceError, InputError
-from nxtrade.kit import Array, Expectation, Network, PairLaw, Rng, Score, per_node
+from nxtrade.kit import Array, Expectation, Network, PairLaw, Score, per_node
 from nxtrade_nulls.covariates import covariate_values, fit_covariates, with_coefficients
 from nxtrade_nulls.degrees import DegreeFit, block_numbers, fit_degrees, fit_network
-from nxtrade_nulls.mcmc import keep_degrees
+from nxtrade_nulls.mcmc import DegreeChain
 from nxtrade_nulls.odds import Odds, Step, structural_zero_shift
 from nxtrade_nulls.pairs import group, refuse_over, table_of
 
@@ -117,10 +117,9 @@ class ChungLuFit(Odds):
 
     @property
     def step(self) -> Step | None:
-        return self._step if self.own_degrees else None
-
-    def _step(self, network: Network, rng: Rng) -> Network:
-        return keep_degrees(network, rng, log_odds=self._chain_log_odds, classes=self.node_class)
+        if not self.own_degrees:
+            return None
+        return DegreeChain(log_odds=self._chain_log_odds, classes=self.node_class)
 
     @cached_property
     def _chain_log_odds(self) -> Array:

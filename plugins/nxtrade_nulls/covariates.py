@@ -17,7 +17,7 @@ from nxtrade.kit import Array, Moment, Network, Rng, Score
 from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.degrees import DegreeFit, fit_network
 from nxtrade_nulls.dyad_equations import DyadEquations
-from nxtrade_nulls.mcmc import keep_degrees
+from nxtrade_nulls.mcmc import DegreeChain
 from nxtrade_nulls.newton import NEGLIGIBLE
 from nxtrade_nulls.odds import draw_bernoulli, refuse_weights
 
@@ -52,8 +52,9 @@ class CovariateFit:
     def draw(self, rng: Rng, /) -> Network:
         return draw_bernoulli(self._pair_probabilities, self.plain.directed, rng)
 
-    def step(self, network: Network, rng: Rng, /) -> Network:
-        return keep_degrees(network, rng, self.plain.blocks, self._log_odds)
+    @property
+    def step(self) -> DegreeChain:
+        return DegreeChain(self.plain.blocks, self._log_odds)
 
     @cached_property
     def _log_odds(self) -> Array:

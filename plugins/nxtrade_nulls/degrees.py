@@ -6,7 +6,6 @@ is symmetric.
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from nxtrade.kit import Array, Groups, Network, Score, per_node
 from nxtrade_nulls.boundary import find_levels, find_levels_by_cycles
 from nxtrade_nulls.degree_equations import DegreeEquations, Pairs
-from nxtrade_nulls.mcmc import keep_degrees
+from nxtrade_nulls.mcmc import DegreeChain
 from nxtrade_nulls.newton import NEGLIGIBLE, USUAL_AIM, close_aim
 from nxtrade_nulls.odds import Odds, Step, structural_zero_shift
 from nxtrade_nulls.pairs import by_class, count_pairs, group, pairs_between, refuse_over
@@ -42,7 +41,7 @@ class DegreeFit(Odds):
 
     @property
     def step(self) -> Step | None:
-        return partial(keep_degrees, blocks=self.blocks) if self.own_degrees else None
+        return DegreeChain(self.blocks) if self.own_degrees else None
 
     def log_odds(self, sources: Array, targets: Array) -> Array:
         values = super().log_odds(sources, targets)

@@ -17,7 +17,7 @@ from nxtrade_nulls.coefficients import Partialled
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.degrees import block_numbers, n_new_constraints
 from nxtrade_nulls.dyad_equations import SEEN_FROM_TARGET, DyadEquations, Effects
-from nxtrade_nulls.mcmc import keep_degrees
+from nxtrade_nulls.mcmc import DegreeChain
 from nxtrade_nulls.newton import NEGLIGIBLE, newton_step
 from nxtrade_nulls.odds import Odds, from_table, is_dense, refuse_weights
 from nxtrade_nulls.pairs import by_class, pairs_between, refuse_over, sum_over_pairs
@@ -102,9 +102,10 @@ class ReciprocalFit:
             n_blocks=None if self.blocks is None else int(self.blocks.max()) + 1,
         )
 
-    def step(self, network: Network, rng: Rng, /) -> Network:
+    @property
+    def step(self) -> DegreeChain:
         odds = (self._chain_log_odds, self.classes()) if self.plain else (None, None)
-        return keep_degrees(network, rng, self.blocks, *odds, mutual=self.mutual)
+        return DegreeChain(self.blocks, *odds, mutual=self.mutual)
 
     def draw(self, rng: Rng, /) -> Network:
         n = len(self.classes())

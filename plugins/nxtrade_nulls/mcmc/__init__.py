@@ -50,14 +50,6 @@ class DegreeChain:
         return walk(network, rng, self, connected)
 
 
-def keep_degrees(network: Network, rng: Rng, *args, **given) -> Network:  # type: ignore
-    return DegreeChain(*args, **given)(network, rng)
-
-
-keep_reciprocal_degrees = DegreeChain(mutual="by node")
-keep_degrees_and_mutual_pairs = DegreeChain(mutual="in all")
-
-
 def keep_strengths(network: Network, rng: Rng) -> Network:
     """A network of whole-number weights with the same strengths, all being equally likely."""
     from nxtrade_nulls.mcmc.strengths import redraw_tables

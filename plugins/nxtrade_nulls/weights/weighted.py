@@ -18,7 +18,7 @@ from nxtrade.errors import InputError, caution
 from nxtrade.kit import Array, Expectation, Moment, Network, Rng, Score
 from nxtrade_nulls.boundary import PairStates, states_by_strengths
 from nxtrade_nulls.degrees import fit_network
-from nxtrade_nulls.mcmc import keep_degrees, keep_links_and_strengths, keep_strengths
+from nxtrade_nulls.mcmc import DegreeChain, keep_links_and_strengths, keep_strengths
 from nxtrade_nulls.pairs import by_class, group, refuse_over, sum_over_pairs, table_of
 from nxtrade_nulls.weights.strength_equations import Rates, StrengthEquations
 from nxtrade_nulls.weights.two_part import strengths_of
@@ -144,9 +144,10 @@ class ExponentialFit(_WeightedFit):
         """Given the links and the strengths, all weights are equally likely."""
         return keep_links_and_strengths(network, rng)
 
-    def step_links(self, network: Network, rng: Rng, /) -> Network:
+    @property
+    def step_links(self) -> DegreeChain:
         """Given the degrees, a graph weighs the product of its links' mean weights."""
-        return keep_degrees(network, rng, log_odds=self._log_means, classes=self.node_class)
+        return DegreeChain(log_odds=self._log_means, classes=self.node_class)
 
     @cached_property
     def _log_means(self) -> Array:
