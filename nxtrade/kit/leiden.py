@@ -159,13 +159,15 @@ def _move(
             sums[own, k] -= scales[k] * factors[node, k]
 
         best, most = own, -np.inf if sizes[own] else tolerance
+        # A tie keeps the node where it is. Otherwise the first or the last wins, by turns.
+        margin = tolerance * (0.5 if head % 2 else -0.5)
         for label in near[:n_near]:
             gain, linked[label], seen[label] = linked[label], 0, False
             if gain > most:  # expected values can only lower it
                 for k in range(rank):
                     gain -= factors[node, k] * sums[label, k]
                 if gain > most:
-                    best, most = label, gain + tolerance * (label == own)
+                    best, most = label, gain + (tolerance if label == own else margin)
         if most < 0:  # it does better alone
             n_unused -= 1
             best = unused[n_unused]
