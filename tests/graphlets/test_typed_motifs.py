@@ -230,13 +230,14 @@ def test_a_bipartite_graph_without_its_sides_gets_a_caution():
 
 
 def test_samples_without_types_are_an_error():
-    with pytest.raises(NxtradeError, match="types"):
+    with pytest.raises(NxtradeError, match="cannot carry"):
         nt.motifs(typed_graph(20, 0.2, True, 1), samples=9, edge_attr="effect", exact=False)
 
 
 @pytest.mark.parametrize("option", [{"blocks": "cell"}, {"connected": True}])
 def test_types_combine_with_the_options_of_the_model(option):
-    G = typed_graph(30, 0.08, True, 4)
+    G = typed_graph(60, 0.02, True, 4)
+    G = G.subgraph(max(nx.weakly_connected_components(G), key=len))
     tables = [quietly(G, samples=20, edge_attr="effect", **each) for each in ({}, option)]
     assert tables[0]["observed"].sum() == tables[1]["observed"].sum()
     assert not tables[0]["mean"].equals(tables[1]["mean"])
