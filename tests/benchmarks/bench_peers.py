@@ -4,16 +4,16 @@ Arguments choose some of: conversion, fits, statistics, sampling, portrait.
 Other subjects have scripts of their own.
 """
 
-import contextlib
-import io
+import json
+import os
+import shutil
+import subprocess
 import sys
 import tracemalloc
 import warnings
 from functools import partial
-from importlib.util import find_spec
 
 import networkx as nx
-import numba
 import numpy as np
 from harness import best, duration, header, real_graph, row, timed
 from threadpoolctl import threadpool_limits
@@ -43,42 +43,41 @@ def conversion():
     assert (network.to_matrix(weighted=True) != matrix).nnz == 0
 
 
-def nemtropy_fit(network, method):
-    """From degrees, which is its quickest way in. Returns x, y and the largest error."""
-    import NEMtropy
+GRAPH_TOOL = """
+import json, sys, timeit
+import numpy as np, scipy.sparse
+from graph_tool.generation import solve_sbm_fugacities
 
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        if network.directed:
-            degrees = np.concatenate([network.out_degrees, network.in_degrees])
-            graph, model = NEMtropy.DirectedGraph(degree_sequence=degrees), "dcm_exp"
-        else:
-            graph, model = NEMtropy.UndirectedGraph(degree_sequence=network.out_degrees), "cm_exp"
-        graph.solve_tool(model, method, "degrees_minor", max_steps=200, tol=1e-8, eps=1e-16)
-    return graph.x, graph.y if network.directed else graph.x, graph.error
+out, into = np.array(json.load(sys.stdin), float)
+blocks, links = np.zeros(len(out), np.int32), scipy.sparse.csr_matrix([[out.sum()]])
+fit = lambda: solve_sbm_fugacities(blocks, links, out, into, self_loops=True)
+seconds, (z, x, y) = min(timeit.repeat(fit, number=1, repeat=10)), fit()
+odds = z[0, 0] * x[out.argmax()] * y
+print(json.dumps([seconds, np.sum(odds / (1 + odds))]))
+"""
 
 
 def fits():
-    if not find_spec("NEMtropy"):
-        print("NEMtropy is not installed, so its rows are left out.", file=sys.stderr)
+    """Neither side converts a graph. The peer is given the degrees, and its model has loops."""
+    pythons = filter(None, (shutil.which("python", path=each) for each in os.get_exec_path()))
+    check = partial(subprocess.run, capture_output=True, check=False)
+    python = next((p for p in pythons if not check([p, "-c", "import graph_tool"]).returncode), "")
+    if not python:
+        print("No python on PATH has graph-tool, so its rows are left out.", file=sys.stderr)
         return
-    cases = ("wiki-Vote", "dbcm", 20), ("dots-2002", "ubcm", 3), ("dots-2002", "dbcm", 3)
-    for name, model, target in cases:
+    for name, target in ("hep-th", 1), ("wiki-Vote", 2), ("dots-2002", 2):
         network = nt.Network.from_graph(real_graph(name))
-        network = network if model == "dbcm" else network.to_undirected()
-        small = nt.Network.from_graph(nx.gnp_random_graph(20, 0.3, 1, network.directed))
-        reached = {}
-        for method in "fixed-point", "quasinewton", "newton":
-            nemtropy_fit(small, method)  # compiles
-            seconds, (x, y, error) = best(partial(nemtropy_fit, network, method))
-            if error <= 1e-8:
-                reached[seconds] = method, np.outer(x[:200], y[:200])
-        method, odds = reached[min(reached)]
-        ours, peer = partial(nt.fit, network, model), f"NEMtropy, {method}"
-        ensemble = report(f"{model}, {name}", ours, peer, min(reached), target)
-        classes, pairs = ensemble.law.classes()[:200], ~np.eye(200, dtype=bool)
-        p = ensemble.expectation().by_class()[np.ix_(classes, classes)]
-        assert ensemble.max_error <= 1e-8
-        assert np.allclose(p[pairs], (odds / (1 + odds))[pairs], rtol=0, atol=1e-6)
+        degrees = [network.out_degrees.tolist(), network.in_degrees.tolist()]
+        printed = subprocess.check_output(
+            [python, "-c", GRAPH_TOOL],
+            input=json.dumps(degrees).encode(),
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+        )
+        theirs, largest = json.loads(printed)
+        assert abs(largest - max(degrees[0])) < 1e-3
+        work, ours = f"dbcm, {name}, from a `Network`", partial(nt.fit, network)
+        pairs = report(work, ours, "graph-tool, from degrees", theirs, target).expectation()
+        assert np.allclose([pairs.out_sum(), pairs.in_sum()], degrees, rtol=0, atol=1e-8)
 
 
 def binary_statistics():
@@ -165,7 +164,6 @@ def portrait():
 
 if __name__ == "__main__":
     header("Work", "nxtrade", "Peak memory", "Peer", "Peer's time", "Ratio", "Target")
-    numba.set_num_threads(1)  # NEMtropy's
     with nt.batches(n_jobs=1), threadpool_limits(1):
         for benchmark in conversion, fits, statistics, sampling, portrait:
             if benchmark.__name__ in sys.argv or len(sys.argv) == 1:

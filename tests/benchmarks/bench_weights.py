@@ -1,18 +1,17 @@
-"""The weighted models on one core: against pyfixest and NEMtropy, and how their time grows."""
+"""The weighted models on one core: against fixest and NEMtropy, and how their time grows."""
 
 import contextlib
 import io
-import os
+import shutil
+import subprocess
 import warnings
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 
-import networkx as nx
 import numpy as np
 import pandas as pd
-from harness import best, duration, header, real_graph, row, timed
+from harness import best, duration, header, real_file, real_graph, row, timed
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
@@ -32,20 +31,39 @@ def beside(work, ours, peer, theirs):
     row(work, duration(ours), peer, duration(theirs), f"{theirs / ours:.1f}×")
 
 
-def gravity():
-    import pyfixest
+FIXEST = """
+flows <- read.csv(commandArgs(TRUE)[1], na.strings = "")
+flows$z <- log(flows$distance_km)
+fixest::setFixest_nthreads(1)
+fit <- function() fixest::fepois(
+  value ~ z | exporter + importer, flows, vcov = ~exporter + importer, notes = FALSE
+)
+timed <- function() {
+  start <- Sys.time()
+  fit()
+  as.numeric(Sys.time() - start, units = "secs")
+}
+cat(format(c(min(replicate(10, timed())), coef(fit())), digits = 12))
+"""
 
-    path = Path(os.environ["NXTRADE_SHARED"], "data/trade/gravity_2006.csv.gz")
+
+def gravity():
+    """Both sides start from the table in memory, and end with clustered errors."""
+    path = real_file("trade/gravity_2006.csv.gz")
     table = pd.read_csv(path, keep_default_na=False)
-    table = table.assign(weight=table.value, z=np.log(table.distance_km))
-    G = nx.from_pandas_edgelist(table, "exporter", "importer", "weight", nx.DiGraph)
-    given = {"covariates": table[["exporter", "importer", "z"]], "unobserved": "missing"}
-    ours, found = best(lambda: nt.fit(G, "gravity", **given).coefficients)
-    for errors, vcov in ("clustered", {"CRV1": "exporter+importer"}), ("plain", "iid"):
-        peer = partial(pyfixest.fepois, "value ~ z | exporter + importer", table, vcov=vcov)
-        theirs, fitted = best(peer)
-        assert abs(found.coefficient.item() - fitted.coef().item()) < 1e-6
-        beside("gravity with its errors, 2006", ours, f"pyfixest, {errors} errors", theirs)
+    table["z"] = np.log(table.distance_km)
+
+    def fit():
+        ends, nodes = pd.factorize(pd.concat([table.exporter, table.importer]))
+        network = nt.Network.from_arcs(*ends.reshape(2, -1), list(nodes), table.value.to_numpy())
+        distances = table[["exporter", "importer", "z"]]
+        return nt.fit(network, "gravity", covariates=distances, unobserved="missing").coefficients
+
+    ours, found = best(fit)
+    printed = subprocess.check_output(["Rscript", "-", path], input=FIXEST.encode())
+    theirs, coefficient = map(float, printed.split())
+    assert abs(found.coefficient.item() - coefficient) < 1e-6
+    beside("gravity with its errors, from the table of 2006", ours, "R's fixest", theirs)
 
 
 def nemtropy_decm(network, method):
@@ -84,8 +102,14 @@ def growth():
     def fit(network, model):
         return best(partial(nt.fit, network, model))
 
-    dense = {f"{n:,} simulated nodes": simulated(n) for n in (300, 3000)}
+    dense = {f"{n:,} simulated nodes": simulated(n) for n in (300, 1000)}
     rows("decm", "pairs", [(name, G.n_pairs, fit(G, "decm")[0]) for name, G in dense.items()])
+
+    stars = [
+        nt.Network.from_arcs(np.zeros(n, int), np.arange(1, n + 1), n + 1, directed=False)
+        for n in (30_000, 300_000)
+    ]
+    rows("ubcm", "links", [("a star", G.n_links, fit(G, "ubcm")[0]) for G in stars])
 
     real = {
         name: nt.Network.from_graph(real_graph(name))
@@ -98,8 +122,9 @@ def growth():
     rng = np.random.default_rng(0)
     weighed = {name: replace(G, weights=rng.lognormal(size=G.n_links)) for name, G in real.items()}
     for model in "lognormal", "gravity":
-        cases = [(name, G.n_links, fit(G, model)[0]) for name, G in weighed.items()]
-        rows(f"{model} with simulated weights", "links", cases)
+        compare = partial(nt.compare, model=model, statistics="out_strength")
+        cases = [(name, G.n_links, best(partial(compare, G))[0]) for name, G in weighed.items()]
+        rows(f"{model} and its expected strengths, simulated weights", "links", cases)
 
 
 if __name__ == "__main__":
@@ -107,8 +132,9 @@ if __name__ == "__main__":
     real_graph("E. coli")  # stops at once without the data
     with thread_limit(1), threadpool_limits(1):
         header("Work", "nxtrade", "Peer", "Its time", "Ratio")
-        for peer, benchmark in ("pyfixest", gravity), ("NEMtropy", decm):
-            if find_spec(peer):
+        peers = ("R", shutil.which("Rscript"), gravity), ("NEMtropy", find_spec("NEMtropy"), decm)
+        for peer, found, benchmark in peers:
+            if found:
                 benchmark()
             else:
                 row(f"{peer} is not installed", "", "", "", "")

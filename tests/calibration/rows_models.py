@@ -114,7 +114,7 @@ def sanctions(n_targets, rng, n):
     return pairs | pairs.T
 
 
-def made_up_covariate(model, make, rng, planted):
+def made_up_covariate(model, make, rng, planted, **given):
     """The plant doubles the flows of its pairs or, without weights, opens half of their gaps."""
     flows, distance = trade_2006()
     pairs = make(rng, len(flows)) & np.isfinite(distance)
@@ -124,7 +124,7 @@ def made_up_covariate(model, make, rng, planted):
         flows = flows * (1 + pairs)
     covariates = {"distance": distance, "made up": pairs}
     with collect_cautions():  # separation
-        ensemble = nt.fit(flows, model, covariates=covariates, unobserved="missing")
+        ensemble = nt.fit(flows, model, covariates=covariates, unobserved="missing", **given)
     return departs(ensemble.coefficients.p["made up"])
 
 
