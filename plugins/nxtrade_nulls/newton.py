@@ -46,6 +46,7 @@ def minimize(
     """
     point, here = start, derivatives_at(start)
     best, error, stalls = point, here.error, 0
+    step, is_linear = np.zeros(len(point)), False
     for count in range(_MOST_STEPS):
         if error <= aim or (error <= TOLERANCE and stalls >= 5):  # rounding allows no better
             break
@@ -54,7 +55,11 @@ def minimize(
         damping[logs] = _DAMP * min(here.error, 1e-3)
         # Only as exact as the next step can use. A slow fit is near the boundary, and needs more.
         enough = aim * (0.1 if count < 12 else 1e-4)
-        step = newton_step(here, max(min(0.1, here.error), enough / here.error), damping)
+        if is_linear:  # on the way to the boundary, each step is nearly the same as the last
+            rest = here.gradient + here.curvature(step) + damping * step
+            step = step + newton_step(here._replace(gradient=rest), 0.01, damping)
+        if not (is_linear and here.gradient @ step < 0):
+            step = newton_step(here, max(min(0.1, here.error), enough / here.error), damping)
         # Far from the solution, a nearly flat direction can ask for an absurd step.
         step /= max(1, _largest(step[logs]) / (2 + _largest(point[logs]) / 2))
         for _ in range(40):
@@ -64,6 +69,7 @@ def minimize(
             step /= 2
         else:
             break
+        is_linear = here.error < 0.01 and 0.3 < ahead.error / here.error < 0.45  # about 1 / e
         point, here, stalls = point + step, ahead, stalls + 1
         if here.error < error:
             best, error, stalls = point, here.error, 0
