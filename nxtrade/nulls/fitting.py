@@ -74,7 +74,10 @@ def fit(
         [0.5, 0.0, 1.0, 0.5]
     """
     network = Network.from_graph(G, weight, node_attr, edge_attr)
-    return find_model(model, network).fit(network, **options)
+    ensemble = find_model(model, network).fit(network, **options)
+    if network.n_links and not ensemble.sample_only:
+        ensemble.law.mean("arc", slice(0, 1))  # a model that is solved on first use fails here
+    return ensemble
 
 
 def reconstruct(

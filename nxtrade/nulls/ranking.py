@@ -9,7 +9,14 @@ import numpy as np
 import pandas as pd
 
 from nxtrade import registry
-from nxtrade.errors import GraphKindError, InputError, PluginError, caution, with_cautions
+from nxtrade.errors import (
+    GraphKindError,
+    InputError,
+    LimitError,
+    PluginError,
+    caution,
+    with_cautions,
+)
 from nxtrade.kit import Entry
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import GraphLike, Network, label_index
@@ -188,7 +195,14 @@ def _fit_forms(
     forms = {label: plain}
     for size in range(1, len(additions) + 1):
         for names in combinations(additions, size):
-            form = model.fit(network, **own, **{name: additions[name] for name in names})
+            try:
+                form = model.fit(network, **own, **{name: additions[name] for name in names})
+            except LimitError as error:
+                # The usual model must honour every option. Nobody asked for the others.
+                if not by_default or label == find_model(None, network).entry.name:
+                    raise
+                caution(f"{label} with {' and '.join(names)} is left out. {error}")
+                continue
             named = _label(form, label)
             forms[" + ".join([str(label), *names]) if named in forms else named] = form
     return forms

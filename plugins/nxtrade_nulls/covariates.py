@@ -52,15 +52,11 @@ class CovariateFit:
     def draw(self, rng: Rng, /) -> Network:
         return draw_bernoulli(self._pair_probabilities, self.plain.directed, rng)
 
-    @property
-    def step(self) -> DegreeChain:
-        return DegreeChain(self.plain.blocks, self._log_odds)
-
     @cached_property
-    def _log_odds(self) -> Array:
-        """θ · z, which is all that tells apart two networks with the same degrees."""
+    def step(self) -> DegreeChain:
+        """θ · z is all that tells apart two networks with the same degrees."""
         table = sum(each * z for each, z in zip(self.theta, self.values.values(), strict=True))
-        return np.where(np.isfinite(table), table, 0)
+        return DegreeChain(self.plain.blocks, np.where(np.isfinite(table), table, 0))
 
     @cached_property
     def _pair_probabilities(self) -> Array:

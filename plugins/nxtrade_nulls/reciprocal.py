@@ -102,10 +102,12 @@ class ReciprocalFit:
             n_blocks=None if self.blocks is None else int(self.blocks.max()) + 1,
         )
 
-    @property
+    @cached_property
     def step(self) -> DegreeChain:
-        odds = (self._chain_log_odds, self.classes()) if self.plain else (None, None)
-        return DegreeChain(self.blocks, *odds, mutual=self.mutual)
+        if not self.plain:
+            return DegreeChain(self.blocks, mutual=self.mutual)
+        log_odds = self.equations.arc_term(self._effects.theta - self.bias)
+        return DegreeChain(self.blocks, log_odds, self.classes(), self.mutual)
 
     def draw(self, rng: Rng, /) -> Network:
         n = len(self.classes())
@@ -145,10 +147,6 @@ class ReciprocalFit:
     @cached_property
     def _arc_log_odds(self) -> Array:
         return self.equations.arc_term(self._effects.theta) + self.equations.offset
-
-    @cached_property
-    def _chain_log_odds(self) -> Array:
-        return self.equations.arc_term(self._effects.theta - self.bias)
 
     def _block(self, rows: slice) -> Array:
         every = np.arange(len(self.equations.sizes))

@@ -33,6 +33,16 @@ def test_the_model_that_drew_a_graph_wins():
     assert nt.rank_models(mutual).index[0] == "p1"
 
 
+def test_a_default_model_past_its_limit_is_left_out_with_a_caution(monkeypatch):
+    monkeypatch.setattr("nxtrade_nulls.reciprocal.MOST_NODES_WITH_COVARIATES", 5)
+    graph, z = nx.gnp_random_graph(12, 0.4, 1, True), np.random.default_rng(0).random((12, 12))
+    with pytest.warns(nt.errors.NxtradeWarning, match="with covariates is left out"):
+        table = nt.rank_models(graph, covariates={"z": z})
+    assert [name for name in table.index if "+" in name] == ["dbcm + z"]
+    with pytest.raises(nt.errors.LimitError):
+        nt.rank_models(graph, "p1", covariates=z)
+
+
 def test_covariates_are_ranked_beside_degrees_on_the_same_pairs():
     z = np.where(np.eye(60, k=1), np.nan, Z)
     given = {"covariates": {"z": z}, "unobserved": "missing"}

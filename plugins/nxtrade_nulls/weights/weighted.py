@@ -144,14 +144,11 @@ class ExponentialFit(_WeightedFit):
         """Given the links and the strengths, all weights are equally likely."""
         return keep_links_and_strengths(network, rng)
 
-    @property
+    @cached_property
     def step_links(self) -> DegreeChain:
         """Given the degrees, a graph weighs the product of its links' mean weights."""
-        return DegreeChain(log_odds=self._log_means, classes=self.node_class)
-
-    @cached_property
-    def _log_means(self) -> Array:
-        return table_of(self.node_class, lambda *block: -np.log(self._pairs(*block)[1]))
+        log_means = table_of(self.node_class, lambda *block: -np.log(self._pairs(*block)[1]))
+        return DegreeChain(log_odds=log_means, classes=self.node_class)
 
     def _log_odds(self, logs: Array, rate: Array, certain: Array) -> Array:
         return np.where(certain, np.inf, logs - np.log(rate))
