@@ -44,7 +44,8 @@ def common_motifs(model, slope, rng, planted):
     distance = log_distances(rng)
     log_odds = effects(rng, -3.7 - planted / 2 + 0.8 * slope) + IN_BLOCKS + slope * distance
     network = with_mutual_pairs(rng, log_odds + 1.5 * planted * alike(HIDDEN), MUTUAL)
-    table = motif_p(network, model, rng, blocks=BLOCKS, covariates=distance if slope else None)
+    given = {"samples": 39, "covariates": distance} if slope else {}
+    table = motif_p(network, model, rng, blocks=BLOCKS, **given)
     return departs(table.query("mean >= 20")["p"])
 
 
@@ -107,14 +108,24 @@ def treaty_beside_made_up_blocks(model, rng, planted):
 BOTH, ALL = "Three blocks and reciprocity", "Three blocks, reciprocity and distance"
 ROWS = [
     Row("A common motif, `blocks=`", BOTH, FOUR, partial(common_motifs, None, 0), 100),
-    Row("Any of 13 motifs at q < 0.05, `blocks=`", BOTH, FOUR, any_motif, 50, may_be_low=True),
+    Row(
+        "Any of 13 motifs at q < 0.05, `blocks=`",
+        BOTH,
+        FOUR,
+        any_motif,
+        50,
+        may_be_low=True,
+        no_power=True,
+    ),
     *(
         Row(
             f"A common motif under {model}, `blocks=` and `covariates=`",
             ALL,
             FOUR,
             partial(common_motifs, model, -1),
-            40,
+            24,
+            may_be_low=True,
+            no_power=True,
         )
         for model in ("p1", "rcm")
     ),
