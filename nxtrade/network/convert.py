@@ -7,8 +7,8 @@ from array import array
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
-from itertools import chain
-from operator import iadd, itemgetter
+from itertools import chain, repeat
+from operator import contains, iadd, itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
@@ -69,6 +69,14 @@ class Adjacency:
         edges = [data for parallel in edges for data in parallel.values()]
         return np.repeat(self.sources, copies), np.repeat(self.targets, copies), edges
 
+    def attribute(self, name: str, directed: bool) -> dict[tuple[Hashable, Hashable], Any]:
+        """An attribute that few edges have, by their ends."""
+        sources, targets, edges = self.edges()
+        found = np.flatnonzero(np.frombuffer(bytes(map(contains, edges, repeat(name))), bool))
+        listed = zip(*(x.tolist() for x in (sources[found], targets[found], found)), strict=True)
+        nodes = self.nodes
+        return {(nodes[i], nodes[j]): edges[k][name] for i, j, k in listed if directed or i <= j}
+
 
 def _integers(values: Sequence[Any]) -> Array:
     return np.frombuffer(array("I", values), np.int32)  # twice as quick as numpy's own ways
@@ -114,7 +122,7 @@ def read_networkx(G: nx.Graph, weight: str | None) -> Parts:
 
     links = compress(adjacency.nodes, sources, targets, weights, missing)
     node_data = list(G._node.values()) if any(G._node.values()) else ()
-    disputed = nx.get_edge_attributes(G, DISPUTED) if G.graph.get(DISPUTED) else None
+    disputed = adjacency.attribute(DISPUTED, G.is_directed()) if G.graph.get(DISPUTED) else None
     return Parts(adjacency.nodes, links, G.is_directed(), node_data, G.graph, disputed)
 
 
