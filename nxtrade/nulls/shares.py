@@ -231,7 +231,7 @@ class _Pairs:
             ends, in_draws = np.array(np.divmod(numbers, n)), sum(map(len, linked[: len(draws)]))
             share = np.bincount(at[:in_draws], minlength=len(numbers)) / len(draws)
         forward, backward = means.at(*np.hstack([ends, ends[::-1]])).reshape(2, -1)
-        both = means.at(*ends, "mutual") if fitted.network.directed else 0 * forward
+        both = means.at(ends[0], ends[1], "mutual") if fitted.network.directed else 0 * forward
         backward *= fitted.network.directed
         some = forward + backward - both
         multiples = np.ones(len(some)) if complete else share / np.maximum(some, 1e-300)
