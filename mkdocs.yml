@@ -16,6 +16,7 @@ nav:
       - Null models: null-models.md
       - Significance: significance.md
       - Weights and gravity: weights.md
+      - Communities: communities.md
       - Surprising links: links.md
       - The product space: product-space.md
       - The trade study: trade-study.md

@@ -38,7 +38,7 @@ def test_one_network(flows):
     assert table.columns.tolist() == ["node", "community", "name", "stability"]
     assert set(table.query("community == 0")["node"]) == set(WEST)
     assert "Found 2 communities" in notes
-    assert "They exceed chance" in notes
+    assert "well above chance" in notes
     summary, notes = run("communities", flows, "--year", 2000, "--samples", 0, "--table", "summary")
     assert summary["p"].isna().all()
     assert "chance" not in notes

@@ -77,11 +77,13 @@ def communities(
 
 
 def _in_words(found: "nt.Communities") -> str:
+    from nxtrade._utils.significance import LEVEL
+
     text = (
         f"Found {count(found.n_communities, 'community', 'communities')} beyond {found.model}, "
         f"with modularity {found.modularity:.3f}."
     )
     if not found.p <= 1:  # no test
         return text
-    verdict = "They exceed chance" if found.departs else "They do not clearly exceed chance"
-    return f"{text} {verdict}, which gives {found.chance:.3f} (p = {found.p:.2g})."
+    gap = "well above" if found.departs else "a little above" if found.p <= LEVEL else "within"
+    return f"{text} That is {gap} chance, which gives {found.chance:.3f} (p = {found.p:.2g})."
