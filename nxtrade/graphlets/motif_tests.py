@@ -13,7 +13,7 @@ from nxtrade._utils.checks import check_count
 from nxtrade._utils.seeds import Seed
 from nxtrade._utils.significance import LEVEL, is_substantial
 from nxtrade.catalogue import Family, motif_name
-from nxtrade.errors import LimitError, caution, with_cautions
+from nxtrade.errors import InputError, LimitError, caution, with_cautions
 from nxtrade.graphlets.typed_motifs import TypedMotifs, has_triangle, has_types
 from nxtrade.kit import count_motifs, ratio
 from nxtrade.kit.threads import thread_limit
@@ -98,12 +98,13 @@ def motifs(
     """
     check_count(samples, "samples", least=2)
     network = Network.from_graph(G, weight, node_attr, edge_attr)
-    classes = TypedMotifs.of(network, size) if has_types(network, size) else None
+    if isinstance(model, Ensemble) and (node_attr is not None or edge_attr is not None):
+        raise InputError("The ensemble is already fitted. Give node_attr= and edge_attr= to fit.")
     shapes = Family(network.directed, size, mutual=True).motifs
     ensemble = as_ensemble(network, model, "motifs", **options)
     null = NullSamples.of(ensemble, samples, seed, network=network, exact=exact, links_only=True)
-    if classes:
-        table = _test_classes(classes, null, n_jobs)
+    if has_types(null.observed, size):
+        table = _test_classes(TypedMotifs.of(null.observed, size), null, n_jobs)
     else:
         table = monte_carlo_test(null, {"motif": partial(count_motifs, size=size)}, n_jobs)
         table = table.set_axis(pd.Index(list(shapes), name="motif"))

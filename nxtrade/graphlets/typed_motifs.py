@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from nxtrade.catalogue import LETTERS, Family, Graphlet, motif_name
-from nxtrade.errors import InputError, UnsupportedError
+from nxtrade.errors import InputError
 from nxtrade.graphlets.typed_census import Layout, census, motifs_of
 from nxtrade.network import Array, Network, Types
 from nxtrade.network.groups import SIDE
@@ -51,7 +51,6 @@ class TypedMotifs:
     layout: Layout
     node_labels: Sequence[str] | None
     link_labels: Sequence[str] | None
-    has_node_types: bool  # and not only sides
 
     @classmethod
     def of(cls, network: Network, size: int) -> TypedMotifs:
@@ -59,17 +58,11 @@ class TypedMotifs:
             raise InputError(f"Typed motifs have 3 or 4 nodes, so size cannot be {size!r}.")
         nodes, links = _node_labels(network), _as_text(network.link_types)
         layout = Layout.of(int(size), len(nodes or [""]), len(links or [""]))
-        family = Family(network.directed, size, mutual=True)
-        return cls(family, layout, nodes, links, bool(network.node_types))
+        return cls(Family(network.directed, size, mutual=True), layout, nodes, links)
 
     def count(self, network: Network) -> tuple[Array, Array]:
         """The rising keys of the classes that occur, and their counts."""
         types = network.link_types
-        if (self.link_labels and not types) or (self.has_node_types and not network.node_types):
-            raise UnsupportedError(
-                "These samples have no types. Typed motifs need the exact samples of a model "
-                "whose chain keeps types, such as the default one, or the model 'shuffle'."
-            )
         links = types.codes if types else np.zeros(len(network.indices), np.int32)
         return census(network, _node_codes(network), links, self.layout)
 

@@ -70,7 +70,8 @@ def leading_motifs(
     shown = shown.sort_values("height", ascending=False).reset_index()
     clear, heights = shown["q"] < LEVEL, shown["height"]
 
-    ax = style.axes(ax, (max(4.0, 0.9 + 0.95 * len(shown)), 5 if typed else 4.4))
+    width, height = (1.1, 5.4) if typed else (0.95, 4.4)
+    ax = style.axes(ax, (max(4.0, 0.9 + width * len(shown)), height))
     for rows, colour, label in (
         (clear & (heights > 0), style.ORANGE, f"more than chance, q < {LEVEL}"),
         (clear & (heights < 0), style.BLUE, f"fewer than chance, q < {LEVEL}"),
@@ -81,7 +82,8 @@ def leading_motifs(
             texts = [f"{z:.1f}".replace("-", "−") for z in heights[rows]]
             if typed:
                 texts = [_times(row.observed, row.mean) for row in shown[rows].itertuples()]
-            ax.bar_label(bars, texts, padding=2, size="small")
+            blank = {"facecolor": "white", "linewidth": 0, "pad": 0}
+            ax.bar_label(bars, texts, padding=2, size="small", bbox=blank)
     ax.axhline(0, color=style.BLACK, linewidth=0.8)
     ax.use_sticky_edges = False
     ax.margins(y=0.1)
@@ -94,9 +96,8 @@ def leading_motifs(
     for row in shown.itertuples():
         chance = f"{number(row.mean)} by" if typed else _times(row.observed, row.mean)
         id_ = f"id {row.motif}\n" if ids and "motif" in shown else ""
-        captions.append(
-            f"{id_}{row.observed:,} found\n{chance} chance\n{textwrap.fill(row.name, 14)}"
-        )
+        name = textwrap.fill(row.name.replace("type ", "type\N{NO-BREAK SPACE}"), 17 if typed else 14)
+        captions.append(f"{id_}{row.observed:,} found\n{chance} chance\n{name}")
     _draw_below(ax, shown, captions)
     return ax
 
@@ -196,7 +197,7 @@ def _typed_shape(nodes: str, links: str) -> tuple[Graphlet, list[str], list[str]
     arcs = parse(links)
     signs = {arc: SIGNS.get(label.lower()) for arc, label in arcs.items()}
     lines = [f"{LETTERS[node]}: {label}" for (node,), label in parse(nodes).items() if label]
-    on_arcs = ["+" if sign == 1 else "−" for sign in signs.values()]
+    on_arcs = ["⊕" if sign == 1 else "⊖" for sign in signs.values()]
     if not all(sign and signs.get(arc[::-1], sign) == sign for arc, sign in signs.items()):
         on_arcs, joint = [], "→" if links[2] == ">" else "–"
         lines += [f"{LETTERS[i]}{joint}{LETTERS[j]}: {x}" for (i, j), x in arcs.items() if x]
@@ -347,8 +348,9 @@ def draw_graphlet(
         diagonal = math.dist(places[tail], places[head]) > 1.2  # two may cross in the middle
         along = 0.5 if (head, tail) in graphlet.arcs else 0.45
         x, y = places[tail] + (0.32 if diagonal else along) * (places[head] - places[tail])
-        blank = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
-        ax.text(x, y, str(label), ha="center", va="center", size=6.5, color=style.BLUE, bbox=blank)
+        size, pad = (9, -1) if isinstance(label, str) else (6.5, 0.6)  # a sign, or an orbit
+        blank = {"facecolor": "white", "linewidth": 0, "pad": pad}
+        ax.text(x, y, str(label), ha="center", va="center", size=size, color=style.BLUE, bbox=blank)
 
 
 def _layout(graphlet: Graphlet) -> np.ndarray:

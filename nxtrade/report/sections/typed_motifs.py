@@ -16,7 +16,7 @@ from nxtrade.report.wording import ROWS_SHOWN, TEST_HEADINGS, Part, Verdict, Wor
 from nxtrade.report.words import number
 
 TITLE = "Motifs by type"
-_DRAWN = 7
+_DRAWN = 6
 _MOST_SAMPLES, _SAMPLING_BUDGET = 5000, 10_000_000  # the latter is samples times size
 
 
@@ -74,7 +74,7 @@ def describe(result: TypedTests, wording: Wording) -> list[Part]:
         "motif with any types."
     )
     blocks = [
-        Figure(caption, [partial(leading_motifs, table.head(_DRAWN), ids=False)], (7.6, 5)),
+        Figure(caption, [partial(leading_motifs, table.head(_DRAWN), ids=False)], (7.6, 5.4)),
         Table("typed_motifs", f"Motifs by {by}.", table, shown.set_index("Motif")),
     ]
     methods = (
