@@ -5,6 +5,7 @@ nav:
   - Quick start: index.md
   - Tutorials:
       - Trade blocs and geography: tutorial-trade.md
+      - Signs and cell types: tutorial-biology.md
       - A plugin with a swap chain: tutorial-plugin.md
   - The commands: commands.md
   - The report: report.md

@@ -62,7 +62,7 @@ def compress(
             edge = nodes[sources[bad[0]]], nodes[targets[bad[0]]]
             raise InputError(
                 f"The edge {edge!r} has weight {weights[bad[0]]}. Weights are finite numbers "
-                "from 0 up; weight=None ignores them."
+                "from 0 up; weight=None ignores them. For motifs by sign, pass edge_attr='sign'."
             )
         keep &= values > 0
         if missing is not None:

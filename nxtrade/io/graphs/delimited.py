@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from nxtrade.errors import InputError
-from nxtrade.io.text.numbers import IGNORE_WEIGHTS, are_mostly_numbers, to_numbers
+from nxtrade.io.text.numbers import IGNORE_WEIGHTS, KEEP_SIGNS, are_mostly_numbers, to_numbers
 from nxtrade.io.text.sources import Sheet
 from nxtrade.network import Array
 
@@ -174,9 +174,8 @@ class TextTable:
         _, first_use, codes = np.unique(encode(cells)[0], return_index=True, return_inverse=True)
         column = pd.Series(cells.take(first_use).to_pylist(), first_use, object)
         likely = None if any("," in text for text in column) else likely
-        values = to_numbers(
-            column, place, decimal, likely=likely, signed=signed, cure=IGNORE_WEIGHTS
-        )
+        cure = IGNORE_WEIGHTS if signed else IGNORE_WEIGHTS + KEEP_SIGNS
+        values = to_numbers(column, place, decimal, likely=likely, signed=signed, cure=cure)
         return values.to_numpy()[codes]
 
     @property

@@ -19,7 +19,7 @@ from nxtrade.errors import InputError, LimitError, UnknownNameError
 from nxtrade.io.text.asking import ask
 from nxtrade.io.text.columns import Columns, position
 from nxtrade.io.text.labels import one_spelling
-from nxtrade.io.text.numbers import IGNORE_WEIGHTS
+from nxtrade.io.text.numbers import IGNORE_WEIGHTS, KEEP_SIGNS
 from nxtrade.io.text.totals import Drop
 from nxtrade.network import Array, Network
 from nxtrade.network.groups import SIDE
@@ -284,5 +284,5 @@ def bad_weight(name: str, source: Hashable, target: Hashable, given: object) -> 
     """The error for a link whose weight is negative or no number."""
     return InputError(
         f"{name}: the link from {source!r} to {target!r} has the weight {given!r:.60}. "
-        f"Make it a number from 0 up.{IGNORE_WEIGHTS} For motifs by sign, add --edge-attr sign."
+        f"Make it a number from 0 up.{IGNORE_WEIGHTS}{KEEP_SIGNS}"
     )

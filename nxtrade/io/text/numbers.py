@@ -14,6 +14,7 @@ BLANKS = frozenset({"", "na", "nan", "null", "<na>", "\\n", ".", "..", "-", "–
 MISSING = BLANKS | {"n/a", "n.a.", "#n/a", "#na", "none", "...", "…", "—"}
 PADDING = "$€£'’ \u00a0\u202f"  # currency signs, and what groups digits under either mark
 IGNORE_WEIGHTS = " Or ignore the weights with --unweighted (weight=None in Python)."
+KEEP_SIGNS = " For motifs by the signs of the weights, add --edge-attr sign."
 OTHER_MARK = {".": ",", ",": "."}
 
 

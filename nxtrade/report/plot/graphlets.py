@@ -86,6 +86,7 @@ def leading_motifs(
             ax.bar_label(bars, texts, padding=2, size="small", bbox=blank)
     ax.axhline(0, color=style.BLACK, linewidth=0.8)
     ax.use_sticky_edges = False
+    ax.update_datalim([(0, 0.5)])  # so that a tiny departure looks tiny
     ax.margins(y=0.1)
     ax.set_ylabel("log₂ (found / chance)" if typed else "Standard deviations from chance (z)")
     if typed and not np.allclose(whole := shown["motif_ratio"].where(lambda x: x > 0), 1):
@@ -96,7 +97,9 @@ def leading_motifs(
     for row in shown.itertuples():
         chance = f"{number(row.mean)} by" if typed else _times(row.observed, row.mean)
         id_ = f"id {row.motif}\n" if ids and "motif" in shown else ""
-        name = textwrap.fill(row.name.replace("type ", "type\N{NO-BREAK SPACE}"), 17 if typed else 14)
+        name = textwrap.fill(
+            row.name.replace("type ", "type\N{NO-BREAK SPACE}"), 17 if typed else 14
+        )
         captions.append(f"{id_}{row.observed:,} found\n{chance} chance\n{name}")
     _draw_below(ax, shown, captions)
     return ax
