@@ -103,6 +103,12 @@ class ReportData:
         return of_year(self.flows, self.year)[0]
 
     @cached_property
+    def end_flows(self) -> pd.DataFrame:
+        """The flows of the first year and of the last."""
+        assert self.flows is not None
+        return self.flows[self.flows["year"].isin([self.years[0], self.year])]
+
+    @cached_property
     def mirrors(self) -> list[TradeChoices]:
         """The choices with the importers' reports alone, and with the exporters' alone.
 

@@ -20,6 +20,8 @@ MOST_NODES, MOST_LINKS = 300, 2000
 STRONGEST = 2  # of each node's links, which a drawing without places keeps
 
 _SHARE_ON_MAP = 0.9  # of the countries, which must have a known place
+_ANTARCTIC = -60  # a latitude; places beyond it would shrink the map
+_SIZE = 7.6, 4.1
 
 
 class Picture(NamedTuple):
@@ -99,21 +101,22 @@ def _places(data: ReportData) -> pd.DataFrame:
 
 
 def figure(wording: Wording) -> Figure | None:
-    """The network with its communities or, for a two-mode network, the sorted matrix."""
+    """The network with its communities or, for two modes without a map, the sorted matrix."""
     data = wording.data
     if data.too_small:
         return None
+    community = communities.named(wording)
+    if data.values is not None and wording.names.countries and len(community):
+        nodes = data.values.groupby(level=0).sum().sort_values(ascending=False).to_frame("strength")
+        if "lon" in (nodes := _labelled(nodes, community, wording)):
+            caption = "The countries by community. Each is named by its main exporters and goods."
+            draw = partial(networks.network, nodes, edge_table(data.network)[:0], focus=data.focus)
+            return Figure(caption, [draw], _SIZE)
     if data.network.two_mode:
         caption = "The links, with both sides sorted by their number of links."
         return Figure(caption, [nestedness.matrix(data.network, wording)], (7.6, 4.8))
     nodes, links, strongest = select(data)
-    nodes = nodes.assign(name=[wording.names(node) for node in nodes.index])
-    nodes["community"] = communities.named(wording).reindex(nodes.index)
-    if "lon" not in nodes and wording.names.countries:
-        places = networks.places_of_countries(nodes.index).set_axis(nodes.index).dropna()
-        if len(places) >= _SHARE_ON_MAP * len(nodes):
-            nodes = nodes.join(places, how="inner")
-
+    nodes = _labelled(nodes, community, wording)
     when = "" if data.year is None else f" of {data.year}"
     if data.trade and "lon" in nodes:
         what = f"The largest flows{when}, with {percent(data.share)} of all value."
@@ -128,4 +131,16 @@ def figure(wording: Wording) -> Figure | None:
     if nodes["community"].notna().any():
         what += " Colours show the main communities, each named by its largest members."
     draw = partial(networks.network, nodes, links, land=not data.simulated, focus=data.focus)
-    return Figure(what, [draw], (7.6, 4.1))
+    return Figure(what, [draw], _SIZE)
+
+
+def _labelled(nodes: pd.DataFrame, community: pd.Series, wording: Wording) -> pd.DataFrame:
+    """With their `name`, their `community` and, if nearly all are known countries, their place."""
+    names = [wording.names(node) for node in nodes.index]
+    nodes = nodes.assign(name=names, community=community.reindex(nodes.index))
+    if "lon" not in nodes and wording.names.countries:
+        places = networks.places_of_countries(nodes.index).set_axis(nodes.index)
+        places = places[places["lat"] > _ANTARCTIC]
+        if len(places) >= _SHARE_ON_MAP * len(nodes):
+            return nodes.join(places, how="inner")
+    return nodes

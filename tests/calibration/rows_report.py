@@ -151,8 +151,18 @@ def steady_blocs(rng, planted):
         logs = sizes + rng.normal(0, 2, (45, 45)) + np.log(10) * (bloc[:, None] == bloc)
         years[year] = above_threshold(logs)
         bloc[:3] = (bloc[:3] + planted) % 3
+    return changes_bloc(years, rng)
+
+
+def one_year_twice(rng, planted):
+    flows = real.flows(1970)[["exporter", "importer", "value"]]
+    noisy = (flows["value"] * rng.lognormal(0, 0.7, len(flows)) for _ in range(2))
+    return changes_bloc(dict(enumerate(flows.assign(value=each) for each in noisy)), rng)
+
+
+def changes_bloc(years, rng):
     movers = results_of(stacked(years, "year"), rng, ["communities"], None)["communities"].movers
-    return [] if movers is None else movers["clear"].any()
+    return [] if movers is None else movers["firm"].any()
 
 
 def products_of_one_size(rng, planted):
@@ -187,6 +197,7 @@ ANY = "A report's first screen claims any departure"
 COVARIATE = "A report's first screen claims an effect of a covariate"
 YEAR, LINK = "A report names a year of change", "A report says that some link departs"
 COMMUNITIES = "A report names communities"
+MOVE = "A report says that a country changed bloc"
 SHOCK = "A lasting shock to each flow, twice the yearly noise"
 Placebo = partial(Row, placebo=True)
 ROWS = [
@@ -246,8 +257,9 @@ ROWS = [
         rewired_communities,
         40,
     ),
+    Placebo(MOVE, "Trade of 1970 twice, with new noise in each flow", None, one_year_twice, 30),
     Placebo(
-        "A report says that a country changed bloc",
+        MOVE,
         "45 real countries' sizes, three steady blocs, and new noise in the second year",
         "Three countries change bloc",
         steady_blocs,

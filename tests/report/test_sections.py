@@ -12,7 +12,7 @@ import nxtrade as nt
 from nxtrade.network import Network
 from nxtrade.report import overview, picture, sections
 from nxtrade.report.data import ReportData, load
-from nxtrade.report.sections import degrees, motifs, roles, summary
+from nxtrade.report.sections import communities, degrees, motifs, roles, summary
 from nxtrade.report.wording import Verdict
 from nxtrade.trade.loading import Loader
 from nxtrade.trade.model_inputs import ModelInputs
@@ -214,7 +214,7 @@ def test_planted_blocs_are_named_and_coloured_with_who_changed_bloc():
     focus, _, blocs, moved, *_ = page.findings
     assert "bloc with N0 and N1" in focus
     assert all(name in blocs for name in ["3 blocs", "N0 and N1", "N2 and N5", "N3 and N6"])
-    assert "N0 moved from the bloc of N3 and N6 to that of N1 and N4" in moved
+    assert "N0 left the bloc of N3 and N6 and joined that of N1 and N4" in moved
     assert list(page.tables["movers"].index) == ["N0"]
     ax = page.picture.panels[0](ax=Figure().add_subplot())
     assert {each.get_text() for each in ax.get_legend().texts} == {"N0, N1", "N2, N5", "N3, N6"}
@@ -228,3 +228,12 @@ def test_without_blocs_none_is_named_or_coloured():
     assert "no clear blocs" in page.findings[2]
     assert not {"movers", "communities"} & page.tables.keys()
     assert not page.picture.panels[0](ax=Figure().add_subplot()).get_legend().texts
+
+
+@pytest.mark.parametrize("agreed", [True, False])
+def test_a_change_of_bloc_must_show_in_both_sides_reports(agreed):
+    flows = flows_in_blocs(2)
+    exporters = flows.value if agreed else np.tile(flows.value[flows.year == 1], 2)
+    flows = flows.assign(importer_reported=flows.value, exporter_reported=exporters)
+    movers = communities.compute(load(flows, Loader.of(), ModelInputs())).movers
+    assert movers["firm"].to_dict() == {"N0": agreed}

@@ -218,7 +218,8 @@ def network(
     ax.set_title("The network", visible=False)
     ends = [nodes.index.get_indexer(links[end]) for end in ("source", "target")]
     on_map = "lon" in nodes
-    places = nodes[["lon", "lat"]].to_numpy(float) if on_map else _layout(len(nodes), *ends)
+    groups = nodes["community"].cat
+    places = nodes[["lon", "lat"]].to_numpy(float) if on_map else _layout(groups.codes, *ends)
     if on_map:
         _frame(ax, places, land)
 
@@ -234,7 +235,7 @@ def network(
     )
 
     areas = 14 + 150 * (nodes["strength"] / nodes["strength"].max()).to_numpy() ** 0.8
-    groups, handles = nodes["community"].cat, []
+    handles = []
     for code in np.unique(groups.codes):  # a missing one is -1, which takes the last colour
         own, colour = (groups.codes == code).to_numpy(), style.COLOURS[code]
         marker = style.MARKERS[max(code, 0)]
@@ -266,10 +267,11 @@ def _frame(ax: Axes, places: Array, land: bool) -> None:
         ax.add_collection(PolyCollection(_atlas()["land"], color="#e9edf0", lw=0), autolim=False)
 
 
-def _layout(n_nodes: int, sources: Array, targets: Array) -> Array:
-    """Linked nodes lie close, and the longest side of the cloud lies flat."""
-    G = nx.empty_graph(n_nodes)
-    G.add_edges_from(zip(sources.tolist(), targets.tolist(), strict=True))
+def _layout(groups: pd.Series, sources: Array, targets: Array) -> Array:
+    """Linked nodes lie close, more so within a group, and the cloud's longest side lies flat."""
+    G, codes = nx.empty_graph(len(groups)), groups.to_numpy()
+    pulls = np.where(codes[sources] == codes[targets], 1, 0.05)
+    G.add_weighted_edges_from(zip(sources.tolist(), targets.tolist(), pulls, strict=True))
     # An unseen link from the main node to each other component keeps that from drifting off.
     G.add_edges_from((0, min(part)) for part in list(nx.connected_components(G)) if 0 not in part)
     places = np.array(list(nx.spring_layout(G, iterations=120, seed=0).values()))

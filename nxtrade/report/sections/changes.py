@@ -65,12 +65,13 @@ def compute(data: ReportData) -> Changes:
 
     names = [defaults.FLOW_DISTANCE, defaults.LINK_DISTANCE, structural, *added]
     yearly = all_that_work("distance", list(dict.fromkeys(names)), by)
-    ends = flows[flows["year"].isin([data.years[0], data.year])]
-    overall = yearly_change.study(ends, [defaults.FLOW_DISTANCE], **keywords)
+    overall = yearly_change.study(data.end_flows, [defaults.FLOW_DISTANCE], **keywords)
     gains, mirrored = _gains(overall), []
     for choices in data.mirrors:
         with suppress(InputError):  # one side gave no reports in the first year
-            other = yearly_change.study(ends, [defaults.FLOW_DISTANCE], **choices.keywords)
+            other = yearly_change.study(
+                data.end_flows, [defaults.FLOW_DISTANCE], **choices.keywords
+            )
             mirrored.append(_gains(other))
     gained: Any = gains.idxmax() if gains.max() > 0 and leads(gains.idxmax(), mirrored) else None
 

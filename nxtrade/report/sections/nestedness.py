@@ -53,10 +53,14 @@ def describe(result: Nestedness, wording: Wording) -> list[Part]:
     )
     said += result.verdict.on_degrees(f"It is clearly {'higher' if observed > mean else 'lower'}")
     lead = wording.dated(said)
-    caption = "A random network with exactly the same degrees, sorted as in the first figure."
+    caption = "The network, and then a random one with exactly the same degrees."
     shown = with_headings(result.test, TEST_HEADINGS).rename_axis(None)
     blocks: list[Block] = [
-        Figure(caption, [matrix(result.example, wording)], (7, 4.4)),
+        Figure(
+            caption,
+            [matrix(each, wording) for each in (wording.data.network, result.example)],
+            (5.2, 4.4),
+        ),
         Table("nestedness", "Nestedness against random networks.", result.test, shown),
     ]
     holds = "nestedness" in wording.confirmed or not result.verdict.departs
