@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nxtrade.kit import Array, add_atomically, in_chunks, jit, prefetch
+from nxtrade.kit import Array, add_atomically, in_chunks, prefetch
 from nxtrade_graphlets.adjacency import Kinds, OrderedAdjacency
-from nxtrade_graphlets.vectors import add_scaled
+from nxtrade_graphlets.vectors import add_scaled, kernel
 
 
 class Wedges(NamedTuple):
@@ -55,7 +55,7 @@ def sum_wedges(adjacency: OrderedAdjacency, kinds: Kinds, size: int, by_node: bo
     return wedges
 
 
-@jit
+@kernel
 def _sum_wedges(
     first: int,
     stop: int,
@@ -116,8 +116,9 @@ def sum_squares(adjacency: OrderedAdjacency, kinds: Kinds, by_node: bool) -> Arr
 
     A cycle is two wedges between opposite nodes. A wedge is walked only if its middle is below one
     of its ends, which spares the hubs. So a cycle is found by its highest node and by the node
-    opposite, and the highest node credits it to the other two. For totals, a cycle is counted at
-    its highest node only, and the result has one row.
+    opposite, and the highest node credits it to the other two. With one kind of link it is cheaper
+    for the highest node to credit the opposite one too. For totals, a cycle is counted at its
+    highest node only, and the result has one row.
     """
     n, n_wedges = len(adjacency.above), len(kinds.of_wedge)
     squares = np.zeros((n if by_node else 1, n_wedges**2), np.int64)
@@ -128,7 +129,7 @@ def sum_squares(adjacency: OrderedAdjacency, kinds: Kinds, by_node: bool) -> Arr
 
     def task(first: int, stop: int) -> None:
         wedges, sums = rows(get_ident()), np.zeros(n_wedges**2, np.int64)
-        scratch = np.zeros(n, np.uint32), wedges, sums
+        scratch = np.zeros(n, np.uint32), np.empty(n + 1, np.uint32), wedges, sums
         _sum_squares(first, stop, adjacency, kinds, by_node, squares, *scratch)
 
     degrees = np.diff(adjacency.start).astype(np.int64)
@@ -137,7 +138,7 @@ def sum_squares(adjacency: OrderedAdjacency, kinds: Kinds, by_node: bool) -> Arr
     return squares
 
 
-@jit
+@kernel
 def _sum_squares(
     first: int,
     stop: int,
@@ -146,6 +147,7 @@ def _sum_squares(
     by_node: bool,
     squares: Array,
     slot: Array,
+    far_ends: Array,
     wedges: Array,
     sums: Array,
 ) -> None:
@@ -155,13 +157,14 @@ def _sum_squares(
     """
     start, above, neighbour, kind, _, _, _ = adjacency
     k, kk, last = len(kinds.of_link), len(kinds.of_wedge), len(kind) - 1
-    issued, n_clean = 1, 0
+    issued, n_clean, from_both_ends = 1, 0, by_node and k > 1
     for v in range(first, stop):
-        if start[v + 1] - start[v] < 2:
+        last_end = start[v + 1] if from_both_ends else above[v]
+        if last_end - start[v] < 2:
             continue
         oldest = slot[v] = issued  # the walks back to v get row 0, which stays empty
         issued, n_wedges = issued + 1, 0
-        for vu in range(start[v], start[v + 1] if by_node else above[v]):
+        for vu in range(start[v], last_end):
             u, t01 = neighbour[vu], kind[vu] if k > 1 else 0
             far, near = neighbour[min(vu + 12, last)], neighbour[min(vu + 5, last)]
             prefetch(start, far)
@@ -169,7 +172,8 @@ def _sum_squares(
             coming = start[near] if near < v else above[near]
             prefetch(neighbour, coming)
             prefetch(neighbour, coming + 16)
-            prefetch(kind, coming)
+            if k > 1:
+                prefetch(kind, coming)
 
             first_uw = start[u] if u < v else above[u]
             most_rows = issued - oldest + np.int64(start[u + 1] - first_uw)
@@ -178,7 +182,7 @@ def _sum_squares(
                 n_clean += 1
             for uw in range(first_uw, start[u + 1]):
                 w, wedge = neighbour[uw], k * t01 + kind[uw] if k > 1 else 0
-                if not by_node and w >= v:
+                if not from_both_ends and w >= v:
                     break
                 held = np.int64(slot[w])
                 new = held < oldest  # nothing here branches, as that would be mispredicted
@@ -187,6 +191,8 @@ def _sum_squares(
                 row = kk * np.uint32(held - oldest)
                 add_scaled(sums, kk * wedge, wedges, row, 1, kinds.of_wedge)
                 wedges[row + wedge] += w != v
+                if k == 1:
+                    far_ends[row] = w
 
         closed = issued - oldest <= n_wedges  # some far end has had a second wedge
         if closed:
@@ -217,5 +223,9 @@ def _sum_squares(
                     at_u = kk * (k * t10 + t02) + k * t13 + t32
                     add_atomically(squares, kk * kk * u + at_u, sums[column])
                     sums[column] = 0
+        for end in range(issued - oldest if closed and by_node and k == 1 else 0):
+            ways = np.int64(wedges[end])
+            if ways > 1:
+                add_atomically(squares, far_ends[end], ways * (ways - 1) // 2)
         for cell in range(np.uint64(min(kk * (issued - oldest), n_clean))):
             wedges[cell] = 0

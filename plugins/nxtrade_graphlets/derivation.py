@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from nxtrade.catalogue import Family, Graphlet, automorphisms, symmetries
-from nxtrade.kit import Array, jit, prefetch
-from nxtrade_graphlets.vectors import add_scaled
+from nxtrade.kit import Array, prefetch
+from nxtrade_graphlets.vectors import add_scaled, kernel
 
 
 class Shape(NamedTuple):
@@ -236,7 +236,7 @@ def apply_map(sums: Array, equations: LinearMap, counts: Array, rows: Array) -> 
     _apply_map(sums, equations, counts, rows, lanes, *scratch)
 
 
-@jit
+@kernel
 def _apply_map(
     sums: Array,
     equations: LinearMap,
@@ -280,7 +280,7 @@ def _apply_map(
                     lanes[index, lane] = (lanes[index, lane] >> twos) * factor
         for lane in range(len(block)):
             row = np.uint64(rows[first + lane])
-            ahead = n_counts * rows[min(first + lane + 2, len(rows) - 1)]
+            ahead = n_counts * rows[min(first + lane + 2 + 128 // n_counts, len(rows) - 1)]
             for place in range(n_listed):
                 index = listed[place]
                 prefetch(counts, ahead + index)

@@ -94,6 +94,7 @@ class LinearMap(NamedTuple):
     orbit: Array
     coefficient: Array
     halvings: Array
+    dense: Array  # sums by orbits, for the first kind of link
 
 
 @cache
@@ -115,9 +116,8 @@ def derive(family: Family) -> LinearMap:
     ends = lengths.cumsum().reshape(lengths.shape)
     start = np.concatenate([(ends - lengths)[..., :1], ends], axis=-1)
     halvings = [_symmetries(each, family.directed).bit_length() - 1 for each in family.rooted]
-    return LinearMap(
-        start.astype(np.uint32), orbits.astype(np.uint32), matrix[terms], np.array(halvings)
-    )
+    sparse = start.astype(np.uint32), orbits.astype(np.uint32), matrix[terms]
+    return LinearMap(*sparse, np.array(halvings), matrix[0, 0].copy())
 
 
 def _symmetries(graphlet: Graphlet, directed: bool) -> int:

@@ -9,9 +9,12 @@ import numpy as np
 
 from nxtrade.catalogue import FAMILIES, Family
 from nxtrade.errors import LimitError
-from nxtrade.kit import Array, Network, add_atomically, count_bits, in_chunks, jit
+from nxtrade.kit import Array, Network, add_atomically, count_bits, in_chunks, prefetch
 from nxtrade_graphlets.adjacency import HalfEdges
 from nxtrade_graphlets.edge_derivation import LinearMap, Shapes, derive, offsets, reversed_kinds
+from nxtrade_graphlets.vectors import add_scaled, kernel
+
+_ORBITS = (0,) * 12  # of an undirected link
 
 
 class NodeSums(NamedTuple):
@@ -60,7 +63,7 @@ def sum_at_nodes(half_edges: HalfEdges, reverse: tuple[int, ...], size: int) -> 
     return node_sums
 
 
-@jit
+@kernel
 def _find_triangles(
     first: int,
     stop: int,
@@ -75,13 +78,17 @@ def _find_triangles(
     _, edge_triangles, bitsets, first_word = node_sums
     k = len(reverse)
     for v in range(first, stop):
-        for vu in range(start[v], start[v + 1]):
-            half_edge_to[neighbour[vu]] = vu + 1
-        for vu in range(start[v], start[v + 1]):
+        own = start[v]
+        if start[v + 1] - own < 2:
+            continue
+        for vu in range(own, start[v + 1]):
+            half_edge_to[neighbour[vu]] = vu + 1  # marks left by earlier nodes are at most `own`
+        for vu in range(own, start[v + 1]):
+            prefetch(neighbour, above[neighbour[min(vu + 6, len(kind) - 1)]])
             u, n_closing = neighbour[vu], np.uint32(0)
             for uw in range(above[u], start[u + 1]):
                 closing[n_closing] = uw  # a branch would be mispredicted
-                n_closing = np.uint32(n_closing + (half_edge_to[neighbour[uw]] > 0))
+                n_closing = np.uint32(n_closing + (half_edge_to[neighbour[uw]] > own))
             for index in range(n_closing):
                 uw = closing[index]
                 vw, place = np.uint32(half_edge_to[neighbour[uw]] - 1), np.uint32(uw - above[u])
@@ -91,11 +98,9 @@ def _find_triangles(
                 if len(bitsets):
                     word = first_word[vu] + np.uint64(place >> 6)
                     bitsets[word, k * t_vw + t_uw] |= 1 << (place & 63)
-        for vu in range(start[v], start[v + 1]):
-            half_edge_to[neighbour[vu]] = 0
 
 
-@jit
+@kernel
 def _sum_hanging(
     first: int, stop: int, half_edges: HalfEdges, reverse: tuple[int, ...], node_sums: NodeSums
 ) -> None:
@@ -132,7 +137,7 @@ def count_squares(half_edges: HalfEdges, reverse: tuple[int, ...]) -> Array:
     return squares
 
 
-@jit
+@kernel
 def _count_squares(
     first: int,
     stop: int,
@@ -172,7 +177,7 @@ def _count_squares(
                     wedges[neighbour[uw], pair] = 0
 
 
-@jit
+@kernel
 def count_links(
     first: int,
     stop: int,
@@ -185,6 +190,7 @@ def count_links(
     rows: Array,
     counts: Array,
     sums: Array,
+    totals: Array,
     half_edge_to: Array,
     closing: Array,
 ) -> None:
@@ -194,15 +200,20 @@ def count_links(
     """
     start, above, neighbour, kind, back, _ = half_edges
     hanging, edge_triangles, _, _ = node_sums
-    first_term, orbit, coefficient, halvings = equations
-    k = len(reverse)
+    first_term, orbit, coefficient, halvings, dense = equations
+    k, n_orbits = len(reverse), len(halvings)
     sums[at.link] = 1
     for v in range(first, stop):
-        for vu in range(start[v], start[v + 1]):
-            half_edge_to[neighbour[vu]] = vu + 1
+        coming, marked = min(v + 4, len(above) - 1), False
+        for vu in range(start[coming], above[coming]):
+            prefetch(squares, k**3 * back[vu])
+            prefetch(hanging, hanging.shape[1] * neighbour[vu])
+            cell = n_orbits * max(rows[vu], rows[back[vu]])
+            prefetch(counts, cell)
+            prefetch(counts, cell + 11)
         for vu in range(start[v], above[v]):
             u, uv, has_triangles = neighbour[vu], back[vu], False
-            for column in range(hanging.shape[1]):
+            for column in range(k + 2 * k**2 + k**3):
                 sums[at.tail_0 + column] = hanging[v, column]
                 sums[at.tail_1 + column] = hanging[u, column]
             for pair in range(k * k):
@@ -214,9 +225,21 @@ def count_links(
                 sums[at.triangle + pair] = edge_triangles[vu, pair]
                 has_triangles |= edge_triangles[vu, pair] > 0
             if has_triangles and len(squares):
+                for vw in range(start[v], start[v] if marked else start[v + 1]):
+                    half_edge_to[neighbour[vw]] = vw + 1
+                marked = True
                 _sum_over_triangles(
                     v, vu, half_edges, reverse, node_sums, at, sums, half_edge_to, closing
                 )
+
+            n_sums = len(sums) if has_triangles else at.triangle
+            if k == 1 and n_orbits == len(_ORBITS):  # so few that one SIMD instruction serves all
+                row = np.uint32(max(rows[vu], rows[uv]))
+                for index in range(n_sums):
+                    add_scaled(totals, 0, dense, n_orbits * index, sums[index], _ORBITS)
+                for each in range(len(_ORBITS)):
+                    counts[row, each], totals[each] = totals[each] >> halvings[each], 0
+                continue
 
             t01 = kind[vu] if k > 1 else 0
             for backward in range(2):
@@ -224,7 +247,7 @@ def count_links(
                 if rows[half_edge] < 0:
                     continue
                 row = np.uint32(rows[half_edge])
-                for index in range(len(sums) if has_triangles else at.triangle):
+                for index in range(n_sums):
                     value = sums[index]
                     if value:
                         begin = first_term[t01, backward, index]
@@ -232,11 +255,9 @@ def count_links(
                             counts[row, orbit[term]] += coefficient[term] * value
                 for each in range(len(halvings)):
                     counts[row, each] >>= halvings[each]
-        for vu in range(start[v], start[v + 1]):
-            half_edge_to[neighbour[vu]] = 0
 
 
-@jit
+@kernel
 def _sum_over_triangles(
     v: int,
     vu: int,
@@ -266,7 +287,7 @@ def _sum_over_triangles(
     n_closing = np.uint32(0)
     for uw in range(start[u], start[u + 1]):
         closing[n_closing] = uw  # a branch would be mispredicted
-        n_closing = np.uint32(n_closing + (half_edge_to[neighbour[uw]] > 0))
+        n_closing = np.uint32(n_closing + (half_edge_to[neighbour[uw]] > start[v]))
     for index in range(n_closing):
         uw = closing[index]
         w = neighbour[uw]
@@ -314,20 +335,10 @@ class Edges:
         n_sums = equations.start.shape[-1] - 1
 
         def task(first: int, stop: int) -> None:
-            scratch = np.zeros(n_sums, np.int64), np.zeros(n, np.uint32), np.empty(n, np.uint32)
-            count_links(
-                first,
-                stop,
-                half_edges,
-                reverse,
-                node_sums,
-                squares,
-                at,
-                equations,
-                rows,
-                counts,
-                *scratch,
-            )
+            sums, totals = np.zeros(n_sums, np.int64), np.zeros(len(_ORBITS), np.int64)
+            scratch = sums, totals, np.zeros(n, np.uint32), np.empty(n, np.uint32)
+            shared = half_edges, reverse, node_sums, squares, at, equations, rows, counts
+            count_links(first, stop, *shared, *scratch)
 
         work = (
             n_sums * (half_edges.degrees - half_edges.n_above)
@@ -365,7 +376,7 @@ def _result_rows(network: Network, half_edges: HalfEdges) -> Array:
     return rows
 
 
-@jit
+@kernel
 def _number_rows(
     indptr: Array,
     indices: Array,

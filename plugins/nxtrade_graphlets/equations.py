@@ -11,11 +11,11 @@ import numpy as np
 
 from nxtrade.catalogue import FAMILIES, Family
 from nxtrade.errors import LimitError
-from nxtrade.kit import Array, Network, count_graphlets, in_chunks, jit, prefetch
+from nxtrade.kit import Array, Network, count_graphlets, in_chunks, prefetch
 from nxtrade_graphlets.adjacency import Kinds, OrderedAdjacency, order_by_degree
 from nxtrade_graphlets.cycles import Wedges, sum_squares, sum_wedges
 from nxtrade_graphlets.derivation import Shapes, apply_map, derive, offsets
-from nxtrade_graphlets.vectors import add_common, add_scaled
+from nxtrade_graphlets.vectors import add_common, add_scaled, kernel
 
 # A node has at most (largest degree)³ placements of a graphlet, and they must fit in 63 bits.
 MOST_NEIGHBOURS = 2**21 - 1
@@ -93,7 +93,7 @@ def _solve(adjacency: OrderedAdjacency, family: Family, by_node: bool) -> Array:
     return counts
 
 
-@jit
+@kernel
 def add_products(
     first: int,
     stop: int,
@@ -143,11 +143,12 @@ def add_products(
                 continue
 
             far, near = neighbour[min(vu + 16, last)], neighbour[min(vu + 8, last)]
-            prefetch(n_triangles, far)
+            if k > 1:
+                prefetch(n_triangles, far)
             prefetch(degrees, 3 * near)
             prefetch(walks, kk * near)
             prefetch(walks, kk * near + kk - 1)
-            if k > 2 and n_triangles[near]:
+            if k == 1 or (k > 2 and n_triangles[near]):
                 for part in range(0, k * kk + 7, 8):
                     prefetch(triangles, k * kk * near + part)
 
@@ -155,7 +156,7 @@ def add_products(
             for t13 in range(k):
                 pair, degree, on_u = k * t01 + t13, degrees[u, t13], kk * (k * u + t13)
                 add_scaled(own, at.star_leaf + k * pair, degrees, 3 * u, degree, of_link)
-                if n_triangles[u]:
+                if k == 1 or n_triangles[u]:  # one addition is cheaper than the branch
                     add_scaled(own, at.paw_tail + kk * pair, triangles, on_u, 1, of_wedge)
                 if closed[vu]:
                     add_scaled(
@@ -170,7 +171,7 @@ def scratch_for_cliques(adjacency: OrderedAdjacency, kinds: Kinds) -> tuple[Arra
     return np.zeros(n, np.uint8), np.empty(n, np.uint32), shared
 
 
-@jit
+@kernel
 def add_tips_and_cliques(
     first: int,
     stop: int,

@@ -12,6 +12,9 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from nxtrade.kit import jit
+
+kernel = jit(_nrt=False)  # for a function that creates no array, and so need not count references
 _instruction: Any = intrinsic  # its first parameter is numba's, which mypy cannot know
 
 
