@@ -243,7 +243,7 @@ class Network:
         """
         sources, targets = self.arcs()
         weights = np.ones(len(sources)) if self.weights is None else self.weights
-        once = slice(None) if self.directed else sources < targets
+        once = slice(None) if self.directed else np.flatnonzero(sources < targets)
         return sources[once], targets[once], weights[once]
 
     def places(self, sources: Array, targets: Array) -> Array:
