@@ -7,6 +7,7 @@ import real
 from harness import Row, departs
 
 import nxtrade as nt
+from nxtrade.errors import collect_cautions
 
 N = 60
 
@@ -24,11 +25,14 @@ def simulated_layers(rng, count, shared_luck):
 
 def pairs_depart(rng, planted):
     layers = simulated_layers(rng, 2 if planted else 6, 0.1 * planted)
-    return departs(nt.layer_overlap(layers, 99, rng)["p"])
+    with collect_cautions():
+        return departs(nt.layer_overlap(layers, 99, rng)["p"])
 
 
 def any_pair_departs(rng, planted):
-    return departs(nt.layer_overlap(simulated_layers(rng, 8, 0.2 * planted), 99, rng)["q"]).any()
+    with collect_cautions():  # that more samples could decide some pairs
+        table = nt.layer_overlap(simulated_layers(rng, 8, 0.2 * planted), 99, rng)
+    return departs(table["q"]).any()
 
 
 @cache
@@ -40,7 +44,7 @@ def chapter(code):
 def real_and_random(rng, planted):
     """Real fuels beside arms that were drawn given their degrees, or the real arms."""
     arms = chapter("93").network if planted else chapter("93").sample(rng, exact=True)
-    return departs(nt.layer_overlap([chapter("27").network, arms], 39, rng)["p"])
+    return departs(nt.layer_overlap([chapter("27").network, arms], 49, rng)["p"])
 
 
 ROWS = [
@@ -57,7 +61,7 @@ ROWS = [
         "Independent layers of 60 nodes, with correlated degrees",
         "A fifth of the pairs share their luck between two of the layers",
         any_pair_departs,
-        runs=25,
+        runs=120,
         may_be_low=True,
     ),
     Row(
