@@ -1,160 +1,200 @@
-"""Orbits and motifs beside pyfglt, ORCA and igraph, on one core, with the answers checked.
+"""Counts of orbits and motifs beside the fastest peer of each, on one core. The counts must agree.
 
-Arguments choose some of: orbits, mutual, totals, motifs, growth. ORCA is used if `orca` is on PATH.
+A peer's time is the one that it reports for counting, without its files. Peers that are missing are
+skipped: the module pyfglt, and on the PATH 5voc.out (SCOPE, with its preprocess.out beside it),
+count_four (ESCAPE), pgd, FASE and gtrieScanner. Arguments choose peers by name.
 """
 
-import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import warnings
-from contextlib import contextmanager
+import time
+from contextlib import chdir
 from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 
-import igraph
 import numpy as np
-from bench_scale import heavy_tailed, smaller_degrees
-from harness import best, duration, header, real_graph, row, timed
+import pandas as pd
+from harness import duration, header, real_graph, row, timed
 from scipy import sparse
 
 import nxtrade as nt
-from nxtrade.catalogue import Family
+from nxtrade.catalogue import Family, motif_id
 
-NETWORKS = "dots-2002", "email-Eu-core", "wiki-Vote", "p2p-Gnutella31", "hep-th"
-IGRAPH_SAMPLES = 25  # its loop takes the same time for each
+EMAIL, P2P, WIKI = "email-Eu-core", "p2p-Gnutella31", "wiki-Vote"
 
 
 @cache
-def network_of(name):
-    """Without labels, as the peers get it."""
-    return nt.Network.from_matrix(nt.Network.from_graph(real_graph(name)).to_matrix(), weight=None)
+def network_of(name, directed):
+    if not directed:
+        return network_of(name, True).to_undirected()
+    network = nt.Network.from_graph(real_graph(name), weight=None)
+    network = network.among(np.flatnonzero(network.out_degrees + network.in_degrees))
+    return nt.Network.from_matrix(network.to_matrix(), weight=None)  # numbered, as peers need it
 
 
-def report(work, ours, peer, theirs, target):
-    ratio = theirs / ours
-    verdict = f"{target:,}×" if ratio >= target else f"{target:,}×, missed"
-    shown = f"{ratio:,.0f}×" if ratio > 10 else f"{ratio:.2f}×"
-    row(work, duration(ours), peer, duration(theirs), shown, verdict)
+def quickest(measure):
+    """The least of the seconds that `measure` gives, in up to 10 runs or about half a second."""
+    seconds, start = [], time.perf_counter()
+    while len(seconds) < 2 or (len(seconds) < 10 and time.perf_counter() - start < 0.5):
+        seconds.append(measure())
+    return min(seconds)
 
 
-@contextmanager
-def quiet():
-    """pyfglt prints from C."""
-    saved = os.dup(1)
-    with tempfile.TemporaryFile() as sink:
-        os.dup2(sink.fileno(), 1)
-        try:
-            yield
-        finally:
-            os.dup2(saved, 1)
-            os.close(saved)
+def write_links(network, first=0, sizes=False):
+    line = f"{network.n_nodes} {network.n_links}" if sizes else ""
+    links = np.column_stack(network.links()[:2]) + first
+    np.savetxt("graph.txt", links, "%d", header=line, comments="")
 
 
-def by_pyfglt(network):
+def reported(command, pattern):
+    """The least number that a command prints after `pattern`. Its output is left in printed.txt."""
+
+    def run():
+        printed = subprocess.check_output(command.split(), text=True)
+        Path("printed.txt").write_text(printed)
+        return float(re.search(pattern + r" *([\d.e-]+)", printed)[1])
+
+    return quickest(run)
+
+
+def by_id(found, ours):
+    """The counts of (adjacency matrix as digits, count), in the order of ours."""
+    size = round(len(found[0][0]) ** 0.5)
+    arcs = [[divmod(i, size) for i, bit in enumerate(bits) if bit == "1"] for bits, _ in found]
+    counts = pd.Series([int(count) for _, count in found], list(map(motif_id, arcs)))
+    return counts.reindex(ours.index, fill_value=0)
+
+
+def pyfglt(network, ours):
     from pyfglt.fglt import compute
 
-    with quiet():
-        seconds, counts = best(partial(compute, sparse.csc_matrix(network.to_matrix())))
-    return seconds, counts.to_numpy()[:, [*range(1, 9), 12, 9, 10, 11, 13, 14, 15]]  # our order
+    count, stdout = partial(compute, sparse.csc_matrix(network.to_matrix())), os.dup(1)
+    with Path("printed.txt").open("w") as sink:  # it prints from C
+        os.dup2(sink.fileno(), 1)
+        seconds, counts = quickest(lambda: timed(count)[0]), count().to_numpy()
+        os.dup2(stdout, 1)
+    return seconds, counts[:, [*range(1, 9), 12, 9, 10, 11, 13, 14, 15]], ours
 
 
-def by_orca(network):
-    """The time is its own account, to a hundredth of a second, without reading and writing."""
-    links = np.column_stack(network.arcs())
-    links = links[links[:, 0] < links[:, 1]]
-    with tempfile.TemporaryDirectory() as folder:
-        source, result = Path(folder, "links"), Path(folder, "counts")
-        np.savetxt(source, links, "%d", header=f"{network.n_nodes} {len(links)}", comments="")
-        command = ["orca", "node", "4", source, result]
-        runs = [subprocess.run(command, capture_output=True, text=True) for _ in range(3)]
-        seconds = [float(run.stdout.partition("total:")[2].split()[0]) for run in runs]
-        return min(seconds), np.loadtxt(result, np.int64)
+def scope(network, ours):
+    """It lists the triangles before its clock starts. Its nodes are renumbered, and its counts are
+    not induced, so the orbits compared are the sorted counts of the cliques."""
+    write_links(network, sizes=True)
+    prepare = Path(shutil.which("5voc.out")).resolve().with_name("preprocess.out")
+    subprocess.check_output([prepare, "graph.txt", "ordered.txt", "triangles.bin"])
+    command = "5voc.out -d ordered.txt -t triangles.bin"
+    subprocess.check_output([*command.split(), "-r", "."])
+    cliques = [0, 3, 14, 72]
+    counts = [np.sort(np.loadtxt(f"{orbit}.txt", np.int64)) for orbit in cliques]
+    return reported(command, "total time:"), counts, np.sort(ours[cliques].T)
 
 
-def orbits():
-    peers = {"pyfglt": by_pyfglt, "ORCA": by_orca}
-    for peer, found in (
-        ("pyfglt", importlib.util.find_spec("pyfglt")),
-        ("ORCA", shutil.which("orca")),
-    ):
-        if not found:
-            print(f"{peer} is not installed, so its rows are left out.", file=sys.stderr)
-            del peers[peer]
-    for name in NETWORKS:
-        network = network_of(name)
-        undirected = network.to_undirected()
-        for_15, counts = best(partial(nt.graphlet_degrees, undirected, n_jobs=1))
-        for_129, _ = best(partial(nt.graphlet_degrees, network, n_jobs=1))
-        for peer, run in peers.items():
-            theirs, expected = run(undirected)
-            assert np.array_equal(counts, expected)
-            if peer == "pyfglt":
-                report(f"15 orbits, {name}", for_15, "pyfglt, 15", theirs, 2)
-            report(
-                f"129 orbits, {name}", for_129, f"{peer}, 15", theirs, 2 if peer == "ORCA" else 1
-            )
+def escape(network, ours):
+    """It reports no time, so this is the time from its line "Relabeling graph" to its end."""
+    write_links(network, sizes=True)
+
+    def run():
+        command = ["stdbuf", "-oL", "count_four", "graph.txt"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            next(line for line in process.stdout if line.startswith("Relabeling"))
+            return timed(process.stdout.read)[0]
+
+    seconds = quickest(run)
+    # It counts stars, paths, paws, squares, diamonds and cliques, induced or not.
+    star, path, paw, square, diamond, clique = ours[[4, 3, 6, 5, 7, 8]]
+    not_induced = [
+        star + paw + 2 * diamond + 4 * clique,
+        path + 2 * paw + 4 * square + 6 * diamond + 12 * clique,
+        paw + 4 * diamond + 12 * clique,
+        square + diamond + 3 * clique,
+        diamond + 6 * clique,
+        clique,
+    ]
+    return seconds, np.loadtxt("out.txt")[-6:], not_induced
 
 
-def mutual():
-    for name in NETWORKS[:2]:
-        count = partial(nt.graphlet_degrees, network_of(name), n_jobs=1)
-        ours, _ = best(partial(count, mutual=True))
-        report(f"730 orbits, {name}", ours, "nxtrade, 129", best(count)[0], 0.5)
+def pgd(network, ours):
+    """It has 8 of the 12 orbits. Those of stars and paws are left out of the check."""
+    write_links(network, first=1)
+    seconds = reported("pgd -f graph.txt -w 1 --micro counts.csv", "decomposition time:")
+    shared = {"2-star": 0, "triangle": 1, "4-path": 3, "4-cycle": 5, "4-chordal-cycle": 10}
+    shared["4-clique"] = 11
+    counts = pd.read_csv("counts.csv")[list(shared)]
+    return seconds, np.sort(counts.T), np.sort(ours[list(shared.values())].T)
 
 
-def as_igraph(network):
-    return igraph.Graph(network.n_nodes, np.column_stack(network.arcs()).tolist(), directed=True)
+def fase(network, ours):
+    write_links(network, first=1)
+    lists = " -l" if network.n_nodes > 20_000 else ""  # in place of an adjacency matrix
+    seconds = reported(f"FASE -s 4 -i graph.txt -d -dt{lists}", r"Time \(ms\):") / 1000
+    found = re.findall(r"([01]{16}): (\d+)", Path("printed.txt").read_text())
+    return seconds, by_id(found, ours), ours
 
 
-def by_id(by_isoclass):
-    shapes = Family(mutual=True).motifs.values()
-    return [by_isoclass[igraph.Graph(each.arcs, directed=True).isoclass()] for each in shapes]
+def gtrie_scanner(network, ours):
+    write_links(network, first=1)
+    with Path("triads.str").open("w") as file:
+        for each in Family(size=3, mutual=True).motifs.values():
+            print(*(int(divmod(i, 3) in each.arcs) for i in range(9)), sep="", file=file)
+    command = "gtrieScanner -s 3 -d -m subgraphs triads.str -f simple -g graph.txt -o counts.txt"
+    seconds = reported(command, "Time elapsed:")
+    found = re.findall(r"((?:[01]{3}\s){3}) *(\d+) \|", Path("counts.txt").read_text())
+    return seconds, by_id([("".join(rows.split()), count) for rows, count in found], ours), ours
 
 
-def totals():
-    for name in NETWORKS[:2]:
-        theirs, expected = timed(partial(as_igraph(network_of(name)).motifs_randesu, 4))
-        ours, counts = best(partial(nt.motif_counts, network_of(name), 4, n_jobs=1))
-        assert counts.tolist() == by_id(expected)
-        report(f"199 totals, {name}", ours, "igraph `motifs_randesu`", theirs, 1000)
+# The peer's name, its program and its function; the work; whether it is directed; the networks
+JOBS = [
+    ("pyfglt", None, pyfglt, "15 orbits", nt.graphlet_degrees, 4, False, [EMAIL, P2P, WIKI]),
+    ("SCOPE", "5voc.out", scope, "73 orbits", nt.graphlet_degrees, 5, False, [EMAIL, P2P]),
+    (
+        "ESCAPE",
+        "count_four",
+        escape,
+        "Four-node totals",
+        nt.graphlet_counts,
+        4,
+        False,
+        [EMAIL, P2P],
+    ),
+    ("PGD", "pgd", pgd, "Edge orbits", nt.edge_graphlet_degrees, 4, False, [EMAIL, P2P]),
+    ("FaSE", "FASE", fase, "199 directed totals", nt.motif_counts, 4, True, [EMAIL, P2P]),
+    (
+        "gtrieScanner",
+        "gtrieScanner",
+        gtrie_scanner,
+        "Triads",
+        nt.motif_counts,
+        3,
+        True,
+        [EMAIL, WIKI],
+    ),
+]
 
 
-def motifs():
-    network = network_of("C. elegans")
-    graph = as_igraph(network)
-
-    def loop():
-        for _ in range(IGRAPH_SAMPLES):
-            graph.rewire(10 * network.n_links)
-            graph.motifs_randesu(4)
-
-    with warnings.catch_warnings(action="ignore"):
-        ours, table = best(partial(nt.motifs, network, 4, samples=500, seed=0, n_jobs=1))
-    assert table["observed"].tolist() == by_id(graph.motifs_randesu(4))
-    peer = f"igraph `rewire` and `motifs_randesu`, scaled from {IGRAPH_SAMPLES} samples"
-    theirs = timed(loop)[0] * 500 / IGRAPH_SAMPLES
-    report("Four-node motifs, C. elegans, 500 samples", ours, peer, theirs, 50)
-
-
-def growth():
-    """Each side is the quicker of two calls, since the first also waits for fresh memory."""
-    header("129 orbits, simulated", "Steps", "Time", "Growth of steps", "Growth of time", "Target")
-    measured = []
-    for n in 100_000, 1_000_000:
-        network = heavy_tailed(n)
-        count = partial(nt.graphlet_degrees, network, n_jobs=1)
-        measured.append((smaller_degrees(network), min(timed(count)[0] for _ in range(2))))
-        (steps, seconds), factors = measured[-1], np.divide(measured[-1], measured[0])
-        verdict = "13×" if factors[1] <= 13 else "13×, missed"
-        cells = [f"{factors[0]:.1f}×", f"{factors[1]:.1f}×", verdict] if n > 100_000 else [""] * 3
-        row(f"{n:,} nodes", f"{steps / 1e6:,.0f} million", duration(seconds), *cells)
+def compare(peer, run, work, count, network):
+    ours, G = count(network), network.to_graph()  # the first call may compile
+    theirs, counts, expected = run(network, ours)
+    assert np.array_equal(counts, expected), f"{work}: the counts differ from those of {peer}."
+    times = [quickest(lambda each=each: timed(partial(count, each))[0]) for each in (network, G)]
+    cells = [cell for each in times for cell in (duration(each), f"{theirs / each:.1f}×")]
+    row(work, peer, duration(theirs), *cells)
 
 
 if __name__ == "__main__":
-    header("Work", "nxtrade", "Peer", "Peer's time", "Ratio", "Target")
-    for benchmark in orbits, mutual, totals, motifs, growth:
-        if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
-            benchmark()
+    os.environ["OMP_NUM_THREADS"] = "1"
+    header("Work", "Peer", "Its time", "From a `Network`", "Ratio", "From networkx", "Ratio")
+    for peer, program, run, work, function, size, directed, names in JOBS:
+        if sys.argv[1:] and peer not in sys.argv:
+            continue
+        if not (shutil.which(program) if program else find_spec(peer)):
+            print(f"{peer} is not installed, so its rows are left out.", file=sys.stderr)
+            continue
+        for name in names:
+            network, count = network_of(name, directed), partial(function, size=size, n_jobs=1)
+            with tempfile.TemporaryDirectory() as folder, chdir(folder):
+                compare(peer, run, f"{work}, {name}", count, network)
