@@ -1,14 +1,14 @@
 """Where does a motif occur? Its instances, and the number of them at each node."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from itertools import permutations
 from numbers import Integral, Real
+from operator import attrgetter
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from nxtrade._utils.checks import check_count
 from nxtrade._utils.phrases import some
@@ -91,7 +91,7 @@ def find_motif(
     pattern = nx.Graph() if named else _as_pattern(motif, size)
     names = dict.fromkeys(name for *_, data in pattern.edges(data=True) for name in data)
     typed = {name: read_typed_links(G, weight, name, complete=False) for name in names}
-    network = next(iter(typed.values()), None) or Network.from_graph(G, weight)
+    network = min(typed.values() or [Network.from_graph(G, weight)], key=attrgetter("n_links"))
     if named:
         pattern = _named_pattern(motif, network.directed, size)
     elif pattern.is_directed() != network.directed:
@@ -106,8 +106,10 @@ def find_motif(
         )
     if links:
         return _by_link(found, Network.from_graph(pattern, None), network)
-    table = pd.DataFrame(dict(enumerate(map(network.index.take, found.T))), copy=False)
-    return table.set_axis(label_index(pattern), axis=1).rename_axis("instance")
+    columns = dict(enumerate(map(network.index.take, found.T)))
+    table = pd.DataFrame(columns, pd.RangeIndex(len(found), name="instance"), copy=False)
+    table.columns = label_index(pattern)
+    return table
 
 
 def motif_participation(
@@ -176,8 +178,7 @@ def _matches(
     network: Network, typed: Mapping[str, Network], pattern: nx.Graph, induced: bool, most: int
 ) -> Array:
     """The matches as node positions. `typed` has the network with each attribute as link types."""
-    shape = Network.from_graph(pattern, None)
-    roles, arcs = range(shape.n_nodes), _wanted_of_arcs(pattern, shape, typed)
+    roles, arcs = range(len(pattern)), _wanted_of_arcs(pattern, typed)
     of_roles = [{k: x for k, x in data.items() if x is not None} for data in pattern.nodes.values()]
     allowed = np.ones((len(roles), network.n_nodes), bool)
     for name in dict.fromkeys(name for data in of_roles for name in data):
@@ -185,58 +186,43 @@ def _matches(
         for role in (role for role in roles if name in of_roles[role]):
             allowed[role] &= _have(types, name, of_roles[role][name], "node")
 
-    every = network.to_matrix().astype(bool)
-
-    def arcs_with(wanted: Wanted) -> sparse.csr_array:
-        matrix = every
+    # Bit 0 marks every link, and each further bit the links with one set of wanted attributes.
+    kinds = list(dict.fromkeys([frozenset(), *arcs.values()]))
+    bits = np.full(len(network.indices), (1 << len(kinds)) - 1)
+    for bit, wanted in enumerate(kinds):
         for name, value in wanted:
-            keep = _have(typed[name].link_types, name, value, "link")
-            matrix = matrix * typed[name].keeping(keep).to_matrix().astype(bool)
-        return matrix
+            other = typed[name]
+            have = _have(other.link_types, name, value, "link")
+            bits[~(have if other is network else have[other.places(*network.arcs())])] &= ~(
+                1 << bit
+            )
 
-    def pairs_with(forward: Wanted | None, backward: Wanted | None) -> sparse.csr_array:
-        if forward is None:
-            return pairs_with(backward, forward).T.tocsr()
-        if not network.directed or (backward is None and not induced):
-            return arcs_with(forward)
-        if backward is None:
-            return arcs_with(forward) > every.T
-        return arcs_with(forward) * arcs_with(backward).T
-
-    pairs = {(i, j): (arcs.get((i, j)), arcs.get((j, i))) for i, j in permutations(roles, 2)}
-    kinds = list(dict.fromkeys([(None, None), *pairs.values()]))
-    matrices = [every + every.T if network.directed else every]
-    matrices += [pairs_with(*kind) for kind in kinds[1:]]
-    required = {pair: number for pair, kind in pairs.items() if (number := kinds.index(kind))}
     symmetries = (
         new
         for new in permutations(roles)
         if all(arcs.get((new[i], new[j])) == wanted for (i, j), wanted in arcs.items())
         and all(of_roles[new[role]] == of_roles[role] for role in roles)
     )
-    return find_matches(matrices, required, induced, allowed, symmetries, most)
+    needed = {arc: 1 << kinds.index(wanted) for arc, wanted in arcs.items()}
+    return find_matches(network, bits, needed, allowed, induced, symmetries, most)
 
 
-def _wanted_of_arcs(
-    pattern: nx.Graph, shape: Network, typed: Mapping[str, Network]
-) -> dict[tuple[int, int], Wanted]:
+def _wanted_of_arcs(pattern: nx.Graph, typed: Mapping[str, Network]) -> dict[Any, Wanted]:
     """The attributes of each arc of the pattern, as the graph's types would hold them."""
-    arcs: dict[Any, Wanted] = dict.fromkeys(_arcs_of(shape), frozenset())
+    roles = list(pattern)
+    ends = ((roles.index(u), roles.index(v)) for u in roles for v in pattern[u])
+    arcs: dict[Any, Wanted] = dict.fromkeys(ends, frozenset())
     for name, network in typed.items():
         own: Any = read_typed_links(pattern, None, name, complete=False)
         if name == "weight" and not network.weighted and own.link_types.labels == (1,):
             continue  # a link without a weight weighs 1
         signs = network.link_types and network.link_types.of_weights
-        for arc, value in zip(_arcs_of(own), own.link_types.tolist(), strict=True):
+        for *arc, value in zip(*own.arcs(), own.link_types.tolist(), strict=True):
             if signs and isinstance(value, Real):
                 value = int(np.sign(value))
             if value is not None:
-                arcs[arc] |= {(name, value)}
+                arcs[tuple(arc)] |= {(name, value)}
     return arcs
-
-
-def _arcs_of(network: Network) -> Iterator[tuple[int, int]]:
-    return zip(*(ends.tolist() for ends in network.arcs()), strict=True)
 
 
 def _have(types: Any, name: str, value: Any, what: str) -> Array:
@@ -246,7 +232,7 @@ def _have(types: Any, name: str, value: Any, what: str) -> Array:
     if value not in types.labels:
         known = some(map(repr, types.labels), 8)
         caution(f"No {what} has {name}={value!r}, so nothing matches. The values are: {known}.")
-    return np.isin(types.codes, [code for code, x in enumerate(types.labels) if x == value])
+    return types.codes == (types.labels.index(value) if value in types.labels else -1)
 
 
 def _by_link(found: Array, shape: Network, network: Network) -> pd.DataFrame:

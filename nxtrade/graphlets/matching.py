@@ -10,16 +10,19 @@ A role is a node of the pattern. Three standard ideas keep hubs cheap:
   as a nogood. It is skipped whenever the same hubs have the same roles again.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from nxtrade.kit import Array, jit
+from nxtrade.kit import Array, Network, jit
 
 _STEPS_AT_ONCE = 2_000_000  # between two chances for Ctrl-C
 _NOGOODS = 2**12  # a new one may replace an old one
+_BACKWARD = 31  # a pair has the bits of its forward arc, and this far up those of the other
 _FITS = -1  # as a conflict set it holds every depth, so a match ends each run and each backjump
 
 _inlined = jit(_nrt=False, forceinline=True)  # nothing is allocated, so no references are counted
@@ -28,7 +31,7 @@ _inlined = jit(_nrt=False, forceinline=True)  # nothing is allocated, so no refe
 class Constraints(NamedTuple):
     """What a match must satisfy. The tables of pairs are by role and role."""
 
-    indptr: Array  # the matrices of `find_matches`, stacked, and a last row of first candidates
+    indptr: Array  # the matrices of `_list_neighbours`, stacked, and a last row of first candidates
     indices: Array
     first_row: Array  # where the matrix of a pair begins, or -1 if the pair is free
     linked: Array  # whether the pair's nodes must be in that matrix, or else must not
@@ -53,33 +56,41 @@ class Stack(NamedTuple):
 
 
 def find_matches(
-    matrices: Sequence[sparse.csr_array],
-    required: dict[tuple[int, int], int],
-    induced: bool,
+    network: Network,
+    bits: Array,
+    needed: Mapping[tuple[int, int], int],
     allowed: Array,
+    induced: bool,
     symmetries: Iterable[Sequence[int]],
     most: int,
 ) -> Array:
     """Up to `most` matches of a connected pattern, with a node for each role.
 
-    `required` gives, for each linked pair of roles in both orders, the number of the matrix that
-    must hold their nodes. Matrix 0 holds all linked pairs. `allowed` says which nodes may take each
-    role. Of the matches that differ only by one of the `symmetries`, one is listed.
+    `needed` has a bit for each arc of the pattern, which an arc of the network must have among its
+    `bits`. Every arc has bit 0. `allowed` says which nodes may take each role. Of the matches that
+    differ only by one of the `symmetries`, one is listed.
     """
     size, n = allowed.shape
+    if n < size:
+        return np.empty((0, size), np.int32)
     first_row, linked = np.full((size, size), 0 if induced else -1), np.zeros((size, size), bool)
-    for pair, number in required.items():
-        first_row[pair], linked[pair] = number * n, True
-    degrees = [np.diff(matrix.indptr) for matrix in matrices]
-    allowed = allowed & (degrees[0] >= linked.sum(axis=1)[:, None])
-    for (role, _), number in required.items():
-        allowed[role] &= degrees[number] >= np.sum(linked[role] & (first_row[role] == number * n))
+    tests = {(0, 0): 0}  # the bits that a matrix tests, and those that must be set; 0 takes all
+    for i, j in permutations(range(size), 2):
+        if wanted := needed.get((i, j), 0) | needed.get((j, i), 0) << _BACKWARD:
+            absent = ((i, j) not in needed) | ((j, i) not in needed) << _BACKWARD
+            number = tests.setdefault((wanted | absent * induced, wanted), len(tests))
+            first_row[i, j], linked[i, j] = number * n, True
+    lengths, entries = _list_neighbours(network, bits, allowed.any(axis=0), tests)
 
+    allowed = allowed & (lengths[0] >= linked.sum(axis=1)[:, None])
+    for role in range(size):
+        for row, count in Counter(first_row[role, linked[role]].tolist()).items():
+            allowed[role] &= lengths[row // n] >= count
     order = np.lexsort((-np.arange(size), -linked.sum(axis=1), allowed.sum(axis=1)))
-    rows = sparse.vstack([*matrices, sparse.csr_array(allowed[order[:1]])], format="csr")
-    rows.sort_indices()
-    indptr, indices = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
-    rising, is_hub = _break_symmetries(symmetries, order), degrees[0] > np.sqrt(matrices[0].nnz)
+    roots = np.flatnonzero(allowed[order[0]])
+    indptr = np.cumsum(np.concatenate([[0], *lengths, [len(roots)]]))
+    indices = np.concatenate([*entries, roots], dtype=np.int32)
+    rising, is_hub = _break_symmetries(symmetries, order), lengths[0] > np.sqrt(len(entries[0]))
     constraints = Constraints(indptr, indices, first_row, linked, rising, allowed, is_hub, order)
 
     stack = Stack(*np.full((len(Stack._fields), size), -1))
@@ -90,6 +101,26 @@ def find_matches(
     while depth >= 0 and n_found < most:
         depth, n_found = _search(constraints, stack, depth, nogoods, found, n_found)
     return found[:n_found]
+
+
+def _list_neighbours(
+    network: Network, bits: Array, usable: Array, tests: Iterable[tuple[int, int]]
+) -> tuple[list[Array], list[Array]]:
+    """For each test, the matrix of usable pairs that pass it, as row lengths and column indices."""
+    indptr, indices = network.indptr, network.indices
+    if not usable.all():
+        kept = np.flatnonzero(np.repeat(usable, network.out_degrees) & usable.take(indices))
+        indptr, indices, bits = np.searchsorted(kept, indptr), indices[kept], bits[kept]
+    if network.directed:
+        pairs = sparse.csr_array((bits, indices, indptr), (network.n_nodes,) * 2)
+        pairs += sparse.csc_array((bits << _BACKWARD, indices, indptr), pairs.shape)
+        indptr, indices, bits = pairs.indptr, pairs.indices, pairs.data
+    else:
+        bits = bits | bits << _BACKWARD
+    passed = [np.flatnonzero(bits & tested == wanted) for tested, wanted in tests]
+    return [np.diff(each.searchsorted(indptr)) for each in passed], [
+        indices[each] for each in passed
+    ]
 
 
 def _break_symmetries(symmetries: Iterable[Sequence[int]], order: Array) -> Array:
