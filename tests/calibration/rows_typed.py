@@ -1,9 +1,10 @@
 """Verdicts on typed motifs. The report words only rows that have q < 0.05 here."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 import real
 from harness import LEVEL, Row, departs
 from rows_motifs import DIRECTED, network
@@ -65,7 +66,7 @@ def signs_on_real_degrees(rng, planted):
 
 def cells_on_real_degrees(rng, planted):
     G = as_network("celegans") if planted else with_real_degrees("celegans", rng)
-    return any_discovery(tested(with_cells(G, 4, rng, False), 3, None, 200, rng))
+    return common(tested(with_cells(G, 3, rng, False), 3, None, 39, rng))
 
 
 def shuffled_signs(rng, planted):
@@ -76,6 +77,21 @@ def shuffled_signs(rng, planted):
 def shuffled_cells(size, n_types, samples, verdict, rng, planted):
     G = with_cells(as_network("celegans" if size == 3 else "ecoli"), n_types, rng, planted)
     return verdict(tested(G, size, "shuffle", samples, rng))
+
+
+@cache
+def three_departments():
+    path = real.path("networks/email-Eu-core-department-labels.txt.gz")
+    labels = pd.read_csv(path, sep=" ", header=None, dtype=str).set_index(0)[1]
+    labels = labels[labels.isin(labels.value_counts().index[:3])]
+    return nt.Network.from_graph(real.network("email").subgraph(labels.index), None, labels)
+
+
+def shuffled_departments(rng, planted):
+    G = three_departments()
+    if not planted:
+        G = replace(G, node_types=G.node_types[rng.permutation(G.n_nodes)])
+    return any_discovery(tested(G, 3, "shuffle", 150, rng))
 
 
 def sides_on_real_degrees(rng, planted):
@@ -109,8 +125,8 @@ ROWS = [
         placebo=True,
     ),
     Row(
-        ANY,
-        "the degrees of C. elegans, with independent arcs and 4 random types",
+        "A common typed motif",
+        "the degrees of C. elegans, with independent arcs and 3 random types",
         "the real arcs",
         cells_on_real_degrees,
         30,
@@ -123,12 +139,22 @@ ROWS = [
         shuffled_signs,
         40,
         placebo=True,
+        no_power=True,
     ),
     Row(
         f"{ANY}, under shuffle",
         "C. elegans, with 4 random types",
         ALIKE,
         partial(shuffled_cells, 3, 4, 200, any_discovery),
+        40,
+        placebo=True,
+        no_power=True,
+    ),
+    Row(
+        f"{ANY}, under shuffle",
+        "emails in three departments, which are dealt at random",
+        "the real departments",
+        shuffled_departments,
         40,
         placebo=True,
     ),
@@ -139,6 +165,7 @@ ROWS = [
         partial(shuffled_cells, 4, 2, 39, common),
         40,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "The square of a two-mode graph",
@@ -147,5 +174,6 @@ ROWS = [
         sides_on_real_degrees,
         60,
         placebo=True,
+        no_power=True,
     ),
 ]

@@ -10,7 +10,7 @@ from nxtrade._utils.significance import samples_needed
 from nxtrade.errors import UnsupportedError, collect_cautions
 from nxtrade.graphlets.motif_tests import findings
 from nxtrade.report.data import ReportData
-from nxtrade.report.page import Figure, Table
+from nxtrade.report.page import Block, Figure, Table
 from nxtrade.report.plot.graphlets import leading_motifs
 from nxtrade.report.wording import ROWS_SHOWN, TEST_HEADINGS, Part, Verdict, Wording, with_headings
 from nxtrade.report.words import number
@@ -60,6 +60,11 @@ def describe(result: TypedTests, wording: Wording) -> list[Part]:
             f"of {classes}, {findings(table).sum():,} depart from {null}. The {row['name']} "
             f"({'; '.join(types)}) leads, with {row['observed']:,} against {number(row['mean'])}."
         )
+        if row["mean"] > 0:
+            said += (
+                f" That is a ratio of {number(row['ratio'], 2)}, where the motif with any types "
+                f"has {number(row['motif_ratio'], 2)}."
+            )
     elif result.verdict.consistent or result.verdict.negligible:
         said = f"none of {classes} departs clearly and by much from {null}."
     else:
@@ -73,7 +78,7 @@ def describe(result: TypedTests, wording: Wording) -> list[Part]:
         "The patterns that depart most. A bar near its black line departs no more than the same "
         "motif with any types."
     )
-    blocks = [
+    blocks: list[Block] = [
         Figure(caption, [partial(leading_motifs, table.head(_DRAWN), ids=False)], (7.6, 5.4)),
         Table("typed_motifs", f"Motifs by {by}.", table, shown.set_index("Motif")),
     ]
