@@ -47,11 +47,12 @@ def test_shared_and_avoided_links_are_found_and_independent_ones_are_not():
 
 def test_links_where_the_other_layer_is_unknown_are_no_departure():
     G, H = (nx.gnp_random_graph(24, 0.5, seed, True) for seed in (1, 2))
-    corner = list(itertools.permutations(range(12), 2))
-    G.remove_edges_from(corner)
-    H.add_edges_from(corner)
+    # Degrees would absorb most of one block of unknown pairs, but they cannot absorb two.
+    blocks = [(i, j) for i, j in itertools.permutations(range(24), 2) if i // 12 == j // 12]
+    G.remove_edges_from(blocks)
+    H.add_edges_from(blocks)
     assert nt.layer_overlap([G, H], seed=0)["p"].item() <= 0.01
-    masked = nt.fit(G, unobserved=corner).network
+    masked = nt.fit(G, unobserved=blocks).network
     assert nt.layer_overlap([masked, H], seed=0)["p"].item() > 0.05
 
 
