@@ -126,7 +126,8 @@ class ReportData:
     def mirrored(self) -> list[Network]:
         """The last year's network under each of the `mirrors`."""
         networks = (trade_year(self.last_flows, choices).network for choices in self.mirrors)
-        return [each for each in networks if each.n_links]
+        weight = "weight" if self.network.weighted else None
+        return [Network.from_graph(each, weight) for each in networks if each.n_links]
 
     @property
     def other_shares(self) -> list[float]:

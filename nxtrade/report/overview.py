@@ -178,7 +178,8 @@ def analyse(data: ReportData, rows: Sequence[Row]) -> tuple[dict[str, Any], list
     """The results of the sections by name, and a sentence on each that the data rule out."""
     results, left_out = {}, []
     for number, row in enumerate(sorted(rows, key=lambda row: row.graphlets), 1):
-        logging.getLogger("nxtrade").info("[%d/%d] %s", number, len(rows), row.name.capitalize())
+        name = row.name.replace("_", " ").capitalize()
+        logging.getLogger("nxtrade").info("[%d/%d] %s", number, len(rows), name)
         try:
             results[row.name] = row.module.compute(data)
         except NxtradeError as error:

@@ -10,7 +10,7 @@ import pandas as pd
 import nxtrade as nt
 from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import InputError
-from nxtrade.network import Network
+from nxtrade.network import Network, label_index
 from nxtrade.nulls.community_detection import Communities
 from nxtrade.report.data import ReportData, node_sizes
 from nxtrade.report.page import Block, Table, download
@@ -127,7 +127,7 @@ def describe(result: Found, wording: Wording) -> list[Part]:
             f"{kept} do not explain ({scores}). {_largest(members, len(groups), wording)}"
         )
     else:
-        said = f"there are {'only faint' if test.p <= LEVEL / 2 else 'no clear'} {plural}"
+        said = f"there are {'at most faint' if test.p <= LEVEL / 2 else 'no clear'} {plural}"
         said, blocks = f"{said} beyond {kept} ({scores}).", blocks[-1:]
     lead = wording.dated(said)
     tested = len(test.null_values) >= SAMPLES and not np.isnan(test.p)
@@ -171,11 +171,13 @@ def _moves(result: Found, movers: pd.DataFrame, wording: Wording) -> Part:
 
 def named(wording: Wording) -> pd.Series:
     """By node, the name of its community as a category, if that is a finding and a main one."""
-    result, names = wording.results.get("communities"), {}
-    for each in result.groups.index[:_COLOURED] if result and result.departs else ():
-        members = result.last.members[each]
-        names |= dict.fromkeys(members, _label(members, wording))
-    return pd.Series(pd.Categorical([*names.values()], [*dict.fromkeys(names.values())]), [*names])
+    result, names = wording.results.get("communities"), dict[Hashable, str]()
+    if result and result.departs:
+        for each in result.groups.index[:_COLOURED]:
+            members = result.last.members[each]
+            names |= dict.fromkeys(members, _label(members, wording))
+    in_order = pd.CategoricalDtype(list(dict.fromkeys(names.values())))
+    return pd.Series(list(names.values()), label_index(names), in_order)
 
 
 def of_node(node: Hashable, wording: Wording) -> str:

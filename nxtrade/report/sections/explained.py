@@ -7,6 +7,7 @@ import pandas as pd
 
 import nxtrade as nt
 from nxtrade import registry
+from nxtrade._utils.significance import LEVEL
 from nxtrade.errors import GraphKindError, each_that_works
 from nxtrade.nulls.fitting import find_model
 from nxtrade.registry import defaults
@@ -44,12 +45,12 @@ def applies(data: ReportData) -> bool:
 
 
 def compute(data: ReportData) -> Explained:
-    options = {name: data.options.get(name) for name in ("covariates", "blocks", "unobserved")}
-    steps = nt.explain(data.network, seed=data.seed, **options)
+    covariates, blocks, unobserved = map(data.options.get, ["covariates", "blocks", "unobserved"])
+    steps = nt.explain(data.network, covariates, blocks, data.seed, unobserved=unobserved)
     added = [each.name for each in data.plugins(registry.null_models) if each in data.ranked_models]
     if "fitness" in data.options:
         added.append(defaults.FITNESS_MODEL)
-    ranked = data.testable and (added or "blocks" in data.options)
+    ranked = data.testable and (added or blocks is not None)
     return Explained(steps, added, _ranking(data) if ranked else None)
 
 
@@ -120,6 +121,9 @@ def _in_words(part: str, gains: pd.Series, wording: Wording) -> str:
         what = "who trades with whom" if wording.data.trade else "who links to whom"
         what = "who exports what" if wording.data.exports else what
         said = f"degrees (numbers of links) explain {first} of {what}"
+    found = wording.results.get("communities")
+    if not (found and found.test.p <= LEVEL):  # a small gain can then be the search's noise
+        rest = rest.drop("communities", errors="ignore")
     named = rest[rest >= _LEAST_NAMED].nlargest(_MOST_NAMED, keep="all")
     more = [f"{step} another {percent(rest[step])}" for step in rest.index if step in named]
     return f"{said}, {'and ' * (len(more) == 1)}{listing(more)}." if more else f"{said}."
