@@ -22,6 +22,7 @@ from nxtrade_nulls.pairs import by_class, group, refuse_over
 
 SEEN_FROM_TARGET = [1, 0, 2]  # the states forward, backward and mutual, from a pair's other end
 _WIDEST = 600.0  # exp() of this is still finite
+_ROUNDING = 3e-15
 
 
 class Effects(NamedTuple):
@@ -200,6 +201,8 @@ class DyadEquations:
             np.abs(miss / self._shares).max(initial=0),
             np.maximum(variance, 1e-12 * self._shares),
             lambda step: self._gather(sums(step)[3:6]),
+            # The totals of nodes and of blocks overlap, and no step mends their rounding errors.
+            _ROUNDING * math.sqrt(np.abs(self.observed).sum()),
         )
 
     def _gather(self, by_state: Array) -> Array:
