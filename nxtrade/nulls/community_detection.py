@@ -141,8 +141,8 @@ class Communities:
     @cached_property
     def _order(self) -> Array:
         network = self.network
-        sizes = (np.bincount(end, network.weights, network.n_nodes) for end in network.arcs())
-        return np.lexsort((-sum(sizes), self.labels))
+        out, into = (np.bincount(end, network.weights, network.n_nodes) for end in network.arcs())
+        return np.lexsort((-out - into, self.labels))
 
 
 @with_cautions

@@ -77,12 +77,12 @@ class NullModularity:
         if ensemble.sample_only:
             _check_entries(min(n * n, 2 * DRAWS_FOR_A_MEAN * n_arcs), ensemble)
             total = sum(values(ensemble.draw(rng)) for _ in range(DRAWS_FOR_A_MEAN))
-            mean = total * (resolution / DRAWS_FOR_A_MEAN)
+            mean: sparse.csr_array = total * (resolution / DRAWS_FOR_A_MEAN)
             return cls(values, weighted, mean + mean.T)
         law = ensemble.law
         law = law.links if implements(law, TwoPartLaw) and not weighted else law
         if implements(law, HasProduct) and law.product and not weighted:
-            return cls._of_product(values, *law.product, resolution, ensemble)
+            return cls._of_product(values, *law.product, resolution)
         classes = np.asarray(law.classes(), np.intp)
         table = _class_table(law, "weight" if weighted else "arc", classes.max(initial=-1) + 1)
         table *= resolution
@@ -100,18 +100,17 @@ class NullModularity:
         return cls(values, weighted, sparse.csr_array(by_pair + by_pair.T))
 
     @classmethod
-    def _of_product(
-        cls, values: Values, x: Array, y: Array, resolution: float, ensemble: Ensemble
-    ) -> NullModularity:
-        """x_i y_j has two factors. Only between hubs must its excess over 1 be taken off."""
-        hubs = np.flatnonzero((x * y.max() > 1) | (y * x.max() > 1))
-        _check_entries(len(hubs) ** 2, ensemble)
-        excess = np.minimum(1 - np.outer(x[hubs], y[hubs]), 0) * resolution
-        np.fill_diagonal(excess, 0)
-        among = sparse.coo_array(excess + excess.T)
-        by_pair = sparse.csr_array((among.data, (hubs[among.row], hubs[among.col])), (len(x),) * 2)
+    def _of_product(cls, values: Values, x: Array, y: Array, resolution: float) -> NullModularity:
+        """x_i y_j has two factors. Its excess over 1, between hubs, is listed by pair."""
+        falling = np.argsort(-y)
+        counts = np.searchsorted(-y[falling], -1 / np.maximum(x, 1e-300))
+        sources = np.repeat(np.arange(len(x)), counts)
+        targets = falling[np.arange(len(sources)) - np.repeat(np.cumsum(counts) - counts, counts)]
+        excess = (x[sources] * y[targets] - 1) * (sources != targets) * resolution
+        ends = np.append(sources, targets), np.append(targets, sources)
+        by_pair = sparse.csr_array((-np.tile(excess, 2), ends), (len(x),) * 2)
         factors, scales = np.column_stack([x + y, x - y]), np.array([0.5, -0.5]) * resolution
-        return cls(values, False, by_pair, factors, scales, 2 * resolution * x @ y)
+        return cls(values, False, by_pair, factors, scales, 2 * resolution * float(x @ y))
 
     def objective(self, network: Network) -> Modularity:
         """What the search maximises on this network."""

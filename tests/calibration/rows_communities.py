@@ -186,6 +186,7 @@ ROWS = [
         finding_from_a_threshold,
         20,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "`modularity` of a given partition",

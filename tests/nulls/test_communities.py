@@ -106,6 +106,15 @@ def test_a_larger_graph_gets_its_exact_modularity_from_factors(case, directed):
     assert found.modularity >= by_definition(A, P, np.arange(330) // 110, 0.9) - 1e-3
 
 
+def test_one_huge_hub_needs_no_table_of_pairs():
+    G = nx.wheel_graph(20_000)
+    nx.add_cycle(G, range(1, 20_000, 2))
+    nx.add_cycle(G, range(1, 20_000, 3))
+    found = nt.communities(G, "chung_lu", samples=0, seed=0)
+    assert nx.community.modularity(G, found.partition) > 0.5
+    assert 0 < found._null.by_pair.nnz < 2 * G.size()
+
+
 def test_weights_add_their_log_residuals():
     G = with_weights(nx.gnp_random_graph(30, 0.8, seed=1, directed=True), 4)
     found = nt.communities(G, samples=19, seed=0)
