@@ -1,12 +1,21 @@
-"""Samples with exact degrees, on one core: against igraph's `rewire`, and against release 0.1.
+"""Exact samples on one core: against global edge switching, and against release 0.2.0.
 
-NXTRADE_RELEASED names a checkout of that release. Without it, that row is skipped.
+The peer is AlgorithmVectorRobin of Allendorf, Meyer, Penschuck and Tran (2023), as the programs
+`edge-switching` and `edge-switching-directed` on PATH. Their arguments are LINKS SAMPLE NODES
+ROUNDS SEED, where both files hold pairs of 32-bit node numbers. They print the seconds for a first
+sample, with the set-up, and for a further one.
+
+NXTRADE_RELEASED names a checkout of the release. Without it, its rows are skipped. The argument
+"brain" times the simulated brain instead, which takes about a minute.
 """
 
 import json
 import os
+import shutil
+import subprocess
 import sys
 import warnings
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,75 +24,105 @@ from harness import best, duration, header, in_fresh_process, real_graph, row, t
 
 import nxtrade as nt
 
-SAMPLES = 300
+DEFAULT_SAMPLES = 1000  # of `motifs`
 
 
-def seconds_for_clustering(network):
-    def compare(samples):
-        return nt.compare(network, "rewiring", "clustering_tot", samples, seed=1, n_jobs=1)
-
-    with warnings.catch_warnings(action="ignore"):
-        compare(2)
-        return min(timed(lambda: compare(SAMPLES))[0] for _ in range(2))
-
-
-def against_the_release():
-    if not (released := os.environ.get("NXTRADE_RELEASED")):
-        print("NXTRADE_RELEASED is not set, so the release is skipped.")
+def against_edge_switching(name, network, folder):
+    """The peer gets the fewest rounds that forget the links between hubs as far as our step does."""
+    if not (program := shutil.which("edge-switching" + "-directed" * network.directed)):
         return
-    network = nt.Network.from_graph(real_graph("dots-2002"), None)
-    ours = seconds_for_clustering(network)
-    with TemporaryDirectory() as folder:
-        np.save(path := Path(folder, "arcs.npy"), network.arcs())
-        os.environ["PYTHONPATH"] = os.pathsep.join([released, str(Path(released, "plugins"))])
-        theirs = in_fresh_process(__file__, path)
-    header("Work", "nxtrade", "Release 0.1", "Ratio")
-    work = f"{SAMPLES} exact samples of dots-2002, with clustering"
+    n, rng = network.n_nodes, np.random.default_rng(1)
+    links = np.column_stack(network.links()[:2])
+    links.astype(np.uint32).tofile(folder / "links")
+    degrees = (network.out_degrees + network.in_degrees).astype(float)
+    between_hubs = network.to_matrix() * degrees * degrees[:, None]
+
+    def overlap(sample):
+        return (between_hubs * sample.to_matrix()).sum() / between_hubs.sum()
+
+    def peer(rounds):
+        arguments = [program, folder / "links", folder / "sample", str(n), str(rounds), "1"]
+        seconds = map(float, subprocess.check_output(arguments).split())
+        ends = np.fromfile(folder / "sample", np.uint32).reshape(-1, 2).T
+        return overlap(nt.Network.from_arcs(*ends, n, None, network.directed)), *seconds
+
+    step = nt.fit(network, "rewiring").chain()
+    ours = [overlap(step(network, rng)) for _ in range(5)]
+    for rounds in count(1):
+        left, *their_times = peer(rounds)
+        if left <= np.mean(ours) + 2 * np.std(ours, ddof=1):
+            break
+    walk = step.walk(network, rng, False)
+    our_times = best(lambda: step(network, rng))[0], best(lambda: next(walk))[0]
+    cells = [
+        f"{duration(mine)} / {duration(theirs)}: {theirs / mine:.1f}×"
+        for mine, theirs in zip(our_times, their_times, strict=True)
+    ]
+    row(name, "directed" if network.directed else "undirected", rounds, *cells)
+
+
+def simulated_brain(n=130_000, m=2_700_000):
+    """Lognormal degrees that go together, and a seventh of the arcs in mutual pairs."""
+    rng = np.random.default_rng(0)
+    sizes = np.exp(rng.normal(size=n) * 0.9 + rng.normal(size=(2, n)) * 0.5)
+    sources, targets = (rng.choice(n, m * 13 // 14, p=each / each.sum()) for each in sizes)
+    back = slice(m // 14)
+    return nt.Network.from_arcs(np.r_[sources, targets[back]], np.r_[targets, sources[back]], n)
+
+
+def seconds_for_motifs(network, samples):
+    """For default `motifs`, from the time of its fit and of a few samples."""
+    with warnings.catch_warnings(action="ignore"):
+        nt.motifs(simulated_brain(500, 2000), samples=2, n_jobs=1)
+        fitting, ensemble = timed(lambda: nt.fit(network, "rcm"))
+        seconds, table = timed(lambda: nt.motifs(network, 3, ensemble, samples, seed=1, n_jobs=1))
+    return fitting + seconds / samples * DEFAULT_SAMPLES, table
+
+
+def seconds_for_step(network):
+    step, rng = nt.fit(network, "dbcm").sampler.step, np.random.default_rng(1)
+    if not hasattr(step, "walk"):
+        return best(lambda: step(network, rng))[0]
+    walk = step.walk(network, rng, False)
+    return best(lambda: next(walk))[0]
+
+
+def against_the_release(work, network, folder, samples=0, their_samples=0):
+    if not (released := os.environ.get("NXTRADE_RELEASED")):
+        return
+    if samples:
+        ours, table = seconds_for_motifs(network, samples)
+        if (share := table["ess"].median() / samples) < 1:  # the release's count as independent
+            ours, work = ours / share, f"{work}, at equal ess ({share:.0%} of ours)"
+    else:
+        ours = seconds_for_step(network)
+    np.save(folder / "arcs.npy", network.arcs())
+    os.environ["PYTHONPATH"] = os.pathsep.join([released, str(Path(released, "plugins"))])
+    theirs = in_fresh_process(__file__, folder / "arcs.npy", network.n_nodes, their_samples)
     row(work, duration(ours), duration(theirs), f"{theirs / ours:.1f}×")
 
 
-def against_igraph(name):
-    """igraph gets as many attempts as it needs to forget the graph as far as we do."""
-    import igraph
-
-    network = nt.Network.from_graph(real_graph(name), None)
-    n, m = network.n_nodes, network.n_links
-    arcs = np.column_stack(network.arcs())
-    graph, rng = igraph.Graph(n, arcs, directed=True), np.random.default_rng(1)
-
-    def rewired(attempts):
-        copy = graph.copy()
-        copy.rewire(attempts)
-        return copy
-
-    def kept(draw):
-        """The share of the graph's arcs that a sample still has."""
-        numbers = (np.array(draw(), np.int64) @ [n, 1] for _ in range(1 + 300_000 // m))
-        return np.mean([np.isin(each, arcs @ [n, 1]).mean() for each in numbers])
-
-    def ours(**given):
-        ensemble = nt.fit(network, "rewiring", **given)
-        return kept(lambda: np.column_stack(ensemble.draw(rng).arcs()))
-
-    # The excess over chance falls exponentially, so it is measured where it is still large.
-    chance, quarter = ours(swaps=20 * m), ours(swaps=m + 20)
-    theirs = kept(lambda: rewired(m).get_edgelist())
-    ours_left, theirs_left = (np.array([quarter, theirs]) - chance) / (1 - chance)
-    attempts = round(4 * m * np.log(ours_left) / np.log(theirs_left))
-
-    step, repeats = nt.fit(network, "rewiring").chain(), range(1 + 300_000 // m)
-    our_time = best(lambda: [step(network, rng).n_links for _ in repeats])[0] / len(repeats)
-    their_time = best(lambda: [rewired(attempts).ecount() for _ in repeats])[0] / len(repeats)
-    times = duration(our_time), duration(their_time), f"{their_time / our_time:.1f}×"
-    row(name, f"{attempts / m:.1f}", *times)
+def main(folder):
+    if sys.argv[1:] == ["brain"]:
+        header("Work", "nxtrade", "Release 0.2.0", "Ratio")
+        against_the_release("motifs of a simulated brain", simulated_brain(), folder, 48, 8)
+        return
+    names = "p2p-Gnutella31", "hep-th", "wiki-Vote", "E. coli", "dots-2002"
+    networks = {name: nt.Network.from_graph(real_graph(name), None) for name in names}
+    header("Graph", "Kind", "Peer's rounds", "First sample, ours / peer", "Each further sample")
+    for name in names[:3]:
+        against_edge_switching(name, networks[name], folder)
+        against_edge_switching(name, networks[name].to_undirected(), folder)
+    header("Work", "nxtrade", "Release 0.2.0", "Ratio")
+    against_the_release(f"motifs of {names[0]}", networks[names[0]], folder, DEFAULT_SAMPLES, 24)
+    for name in names[2:]:
+        against_the_release(f"A step of dbcm on {name}", networks[name], folder)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        arcs = np.load(sys.argv[1])
-        print(json.dumps(seconds_for_clustering(nt.Network.from_arcs(*arcs, int(arcs.max()) + 1))))
+    if len(sys.argv) == 4:  # as the release runs it
+        network, n = nt.Network.from_arcs(*np.load(sys.argv[1]), int(sys.argv[2])), int(sys.argv[3])
+        print(json.dumps(seconds_for_motifs(network, n)[0] if n else seconds_for_step(network)))
     else:
-        header("One step of the chain", "igraph's attempts an arc", "nxtrade", "igraph", "Ratio")
-        against_igraph("E. coli")
-        against_igraph("wiki-Vote")
-        against_the_release()
+        with TemporaryDirectory() as folder:
+            main(Path(folder))

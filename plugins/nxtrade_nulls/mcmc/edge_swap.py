@@ -22,7 +22,7 @@ from nxtrade_nulls.mcmc.connectivity import Adjacency, are_joined, attach
 from nxtrade_nulls.mcmc.constraints import IN, MUTUAL, OUT, Constraints, Mutual, pair_log_odds
 from nxtrade_nulls.mcmc.rng import inlined, kernel, next_uint64, randint, uniform
 
-_FITS_THE_CACHE = 2**17  # cells of the hash set
+_FITS_THE_CACHE = 2**17  # cells of the set of linked pairs
 _AHEAD = 16  # ends
 _TRIES_A_MUTUAL_END = 200  # most fail, if few nodes both send and receive
 _LONGEST_SEARCH = 200  # ends that `_reverse_arc` reads, on average

@@ -77,7 +77,10 @@ def remove(keys: KeySet, key: np.uint64) -> None:
 
 @inlined
 def prefetch_key(keys: KeySet, key: np.uint64) -> None:
-    prefetch(keys.cells, _word(key) if keys.as_bits else _first_bucket(keys.cells, key))
+    cell = _word(key) if keys.as_bits else _first_bucket(keys.cells, key)
+    prefetch(keys.cells, cell)
+    if keys.cells.itemsize * _WIDTH > _CACHE_LINE:
+        prefetch(keys.cells, cell + _OVERFLOW)
 
 
 @inlined
