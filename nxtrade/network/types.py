@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import networkx as nx
 import numpy as np
 
-from nxtrade._utils.phrases import some
 from nxtrade.errors import InputError
 from nxtrade.network.arrays import Array, codes_of
 from nxtrade.network.convert import is_igraph
@@ -168,6 +167,6 @@ def _list_edges(G: Any) -> tuple[Array, Array, list[Mapping[Any, Any]]]:
 def _refuse_missing(name: str, what: str, lacking: Sequence[Hashable]) -> None:
     if lacking:
         raise InputError(
-            f"No {name!r} for {len(lacking):,} of the {what}: {some(list(map(repr, lacking)), 5)}. "
+            f"No {name!r} for {len(lacking):,} of the {what}, such as {lacking[0]!r}. "
             'Check the name, give them a type of their own, such as "unknown", or remove them.'
         )

@@ -28,7 +28,7 @@ DEFAULT_SAMPLES = 1000  # of `motifs`
 
 
 def against_edge_switching(name, network, folder):
-    """The peer gets the fewest rounds that forget the links between hubs as far as our step does."""
+    """The peer gets the fewest rounds that forget the links between hubs as far as we do."""
     if not (program := shutil.which("edge-switching" + "-directed" * network.directed)):
         return
     n, rng = network.n_nodes, np.random.default_rng(1)

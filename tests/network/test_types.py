@@ -60,7 +60,7 @@ def test_igraph_and_series():
 def test_missing_types_are_named():
     G = typed_graph(False)
     G.add_edge("q", "new", kind=float("nan"))
-    with pytest.raises(InputError, match=r"No 'kind' for 1 of the links: \('q', 'new'\)"):
+    with pytest.raises(InputError, match=r"No 'kind' for 1 of the links, such as \('q', 'new'\)"):
         Network.from_graph(G, edge_attr="kind")
-    with pytest.raises(InputError, match="No 'cell' for 1 of the nodes: 'new'"):
+    with pytest.raises(InputError, match="No 'cell' for 1 of the nodes, such as 'new'"):
         Network.from_graph(G, node_attr="cell")
