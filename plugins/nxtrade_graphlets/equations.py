@@ -15,6 +15,7 @@ from nxtrade.kit import Array, Network, count_graphlets, in_chunks, prefetch
 from nxtrade_graphlets.adjacency import Kinds, OrderedAdjacency, order_by_degree
 from nxtrade_graphlets.cycles import Wedges, sum_squares, sum_wedges
 from nxtrade_graphlets.derivation import Shapes, apply_map, derive, offsets
+from nxtrade_graphlets.triads import triad_totals
 from nxtrade_graphlets.vectors import add_common, add_scaled, kernel
 
 # A node has at most (largest degree)³ placements of a graphlet, and they must fit in 63 bits.
@@ -39,6 +40,8 @@ class Equations:
         return _solve(adjacency, Family(network.directed, size, mutual), by_node=True)
 
     def totals(self, network: Network, size: int, /, mutual: bool = False) -> Array:
+        if network.directed and mutual and size == 3:
+            return triad_totals(network)
         adjacency, family = order_by_degree(network), Family(network.directed, size, mutual)
         # No connected graphlet has more placements than the star.
         if (np.diff(adjacency.start).astype(float) ** (size - 1)).sum() > 0.99 * 2**63:
