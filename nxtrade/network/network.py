@@ -225,6 +225,8 @@ class Network:
     @property
     def in_degrees(self) -> Array:
         """Each node's in-degree, which in an undirected network is its degree."""
+        if not self.directed:
+            return self.out_degrees
         return np.bincount(self.indices, minlength=self.n_nodes)
 
     @property

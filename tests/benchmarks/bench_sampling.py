@@ -28,7 +28,13 @@ DEFAULT_SAMPLES = 1000  # of `motifs`
 
 
 def against_edge_switching(name, network, folder):
-    """The peer gets the fewest rounds that forget the links between hubs as far as we do."""
+    """A round tries each link once, here as there, so equal rounds mix equally.
+
+    Our step is long enough for the link between the largest hubs. The peer may need fewer rounds to
+    match it in the overlap on all links, weighted by their degrees. The last column is for those.
+    """
+    from nxtrade_nulls.mcmc.rewiring import Constraints, _swap_rounds  # the release lacks them
+
     if not (program := shutil.which("edge-switching" + "-directed" * network.directed)):
         return
     n, rng = network.n_nodes, np.random.default_rng(1)
@@ -48,17 +54,16 @@ def against_edge_switching(name, network, folder):
 
     step = nt.fit(network, "rewiring").chain()
     ours = [overlap(step(network, rng)) for _ in range(5)]
-    for rounds in count(1):
-        left, *their_times = peer(rounds)
-        if left <= np.mean(ours) + 2 * np.std(ours, ddof=1):
-            break
+    fewest = next(k for k in count(1) if peer(k)[0] <= np.mean(ours) + 3 * np.std(ours, ddof=1))
+    rounds = _swap_rounds(network, None, Constraints.of(network))
     walk = step.walk(network, rng, False)
-    our_times = best(lambda: step(network, rng))[0], best(lambda: next(walk))[0]
+    first, further = best(lambda: step(network, rng))[0], best(lambda: next(walk))[0]
     cells = [
         f"{duration(mine)} / {duration(theirs)}: {theirs / mine:.1f}×"
-        for mine, theirs in zip(our_times, their_times, strict=True)
+        for mine, theirs in zip([first, further], peer(rounds)[1:], strict=True)
     ]
-    row(name, "directed" if network.directed else "undirected", rounds, *cells)
+    kind = "directed" if network.directed else "undirected"
+    row(name, kind, rounds, *cells, f"{fewest}: {peer(fewest)[1] / first:.1f}×")
 
 
 def simulated_brain(n=130_000, m=2_700_000):
@@ -109,7 +114,8 @@ def main(folder):
         return
     names = "p2p-Gnutella31", "hep-th", "wiki-Vote", "E. coli", "dots-2002"
     networks = {name: nt.Network.from_graph(real_graph(name), None) for name in names}
-    header("Graph", "Kind", "Peer's rounds", "First sample, ours / peer", "Each further sample")
+    times = "First sample, ours / peer", "Each further sample"
+    header("Graph", "Kind", "Rounds", *times, "Peer's fewest rounds for our overlap")
     for name in names[:3]:
         against_edge_switching(name, networks[name], folder)
         against_edge_switching(name, networks[name].to_undirected(), folder)

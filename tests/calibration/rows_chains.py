@@ -10,7 +10,6 @@ from rows_significance import PULL, SPARSE, by_degrees, communities, compared
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
-import nxtrade as nt
 from nxtrade.errors import InputError
 from nxtrade.kit import Entry
 
