@@ -139,4 +139,4 @@ def test_the_first_screen_holds_the_findings_and_the_picture(page):
     page.set_viewport_size({"width": 1400, "height": 900})
     box = page.locator("#first-screen").bounding_box()
     assert box["y"] + box["height"] < 900
-    assert page.locator("#first-screen img").count() == 1
+    assert page.locator("#first-screen img").count() == 2  # and the shares explained
