@@ -28,7 +28,7 @@ bench: .venv/dev
 	set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done
 
 calibration: .venv/dev
-	$(BIN)/python tests/calibration/table.py
+	$(BIN)/python tests/calibration/table.py --publish
 
 .venv/base: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

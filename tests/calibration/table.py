@@ -1,6 +1,7 @@
-"""Prints the table of docs/calibration.md, and fails if a row is out of bounds."""
+"""Prints the calibration table, and fails if a row is out of bounds."""
 
 import argparse
+import csv
 import json
 import sys
 import time
@@ -8,6 +9,11 @@ from pathlib import Path
 
 import real
 from harness import Rate, has_power, rows, subjects
+
+DOCS = Path(__file__).parents[2] / "docs"
+HEADER = "| Verdict | Data | Runs | Size, % | Planted | Power, % |"
+RULE = "|---|---|--:|--:|---|--:|"
+PLACEBO = "**placebo:** "
 
 
 def phrase(text):
@@ -31,7 +37,7 @@ def measure(row):
         planted = phrase(row.planted)
         power = f"{100 * Rate.of(runs).share:.0f}" if has_power(runs) else "no power"
         passes = passes and (row.no_power or has_power(runs))
-    data = f"**placebo:** {row.null}" if row.placebo else phrase(row.null)
+    data = PLACEBO + phrase(row.null) if row.placebo else phrase(row.null)
     cells = row.verdict, data, str(row.runs), size_in_words(row, size), planted, power
     return {"line": f"| {' | '.join(cells)} |", "passes": bool(passes)}
 
@@ -52,6 +58,18 @@ def measure_and_store(row, name, store):
     return record
 
 
+def publish(lines):
+    """The placebos replace the table that ends calibration.md, and the others go in a CSV file."""
+    page = DOCS / "calibration.md"
+    placebos = [line.replace(PLACEBO, "") for line in lines if PLACEBO in line]
+    text = page.read_text("utf-8").partition(HEADER)[0]
+    page.write_text(text + "\n".join([HEADER, RULE, *placebos, ""]), "utf-8")
+    with (DOCS / "calibration-simulated.csv").open("w", encoding="utf-8", newline="") as file:
+        simulated = [line for line in lines if PLACEBO not in line]
+        cells = (line[2:-2].split(" | ") for line in [HEADER, *simulated])
+        csv.writer(file, lineterminator="\n").writerows(cells)
+
+
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("subjects", nargs="*", help="such as roles; by default all")
@@ -59,12 +77,12 @@ def main(arguments=None):
     parser.add_argument("--store", type=Path, help="keeps each row, which is then not run again")
     parser.add_argument("--again", action="store_true", help="run the stored rows too")
     parser.add_argument("--stored", action="store_true", help="print the stored rows, run none")
+    parser.add_argument("--publish", action="store_true", help="write the rows into the manual")
     options = parser.parse_args(arguments)
     stored = {} if options.again else stored_rows(options.store)
 
-    print("| Verdict | Data | Runs | Size, % | Planted | Power, % |")
-    print("|---|---|--:|--:|---|--:|")
-    failed = []
+    print(HEADER, RULE, sep="\n")
+    lines, failed = [], []
     for subject in options.subjects or subjects():
         print(f"| **{subject.capitalize()}** | | | | | |")
         for row in rows(subject):
@@ -76,8 +94,11 @@ def main(arguments=None):
                 continue
             record = stored.get(name) or measure_and_store(row, name, options.store)
             print(record["line"], flush=True)
+            lines.append(record["line"])
             if not record["passes"]:
                 failed.append(name)
+    if options.publish:
+        publish(lines)
     return "\n".join(["Out of bounds:", *failed]) if failed else 0
 
 
