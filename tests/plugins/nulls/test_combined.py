@@ -159,10 +159,20 @@ def test_the_chain_keeps_what_the_fit_keeps_and_draws_follow_the_probabilities(m
     assert np.all(moved <= is_open)
     assert np.array_equal(constraints(moved, model, blocks, []), constraints(a, model, blocks, []))
 
+    # The chain weighs the two graphs as the fit does, but for the bias that it takes out.
+    p, chain = fitted_states(ensemble), ensemble.chain()
+    gain = xlogy(states(moved, moved * moved.T), p).sum() - xlogy(states(a, a * a.T), p).sum()
+    if mix[2]:
+        table = ensemble.coefficients
+        log_odds = chain.log_odds[np.ix_(chain.classes, chain.classes)]
+        gain -= 2 * np.sum(
+            (log_odds + np.tensordot(table.plain - table.coefficient, Z, 1)) * (moved - a)
+        )
+    assert gain == pytest.approx(0, abs=1e-6)
+
     monkeypatch.setattr("nxtrade_nulls.reciprocal.is_dense", lambda *_: False)
     drawn = [ensemble.draw(rng).to_matrix().toarray() for _ in range(200)]
     shares = np.mean([states(each, each * each.T) for each in drawn], axis=0)
-    p = fitted_states(ensemble)
     assert np.all(np.abs(shares - p) <= 5 * np.sqrt(p * (1 - p) / 200) + 0.02 * (p > 0))
 
 
