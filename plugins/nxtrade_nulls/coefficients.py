@@ -5,8 +5,8 @@ the model together. Dyadic cluster-robust errors allow for any dependence betwee
 a node (Aronow, Samii and Assenova, Polit. Anal. 23, 564, 2015).
 """
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -85,6 +85,11 @@ class Partialled:
         """For each covariate, whether the other terms already say the same."""
         return np.isnan(self.information)
 
+    def unless_separated(self, theta: Array, ranges: Array) -> "Partialled":
+        """Under separation a logistic fit stops at a huge θ, whose error is far larger still."""
+        separated = (np.abs(theta) * ranges > 15) & (theta**2 * self.information < 1e-4)
+        return replace(self, information=np.where(separated, np.nan, self.information))
+
     def logit_bias(self, p: Array) -> Array:
         """The incidental parameter bias of each coefficient of a logistic regression."""
         return -(self.leverage * (1 - 2 * p)) @ self.net / (2 * self.information)
@@ -102,14 +107,19 @@ class Partialled:
         A fit shrinks each residual by its leverage, which is undone here. With `jackknife`, a
         residual becomes that of a fit without its pair; that is needed where a few pairs decide
         the fit. For an unidentified covariate, `theta` holds NaN or, under separation, ±∞.
+
+        A `bias` above the estimate is not taken out. If it exceeds both half the estimate and the
+        standard error, the approximation behind it has failed, and there is no p.
         """
         left = np.where(self.leverage < 1 - 1e-6, 1 - self.leverage, np.inf)
         unshrunk = residuals / (left if jackknife else np.sqrt(left))
-        estimates, found = theta - np.nan_to_num(bias), {}
+        failed = np.abs(bias) > np.maximum(np.abs(theta) / 2, self.information**-0.5)
+        estimates = np.where(~failed & (np.abs(bias) < np.abs(theta)), theta - bias, theta)
+        found = {}
         for at, name in enumerate(names):
             z, information = self.net[:, at], self.information[at]
-            if np.isnan(information):
-                caution(_why_not_finite(name, theta[at]))
+            if np.isnan(information) or failed[at]:
+                caution(_why_no_p(name, theta[at]))
                 error = df = two_way = np.nan
             else:
                 error = np.sqrt(self._dyadic_variance(z * unshrunk)) / information
@@ -128,7 +138,8 @@ class Partialled:
         by_node = self._by_node(scores).sum(axis=0)
         low, high = np.minimum(self.sources, self.targets), np.maximum(self.sources, self.targets)
         by_pair = np.bincount(low * len(by_node) + high, scores)
-        return max(by_pair @ by_pair, by_node @ by_node - by_pair @ by_pair)
+        of_pairs, of_nodes = float(by_pair @ by_pair), float(by_node @ by_node)
+        return max(of_pairs, of_nodes - of_pairs)
 
     def _two_way_variance(self, scores: Array) -> float:
         """Clustered by source and by target (Cameron, Gelbach and Miller 2011)."""
@@ -144,7 +155,12 @@ class Partialled:
         return float(1 / np.sum((by_node / by_node.sum()) ** 2))
 
 
-def _why_not_finite(name: Hashable, limit: float) -> str:
+def _why_no_p(name: Hashable, limit: float) -> str:
+    if np.isfinite(limit):
+        return (
+            f"The coefficient of {name!r} has no p, and may be far too large: it rests on too few "
+            "pairs, as when links are nearly separated from the other pairs."
+        )
     if np.isnan(limit):
         return (
             f"The covariate {name!r} has no coefficient: the nodes' fixed effects or other "
@@ -156,6 +172,12 @@ def _why_not_finite(name: Hashable, limit: float) -> str:
     )
 
 
+def bias_taken_out(found: Mapping[Hashable, Coefficient]) -> Array:
+    """What was subtracted from each estimate."""
+    plain, estimates = np.array([(c.columns["plain"], c.estimate) for c in found.values()]).T
+    return np.subtract(plain, estimates, out=np.zeros(len(plain)), where=np.isfinite(plain))
+
+
 def partial_out(effects: Iterable[Array], z: Array, weights: Array) -> tuple[Array, Array]:
     """The residuals of `z` on the effects, which number each pair's columns, and the leverage."""
     effects = [each.astype(np.intp) for each in effects]
@@ -164,7 +186,8 @@ def partial_out(effects: Iterable[Array], z: Array, weights: Array) -> tuple[Arr
     scale = np.where(totals > 0, totals, 1) ** -0.5
     # LAPACK reads and writes one triangle of the normal equations.
     meetings = [np.minimum(*two) * n + np.maximum(*two) for two in combinations(effects, 2)]
-    normal = sum(np.bincount(each, weights, n * n) for each in meetings).reshape(n, n) * scale
+    normal = np.bincount(np.concatenate(meetings), np.tile(weights, len(meetings)), n * n)
+    normal = normal.reshape(n, n) * scale
     normal *= scale[:, None]
     np.fill_diagonal(normal, 1 + _RIDGE)
     factor = linalg.cho_factor(normal.T, lower=True, overwrite_a=True, check_finite=False)

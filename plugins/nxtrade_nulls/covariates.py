@@ -14,7 +14,7 @@ from scipy.special import expit
 from nxtrade import kit
 from nxtrade.errors import InputError
 from nxtrade.kit import Array, Moment, Network, Rng, Score
-from nxtrade_nulls.coefficients import Partialled
+from nxtrade_nulls.coefficients import Partialled, bias_taken_out
 from nxtrade_nulls.degrees import DegreeFit, fit_network
 from nxtrade_nulls.dyad_equations import DyadEquations
 from nxtrade_nulls.mcmc import DegreeChain
@@ -30,12 +30,14 @@ class CovariateFit:
         p: The table of probabilities.
         values: Each covariate's table.
         theta: Their coefficients, all finite. `with_coefficients` takes out their bias.
+        ranges: Each covariate's range, on the pairs that are left to chance.
         plain: The model without them.
     """
 
     p: Array
     values: Mapping[Hashable, Array]
     theta: Array
+    ranges: Array
     plain: DegreeFit
     quality: Score
 
@@ -89,9 +91,9 @@ def fit_covariates(
     plain = fit_network(network, blocks)
     linked, free, before = network.to_matrix().toarray() > 0, plain.free_pairs(), plain.score()
     n, k = network.n_nodes, len(values)
-    p, theta, log_likelihood, error = linked * 1.0, np.zeros(k), 0.0, 0.0
+    p, (theta, ranges), log_likelihood, error = linked * 1.0, np.zeros((2, k)), 0.0, 0.0
     if free.any():
-        log_odds, theta, error = _regress(network, free, values.values(), plain)
+        log_odds, theta, ranges, error = _regress(network, free, values.values(), plain)
         surprise = np.logaddexp(0, np.where(linked, -log_odds, log_odds))
         p = np.where(free & (surprise * n >= NEGLIGIBLE), expit(log_odds), linked)
         log_likelihood = -surprise[free].sum() / (1 if plain.directed else 2)
@@ -99,13 +101,13 @@ def fit_covariates(
     quality = Score(
         log_likelihood, before.n_parameters + k, error, aic_gain=gain, n_blocks=before.n_blocks
     )
-    return CovariateFit(p, values, theta, plain, quality)
+    return CovariateFit(p, values, theta, ranges, plain, quality)
 
 
 def _regress(
     network: Network, free: Array, covariates: Iterable[Array], plain: DegreeFit
-) -> tuple[Array, Array, float]:
-    """The logistic regression on the `free` pairs: its log-odds, θ and largest error."""
+) -> tuple[Array, Array, Array, float]:
+    """The logistic regression on the `free` pairs: log-odds, θ, ranges and largest error."""
     equations = DyadEquations.of(network, None, plain.blocks, covariates, free)
     guess = np.array([plain.a, plain.b])[:, plain.node_class] * (plain.blocks is None)
     point, error = replace(equations, guess=guess).solution
@@ -114,19 +116,19 @@ def _regress(
     log_odds = log_odds[equations.node_class][:, equations.node_class]
     if not plain.directed:
         log_odds = (log_odds + log_odds.T) / 2
-    return log_odds, theta / equations.units, error
+    return log_odds, theta / equations.units, equations.units, error
 
 
 def with_coefficients(fitted: CovariateFit, network: Network) -> CovariateFit:
     """The fit with its coefficients, less their bias, in its score and in its chain."""
-    terms = _partialled(fitted, fitted.p * (1 - fitted.p))
+    terms = _logistic_terms(fitted)
     pairs = terms.sources, terms.targets
     bias = terms.logit_bias(fitted.p[pairs])
     theta = np.where(terms.unidentified, limits(fitted), fitted.theta)
     residuals = (network.to_matrix().toarray() - fitted.p)[pairs]
     found = terms.coefficients(fitted.values, theta, residuals, bias)
     quality = replace(fitted.quality, coefficients=found)
-    return replace(fitted, theta=fitted.theta - np.nan_to_num(bias), quality=quality)
+    return replace(fitted, theta=fitted.theta - bias_taken_out(found), quality=quality)
 
 
 def limits(fitted: CovariateFit) -> Array:
@@ -134,11 +136,14 @@ def limits(fitted: CovariateFit) -> Array:
     if not np.any(fitted.plain.free_pairs() & (fitted.p % 1 == 0)):
         return np.full(len(fitted.theta), np.nan)
     # Separation makes some pairs certain. The covariate varies with them, and not without.
-    without, with_them = (
-        _partialled(fitted, weights).unidentified
-        for weights in (fitted.p * (1 - fitted.p), fitted.plain.free_pairs() * 1.0)
-    )
+    without = _logistic_terms(fitted).unidentified
+    with_them = _partialled(fitted, fitted.plain.free_pairs() * 1.0).unidentified
     return np.where(without & ~with_them, np.copysign(np.inf, fitted.theta), np.nan)
+
+
+def _logistic_terms(fitted: CovariateFit) -> Partialled:
+    terms = _partialled(fitted, fitted.p * (1 - fitted.p))
+    return terms.unless_separated(fitted.theta, fitted.ranges)
 
 
 def _partialled(fitted: CovariateFit, weights: Array) -> Partialled:

@@ -82,6 +82,7 @@ class DyadEquations:
         n, (sources, targets) = network.n_nodes, network.arcs()
         blocks = np.zeros(n, np.intp) if blocks is None else blocks
         groups = (network.pair_groups if free is None else Groups.all_open(n)).split(blocks)
+        keys: tuple[Array, ...]
         if free is None:
             arcs = network.to_matrix()
             returned = (arcs + arcs * arcs.T).sorted_indices().data > 1

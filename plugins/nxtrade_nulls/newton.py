@@ -93,7 +93,7 @@ def newton_step(here: Derivatives, shrink: float, damping: Array | float = 0.0) 
     scale = (here.diagonal + damping) ** -0.5
     step, residual = np.zeros(len(scale)), -scale * here.gradient
     direction, size = residual, residual @ residual
-    goal = max(size * shrink**2, here.noise**2)
+    goal = max(float(size) * shrink**2, here.noise**2)
     # Near the boundary, rounding would bring old residuals back for ever. They are taken out.
     past = np.empty((min(len(step), _MOST_REMEMBERED // len(step)), len(step)))
     for count in range(len(past) if size else 0):

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from nxtrade.kit import Array, Coefficient, Expectation, Moment, Network, Rng, Score
-from nxtrade_nulls.coefficients import Partialled
+from nxtrade_nulls.coefficients import Partialled, bias_taken_out
 from nxtrade_nulls.covariates import covariate_values
 from nxtrade_nulls.degrees import block_numbers, n_new_constraints
 from nxtrade_nulls.dyad_equations import SEEN_FROM_TARGET, DyadEquations, Effects
@@ -218,6 +218,7 @@ def _with_coefficients(fitted: ReciprocalFit, values: dict[Hashable, Array]) -> 
     equations = fitted.equations
     terms, state = _partialled(fitted)
     theta = equations.effects(equations.solution[0]).theta / equations.units
+    terms = terms.unless_separated(theta, equations.units)
     if terms.unidentified.any():  # under separation, it is identified while no pair is certain
         assert fitted.plain
         p = Expectation(fitted.plain, fitted.network).by_node()
@@ -230,7 +231,7 @@ def _with_coefficients(fitted: ReciprocalFit, values: dict[Hashable, Array]) -> 
     seen = (linked + 2 * linked.T)[terms.sources, terms.targets] == state
     bias = -(terms.leverage * (1 - terms.weights)) @ terms.net / (2 * terms.information)
     found = terms.coefficients(values, theta, seen - terms.weights, bias)
-    return replace(fitted, bias=np.nan_to_num(bias) * equations.units, coefficients=found)
+    return replace(fitted, bias=bias_taken_out(found) * equations.units, coefficients=found)
 
 
 def _partialled(fitted: ReciprocalFit) -> tuple[Partialled, Array]:

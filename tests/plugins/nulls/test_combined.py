@@ -258,3 +258,24 @@ def test_weights_between_blocks_are_kept_on_the_boundary_too(G, model, seed):
     assert np.allclose([means.sum(0), means.sum(1)], [w.sum(0), w.sum(1)])
     assert np.allclose(members.T @ means @ members, members.T @ w @ members)
     assert np.allclose(ensemble.expectation().in_sum("weight"), means.sum(0))
+
+
+@pytest.mark.parametrize("blocks", [None, np.arange(40) % 2])
+@pytest.mark.parametrize("model", ["ubcm", "dbcm", "p1", "rcm"])
+def test_a_distance_that_decides_every_link_has_an_infinite_coefficient(model, blocks):
+    G = nx.random_geometric_graph(40, 0.3, seed=1)
+    G = G if model == "ubcm" else nx.DiGraph(G)
+    with pytest.warns(NxtradeWarning, match="separation"):
+        row = nt.fit(G, model, covariates="distance", blocks=blocks).coefficients.iloc[0]
+    assert row.coefficient == -np.inf
+    assert np.isnan(row.p)
+
+
+@pytest.mark.parametrize("model", ["dbcm", "rcm"])
+def test_close_to_separation_no_bias_is_taken_out_and_there_is_no_p(model):
+    G = nx.random_geometric_graph(40, 0.3, seed=1)
+    G.remove_edges_from(list(G.edges)[::40])
+    with pytest.warns(NxtradeWarning, match="too few pairs"):
+        row = nt.fit(nx.DiGraph(G), model, covariates="distance").coefficients.iloc[0]
+    assert -np.inf < row.coefficient == row.plain < 0
+    assert np.isnan(row.p)
