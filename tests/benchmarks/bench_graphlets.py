@@ -38,9 +38,9 @@ def network_of(name, directed):
 
 
 def quickest(measure):
-    """The least of the seconds that `measure` gives, in up to 10 runs or about half a second."""
+    """The least of the seconds that `measure` gives, in up to 10 runs or about a second."""
     seconds, start = [], time.perf_counter()
-    while len(seconds) < 2 or (len(seconds) < 10 and time.perf_counter() - start < 0.5):
+    while not seconds or (len(seconds) < 10 and time.perf_counter() - start < 0.7):
         seconds.append(measure())
     return min(seconds)
 
@@ -131,7 +131,7 @@ def pgd(network, ours):
 def fase(network, ours):
     write_links(network, first=1)
     lists = " -l" if network.n_nodes > 20_000 else ""  # in place of an adjacency matrix
-    seconds = reported(f"FASE -s 4 -i graph.txt -d -dt{lists}", r"Time \(ms\):") / 1000
+    seconds = reported(f"FASE -s 4 -i graph.txt -d -dt{lists}", r"Time \(ms\):")  # they are seconds
     found = re.findall(r"([01]{16}): (\d+)", Path("printed.txt").read_text())
     return seconds, by_id(found, ours), ours
 

@@ -1,5 +1,7 @@
 """Verdicts on each node's participation in a motif."""
 
+from functools import partial
+
 import numpy as np
 from harness import LEVEL, Row
 from rows_significance import by_degrees, compared, departs, with_real_degrees
@@ -7,12 +9,16 @@ from rows_significance import by_degrees, compared, departs, with_real_degrees
 import nxtrade as nt
 
 
+def simulated(rng):
+    return nt.Network.from_graph(by_degrees(rng, (60, -2.2)))
+
+
 def chosen(network):
     return np.argsort(abs(network.out_degrees - 15))[:5]
 
 
 def with_closed_loops(network, rng):
-    """Five nodes with about 15 targets link a third of the pairs among them."""
+    """The chosen nodes' targets get an arc in a third of their pairs."""
     A = network.to_matrix().toarray()
     for node in chosen(network):
         among = np.ix_(*[np.flatnonzero(A[node])] * 2)
@@ -20,36 +26,31 @@ def with_closed_loops(network, rng):
     return nt.Network.from_matrix(A, weight=None)
 
 
-def each_node(rng, planted):
-    network = nt.Network.from_graph(by_degrees(rng, (60, -2.2)))
+def each_node(draw, rng, planted):
+    network = draw(rng)
     if not planted:
         return departs(network, "rcm", "participation", rng, samples=79)
     table = compared(with_closed_loops(network, rng), "rcm", "participation", rng, 79)
     return table["p"].to_numpy()[chosen(network)] < LEVEL
 
 
-def any_neuron(rng, planted):
-    network = with_real_degrees("celegans", rng)
-    network = with_closed_loops(network, rng) if planted else network
-    return (compared(network, "rcm", "participation", rng, 300).q < LEVEL).any()
+def any_node(rng, planted):
+    network = with_closed_loops(simulated(rng), rng) if planted else simulated(rng)
+    return (compared(network, "rcm", "participation", rng, 1000).q < LEVEL).any()
 
 
+EACH, SIMULATED = "A node's feed-forward loops", "dbcm, 60 nodes"
 PLANTED = "5 nodes with about 15 targets, a third of whose pairs get an arc"
+AT_THESE = f"{PLANTED}; the power is that at these nodes"
 ROWS = [
+    Row(EACH, SIMULATED, AT_THESE, partial(each_node, simulated), 100, may_be_low=True),
     Row(
-        "A node's feed-forward loops",
-        "dbcm, 60 nodes",
-        f"{PLANTED}; the power is that at these nodes",
-        each_node,
-        100,
-        may_be_low=True,
-    ),
-    Row(
-        "Any node's feed-forward loops at q < 0.05",
+        EACH,
         "the degrees of C. elegans, with independent arcs",
-        PLANTED,
-        any_neuron,
+        AT_THESE,
+        partial(each_node, partial(with_real_degrees, "celegans")),
         40,
         placebo=True,
     ),
+    Row("Any node's loops at q < 0.05", SIMULATED, PLANTED, any_node, 25, may_be_low=True),
 ]
