@@ -1,6 +1,6 @@
 """Time and peak memory as heavy-tailed graphs grow, each job in a process of its own.
 
-Jobs use all cores. bench_graphlets.py has the growth of orbit counts on one core.
+Jobs use all cores.
 """
 
 import json
