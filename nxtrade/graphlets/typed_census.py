@@ -128,13 +128,14 @@ class _Adjacency(NamedTuple):
     @classmethod
     def of(cls, network: Network, nodes: Array, links: Array, layout: Layout) -> _Adjacency:
         n = network.n_nodes
-        out = sparse.csr_array((links + 1, network.indices, network.indptr), (n, n))
+        rows = network.indices, network.indptr.astype(np.int32)  # scipy then keeps to 32 bits
+        out = sparse.csr_array((links.astype(np.int32) + 1, *rows), (n, n))
         both = out * 2**layout.arc_bits + out.T
-        start, neighbour, arcs, types = (
-            each.astype(np.int64) for each in (both.indptr, both.indices, both.data, nodes)
-        )
+        start, neighbour = both.indptr.astype(np.int64), both.indices.astype(np.int32, copy=False)
         rank = np.diff(start) * n + np.arange(n)
-        adjacency = cls(start, start[:-1].copy(), neighbour, arcs, rank, types)
+        adjacency = cls(
+            start, start[:-1].copy(), neighbour, both.data, rank, nodes.astype(np.int64)
+        )
         _put_lower_first(adjacency)
         return adjacency
 
