@@ -244,7 +244,9 @@ def test_one_step_forgets_the_links_of_a_lone_hub_and_of_the_rest(step, density)
 @given(networks(True, max_nodes=12))
 def test_each_chain_keeps_what_it_says(kernel, network):
     for mutual, kept in KEPT.items():
-        drawn = step_of(kernel, mutual)(network, np.random.default_rng(0))
+        # The chain hands no network without links to a kernel.
+        step = step_of(kernel, mutual) if network.n_links else mcmc.DegreeChain(mutual=mutual)
+        drawn = step(network, np.random.default_rng(0))
         assert np.array_equal(Network.from_matrix(table(drawn)).indices, drawn.indices)
         assert np.array_equal(kept(table(drawn)[None]), kept(table(network)[None]))
 
