@@ -429,7 +429,7 @@ def _canonical(keys: Array, shapes: _Shapes) -> None:
     for entry in range(len(keys)):
         key, shape, least = keys[entry], 0, 2**63 - 1
         for i in range(16):
-            shape |= np.int64(key & fields[2, i] != 0) << i
+            shape |= int(key & fields[2, i] != 0) << i
         row = np.uint64(shapes.first[shape])
         while orders[row, 0] == shape:
             new = orders[row, 1] << _KEY_BITS
