@@ -72,8 +72,8 @@ class Types:
             sets.setdefault(place, set()).update(str(label).split("|"))
         codes[list(sets)] = len(self.labels) + np.arange(len(sets))
         labels = [*self.labels, *("|".join(sorted(each)) for each in sets.values())]
-        used, codes = np.unique(codes, return_inverse=True)
-        merged = Types.of([labels[code] for code in used], self.name)[codes]
+        used, inverse = np.unique(codes, return_inverse=True)
+        merged = Types.of([labels[code] for code in used], self.name)[inverse]
         return replace(merged, of_weights=self.of_weights)
 
     def missing(self) -> Array:

@@ -110,7 +110,7 @@ def against_the_release(work, network, folder, samples=0, their_samples=0):
 def main(folder):
     if sys.argv[1:] == ["brain"]:
         header("Work", "nxtrade", "Release 0.2.0", "Ratio")
-        against_the_release("motifs of a simulated brain", simulated_brain(), folder, 48, 8)
+        against_the_release("motifs of a simulated brain", simulated_brain(), folder, 160, 8)
         return
     names = "p2p-Gnutella31", "hep-th", "wiki-Vote", "E. coli", "dots-2002"
     networks = {name: nt.Network.from_graph(real_graph(name), None) for name in names}
