@@ -78,7 +78,7 @@ def simulated_brain(n=130_000, m=2_700_000):
 def seconds_for_motifs(network, samples):
     """For default `motifs`, from the time of its fit and of a few samples."""
     with warnings.catch_warnings(action="ignore"):
-        nt.motifs(simulated_brain(500, 2000), samples=2, n_jobs=1)
+        nt.motifs(network, samples=2, n_jobs=1)  # compiles the kernels for this size
         fitting, ensemble = timed(lambda: nt.fit(network, "rcm"))
         seconds, table = timed(lambda: nt.motifs(network, 3, ensemble, samples, seed=1, n_jobs=1))
     return fitting + seconds / samples * DEFAULT_SAMPLES, table
