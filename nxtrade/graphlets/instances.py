@@ -49,7 +49,7 @@ def find_motif(
 
     Args:
         G: The graph.
-        motif: An id or a name from the table of `motifs`, or a triad's name such as "030T". The
+        motif: An id or a name of a motif without types, or a triad's name such as "030T". The
             roles are then a, b, c, ... Or a connected graph of two to six nodes, which are the
             roles.
         limit: Stop after this many matches. They are the first found, not a random sample. By
@@ -91,6 +91,7 @@ def find_motif(
     pattern = nx.Graph() if named else _as_pattern(motif, size)
     names = dict.fromkeys(name for *_, data in pattern.edges(data=True) for name in data)
     typed = {name: read_typed_links(G, weight, name, complete=False) for name in names}
+    # With weight=None, only the reading by signs leaves out edges of weight 0.
     network = min(typed.values() or [Network.from_graph(G, weight)], key=attrgetter("n_links"))
     if named:
         pattern = _named_pattern(motif, network.directed, size)
@@ -193,9 +194,9 @@ def _matches(
         for name, value in wanted:
             other = typed[name]
             have = _have(other.link_types, name, value, "link")
-            bits[~(have if other is network else have[other.places(*network.arcs())])] &= ~(
-                1 << bit
-            )
+            if other is not network:
+                have = have[other.places(*network.arcs())]
+            bits[~have] &= ~(1 << bit)
 
     symmetries = (
         new
@@ -219,7 +220,7 @@ def _wanted_of_arcs(pattern: nx.Graph, typed: Mapping[str, Network]) -> dict[Any
         signs = network.link_types and network.link_types.of_weights
         for *arc, value in zip(*own.arcs(), own.link_types.tolist(), strict=True):
             if signs and isinstance(value, Real):
-                value = int(np.sign(value))
+                value = int(np.sign(float(value)))
             if value is not None:
                 arcs[tuple(arc)] |= {(name, value)}
     return arcs

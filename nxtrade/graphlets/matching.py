@@ -118,9 +118,8 @@ def _list_neighbours(
     else:
         bits = bits | bits << _BACKWARD
     passed = [np.flatnonzero(bits & tested == wanted) for tested, wanted in tests]
-    return [np.diff(each.searchsorted(indptr)) for each in passed], [
-        indices[each] for each in passed
-    ]
+    lengths = [np.diff(each.searchsorted(indptr)) for each in passed]
+    return lengths, [indices[each] for each in passed]
 
 
 def _break_symmetries(symmetries: Iterable[Sequence[int]], order: Array) -> Array:
@@ -151,11 +150,11 @@ def _search(
             if depth < 0:
                 break
             if not conflict >> depth & 1:
-                stop[depth] = 0
+                stop[depth] = 0  # backjump: no other node at this depth can do better
         else:
             role, node, conflict = roles[depth], constraints.indices[cursor[depth]], 0
             known = depth > 0 and hubs[roles[anchors[depth]]] >= 0
-            if known:
+            if known:  # beside a hub, a recorded run of nogoods may start here
                 slot = _slot(cursor[depth], role, hubs)
                 known = nogoods[slot, 0] == cursor[depth] and nogoods[slot, 2] == role
                 for each in range(size):
@@ -177,6 +176,7 @@ def _search(
                 if n_found == len(found):
                     break
 
+        # The candidate is settled. It ends the present run of nogoods, or else lengthens it.
         role = roles[depth]
         nodes[role] = hubs[role] = -1
         cursor[depth], conflicts[depth] = cursor[depth] + 1, conflicts[depth] | conflict

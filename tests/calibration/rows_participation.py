@@ -52,5 +52,13 @@ ROWS = [
         40,
         placebo=True,
     ),
-    Row("Any node's loops at q < 0.05", SIMULATED, PLANTED, any_node, 25, may_be_low=True),
+    Row(
+        "Any node's loops at q < 0.05",
+        SIMULATED,
+        PLANTED,
+        any_node,
+        25,
+        may_be_low=True,
+        no_power=True,
+    ),
 ]
