@@ -80,7 +80,7 @@ def find_matches(
             absent = ((i, j) not in needed) | ((j, i) not in needed) << _BACKWARD
             number = tests.setdefault((wanted | absent * induced, wanted), len(tests))
             first_row[i, j], linked[i, j] = number * n, True
-    lengths, entries = _list_neighbours(network, bits, allowed.any(axis=0), tests)
+    lengths, entries = _list_neighbours(network, bits, allowed.max(axis=0), tests)
 
     allowed = allowed & (lengths[0] >= linked.sum(axis=1)[:, None])
     for role in range(size):
