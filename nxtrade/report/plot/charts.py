@@ -68,7 +68,8 @@ def stacked(shares: Mapping[str, pd.Series], *, ax: Axes | None) -> Axes:
     ax.tick_params(length=0)
     ax.set_title("The shares that are explained", visible=False)
     names = [*steps, "unexplained"]
-    style.legend(ax, [entries[name] for name in names], list(map(style.literal, names)), ncols=7)
+    columns = 6 if sum(map(len, names)) < 75 else 3
+    style.legend(ax, [*map(entries.get, names)], [*map(style.literal, names)], ncols=columns)
     return ax
 
 

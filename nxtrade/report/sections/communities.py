@@ -99,20 +99,6 @@ def _left_and_joined(node: Hashable, first: Communities, last: Communities) -> t
 
 def describe(result: Found, wording: Wording) -> list[Part]:
     last, test, groups, data = result.last, result.test, result.groups, wording.data
-    top = groups.head(_COLOURED)
-    members = [last.members[each] for each in top.index]
-    names = pd.Index([_label(each, wording) for each in members], name="Community")
-    main = [wording.names.listing(each[:_MEMBERS_LISTED]) for each in members]
-    top = top.assign(main=main).set_axis(names)
-    focus = names[[not set(data.focus).isdisjoint(each) for each in members]]
-    caption = f"The main communities, each named by its largest {wording.nodes}."
-    blocks: list[Block] = [
-        wording.bars(
-            caption, top["nodes"].nlargest(_COLOURED), capital(wording.nodes), number, focus=focus
-        ),
-        Table("communities", caption, groups, with_headings(top, _HEADINGS, ["share"])),
-        download("community_members", "Each one's community, and its stability.", last.table),
-    ]
     methods = (
         "Communities maximise modularity against that null model, by the Leiden algorithm (Traag "
         f"et al. 2019). One run of it was compared with runs on {len(test.null_values):,} random "
@@ -122,17 +108,33 @@ def describe(result: Found, wording: Wording) -> list[Part]:
     scores = f"modularity {fixed(test.modularity)}, against {fixed(test.chance)} by chance"
     plural = _noun(wording)[1]
     if result.departs:
+        members = [last.members[each] for each in groups.index[:_COLOURED]]
+        blocks = _blocks(result, members, wording)
         said = (
             f"{'trade' if data.trade else 'the network'} falls into {len(groups):,} {plural} that "
             f"{kept} do not explain ({scores}). {_largest(members, len(groups), wording)}"
         )
     else:
         said = f"there are {'at most faint' if test.p <= LEVEL / 2 else 'no clear'} {plural}"
-        said, blocks = f"{said} beyond {kept} ({scores}).", blocks[-1:]
+        said, blocks = f"{said} beyond {kept} ({scores}).", []
     lead = wording.dated(said)
     tested = len(test.null_values) >= SAMPLES and not np.isnan(test.p)
     parts = [Part(TITLE, lead, blocks, lead if tested else "", methods, ["traag"])]
     return parts if result.movers is None else [*parts, _moves(result, result.movers, wording)]
+
+
+def _blocks(result: Found, members: list[list[Hashable]], wording: Wording) -> list[Block]:
+    names = pd.Index([_label(each, wording) for each in members], name="Community")
+    main = [wording.names.listing(each[:_MEMBERS_LISTED]) for each in members]
+    top = result.groups.head(_COLOURED).assign(main=main).set_axis(names)
+    sizes = top["nodes"].nlargest(_COLOURED)
+    focus = names[[not set(wording.data.focus).isdisjoint(each) for each in members]]
+    caption = "The main communities, each named by its largest members."
+    return [
+        wording.bars(caption, sizes, capital(wording.nodes), number, focus=focus),
+        Table("communities", caption, result.groups, with_headings(top, _HEADINGS, ["share"])),
+        download("community_members", "Each one's community and stability.", result.last.table),
+    ]
 
 
 def _largest(members: list[list[Hashable]], n_groups: int, wording: Wording) -> str:

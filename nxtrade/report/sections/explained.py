@@ -96,7 +96,7 @@ def describe(result: Explained, wording: Wording) -> list[Part]:
     if "Links" in bars and "Weights" in bars:
         both = dict.fromkeys(["degrees", "sizes"], "degrees or sizes")
         bars = {name: gains.rename(both) for name, gains in bars.items()}
-    size = 7.6, 0.45 + 0.27 * len(bars)
+    size = 7.6, 0.45 + 0.27 * len(bars) + 0.06 * max(0, len(steps) - 7)
     figure = Figure("How much is explained, and by what.", [partial(charts.stacked, bars)], size)
     methods = (
         "The share of the links that a model explains is 1 minus the ratio of its AIC to that of "

@@ -186,8 +186,8 @@ def _in_words(result: Roles, wording: Wording) -> tuple[str, str]:
     largest, excess = _largest(result, wording), ""
     if result.verdict.negligible and wording.data.trade:
         excess = (
-            "no country stays a broker well beyond its size when the backbone of the largest flows "
-            "is made narrower or wider."
+            "no country is reliably a broker between core and periphery beyond its size. The "
+            "result depends on how many small flows are counted."
         )
     elif result.verdict.consistent or result.verdict.negligible:
         excess = (
