@@ -186,8 +186,8 @@ def partial_out(effects: Iterable[Array], z: Array, weights: Array) -> tuple[Arr
     scale = np.where(totals > 0, totals, 1) ** -0.5
     # LAPACK reads and writes one triangle of the normal equations.
     meetings = [np.minimum(*two) * n + np.maximum(*two) for two in combinations(effects, 2)]
-    normal = np.bincount(np.concatenate(meetings), np.tile(weights, len(meetings)), n * n)
-    normal = normal.reshape(n, n) * scale
+    crossed = np.bincount(np.concatenate(meetings), np.tile(weights, len(meetings)), n * n)
+    normal = crossed.reshape(n, n) * scale
     normal *= scale[:, None]
     np.fill_diagonal(normal, 1 + _RIDGE)
     factor = linalg.cho_factor(normal.T, lower=True, overwrite_a=True, check_finite=False)
