@@ -131,7 +131,7 @@ ROWS = [
     ),
     Row(
         "A common motif, `blocks=`",
-        "C. elegans with four random blocks, redrawn under rcm",
+        "The neurons of C. elegans in four random blocks, redrawn under rcm",
         "The real links",
         made_up_blocks,
         50,
@@ -150,10 +150,10 @@ ROWS = [
     ),
     Row(
         "A coefficient, rcm with `blocks=`",
-        "C. elegans with three random blocks, a random quarter as one class",
+        "The neurons of C. elegans in three random blocks, a random quarter as one class",
         "Its links double",
         partial(made_up_treaty, "rcm"),
-        80,
+        200,
         placebo=True,
     ),
     *(
@@ -163,6 +163,7 @@ ROWS = [
             "Four hidden communities, weights × 2.7",
             partial(weights, model),
             30,
+            no_power=True,
         )
         for model in ("lognormal", "gravity")
     ),
@@ -173,6 +174,7 @@ ROWS = [
         heavy_links,
         200,
         may_be_low=True,
+        no_power=True,
     ),
     *(
         Row(
