@@ -28,6 +28,23 @@ def graphlet_degrees(
     A graphlet is a small connected induced subgraph, and an orbit is a class of its nodes that its
     symmetries map to one another. By default, a mutual pair counts once in each direction.
 
+    The default counter does not list graphlets. It orders the nodes by degree, and gives each
+    linked pair a kind: out, in or mutual. It then counts paths, stars, four-cycles, paws, diamonds
+    and cliques at each node, by the kinds of their links, whether or not they are induced:
+
+    1. It counts the triangles at each node and each link.
+    2. It counts four-cycles as pairs of wedges. It skips the wedges whose middle has the highest
+       degree, so hubs are cheap.
+    3. It gets the other shapes as products of degrees and triangle counts, and cliques from
+       bitsets.
+
+    Each orbit count is a fixed linear function of these sums, which is derived from the catalogue
+    by inclusion and exclusion. There are about 1,700 sums for each node, 242 if the graph has no
+    mutual pairs, and 15 if it is undirected. Memory is proportional to nodes plus links. The
+    bitsets add up to three bits for each pair of a node's higher neighbours, which matters only in
+    large dense graphs. To check a result, `counter="enumeration"` follows the definition literally,
+    but slowly.
+
     Args:
         G: The graph.
         size: The number of nodes in the largest graphlets: 2, 3 or 4. Size 5 gives the 73 orbits
@@ -152,6 +169,9 @@ def edge_graphlet_degrees(
     A directed edge orbit is a class of arcs of one of the 40 graphlets, and orbit 0 is the arc
     itself. A mutual pair counts once in each direction, and has a row for each.
 
+    The counter works like that of `graphlet_degrees`, but takes its sums around each link. A hub
+    costs no more than its links do. A row of the directed table takes 1 kB.
+
     Args:
         G: The graph.
         size: The number of nodes in the largest graphlets: 3 or 4.
@@ -185,7 +205,8 @@ def expected_graphlet_degrees(
     """Each node's exact expected count at each orbit, in the layout of `graphlet_degrees`.
 
     It is the sum, over all placements of the graphlet, of the product of the probabilities that
-    each pair is linked, or not linked, as in the graphlet.
+    each pair is linked, or not linked, as in the graphlet. The sum takes twelve n × n matrix
+    products for each class of nodes, or 28 with `mutual=True`, so time grows as n⁴.
 
     Args:
         ensemble: A fitted model whose pairs are independent, from `fit`. It may have up to 500

@@ -27,8 +27,10 @@ def dgdvs(
 ) -> pd.DataFrame:
     """The similarity of each node of `G` to each node of `H`: 1 for equal orbit counts, down to 0.
 
-    For counts u and v it is 1 − Σ w_i D_i / Σ w_i, where w are the `orbit_weights` and
-    D_i = |ln(u_i + 1) − ln(v_i + 1)| / ln(max(u_i, v_i) + 2).
+    For counts u and v it is 1 − Σ w_i D_i / Σ w_i, with
+    D_i = |ln(u_i + 1) − ln(v_i + 1)| / ln(max(u_i, v_i) + 2). The weight w_i is
+    1 − ln o_i / ln(number of orbits). o_i is the number of orbits at which a node at orbit i has a
+    count within that graphlet alone.
 
     Args:
         G: The directed graph whose nodes are the rows.

@@ -127,7 +127,12 @@ class Sampler(Protocol):
 
 @runtime_checkable
 class PairLaw(Sampler, Protocol):
-    """A fitted model whose pairs of nodes are independent."""
+    """A fitted model whose pairs of nodes are independent.
+
+    It gives means and not parameters, because a pair that is certain would need an infinite
+    parameter. It gives a block of rows at a time, because a million nodes make about ten thousand
+    classes.
+    """
 
     def classes(self) -> Array:
         """Each node's class, numbered from 0 without gaps. Nodes of a class are exchangeable."""

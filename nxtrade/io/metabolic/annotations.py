@@ -61,6 +61,10 @@ def read_annotations(
 
     Annotations qualified by NOT, and those to the root of a branch, are left out.
 
+    The node is the gene's number in gene2go, as in KEGG's human maps, and the EC number in ec2go.
+    A table has the two columns node and term, or more under a header that names those two. The
+    columns name, branch, evidence and qualifier are optional. A cell may list several GO IDs.
+
     Args:
         path: The file, gzipped or not. Its content tells the format.
         key: Which of a gene's names is the node, in a GAF or SGD's file: "symbol", "id" or

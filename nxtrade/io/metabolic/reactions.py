@@ -61,7 +61,17 @@ def read_reactions(*paths: FilePath, encoding: str | None = None) -> pd.DataFram
 
     The content tells the format. A table has the columns substrates and products, one of enzyme,
     gene, ko, ec or reaction, and optionally reversible. Its compounds are separated by semicolons,
-    bars or " + ", and by commas if most of its lists use those.
+    bars or " + ", and by commas if most of its lists use those. The comma of
+    "1,3-bisphosphoglycerate" stays. Names match exactly, so CO is not Co. Without the column
+    reversible, every reaction runs one way.
+
+    In SBML, the enzymes are the genes of a reaction's rule, from fbc or the notes. Placeholders
+    such as s0001, orphan and unknown are left out. In a model without genes, the enzymes are the
+    modifiers, or else the reactions. The direction comes from the flux bounds (those of fbc 1 or 2,
+    or of the kinetic law), or else from the attribute reversible.
+
+    In KGML, the enzymes are the organism's genes, or the KO or EC numbers of a reference map. The
+    direction is the reaction's type.
 
     Args:
         paths: The files.

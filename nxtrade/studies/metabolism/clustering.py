@@ -94,6 +94,15 @@ def cluster_nodes(
 ) -> NodeTree:
     """Cluster the nodes of a directed graph hierarchically, on 1 − DGDVS.
 
+    In likelihood linkage, a pair's likelihood P is the normal probability of its standardised
+    similarity. Clusters C and D are linked by the largest P between them, to the power
+    (|C| |D|)^epsilon. The paper does not give epsilon, so we chose its default.
+
+    A cut's score is the sum of the similarities within clusters, as a z-score among all partitions
+    with the same sizes. The best cut has the highest score. The others are the best levels at which
+    the score's gain over the level before has a peak. No cut separates nodes with equal counts, and
+    the order of the nodes does not matter.
+
     Args:
         G: The graph, of 2 to 10,000 nodes.
         linkage: "likelihood" for Lerman's, or one of scipy's, such as "average" or "ward".

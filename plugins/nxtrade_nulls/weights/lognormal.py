@@ -1,4 +1,13 @@
-"""Links follow the degrees, and the logarithm of a link's weight is a sum of node effects."""
+"""Links follow the degrees, and the logarithm of a link's weight is a sum of fixed effects.
+
+The fit is weighted least squares, in three rounds. A node's spread is the mean of its squared
+residuals, corrected for leverage, and shrunk towards 1 as if by ten more links. Above 2,000
+effects, belief propagation approximates the leverage.
+
+The mean of a lognormal lies in a far tail that the data hardly determine. So a weight is cut off
+near the smaller strength of its two ends, and then scaled by one factor for each end. Above 5,000
+nodes, a link's mean is simply the product of two such factors, so that not every pair is visited.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
