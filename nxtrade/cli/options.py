@@ -117,6 +117,7 @@ method_options = click.option(
     callback=_parse_options,
     help="A method's own option; `nxtrade plugins` lists them. May be repeated.",
 )
+connected = click.option("--connected", is_flag=True, help="Keep every random network connected.")
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="Seed for random draws."
 )

@@ -138,12 +138,12 @@ types = together(
     click.option(
         "--edge-attr",
         metavar="COLUMN",
-        help='Tell motifs apart by this type of link. "sign" also takes the signs of the weights.',
+        help='The types of the links. "sign" also takes the signs of the weights.',
     ),
     click.option(
         "--node-attr",
         metavar="NAME",
-        help="Tell motifs apart by this node attribute, or by this column of --node-table.",
+        help="The types of the nodes: a node attribute, or a column of --node-table.",
     ),
     click.option("--node-table", type=INPUT, metavar="FILE", help="The nodes and their types."),
 )

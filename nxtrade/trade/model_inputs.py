@@ -65,7 +65,8 @@ class ModelInputs:
             table = nt.read_indicators(*files_in(self.indicators), **loader.text)
             G = nt.io.join_indicators(network, table, loaded.year, only=self.fitness)
             loader.tell(G.graph["notes"])
-            network = Network.from_graph(G)
+            kept = [position for position, node in enumerate(network.nodes) if node in G]
+            network = network.among(kept).with_attributes(list(G.nodes.values()), G.graph)
         keywords = {
             "fitness": self.fitness,
             "covariates": self._covariates(network, loaded.year, loader),

@@ -85,3 +85,38 @@ def test_blocks_from_a_file_or_an_attribute():
     for way in "--blocks region", "--option blocks=region":
         done = CliRunner().invoke(main, f"compare g.graphml --statistic annd_in_out {way}".split())
         assert table_of(done)["expected"].to_dict() == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
+def test_types_and_connected_samples_are_those_of_the_function():
+    H = nx.gnm_random_graph(20, 28, seed=2, directed=True)
+    H = H.subgraph(max(nx.weakly_connected_components(H), key=len))
+    links = nx.to_pandas_edgelist(H).assign(kind=lambda rows: rows["source"] % 3 == 0)
+    links.replace({True: "on", False: "off"}).to_csv("flows.csv", index=False)
+    cells = pd.Series({node: "ab"[node % 2] for node in H}, name="cell").rename_axis("node")
+    cells.to_csv("cells.csv")
+    H = nt.read_graph("flows.csv")
+    cells = {node: cells[int(node)] for node in H}
+
+    found = []
+    for option, keywords in {
+        "--connected": {"connected": True},
+        "--edge-attr=kind": {"edge_attr": "kind"},
+        "--node-table=cells.csv": {"node_attr": cells},
+    }.items():
+        means = table_of(compare(option, "--statistic=annd_in_out", "--samples=9"))["mean"]
+        wanted = nt.compare(H, None, "annd_in_out", 9, seed=0, **keywords)["mean"]
+        assert means.tolist() == pytest.approx(wanted.tolist(), nan_ok=True)
+        assert "Add --samples" in compare(option).stderr
+        found.append(means.sum())
+    assert len(set(found)) == 3
+
+
+@pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
+def test_types_survive_the_join_of_indicators():
+    links = nx.to_pandas_edgelist(G).assign(weight=[-1, 2, 3, -4, 5] * 5)
+    links.to_csv("links.csv", index=False)
+    pd.DataFrame({"iso3": COUNTRIES[1:], "year": 2002, "gdp": range(1, 8)}).to_csv("gdp.csv")
+    command = "motifs links.csv --edge-attr sign --fitness gdp --indicators gdp.csv --samples 5"
+    done = CliRunner().invoke(main, [*command.split(), "--format=edges"])
+    assert "cannot carry the links' 'sign'" in done.stderr  # and no untyped table in silence

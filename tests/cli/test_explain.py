@@ -49,3 +49,16 @@ def test_dependence_takes_the_choice_of_reports_and_refuses_a_cut():
     result = CliRunner().invoke(main, "dependence flows.csv --year 2020 --share 0.9")
     assert result.exit_code == 2
     assert "share" in result.output
+
+
+@pytest.mark.filterwarnings("ignore::nxtrade.errors.NxtradeWarning")
+def test_overlap_beyond_covariates_and_blocks():
+    places = WORLD.indicators.xs(2020, level="year")[["latitude", "longitude"]]
+    places.to_csv("places.csv")
+    blocks = (places["longitude"] > places["longitude"].median()).map({True: "E", False: "W"})
+    blocks.rename("side").to_csv("sides.csv")
+    layers = {year: nt.trade_network(FLOWS, year) for year in (2019, 2020)}
+    table = run("overlap flows.csv --samples 4 --covariates places.csv --blocks sides.csv", 2)
+    wanted = nt.layer_overlap(layers, 4, 0, covariates=places, blocks=blocks)
+    assert table["mean"].item() == wanted["mean"].item()
+    assert table["mean"].item() != nt.layer_overlap(layers, 4, 0)["mean"].item()

@@ -1,5 +1,7 @@
 """The command communities."""
 
+import math
+
 import click
 
 import nxtrade as nt
@@ -83,7 +85,7 @@ def _in_words(found: "nt.Communities") -> str:
         f"Found {count(found.n_communities, 'community', 'communities')} beyond {found.model}, "
         f"with modularity {found.modularity:.3f}."
     )
-    if not found.p <= 1:  # no test
+    if math.isnan(found.p):  # no test
         return text
     gap = "well above" if found.departs else "a little above" if found.p <= LEVEL else "within"
     return f"{text} That is {gap} chance, which gives {found.chance:.3f} (p = {found.p:.2g})."

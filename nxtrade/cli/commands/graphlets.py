@@ -108,6 +108,7 @@ def count(
 @click.option("--not-induced", is_flag=True, help="List instances that have further links too.")
 @click.option("--participation", is_flag=True, help="Give each node's count of each motif instead.")
 @reading.types
+@options.connected
 @options.seed
 @outputs.picture("--plot", "the leading motifs, or the profiles of several years,")
 @as_job(model_options)
@@ -121,6 +122,7 @@ def motifs(
     links: bool,
     not_induced: bool,
     participation: bool,
+    connected: bool,
     seed: int,
     plot: Path | None,
     **types: Any,
@@ -139,7 +141,7 @@ def motifs(
         raise click.UsageError("Choose one of --find and --participation.")
     if locates and any(types.values()):
         raise click.UsageError("--find and --participation take no types of nodes or links.")
-    if (locates or not samples) and (plot or model or job.extras != ModelInputs()):
+    if (locates or not samples) and (plot or model or connected or job.extras != ModelInputs()):
         raise click.UsageError(
             "--find, --participation and --samples 0 make no test, so they take no --plot, no "
             "--model and none of a model's options."
@@ -156,8 +158,8 @@ def motifs(
         if not samples:
             return nt.motif_counts(loaded.network, n_nodes).to_frame()
         network, keywords = job.extras.join(loaded, loader)
-        kept = {"node_attr": loaded.network.node_types, "edge_attr": loaded.network.link_types}
-        keywords |= {key: each.name for key, each in kept.items() if each}  # a join drops them
+        if connected:
+            keywords["connected"] = True
         return nt.motifs(network, n_nodes, job.extras.model(model), samples, seed, **keywords)
 
     table = loader.tabulate(job.files, table_of)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,19 +51,32 @@ def explain(job: Job, **settings: Any) -> None:
 )
 @reading.by
 @options.seed
-@as_job(options.method_options)
+@as_job(covariates_and_blocks, options.method_options)
 def overlap(job: Job, model: str | None, samples: int | None, by: str | None, seed: int) -> None:
     """Test each two layers for more common links than their degrees explain.
 
     Each graph file is one layer, and so is each year of the flow tables. With --by product, each
-    product is one.
+    product is one. With --covariates or --blocks, the test is beyond those too.
     """
     from nxtrade.trade.collection import collect
+    from nxtrade.trade.loading import Loaded
 
     layers = collect(job.loader, job.files, by).networks
-    table = nt.layer_overlap(layers, samples, seed, model=model, **job.options)
+    years = job.loader.options.get("year", [])
+    everyone = Loaded(_all_nodes(layers.values()), years[0] if len(years) == 1 else None, [])
+    _, keywords = job.extras.join(everyone, job.loader)
+    table = nt.layer_overlap(layers, samples, seed, model=model, **keywords)
     job.loader.tell([f"Drew {table.attrs['samples']:,} samples of each of {len(layers)} layers."])
     job.output.table(table)
+
+
+def _all_nodes(layers: Iterable[Network]) -> Network:
+    """The nodes of all layers, with their attributes and without links."""
+    attributes: dict[Hashable, Any] = {}
+    for layer in layers:
+        attributes.update(zip(layer.nodes, layer.node_data or [{}] * layer.n_nodes, strict=True))
+    empty = nt.Network.from_arcs([], [], list(attributes))
+    return replace(empty, node_data=list(attributes.values()))
 
 
 @main.command()
@@ -106,19 +120,34 @@ def dependence(job: Job) -> None:
     help="Whether samples keep the model's constraints exactly, or on average as in the papers.  "
     "[default: exactly]",
 )
+@reading.types
+@options.connected
 @options.seed
 @as_job(model_options)
 def compare(
-    job: Job, model: str | None, statistics: list[str] | None, samples: int, exact: bool, seed: int
+    job: Job,
+    model: str | None,
+    statistics: list[str] | None,
+    samples: int,
+    exact: bool,
+    connected: bool,
+    seed: int,
+    **types: Any,
 ) -> None:
     """Give each node's statistics as observed, and as a null model expects them.
 
     FILES are flow tables, or one graph file. With several years, each is tested by itself.
     `nxtrade plugins` lists the models and statistics.
 
+    With types, the samples keep each node's links of each type, and the number of links between
+    each two types of node.
+
     With --share and --samples, each sample gets new weights and is cut like the network, since
     cutting alone makes structure. A model without weights can only be fitted to what is left.
     """
+    if not samples and (connected or any(types.values())):
+        raise click.UsageError("Types and --connected are kept by samples. Add --samples 500.")
+    job = replace(job, loader=job.loader.changed(**types))
     model, share = job.extras.model(model), None
     draws_weights = model is None or nt.registry.null_models.entry(model).weighted
     if samples and job.loader.choices.share is not None:
@@ -131,6 +160,8 @@ def compare(
             )
 
     def table_of(network: Network, keywords: dict[str, Any]) -> pd.DataFrame:
+        if connected:
+            keywords["connected"] = True
         table = nt.compare(network, model, statistics, samples, seed, exact, share, **keywords)
         job.loader.tell([_what_was_done(**table.attrs)])
         return table
