@@ -206,6 +206,53 @@ def test_every_form_of_a_graph_gives_one_result_and_stays_as_it_was(function):
             assert result([form(each) for each in graphs], nodes) == wanted, form
 
 
+BOTH_TYPES = {"node_attr": "cell", "edge_attr": "effect"}
+WITH_TYPES = {
+    nt.motif_counts: lambda G: nt.motif_counts(G, **BOTH_TYPES),
+    nt.motifs: lambda G: nt.motifs(G, 3, None, 9, 0, **BOTH_TYPES),
+    nt.fit: lambda G: nt.motif_counts(nt.fit(G, "shuffle", **BOTH_TYPES).sample(0), **BOTH_TYPES),
+    nt.compare: lambda G: nt.compare(G, None, "modularity", 9, 0, connected=True, **BOTH_TYPES),
+    nt.null_distribution: lambda G: nt.null_distribution(G, None, "triads", 9, 0, **BOTH_TYPES),
+}
+
+
+def test_every_function_with_types_is_tried():
+    assert public("node_attr", "edge_attr") <= set(WITH_TYPES)
+
+
+@pytest.mark.parametrize("function", WITH_TYPES, ids=name_of)
+def test_types_give_one_result_in_every_form_and_on_any_number_of_cores(function):
+    def result(graph, n_jobs):
+        before = state(graph)
+        with nt.batches(n_jobs=n_jobs):
+            found = plain(WITH_TYPES[function](graph))
+        assert state(graph) == before
+        return found
+
+    G = simulated(0)
+    nx.set_node_attributes(G, {node: "ab"[node % 2] for node in G}, "cell")
+    nx.set_edge_attributes(G, {(u, v): "+-"[u % 3 == 0] for u, v in G.edges}, "effect")
+    wanted = result(G, n_jobs=1)
+    renamed = nx.relabel_nodes(G, lambda node: (node, "x") if node % 2 else node)
+    for form in as_igraph(G), nt.Network.from_graph(G, **BOTH_TYPES), renamed:
+        assert result(form, n_jobs=2) == wanted, form
+
+
+@pytest.mark.parametrize("function", [nt.explain, nt.communities], ids=name_of)
+def test_labels_loops_and_parallel_edges_change_nothing(function):
+    def numbers(graph):
+        found = function(graph, samples=2, seed=0)
+        table = found.table if function is nt.communities else found
+        return table.select_dtypes("number").to_numpy().tolist()
+
+    awkward = nx.MultiDiGraph()
+    awkward.add_nodes_from(G)
+    halves = [(u, v, weight / 2) for u, v, weight in G.edges(data="weight")]
+    awkward.add_weighted_edges_from([*halves, *halves, (0, 0, 5)])
+    labels = {node: [node, str(node), (node, "x")][node % 3] for node in G}
+    assert numbers(nx.relabel_nodes(awkward, labels)) == numbers(G)
+
+
 @pytest.mark.parametrize("function", OF_TWO_MODES, ids=name_of)
 def test_every_form_of_a_two_mode_graph_gives_one_result(function):
     table = nx.to_pandas_adjacency(WOMEN).loc[WOMEN.graph["top"], WOMEN.graph["bottom"]]

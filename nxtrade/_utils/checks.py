@@ -1,7 +1,7 @@
 """The one way to check an argument."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -76,3 +76,20 @@ def check_choice(value: Any, name: str, choices: Collection[Any]) -> None:
     """
     if not any(value == choice for choice in choices):
         raise UnknownNameError.among(choices, value, name)
+
+
+def check_labelled(options: Mapping[str, Any], node_orders: Collection[Sequence[Any]]) -> None:
+    """Refuse values by position, unless all the graphs list their nodes in the same order."""
+    for name in "covariates", "blocks", "fitness":
+        given = options.get(name)
+        parts = given.values() if name == "covariates" and isinstance(given, Mapping) else [given]
+        by_position = any(
+            isinstance(each, list | tuple)
+            or (getattr(each, "ndim", 0) and not hasattr(each, "loc"))
+            for each in parts
+        )
+        if by_position and len(set(map(tuple, node_orders))) > 1:
+            raise InputError(
+                f"These graphs differ in their nodes or in their order, so {name}= needs the "
+                "nodes' labels. Give a dict or a pandas table, and not a list or an array."
+            )

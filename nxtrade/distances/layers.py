@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nxtrade._utils.checks import check_count
+from nxtrade._utils.checks import check_count, check_labelled
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, fitted_p, q_values, samples_needed
 from nxtrade.distances.matrices import Graphs, as_networks
@@ -27,7 +27,7 @@ from nxtrade.kit import Array, Network, Rng, ratio
 from nxtrade.kit.pair_values import without_unobserved
 from nxtrade.network import label_index
 from nxtrade.nulls.fitting import ModelLike, ResolvedModel, find_model
-from nxtrade.nulls.monte_carlo import rank_test
+from nxtrade.nulls.monte_carlo import no_verdict, rank_test
 from nxtrade.nulls.sampling import NullSamples
 from nxtrade.parallel.batch import run_batch
 
@@ -91,9 +91,10 @@ def layer_overlap(
         all   most          29     1.0  0.01
     """
     networks = as_networks(graphs, weight)
-    unobserved = options.pop("unobserved", None), options.get("covariates")
+    check_labelled(options, [each.nodes for each in networks.values()])
+    unobserved, covariates = options.pop("unobserved", None), options.get("covariates")
     layers = [
-        without_unobserved(Network.from_graph(each, None), *unobserved)
+        without_unobserved(Network.from_graph(each, None), unobserved, covariates)
         for each in networks.values()
     ]
     nodes = label_index(dict.fromkeys(node for layer in layers for node in layer.nodes))
@@ -108,11 +109,11 @@ def layer_overlap(
         raise InputError(f"The overlap counts links, so it takes a binary model, not {model!r}.")
 
     places = [nodes.get_indexer(layer.index) for layer in layers]
-    numbers = [partial(_numbered_links, place, len(nodes)) for place in places]
-    real = _LinkSets([number(layer) for number, layer in zip(numbers, layers, strict=True)])
+    numberings = [partial(_numbered_links, place, len(nodes)) for place in places]
+    real = _LinkSets([number(layer) for number, layer in zip(numberings, layers, strict=True)])
     stored = max(_MOST_STORED_LINKS // (_FEWEST_RUNS * max(int(sizes.sum()), 1)), 1)
     task = partial(_test_layer, real, samples, stored, options)
-    items = dict(enumerate(zip(range(len(layers)), layers, models, numbers, strict=True)))
+    items = dict(enumerate(zip(range(len(layers)), layers, models, numberings, strict=True)))
     done = run_batch(task, items, "Layers", seed=as_rng(seed), n_jobs=n_jobs, keep_going=False)
     tests, drawn = zip(*done.values(), strict=True)
 
@@ -124,7 +125,8 @@ def layer_overlap(
     std = np.sqrt(np.maximum(squares - total * mean, 0) / (len(rounds) - 1))
 
     one_way_p, side = np.array(tests).transpose(1, 0, 2)
-    agree = np.abs(side[first, second] + side[second, first] + np.sign(observed - mean)) == 3
+    direction = np.sign(observed - mean)
+    agree = (side[first, second] * direction > 0) & (side[second, first] * direction > 0)
     p = np.where(agree, np.maximum(one_way_p, one_way_p.T)[first, second], 1)
     q = q_values(p)
     if np.any((p == 2 / (samples + 1)) & (q >= LEVEL)):
@@ -213,8 +215,11 @@ def _test_layer(
     observed = np.delete(real.common(number(layer)), own).astype(float)
     with collect_cautions():  # they would advise on this layer's tests alone
         table = rank_test(samples, {"": observed}, lambda f: [f(iter(run)) for run, _ in runs])
+    if samples.caveat:
+        caution(no_verdict(samples.caveat))
     p, z, std, ess = (table[name].to_numpy(copy=True) for name in ("p", "z", "std", "ess"))
-    # A sum of independent links is at most as skewed as a Poisson count of the same spread.
+    # `rank_test` estimates a tail's skewness, and so needs more distinct values than these counts
+    # have. But a sum of independent links is at most as skewed as a Poisson count of its spread.
     tail = (p <= 2 / (count + 1)) & (std >= _SMALLEST_STD) & (ess >= _SMALLEST_ESS)
     fitted = fitted_p(np.abs(z[tail]) - 0.5 / std[tail], 1 / std[tail], ess[tail])
     p[tail] = np.minimum(p[tail], fitted)

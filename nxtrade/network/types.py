@@ -94,7 +94,11 @@ def read_node_types(network: Network, node_attr: Any, complete: bool = True) -> 
         types = Types.of((data.get(node_attr) for data in attributes), node_attr)
     elif hasattr(node_attr, "items"):
         name = getattr(node_attr, "name", None) or "type"
-        types = Types.of(map(dict(node_attr.items()).get, network.nodes), str(name))
+        by_node: dict[Hashable, Any] = {}
+        for node, label in node_attr.items():  # a Series can list a node twice
+            if str(by_node.setdefault(node, label)) != str(label):
+                raise InputError(f"The node {node!r} has two types. Keep one row for it.")
+        types = Types.of(map(by_node.get, network.nodes), str(name))
     else:
         raise InputError("node_attr is the name of a node attribute, or a mapping by node.")
     if complete:

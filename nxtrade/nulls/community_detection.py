@@ -19,7 +19,7 @@ from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
 from nxtrade.nulls.fitting import ModelLike, as_ensemble
-from nxtrade.nulls.modularity import LogResiduals, NullModularity, overlaps
+from nxtrade.nulls.modularity import LogResiduals, NullModularity, contingency_table
 from nxtrade.nulls.sampling import NullSamples, as_modelled
 from nxtrade.registry.defaults import Purpose
 
@@ -110,7 +110,7 @@ class Communities:
         agree = np.zeros(len(self.labels))
         for run in range(1, RUNS_FOR_STABILITY + 1):
             other = self._null.search(self.network, self._seed + run, self._restarts)[0]
-            agree += overlaps(other, self.labels).argmax(axis=1)[other] == self.labels
+            agree += contingency_table(other, self.labels).argmax(axis=1)[other] == self.labels
         return pd.Series(agree / RUNS_FOR_STABILITY, self.network.index, name="stability")
 
     @property
@@ -129,7 +129,7 @@ class Communities:
         the root of the sum of their squares.
         """
         objective, own = self._null.objective(self.network), self.labels[positions]
-        members = overlaps(np.arange(len(self.labels)), self.labels)
+        members = contingency_table(np.arange(len(self.labels)), self.labels)
         rows, each = objective.matrix[positions], np.arange(len(positions))
         sums, squares = rows @ members, rows.power(2) @ members
         gap = sums[each, own] - sums[each, others]
@@ -223,6 +223,7 @@ def communities(
         ensemble = as_ensemble(original, model, purpose, **options)
         network = as_modelled(original, ensemble)
         sampled = ensemble
+        # Mutual links raise modularity by themselves, so the default samples keep them.
         if samples and model is None and network.directed and "degrees" not in options:
             unweighted = replace(network, weights=None)
             sampled = as_ensemble(unweighted, None, "motifs", **options)
@@ -233,8 +234,8 @@ def communities(
         null = NullModularity.of(ensemble, rng, resolution, residuals)
         own_seed = int(rng.integers(2**62))
         labels, value = null.search(network, own_seed, restarts)
-        partition = network, ensemble.model, _by_size(labels), value
-        found = Communities(*partition, null, restarts, own_seed)
+        labels = _by_size(labels)
+        found = Communities(network, ensemble.model, labels, value, null, restarts, own_seed)
         if not samples:
             return found
         drawn = NullSamples.of(sampled, samples, rng, network=network)

@@ -25,6 +25,7 @@ from nxtrade.kit import (
 )
 from nxtrade.kit.leiden import Modularity
 from nxtrade.nulls.ensemble import Ensemble
+from nxtrade.nulls.sampling import NullSamples
 
 Values: TypeAlias = Callable[[Network], sparse.csr_array]
 Step: TypeAlias = Callable[[Network, Rng], Network]
@@ -72,12 +73,11 @@ class NullModularity:
     ) -> NullModularity:
         """For a model's links or weights. With `residuals`, for its links plus those."""
         network, weighted = ensemble.network, ensemble.entry.weighted and residuals is None
-        values = _weights if weighted else residuals.on_links if residuals else Network.to_matrix
+        values = residuals.on_links if residuals else partial(Network.to_matrix, weighted=weighted)
         n, n_arcs = network.n_nodes, len(network.indices)
         if ensemble.sample_only:
             _check_entries(min(n * n, 2 * DRAWS_FOR_A_MEAN * n_arcs), ensemble)
-            total = sum(values(ensemble.draw(rng)) for _ in range(DRAWS_FOR_A_MEAN))
-            mean: sparse.csr_array = total * (resolution / DRAWS_FOR_A_MEAN)
+            mean = resolution * _mean_of_samples(ensemble, weighted, rng)
             return cls(values, weighted, mean + mean.T)
         law = ensemble.law
         law = law.links if implements(law, TwoPartLaw) and not weighted else law
@@ -130,21 +130,26 @@ class NullModularity:
         """What the factors expect within the communities, minus what the table does."""
         if self.table is None or self.classes is None:
             return 0.0
-        sums = overlaps(labels, np.arange(len(labels))) @ self.factors
-        counts, exact = overlaps(labels, self.classes), 0.0
+        sums = contingency_table(labels, np.arange(len(labels))) @ self.factors
+        counts, exact = contingency_table(labels, self.classes), 0.0
         for first, stop in pairwise(counts.indptr.tolist()):
             classes, sizes = counts.indices[first:stop], counts.data[first:stop]
             exact += sizes @ self.table[classes[:, None], classes] @ sizes
         return np.square(sums).sum(axis=0) @ self.scales - 2 * exact
 
 
-def overlaps(first: Array, second: Array) -> sparse.csr_array:
+def contingency_table(first: Array, second: Array) -> sparse.csr_array:
     """The number of nodes that each community of one partition shares with each of another."""
     return sparse.csr_array((np.ones(len(first)), (first, second)))
 
 
-def _weights(network: Network) -> sparse.csr_array:
-    return network.to_matrix(weighted=True)
+def _mean_of_samples(ensemble: Ensemble, weighted: bool, rng: Rng) -> sparse.csr_array:
+    """The mean adjacency matrix. Types and connectedness are kept only by exact samples."""
+    samples = NullSamples.of(
+        ensemble, DRAWS_FOR_A_MEAN, rng, exact=ensemble.is_conditioned, links_only=not weighted
+    )
+    totals = samples.map_runs(partial(Network.to_matrix, weighted=weighted), sum)
+    return sum(totals) / DRAWS_FOR_A_MEAN
 
 
 def _check_entries(count: int, ensemble: Ensemble) -> None:

@@ -23,7 +23,7 @@ import numpy as np
 from nxtrade._utils.progress import track
 from nxtrade._utils.seeds import Seed, as_rng, spawn
 from nxtrade.errors import InputError, PluginError, caution
-from nxtrade.kit import Network, Rng
+from nxtrade.kit import HasWalk, Network, PairLaw, Rng, implements
 from nxtrade.network.arrays import smallest_in_share
 from nxtrade.nulls.ensemble import Ensemble, chain_states
 from nxtrade.parallel.batch import run_batch
@@ -102,6 +102,11 @@ class NullSamples:
         """
         if share is not None and ensemble.connected:
             raise InputError("A backbone need not be connected. Leave out share= or connected=.")
+        if not exact and _only_chain_keeps_node_types(ensemble):
+            raise InputError(
+                "The model's own draws do not keep the links between types of node. Leave out "
+                "exact=False, or give the types as blocks= and not as node_attr=."
+            )
         network = as_modelled(network or ensemble.network, ensemble)
         samples = cls(backbone(network, share).remembering(), ensemble, count, _share=share)
         rng, links_only = as_rng(seed), links_only and share is None
@@ -219,6 +224,12 @@ def _longest_first(run: _Run) -> int:
 
 def _has_counts(network: Network) -> bool:
     return network.weights is None or not np.any(network.weights % 1)
+
+
+def _only_chain_keeps_node_types(ensemble: Ensemble) -> bool:
+    if not (ensemble.network.node_types and implements(ensemble.sampler, PairLaw)):
+        return False
+    return implements(ensemble.chain(links_only=True), HasWalk)
 
 
 def _caution_without_chain(network: Network, ensemble: Ensemble) -> None:

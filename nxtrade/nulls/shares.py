@@ -101,6 +101,7 @@ def explain(
               blocks        0.28  0.17
     """
     rng, network = as_rng(seed), Network.from_graph(G, weight)
+    network = replace(network, node_types=None, link_types=None)  # no step reads them
     network.check_weights()
     if check_count(samples, "samples") and network.n_links > MOST_LINKS_FOR_COMMUNITIES:
         caution(f"Communities were left out: they take up to {MOST_LINKS_FOR_COMMUNITIES:,} links.")

@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nxtrade._utils.checks import check_labelled
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade.errors import InputError, with_cautions
-from nxtrade.network import Array, GraphLike, Network
+from nxtrade.network import Array, GraphLike, Network, label_index
 from nxtrade.nulls.community_detection import Communities, communities
 from nxtrade.nulls.fitting import ModelLike
-from nxtrade.nulls.modularity import overlaps
+from nxtrade.nulls.modularity import contingency_table
 from nxtrade.trade.choices import NAMES, TradeChoices
 from nxtrade.trade.yearly import trade_years
 
@@ -70,6 +72,7 @@ def community_changes(
 
     Args:
         graphs: The result of `read_flows`, or a dict by year of graphs or of `Communities`.
+            Keys that are not numbers, such as the names of seasons, keep their order.
         model, resolution, seed, weight: As in `communities`.
         samples: The number of samples for each year's test. By default there is no test.
         **options: Other keywords of `communities` and, for flows, those of `trade_network`.
@@ -96,10 +99,18 @@ def community_changes(
         graphs = {year: each.network for year, each in years.items()}
     if not isinstance(graphs, Mapping) or len(graphs) < 2:
         raise InputError("Give the flows of two years or more, or a dict of such graphs by year.")
+    if all(isinstance(year, Real) for year in graphs):
+        graphs = dict(sorted(graphs.items()))
+    networks = {
+        year: Network.from_graph(G, weight)
+        for year, G in graphs.items()
+        if not isinstance(G, Communities)
+    }
+    check_labelled(options, [each.nodes for each in networks.values()])
     rng, found = as_rng(seed), {}
     for year, G in graphs.items():
         if not isinstance(G, Communities):
-            G = communities(G, model, resolution, samples, rng, weight=weight, **options)
+            G = communities(networks[year], model, resolution, samples, rng, **options)
         elif model or samples or options or (resolution, weight) != (1, "weight"):
             raise InputError("These communities are already found, so other arguments have no use.")
         found[year] = G
@@ -113,22 +124,28 @@ def community_changes(
         numbers = [numbers[old] if old >= 0 else next(unused) for old in inherited]
         table, before = after.table, after
         members[year] = table.assign(community=np.take(numbers, table["community"]))
-    tables = (pd.concat(each, names=["year"]) for each in (members, movers))
-    return CommunityChanges(found, summary_of(found), *tables)
+    return CommunityChanges(found, summary_of(found), _by_year(members), _by_year(movers))
 
 
 def summary_of(found: Mapping[Any, Communities]) -> pd.DataFrame:
     """The table `CommunityChanges.summary`."""
     rows = [(e.n_communities, e.modularity, e.chance, e.excess, e.p) for e in found.values()]
     columns = ["communities", "modularity", "chance", "excess", "p"]
-    return pd.DataFrame(rows, pd.Index(list(found), name="year"), columns)
+    return pd.DataFrame(rows, label_index(found).rename("year"), columns)
+
+
+def _by_year(tables: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
+    """The tables as one. `pd.concat` would take a tuple, as a key, for several levels."""
+    table = pd.concat(tables.values())
+    years = label_index(tables).repeat([len(each) for each in tables.values()])
+    return table.set_axis(pd.MultiIndex.from_arrays([years, table.index], names=["year", "node"]))
 
 
 def _match(before: Communities, after: Communities) -> tuple[Array, pd.DataFrame]:
     """For each later community, the earlier one that it continues, or −1; and the movers."""
     earlier, later = _common(before.network, after.network)
     old, new = before.labels[earlier], after.labels[later]
-    shared = overlaps(old, new)
+    shared = contingency_table(old, new)
     went_to, came_from = shared.argmax(axis=1)[old], shared.argmax(axis=0)[new]
     with_old, with_new = went_to == new, came_from == old
     stayed = with_old & with_new

@@ -216,9 +216,6 @@ class Loader:
         if name is not None and name not in table:
             raise UnknownNameError.among(table.columns, name, f"column in {path} named")
         types = table[name or table.columns[0]].dropna().convert_dtypes()
-        types = types[~types.reset_index(name=0).duplicated().to_numpy()]
-        if len(twice := types.index[types.index.duplicated()]):
-            raise InputError(f"{path} gives {twice[0]} two types. Keep one row for it.")
         return Network.from_graph(network, node_attr=types)
 
     def tell(self, notes: Iterable[str]) -> None:

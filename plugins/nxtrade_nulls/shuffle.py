@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nxtrade.errors import InputError
-from nxtrade.kit import Array, Network, Rng, check_choice, per_node
+from nxtrade.kit import Array, Network, Rng, Types, check_choice, per_node
 
 _TRIAL_SHUFFLES = 30
 _CLEAR_Z = 4
@@ -31,29 +31,36 @@ class Shuffle:
         """
         names = [each.name for each in (network.link_types, network.node_types) if each]
         check_choice(attribute := attribute or names[0], "attribute", names)
-        if isinstance(within, str) and within == "none":  # as the command line gives it
-            within = None
-        if network.link_types is None or attribute != names[0]:
-            strata = np.zeros(network.n_nodes, int)
-            if within is not None and not (isinstance(within, str) and within == "auto"):
-                strata = per_node(network, within, "stratum", labels=True)
-            return Shuffler(network, 2 * strata + (network.sides if network.two_mode else 0), None)
+        if within is None:
+            within = "none"  # as the command line gives it
+        if network.link_types and attribute == network.link_types.name:
+            return _of_links(network, within)
+        strata = np.zeros(network.n_nodes, int)
+        if not (isinstance(within, str) and within in ("auto", "none")):
+            strata = per_node(network, within, "stratum", labels=True)
+        return Shuffler(network, 2 * strata + (network.sides if network.two_mode else 0), None)
 
-        sources, targets = network.arcs()
-        if network.directed or network.two_mode:
-            once = network.directed | (network.sides[sources] == 0 if network.two_mode else False)
-            check_choice(within or "none", "within", ["auto", "source", "target", "none"])
-        elif within in (None, "auto"):
-            once, within = sources < targets, None
-        else:
-            raise InputError("Undirected links have no source and no target. Pass within=None.")
-        links = np.flatnonzero(np.broadcast_to(once, len(sources)))
-        sources, targets = sources[links], targets[links]
-        if within == "auto":
-            _ask_if_targets_explain(network.link_types.codes[links], sources, targets, attribute)
-        strata = 0 * sources if within is None else targets if within == "target" else sources
-        entries = [links] if network.directed else [links, network.places(targets, sources)]
-        return Shuffler(network, strata, np.array(entries))
+
+def _of_links(network: Network, within: Any) -> "Shuffler":
+    assert network.link_types is not None
+    if not isinstance(within, str):
+        raise InputError('For the types of links, within is "source", "target" or None.')
+    check_choice(within, "within", ["auto", "source", "target", "none"])
+    sources, targets = network.arcs()
+    if network.directed:
+        links = np.arange(len(sources))
+    elif network.two_mode:
+        links = np.flatnonzero(network.sides[sources] == 0)
+    elif within in ("auto", "none"):
+        links, within = np.flatnonzero(sources < targets), "none"
+    else:
+        raise InputError("Undirected links have no source and no target. Pass within=None.")
+    sources, targets = sources[links], targets[links]
+    if within == "auto":
+        _ask_if_targets_explain(network.link_types[links], sources, targets)
+    strata = {"none": np.zeros_like(sources), "target": targets}.get(within, sources)
+    entries = [links] if network.directed else [links, network.places(targets, sources)]
+    return Shuffler(network, strata, np.array(entries))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +99,9 @@ def _permutation_within(strata: Array, rng: Rng) -> Array:
     return order
 
 
-def _ask_if_targets_explain(codes: Array, sources: Array, targets: Array, name: str) -> None:
+def _ask_if_targets_explain(types: Types, sources: Array, targets: Array) -> None:
     """A shuffle within sources would report, as motifs, what the targets' own habits explain."""
+    codes = types.codes
     by_source, by_target = _explained(codes, sources), _explained(codes, targets)
     if by_target <= by_source:
         return
@@ -102,7 +110,7 @@ def _ask_if_targets_explain(codes: Array, sources: Array, targets: Array, name: 
     by_chance = [_explained(each, targets) for each in shuffles]
     if by_target > np.mean(by_chance) + _CLEAR_Z * np.std(by_chance) + 1e-9:
         raise InputError(
-            f"The targets of the links explain {name!r} better than their sources do "
+            f"The targets of the links explain {types.name!r} better than their sources do "
             f"({by_target:.0%} against {max(by_source, 0):.0%}). Choose what the shuffle keeps: "
             'within="target", within="source" or within=None.'
         )

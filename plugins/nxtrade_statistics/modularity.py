@@ -1,6 +1,6 @@
 """Newman's modularity, of a given partition or of the best one that a search finds."""
 
-from collections.abc import Set
+from collections.abc import Collection, Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,7 +39,8 @@ class ModularityStatistic:
             return None
         labels = _labels(pairs.network, partition)
         out, into, inside = pairs.out_sum(self.of), pairs.in_sum(self.of), 0.0
-        counts = sparse.csr_array((np.ones(len(labels)), (pairs.classes, labels)))
+        shape = len(pairs.sizes), labels.max(initial=0) + 1
+        counts = sparse.csr_array((np.ones(len(labels)), (pairs.classes, labels)), shape)
         for rows, means in pairs.blocks(self.of):
             inside += ((counts[rows] @ counts.T) * means).sum()
             inside -= means.diagonal(rows.start) @ pairs.sizes[rows]  # no node pairs with itself
@@ -55,8 +56,11 @@ def _modularity(inside: float, labels: Array, out: Array, into: Array) -> Array:
 
 
 def _labels(network: Network, partition: Any) -> Array:
-    """From what `per_node` takes, or from a list of sets. Nodes of other graphs may be named."""
-    if isinstance(partition, list | tuple) and all(isinstance(e, Set | list) for e in partition):
+    """From what `per_node` takes, or from sets of nodes. Nodes of other graphs may be named."""
+    if isinstance(partition, Iterator):
+        raise InputError("Each sample reads the partition anew, so give it as a list.")
+    listed = isinstance(partition, Collection) and not hasattr(partition, "items")
+    if listed and all(isinstance(each, Set | list | np.ndarray) for each in partition):
         by_node = {node: label for label, nodes in enumerate(partition) for node in nodes}
         if len(by_node) < sum(map(len, partition)):
             raise InputError("The partition puts a node in two communities. Keep it in one.")

@@ -93,3 +93,22 @@ def test_reference_for_machinery_and_electronics(shared):
     assert row["observed"] == 14_455
     assert row["mean"] == pytest.approx(12_217, abs=8)
     assert row["std"] == pytest.approx(29, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"blocks": list("aabb")}, {"covariates": np.eye(4)}, {"covariates": {"z": np.eye(4)}}],
+)
+def test_values_by_position_need_one_order_of_the_nodes(options):
+    graphs = {1: nx.path_graph(4), 2: nx.path_graph([2, 0, 3, 1])}
+    for function in nt.layer_overlap, nt.community_changes:
+        with pytest.raises(InputError, match="labels"):
+            function(graphs, **options)
+
+
+def test_a_model_that_doubts_its_test_says_why_there_is_no_p(monkeypatch):
+    monkeypatch.setattr(nt.Ensemble, "doubt", lambda self, links_only: "The chain is stuck.")
+    with pytest.warns(NxtradeWarning, match="no verdict here. The chain is stuck"):
+        table = nt.layer_overlap([nx.karate_club_graph()] * 2, 9, seed=0, n_jobs=2)
+    assert table["p"].isna().all()
+    assert len(table.attrs["cautions"]) == 1

@@ -64,3 +64,11 @@ def test_missing_types_are_named():
         Network.from_graph(G, edge_attr="kind")
     with pytest.raises(InputError, match="No 'cell' for 1 of the nodes, such as 'new'"):
         Network.from_graph(G, node_attr="cell")
+
+
+def test_a_node_that_is_listed_twice_has_one_type():
+    G = nx.path_graph(2)
+    twice = pd.Series(list("abb"), [0, 1, 1])
+    assert Network.from_graph(G, node_attr=twice).node_types.tolist() == ["a", "b"]
+    with pytest.raises(InputError, match="two types"):
+        Network.from_graph(G, node_attr=twice.set_axis([0, 1, 0]))

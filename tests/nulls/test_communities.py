@@ -269,3 +269,25 @@ def test_the_blocs_of_world_trade(shared):
     assert early[["FRA", "SEN", "CIV", "NGA", "KEN"]].nunique() == 1
     assert late[["CHN", "IND", "ARE", "SAU", "NGA", "KEN"]].nunique() == 1
     assert late["FRA"] == late["DEU"] == early["DEU"]
+
+
+def test_expected_links_come_from_samples_that_keep_types_and_connectedness():
+    G, groups = planted()
+    nx.set_node_attributes(G, {node: i for i, nodes in enumerate(groups) for node in nodes}, "kind")
+    nx.set_edge_attributes(G, {(u, v): (u + v) % 2 for u, v in G.edges}, "sign")
+    plain = nt.communities(G, samples=0, seed=0).modularity
+    assert nt.communities(G, nt.fit(G, node_attr="kind"), samples=0, seed=0).modularity < plain / 3
+    assert nt.communities(G, nt.fit(G, edge_attr="sign"), samples=0, seed=0).partition == groups
+    tree = nx.random_labeled_tree(60, seed=1)  # no independent draw is connected
+    assert nt.communities(tree, samples=3, seed=0, connected=True).chance > 0.5
+
+
+def test_a_partition_may_come_as_networkx_gives_it():
+    G = nx.karate_club_graph()
+    partition = nx.community.label_propagation_communities(G)
+    wanted = nx.community.modularity(G, partition, weight=None)
+    for form in partition, [np.array(list(nodes)) for nodes in partition]:
+        [value] = nt.statistic(G, "modularity", partition=form).values()
+        assert value == pytest.approx(wanted)
+    with pytest.raises(InputError, match="as a list"):
+        nt.statistic(G, "modularity", partition=iter(partition))

@@ -254,3 +254,9 @@ def test_bad_input_and_limits(monkeypatch):
     monkeypatch.setattr(shares, "MOST_LINKS_FOR_COMMUNITIES", 10)
     with pytest.warns(NxtradeWarning, match="left out"):
         assert "communities" not in nt.explain(G).index.unique("step")
+
+
+def test_a_network_with_types_is_explained_as_one_without():
+    G = nx.karate_club_graph()
+    typed = nt.Network.from_graph(G, node_attr="club", edge_attr="weight")
+    assert nt.explain(typed, samples=0).equals(nt.explain(G, samples=0))

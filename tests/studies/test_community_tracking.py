@@ -61,3 +61,11 @@ def test_what_cannot_be_followed():
         nt.community_changes({1: G, 2: nx.path_graph(4)})
     with pytest.raises(InputError, match="already found"):
         nt.community_changes(dict.fromkeys([1, 2], nt.communities(G, samples=0)), resolution=2)
+
+
+def test_years_are_sorted_and_other_keys_keep_their_order():
+    before, after = cliques(A, B), cliques(A[1:], B + "a")
+    movers = nt.community_changes({2010: after, 2000: before}, seed=0).movers
+    assert movers["before"].to_dict() == {(2010, "a"): "a, b, c"}
+    movers = nt.community_changes({(1, "spring"): before, (1, "autumn"): after}, seed=0).movers
+    assert movers["before"].to_dict() == {((1, "autumn"), "a"): "a, b, c"}

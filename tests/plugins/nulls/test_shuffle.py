@@ -2,6 +2,7 @@ from collections import Counter
 from itertools import permutations
 
 import networkx as nx
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -71,3 +72,9 @@ def test_node_types_are_permuted_within_strata():
 def test_it_needs_types():
     with pytest.raises(GraphKindError, match="edge_attr="):
         nt.fit(nx.path_graph(4), "shuffle")
+
+
+@pytest.mark.parametrize("within", [False, dict.fromkeys(range(34), 0), np.zeros(34)])
+def test_links_take_no_strata_of_nodes(within):
+    with pytest.raises(InputError, match="types of links"):
+        nt.fit(nx.karate_club_graph().to_directed(), "shuffle", edge_attr="weight", within=within)

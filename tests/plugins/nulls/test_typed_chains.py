@@ -174,3 +174,9 @@ def test_a_function_sees_the_signs_of_weights_even_on_loops(name):
         options = {"edge_attr": name} if isinstance(model, str) else {}
         table = nt.compare(G, model, negative, 20, seed=1, n_jobs=1, **options)
         assert table["observed"].tolist() == table["mean"].tolist() == list(negative(G).values())
+
+
+@pytest.mark.parametrize("model", ["ubcm", "lognormal"])
+def test_draws_that_would_ignore_the_node_types_are_refused(model):
+    with pytest.raises(nt.errors.InputError, match="blocks="):
+        nt.motifs(nx.karate_club_graph(), 3, model, 5, node_attr="club", exact=False)
