@@ -93,7 +93,8 @@ def test_options_are_distinct_and_every_command_guards_its_files(name):
     assert len(set(flags)) == len(flags)
     assert len({each.name for each in params}) == len(params)
     assert {"--output", "--overwrite"} <= set(flags)
-    if name not in ("plugins", "project", "reconstruct", "roles"):  # no method to choose
+    without_methods = "plugins", "project", "reconstruct", "roles", "explain", "dependence"
+    if name not in without_methods:
         assert "--option" in flags
     for each in params:
         if isinstance(each.type, click.Path) and each.name != "output":

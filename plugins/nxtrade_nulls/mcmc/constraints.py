@@ -45,9 +45,8 @@ class Constraints(NamedTuple):
         n, groups = network.n_nodes, network.pair_groups
         node_type = np.zeros(n, np.intp) if blocks is None else blocks.astype(np.intp)
         if types := network.node_types:
-            node_type = np.unique(node_type * len(types.labels) + types.codes, return_inverse=True)[
-                1
-            ]
+            block_and_type = node_type * len(types.labels) + types.codes
+            _, node_type = np.unique(block_and_type, return_inverse=True)
         if network.two_mode:
             node_type = 2 * node_type + network.sides
         # A pair that is observed in one direction only may be mutual unseen, so it cannot change.

@@ -412,7 +412,7 @@ def _list_ends(indptr: Array, indices: Array, directed: bool, ordered: bool) -> 
 @jit
 def _sort_by_class(end_class: Array, both_ends: bool) -> tuple[Array, Array]:
     """The ends by class, and the bounds of the classes. Of a link's two, take both or the lower."""
-    listed = np.arange(0, len(end_class), 1 if both_ends else 2, np.uint32)
+    listed = np.arange(0, len(end_class), 1 if both_ends else 2, dtype=np.uint32)
     bounds = np.zeros(end_class.max() + 2, np.int64)
     for i, end in enumerate(listed):
         listed[i] += not both_ends and end_class[end + 1] < end_class[end]
