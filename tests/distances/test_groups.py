@@ -20,6 +20,9 @@ def sized(*sizes):
 
 
 def welch(*groups):
+    if len(groups) == 2:
+        return stats.ttest_ind(*groups, equal_var=False).statistic ** 2
+    pytest.importorskip("scipy", minversion="1.16")  # for Welch's test of more groups
     return stats.f_oneway(*groups, equal_var=False).statistic
 
 
