@@ -50,9 +50,12 @@ def __getattr__(name: str) -> Callable[..., Any]:
 def _run(name: str, /, *args: Any, **kwargs: Any) -> Any:
     global _unpaid_start_up
     _unpaid_start_up = 0
-    module = import_module(f"{__name__}.{_FUNCTIONS[name][0]}")
+    function = getattr(import_module(f"{__name__}.{_FUNCTIONS[name][0]}"), name)
+    arguments = _arguments(name, args, kwargs)
+    if unknown := arguments.keys() - _parameters(function):
+        raise NotImplementedError(f"This networkx has arguments that we do not know: {unknown}.")
     try:
-        return getattr(module, name)(**_arguments(name, args, kwargs))
+        return function(**arguments)
     except Degenerate:
         pass
     return _in_networkx(name)(*args, **kwargs, backend="networkx")
@@ -97,7 +100,7 @@ def _seconds_in_networkx(name: str, given: Mapping[str, Any]) -> float:
         per_neighbour += neighbours / 2  # networkx solves a flow problem after each swap
     if given.get("normalized"):
         per_neighbour += given["Q"]
-    repeats = given.get("niter", 1) * given.get("nrand", 1)
+    repeats = given.get("niter", 1) * given.get("nrand", 1) * given.get("n_samples", 1)
     return 1e-6 * repeats * (per_neighbour * neighbours + per_pair * pairs)
 
 
@@ -117,6 +120,11 @@ def _arguments(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> d
     bound = _signature(name).bind(*args, **kwargs)
     bound.apply_defaults()
     return bound.arguments
+
+
+@cache
+def _parameters(function: Callable[..., Any]) -> set[str]:
+    return set(signature(function).parameters)
 
 
 @cache

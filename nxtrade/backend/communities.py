@@ -1,9 +1,10 @@
-"""networkx's Louvain method, compiled, and the Leiden method, which networkx leaves to backends.
+"""networkx's Louvain method, compiled, and the Leiden method for modularity.
 
 Louvain's ties go to the first neighbour, so edges keep the order that networkx gives them, and
 sums are taken in that order. A seed then gives networkx's own partition.
 """
 
+import re
 from collections.abc import Hashable, Sequence
 from itertools import count
 from random import Random
@@ -17,10 +18,14 @@ from nxtrade.backend.edges import Edges
 from nxtrade.kit import Modularity, jit
 from nxtrade.network import Array
 
+# From version 3.7 on, networkx multiplies gains by m², so that whole weights tie exactly.
+_SCALED_GAINS = [int(part) for part in re.findall(r"\d+", nx.__version__)[:2]] >= [3, 7]
+
 
 def leiden_communities(
     G: nx.Graph, weight: Hashable, resolution: float, max_level: int | None, seed: Random
 ) -> list[set[Hashable]]:
+    """For networkx 3.5 and 3.6. Later versions have their own, with other arguments."""
     if max_level is not None and max_level <= 0:
         raise ValueError("max_level argument must be a positive integer or None")
     edges = Edges.of(G, weight)
@@ -57,7 +62,7 @@ def louvain_communities(
         graph = rows.starts(), rows.targets, rows.weights, np.array([out, into]), np.array(order)
         scales = m, m**2 if edges.directed else 4 * m**2, float(resolution)
         totals, gain = np.array([out, into]), 0.0
-        while gained := _move_nodes(*graph, *scales, community, totals):
+        while gained := _move_nodes(*graph, *scales, _SCALED_GAINS, community, totals):
             gain += gained
         used, community = np.unique(community, return_inverse=True)
         of_node = community[of_node]
@@ -106,6 +111,7 @@ def _move_nodes(
     m: float,
     scale: float,
     resolution: float,
+    scaled_gains: bool,
     community: Array,
     totals: Array,
 ) -> float:
@@ -124,11 +130,15 @@ def _move_nodes(
         out, into = strengths[0, u], strengths[1, u]
         totals[0, best] -= out
         totals[1, best] -= into
-        expected = resolution * (out * totals[1, best] + into * totals[0, best]) / scale
-        leaving = -weight_to[best] / m + expected
+        expected = resolution * (out * totals[1, best] + into * totals[0, best])
+        leaving = -weight_to[best] / m + expected / scale
+        staying = weight_to[best] * m - expected * (m**2 / scale)
         for c in near[:n_near]:
-            expected = resolution * (out * totals[1, c] + into * totals[0, c]) / scale
-            gain = leaving + weight_to[c] / m - expected
+            expected = resolution * (out * totals[1, c] + into * totals[0, c])
+            if scaled_gains:
+                gain = (weight_to[c] * m - expected * (m**2 / scale) - staying) / m**2
+            else:
+                gain = leaving + weight_to[c] / m - expected / scale
             if gain > best_gain:
                 best, best_gain = c, gain
         totals[0, best] += out

@@ -52,16 +52,26 @@ def degree_assortativity_coefficient(
     return float(np.corrcoef(ends)[0, 1])
 
 
-def rich_club_coefficient(G: nx.Graph, normalized: bool, Q: int, seed: Any) -> dict[int, float]:
+def rich_club_coefficient(
+    G: nx.Graph, normalized: bool, Q: int, seed: Any, n_samples: int | None = None
+) -> dict[int, float]:
+    """`n_samples` is None before networkx 3.7, which divides by 0 where later versions explain."""
     edges = Edges.of(G)
-    if edges.loops.any():
+    if edges.loops.any() or (n_samples is not None and n_samples < 1):
         raise Degenerate
     observed = _club_densities(edges)
     if not normalized:
         return dict(enumerate(observed))
     from nxtrade.backend.swaps import double_edge_swap
 
-    swapped = _club_densities(double_edge_swap(edges, Q, nx.utils.create_py_random_state(seed)))
+    rng = nx.utils.create_py_random_state(seed)
+    samples = [_club_densities(double_edge_swap(edges, Q, rng)) for _ in range(n_samples or 1)]
+    swapped = np.mean(samples, axis=0).tolist()
+    if n_samples is not None and 0 in swapped:
+        raise nx.NetworkXError(
+            f"Rich-club coefficient normalization failed at degree {swapped.index(0)}, "
+            "where no random graph has a link. Raise n_samples."
+        )
     return {k: density / swapped[k] for k, density in enumerate(observed)}
 
 

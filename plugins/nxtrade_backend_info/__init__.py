@@ -16,7 +16,7 @@ FUNCTIONS = {
     "random_reference": _SAME_DRAWS,
     "sigma": _SAME_DRAWS,
     "louvain_communities": "A seed gives the partition that networkx finds with it.",
-    "leiden_communities": "Weights must not be negative.",
+    "leiden_communities": "Before networkx 3.7, and for weights that are not negative.",
 }
 
 

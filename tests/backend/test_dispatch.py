@@ -13,6 +13,7 @@ import pytest
 from nxtrade import backend
 from nxtrade_backend_info import FUNCTIONS
 
+LEAVES_LEIDEN = nx.__version__.startswith(("3.5", "3.6"))  # to backends
 NETWORKX_TESTS = [
     "tests/test_triads.py",
     "tests/test_cluster.py",
@@ -26,13 +27,14 @@ NETWORKX_TESTS = [
 
 # A pytest plugin. It notes the calls that the backend's own code answered, and those it declined.
 RECORDER = """
-import json, pathlib
+import functools, json, pathlib
 from importlib import import_module
 from nxtrade import backend
 
 calls = {"answered": [], "declined": []}
 
 def recording(name, function):
+    @functools.wraps(function)
     def call(*args, **kwargs):
         try:
             result = function(*args, **kwargs)
@@ -55,6 +57,7 @@ def pytest_sessionfinish():
 @pytest.mark.slow
 def test_networkx_own_tests_pass_through_the_backend(tmp_path):
     files = [Path(nx.algorithms.__file__).parent / name for name in NETWORKX_TESTS]
+    files = [path for path in files if LEAVES_LEIDEN or "leiden" not in path.name]
     (tmp_path / "recorder.py").write_text(RECORDER)
     options = ["-q", "-p", "recorder", "-p", "no:cacheprovider", "-c", os.devnull]
     options += ["-k", "not omega and not lattice"]  # slow, and no functions of the backend
@@ -65,13 +68,15 @@ def test_networkx_own_tests_pass_through_the_backend(tmp_path):
         env={**os.environ, **environment, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
         capture_output=True,
         text=True,
+        timeout=600,
     )
     print(run.stdout, run.stderr)
     assert run.returncode == 0
     assert "xfailed" not in run.stdout
     calls = json.loads((tmp_path / "calls.json").read_text())
     known = {name for name in FUNCTIONS if hasattr(nx, name) or hasattr(nx.community, name)}
-    assert set(calls["answered"]) == known
+    # Version 3.7 has a Leiden method of its own.
+    assert set(calls["answered"]) == known - (set() if LEAVES_LEIDEN else {"leiden_communities"})
     # Version 3.4 lets loops into squares.
     assert calls["declined"] == ["square_clustering"] * nx.__version__.startswith("3.4")
 
@@ -124,7 +129,7 @@ def test_a_loop_of_short_calls_pays_the_start_up_in_the_end(chosen, monkeypatch)
     assert (taken[0], taken[-1]) == (False, True)
 
 
-@pytest.mark.skipif(not hasattr(nx.community, "leiden_communities"), reason="new in networkx 3.5")
+@pytest.mark.skipif(not LEAVES_LEIDEN, reason="only for networkx 3.5 and 3.6")
 def test_leiden_runs_on_small_graphs_too_since_networkx_has_none(chosen):
     assert chosen(nx.community.leiden_communities, nx.path_graph(4))
 

@@ -164,7 +164,7 @@ def test_louvain(G, weight, resolution, threshold, max_level, seed):
     check(nx.community.louvain_communities, G, weight, resolution, threshold, max_level, seed)
 
 
-@pytest.mark.skipif(not hasattr(nx.community, "leiden_communities"), reason="new in networkx 3.5")
+@pytest.mark.skipif(not nx.__version__.startswith(("3.5", "3.6")), reason="only for 3.5 and 3.6")
 @settings(max_examples=60)
 @given(
     untidy([nx.Graph, nx.MultiGraph], weights=(None, 0, 1, 2, 7, 0.25)),
