@@ -209,6 +209,8 @@ def test_a_cluster_that_loses_its_last_worker_says_so(monkeypatch):
 
 
 @pytest.mark.slow
+# A race inside loky, when its workers are stopped, sometimes ends its own thread with a KeyError.
+@pytest.mark.filterwarnings("ignore:Exception in thread ExecutorManagerThread")
 @pytest.mark.filterwarnings("error")
 def test_processes_hand_back_cautions_and_stop_without_a_warning():
     with collect_cautions() as cautions:
