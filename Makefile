@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
+# The workers fill the cores, so threads of BLAS would only wait for each other.
+PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 .PHONY: demo test quick versions lint docs bench calibration
 
@@ -7,10 +9,10 @@ demo: .venv/base
 	$(BIN)/nxtrade report -o demo --overwrite
 
 test: .venv/dev
-	$(BIN)/pytest -n auto
+	$(PYTEST)
 
 quick: .venv/dev
-	$(BIN)/pytest -n auto -m "not slow"
+	$(PYTEST) -m "not slow"
 
 versions: .venv/dev
 	bash .ci/versions

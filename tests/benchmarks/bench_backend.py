@@ -85,7 +85,12 @@ CALLS = [
     (nx.square_clustering, UNDIRECTED, {}, None),
     (nx.average_neighbor_degree, UNDIRECTED, {}, igraph.Graph.knn),
     (nx.degree_assortativity_coefficient, UNDIRECTED, {}, igraph.Graph.assortativity_degree),
-    (nx.rich_club_coefficient, UNDIRECTED, {"Q": 10}, lambda g: g.rewire(10 * g.ecount())),
+    (
+        nx.rich_club_coefficient,
+        UNDIRECTED,
+        {"Q": 10, "seed": 1},
+        lambda g: g.rewire(10 * g.ecount()),
+    ),
     (nx.random_reference, UNDIRECTED, {"connectivity": False}, igraph_reference),
     (nx.sigma, "Les Misérables", SIGMA, partial(igraph_sigma, **SIGMA)),
     (nx.community.louvain_communities, UNDIRECTED, {}, igraph.Graph.community_multilevel),

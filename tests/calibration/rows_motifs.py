@@ -111,8 +111,9 @@ ROWS = [
         "the degrees of E. coli, with independent arcs",
         ODDS,
         any_on_real_degrees,
-        60,
+        200,
         placebo=True,
+        no_power=True,
     ),
     Row(
         "Any motif at q < 0.05 and a ratio beyond 1.1",
