@@ -110,7 +110,7 @@ def kept_cells(rng, planted):
 def real_odds():
     """Of the links among the first 120 neurons, which are few enough for all paths."""
     G = nx.Graph(real.network("celegans"))
-    degrees = np.array([k for _, k in G.subgraph(list(G)[:120]).degree])
+    degrees = np.array([k for _, k in sorted(G.subgraph(list(G)[:120]).degree)])
     return np.log(np.outer(degrees, degrees).clip(1) / degrees.sum() / 3)
 
 

@@ -67,8 +67,9 @@ def rewired_neurons(rng, planted):
 
 @cache
 def largest(year, count):
-    G = real.trade(year)
-    return G.subgraph(sorted(G, key=G.degree(weight="weight"))[-count:]).copy()
+    G = real.trade(year).copy()  # a subgraph's order of nodes would change from run to run
+    G.remove_nodes_from(sorted(G, key=G.degree(weight="weight"))[:-count])
+    return G
 
 
 @cache

@@ -93,7 +93,7 @@ def two_mode_threshold(rng, planted):
 
 def some_neurons(rng, planted):
     G = real.network("celegans").to_undirected()
-    G = nx.Graph(list(G.subgraph(rng.choice(sorted(G), 90, replace=False)).edges))
+    G = nx.Graph(sorted(G.subgraph(rng.choice(sorted(G), 90, replace=False)).edges))
     if not planted:
         nx.double_edge_swap(G, 10 * G.size(), 10**6, seed=int(rng.integers(2**32)))
     return G
