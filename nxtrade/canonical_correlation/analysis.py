@@ -21,12 +21,13 @@ from nxtrade.canonical_correlation.fitting import (
     on_log_scale,
     paired_correlations,
     solve,
+    with_covariances_of,
 )
 from nxtrade.canonical_correlation.moran_surrogates import (
     MOST_LINKS,
     MOST_NODES,
     MoranBasis,
-    autocorrelated,
+    check_autocorrelation,
     flipped,
     moran_bases,
     signs,
@@ -92,13 +93,8 @@ class Units:
         Values flip about the median, because a few large units would decide the mean. Afterwards
         the table gets back its mean of 0 and its covariances.
         """
-        signed = (table - np.median(table, axis=0)) * signs(rng, self.codes.max() + 1, 1)[
-            self.codes
-        ]
-        signed -= signed.mean(axis=0)
-        jitter = 1e-12 * np.eye(table.shape[1])
-        before, after = (np.linalg.cholesky(each.T @ each + jitter) for each in (table, signed))
-        return signed @ np.linalg.solve(after.T, before.T)
+        sign = signs(rng, self.codes.max() + 1, 1)[self.codes]
+        return with_covariances_of(table, sign * (table - np.median(table, axis=0)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,6 +122,7 @@ class CanonicalAnalysis:
     untested: str | None
     _fit: CanonicalFit
     _units: Units
+    _redraws: list[Redraw]
     _seed: int
     cautions: tuple[str, ...] = ()
 
@@ -150,7 +147,7 @@ class CanonicalAnalysis:
         """Each correlation's p-value. They never fall, and are NaN if `untested`."""
         if self.untested:
             return np.full(len(self.correlations), np.nan)
-        null = self._units, self.patterns or [], self.permutations, self._seed
+        null = self._redraws, self.patterns or [], self.permutations, self._seed
         p = _p_values(self._fit, *null)
         if len(p) == 1:
             return p
@@ -308,7 +305,7 @@ def cca(
         )
     rng = as_rng(seed)
     units, fixed_seed = Units.of(x.index, groups), int(rng.integers(2**63))
-    bases, untested = ([], None) if graph is None else _surrogate_bases(graph, x, y, rng)
+    bases, on_graph, untested = ([], [], None) if graph is None else _surrogates(graph, x, y, rng)
     if bases and log_x:
         untested = (
             "On a graph, correlations with logarithms of counts get no p, because that test passes "
@@ -317,13 +314,14 @@ def cca(
     if untested:
         caution(untested)
     options = ridge, log_x, log_y, folds, permutations
-    return CanonicalAnalysis(x, y, left_out, *options, bases, untested, fit, units, fixed_seed)
+    null = units, [units.shuffled, units.flipped, *on_graph], fixed_seed
+    return CanonicalAnalysis(x, y, left_out, *options, bases, untested, fit, *null)
 
 
-def _surrogate_bases(
+def _surrogates(
     graph: GraphLike, x: pd.DataFrame, y: pd.DataFrame, rng: np.random.Generator
-) -> tuple[list[MoranBasis] | None, str | None]:
-    """The bases for surrogates on the graph, or else why no test is valid there."""
+) -> tuple[list[MoranBasis] | None, list[Redraw], str | None]:
+    """The bases of Moran surrogates, and other surrogates; or else why no test is valid there."""
     network, rows = Network.from_graph(graph, None), x.index
     nodes = network.index.get_indexer(rows.to_flat_index())
     if (nodes < 0).any():
@@ -331,14 +329,16 @@ def _surrogate_bases(
         raise InputError(f"The row {label!r} is no node of the graph. Index the tables by node.")
     if too_large(network):
         limits = f"{MOST_NODES:,} nodes or {MOST_LINKS:,} links"
-        return None, f"Nothing is tested on a graph of over {limits}."
-    shared = y.columns[autocorrelated(network, nodes, x.to_numpy(), y.to_numpy(), rng)]
-    if len(shared):
-        return None, (
-            f"There is no p, because nodes with common neighbours are alike in {some(shared, 3)}. "
-            "Wiring fits such values even when they have nothing to do with roles."
+        return None, [], f"Nothing is tested on a graph of over {limits}."
+    alike, neighbour_noise = check_autocorrelation(network, nodes, x.to_numpy(), y.to_numpy(), rng)
+    if alike.any():
+        why = (
+            "There is no p, because nodes with common neighbours are alike in "
+            f"{some(y.columns[alike], 3)}. Wiring fits such values even when they have nothing to "
+            "do with roles."
         )
-    return moran_bases(network, nodes), None
+        return None, [], why
+    return moran_bases(network, nodes), [neighbour_noise], None
 
 
 def _by_variate(values: Array, index: pd.Index) -> pd.DataFrame:
@@ -366,18 +366,18 @@ def _unseen_variates(x: Array, y: Array, ridge: float, rows: Array) -> Array:
 
 def _p_values(
     fit: CanonicalFit,
-    units: Units,
+    redraws: Sequence[Redraw],
     bases: Sequence[MoranBasis],
     permutations: int,
     seed: Seed,
 ) -> Array:
     """Test each correlation, with the earlier variates removed, against the largest by chance.
 
-    There are several null distributions: shuffled units, random signs for the units, and Moran
-    surrogates from each basis. The largest p is returned, so it is valid if any of them is.
+    There are several null distributions: one from each of the `redraws`, and Moran surrogates from
+    each basis. The largest p is returned, so it is valid if any of them is.
     """
     u, v, rng = fit.x.basis @ fit.x_rotation, fit.y.basis @ fit.y_rotation, as_rng(seed)
-    tests: list[tuple[Array, Array, Redraw]] = [(u, v, units.shuffled), (u, v, units.flipped)]
+    tests = [(u, v, redraw) for redraw in redraws]
     tests += [(each.coefficients(u), each.coefficients(v), flipped) for each in bases]
     starts = range(0, permutations, _PERMUTATIONS_PER_ITEM)
     sizes = {start: min(_PERMUTATIONS_PER_ITEM, permutations - start) for start in starts}

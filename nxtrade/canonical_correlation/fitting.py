@@ -44,6 +44,13 @@ def logarithms(table: pd.DataFrame, name: str, plus_one: bool) -> pd.DataFrame:
     return np.log(table)
 
 
+def with_covariances_of(table: Array, surrogate: Array) -> Array:
+    """The surrogate of a centred table, with that table's mean of 0 and its covariances."""
+    surrogate, jitter = surrogate - surrogate.mean(axis=0), 1e-12 * np.eye(table.shape[1])
+    before, after = (np.linalg.cholesky(each.T @ each + jitter) for each in (table, surrogate))
+    return surrogate @ np.linalg.solve(after.T, before.T)
+
+
 def on_log_scale(table: Array) -> Array:
     """ln of each column. One with a 0 is shifted first, and one with negative values gets asinh."""
     logs = table.copy()

@@ -5,13 +5,13 @@ The values are expanded in eigenvectors of the graph, and each coefficient gets 
 degrees. So we take eigenvectors between the communities and within each, which is also quicker.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
 from scipy import sparse, stats
 
-from nxtrade.canonical_correlation.fitting import WhitenedTable, on_log_scale
+from nxtrade.canonical_correlation.fitting import WhitenedTable, on_log_scale, with_covariances_of
 from nxtrade.kit import Array, Network, Rng, ratio
 
 MOST_NODES, MOST_LINKS = 200_000, 2_000_000
@@ -19,6 +19,7 @@ _LARGEST_PART, _MOST_PARTS = 500, 2000
 _SHUFFLES = 99
 _MOST_COMPONENTS = 15
 _AUTOCORRELATION_LEVEL = 0.01
+_PROBED_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,34 @@ def _bases(network: Network, positions: tuple[int, ...], seed: int) -> list[Mora
     return [_basis(each[nodes][:, nodes], parts) for each in (links, scale @ links @ scale)]
 
 
-def autocorrelated(network: Network, nodes: Array, x: Array, y: Array, rng: Rng) -> Array:
+@dataclass(frozen=True)
+class NeighbourNoise:
+    """Surrogates in which a `share` of the variance is noise summed over each node's neighbours."""
+
+    links: sparse.csr_array
+    share: float
+
+    def __call__(self, table: Array, rng: Rng) -> Array:
+        return with_covariances_of(table, self.added_to(rng.permutation(table), rng))
+
+    def added_to(self, table: Array, rng: Rng) -> Array:
+        noise = self.links @ rng.normal(size=(self.links.shape[1], table.shape[1]))
+        noise = _standardised(noise) * table.std(axis=0)
+        return np.sqrt(1 - self.share) * table + np.sqrt(self.share) * noise
+
+
+def check_autocorrelation(
+    network: Network, nodes: Array, x: Array, y: Array, rng: Rng
+) -> tuple[Array, NeighbourNoise]:
     """For each column of y, whether nodes with common neighbours have like residuals.
 
-    Surrogates cannot imitate such values on a graph with hubs, so a test of them is not valid.
-    Each column is regressed on the degrees and on principal components of x and of its logarithms.
-    Moran's I of the residuals' ranks, over pairs two steps apart, is compared with shuffles.
+    Moran surrogates cannot imitate such values on a graph with hubs, so a test of them is not
+    valid. Each column is regressed on the degrees and on principal components of x and of its
+    logarithms. Moran's I of the residuals' ranks, over pairs two steps apart, is compared with
+    shuffles.
+
+    A weak likeness escapes this check, and still misleads a test. So the second result draws values
+    with as much of it as the check misses one time in six.
     """
     links = network.to_undirected().to_matrix().astype(float)
     degrees = np.maximum(links.sum(axis=1), 1)[:, None]
@@ -78,15 +101,29 @@ def autocorrelated(network: Network, nodes: Array, x: Array, y: Array, rng: Rng)
     leading = [WhitenedTable.of(each).basis[:, :count] for each in (x, on_log_scale(x))]
     log_degrees = np.log1p([network.out_degrees, network.in_degrees]).T[nodes]
     basis = WhitenedTable.of(np.hstack([*leading, log_degrees, np.log(own_degrees)])).basis
-    limit = stats.norm.isf(_AUTOCORRELATION_LEVEL / y.shape[1])
-    found = []
-    for column in np.nan_to_num(ratio(y - y.mean(axis=0), y.std(axis=0))).T:
-        values = np.column_stack([column, *(rng.permutation(column) for _ in range(_SHUFFLES))])
+
+    def moran(values: Array) -> Array:
         ranks = stats.rankdata(np.round(values - basis @ (basis.T @ values), 6), axis=0)
         scaled = (ranks - ranks.mean(axis=0)) / np.sqrt(own_degrees)
-        moran = (((links @ scaled) ** 2 - links @ scaled**2) / degrees).sum(axis=0)
-        found.append(moran[0] > moran[1:].mean() + limit * moran[1:].std() and scaled[:, 0].any())
-    return np.array(found)
+        sums = (((links @ scaled) ** 2 - links @ scaled**2) / degrees).sum(axis=0)
+        return np.where(scaled.any(axis=0), sums, np.nan)
+
+    limit = stats.norm.isf(_AUTOCORRELATION_LEVEL / y.shape[1])
+    found = []
+    for column in _standardised(y).T:
+        each = moran(np.column_stack([column, *(rng.permutation(column) for _ in range(_SHUFFLES))]))
+        found.append(each[0] > each[1:].mean() + limit * each[1:].std())
+
+    # Moran's I grows in proportion to the share.
+    probe, noise = NeighbourNoise(links.T, _PROBED_SHARE), rng.normal(size=(len(x), _SHUFFLES))
+    plain = moran(noise)
+    slope = (moran(probe.added_to(noise, rng)).mean() - plain.mean()) / probe.share
+    missed = (limit + 1) * plain.std()
+    return np.array(found), replace(probe, share=missed / slope if slope > missed else 1)
+
+
+def _standardised(table: Array) -> Array:
+    return np.nan_to_num(ratio(table - table.mean(axis=0), table.std(axis=0)))
 
 
 def signs(rng: Rng, *shape: int) -> Array:

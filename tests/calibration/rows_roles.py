@@ -107,10 +107,22 @@ def from_neighbours(power, log, rng, _):
     return verdicts
 
 
-def lead_on_a_graph(rng, planted):
+def weakly_shared(links, rng):
+    """Noise of which up to three tenths of the variance is summed over each node's neighbours."""
+    share, (own, shared) = rng.uniform(0, 0.3), rng.normal(size=(2, links.shape[0]))
+    return np.sqrt(1 - share) * own + np.sqrt(share) * standard(links @ shared)
+
+
+def partly_from_neighbours(name, rng, planted):
+    G, counts, links = real_graph(name)
+    y = weakly_shared(links, rng) + planted * standard(np.log1p(links.sum(axis=1))) / 2
+    return first_on_a_graph(G, counts, pd.Series(y, counts.index), rng)
+
+
+def lead_on_a_graph(noise, rng, planted):
     G, counts, links = real_graph("celegans")
     logs = np.log1p(counts)
-    y = standard(np.log1p(links.sum(axis=1))) + rng.normal(size=len(counts))
+    y = standard(np.log1p(links.sum(axis=1))) + noise(links, rng)
     if planted:
         y += standard(logs[9] - logs[10])
     with collect_cautions():
@@ -190,6 +202,7 @@ def brokers_in_a_graph(rng, planted):
 
 
 NAMES = {"email": "email-Eu-core", "polblogs": "polblogs"}
+WEAKLY_SHARED = "noise, of which neighbours share up to 30%"
 ON_A_GRAPH = "First canonical correlation on a graph"
 ROWS = [
     Row(
@@ -290,13 +303,30 @@ ROWS = [
             ("The same on logarithms", "averaged", 1, True),
         ]
     ),
-    Row(
-        "Directed orbits beat the baselines on a graph",
-        "C. elegans; an attribute made of the degree and noise",
-        "It also grows with cycles over other triangles",
-        lead_on_a_graph,
-        runs=40,
-        placebo=True,
+    *(
+        Row(
+            ON_A_GRAPH,
+            f"{title}; {WEAKLY_SHARED}",
+            "It correlates at 0.45 with ln(degree)",
+            partial(partly_from_neighbours, name),
+            runs=150,
+            placebo=True,
+        )
+        for name, title in [("polblogs", "polblogs"), ("ecoli", "E. coli")]
+    ),
+    *(
+        Row(
+            "Directed orbits beat the baselines on a graph",
+            f"C. elegans; the degree plus {words}",
+            "It also grows with cycles over other triangles",
+            partial(lead_on_a_graph, noise),
+            runs=100,
+            placebo=True,
+        )
+        for words, noise in [
+            ("noise", lambda links, rng: rng.normal(size=links.shape[0])),
+            (WEAKLY_SHARED, weakly_shared),
+        ]
     ),
     Row(
         "Any broker stands out",
