@@ -111,7 +111,9 @@ def check_autocorrelation(
     limit = stats.norm.isf(_AUTOCORRELATION_LEVEL / y.shape[1])
     found = []
     for column in _standardised(y).T:
-        each = moran(np.column_stack([column, *(rng.permutation(column) for _ in range(_SHUFFLES))]))
+        each = moran(
+            np.column_stack([column, *(rng.permutation(column) for _ in range(_SHUFFLES))])
+        )
         found.append(each[0] > each[1:].mean() + limit * each[1:].std())
 
     # Moran's I grows in proportion to the share.

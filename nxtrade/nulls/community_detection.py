@@ -14,7 +14,7 @@ from nxtrade._utils.checks import check_count, check_number
 from nxtrade._utils.seeds import Seed, as_rng
 from nxtrade._utils.significance import LEVEL, is_substantial
 from nxtrade.errors import InputError, caution, with_cautions
-from nxtrade.kit import Array, HasLogWeights, implements, ratio
+from nxtrade.kit import Array, HasLogWeights, PairLaw, implements, ratio
 from nxtrade.kit.threads import thread_limit
 from nxtrade.network import GraphLike, Network
 from nxtrade.nulls.ensemble import Ensemble
@@ -164,7 +164,8 @@ def communities(
     pairs within a community, p_ij is the model's probability of a link, and m is the number of
     links. Under lognormal, each link also adds r_ij / (1.81 σ), where r is the residual of its log
     weight and σ the standard deviation of the residuals. Other models of weights take the weight
-    minus its mean, over the total weight. If a model only draws samples, the mean of 100 stands in.
+    minus its mean, over the total weight, and give no p. If a model only draws samples, the mean of
+    100 stands in.
 
     A search finds some partition in any graph, so the test runs the same search on samples.
 
@@ -241,11 +242,17 @@ def communities(
         drawn = NullSamples.of(sampled, samples, rng, network=network)
         values = np.array(drawn.map(partial(_modularity, null, own_seed, restarts)))
     p = (1 + np.sum(values >= value - _TIE)) / (1 + samples)
-    if drawn.caveat:
+    caveat = drawn.caveat
+    if null.weighted and implements(ensemble.sampler, PairLaw):
+        caveat = (
+            "The largest weights decide this modularity, and noise in a few of them looks like "
+            "communities. The default model can test a graph with weights."
+        )
+    if caveat:
         from nxtrade.nulls.monte_carlo import no_verdict  # loads pandas
 
-        caution(no_verdict(drawn.caveat))
-    return replace(found, null_values=values, p=math.nan if drawn.caveat else float(p))
+        caution(no_verdict(caveat))
+    return replace(found, null_values=values, p=math.nan if caveat else float(p))
 
 
 def _modularity(null: NullModularity, seed: int, restarts: int, sample: Network) -> float:

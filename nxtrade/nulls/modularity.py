@@ -245,16 +245,24 @@ class LogResiduals:
         if len(pairs):
             mutual = _mutual_pairs(sample)
             errors[mutual] = np.resize(rng.permuted(rng.permutation(pairs), axis=1), mutual.shape)
-        mean, variance = self.model.log_weight(*sample.links()[:2])
-        return _with_weights(sample, np.exp(np.clip(mean + errors * np.sqrt(variance), -700, 700)))
+        mean, scale = self._mean_and_scale(sample)
+        return _with_weights(sample, np.exp(np.clip(mean + errors * scale, -700, 700)))
 
     @cached_property
     def _standardized(self) -> tuple[Array, Array]:
         """The standardized residuals of all links, and those of the mutual pairs in two columns."""
-        sources, targets, weights = self.network.links()
-        mean, variance = self.model.log_weight(sources, targets)
-        errors = (np.log(weights) - mean) / np.sqrt(variance)
+        mean, scale = self._mean_and_scale(self.network)
+        errors = (np.log(self.network.links()[2]) - mean) / scale
         return errors, errors[_mutual_pairs(self.network)]
+
+    def _mean_and_scale(self, network: Network) -> tuple[Array, Array]:
+        """Each link's mean log weight, and its standard deviation shrunk halfway to a common one.
+
+        Fitted deviations differ partly by chance. Unequal ones would lower the samples' modularity,
+        and so make p too small.
+        """
+        mean, variance = self.model.log_weight(*network.links()[:2])
+        return mean, variance**0.25
 
 
 def _mutual_pairs(network: Network) -> Array:

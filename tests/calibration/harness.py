@@ -14,6 +14,9 @@ import nxtrade as nt
 LEVEL = 0.05
 # A test without power reaches this e-value at most once in as many tries (Ville's inequality).
 EVIDENCE_OF_POWER = 100
+# A coin that ignores the data has the right size. So a row that misses its realistic effect must
+# find a gross one, as a positive control. That is never shown as power.
+CONTROL = 3
 
 
 def departs(p):
@@ -44,7 +47,8 @@ class Row:
     `trial(rng, planted)` makes data, runs the user's whole procedure on it, fit included, and
     gives a bool for each verdict in the result: True for a departure. It leaves out a verdict
     whose p is withheld, as `departs` does. For an interval, True is a miss of the true value
-    or, with `planted`, of 0.
+    or, with `planted`, of 0. `planted` is 0 for no effect and 1 for the realistic one. A row
+    without power also gets CONTROL, by which it multiplies a count, a share or a logarithm.
     """
 
     verdict: str
@@ -59,17 +63,21 @@ class Row:
     placebo: bool = False  # real data, from real.py, with a made-up cause
     withheld: bool = False  # no run may give a verdict
     no_power: bool = False  # the planted effect is known to be missed
+    size_only: bool = False  # and so is the control; another row must check this test
 
     def verdicts(self, planted, runs):
         """The verdicts of each run in turn. A short series is the start of a longer one."""
-        for seed in np.random.SeedSequence(int(planted)).spawn(runs):
+        for seed in np.random.SeedSequence(planted).spawn(runs):
             with nt.batches(n_jobs=1):
                 found = self.trial(np.random.default_rng(seed), planted)
             yield np.atleast_1d(found)
 
     @property
     def planted_runs(self):
-        return max(15, self.runs // 5)
+        return max(30, self.runs // 5)
+
+    def finds_control(self):
+        return self.size_only or has_power(self.verdicts(CONTROL, self.planted_runs))
 
     @property
     def bounds(self):

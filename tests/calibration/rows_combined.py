@@ -105,7 +105,7 @@ def treaty_beside_made_up_blocks(model, rng, planted):
     return made_up_covariate(model, partial(treaty, 15), rng, planted, blocks=blocks)
 
 
-BOTH, ALL = "Three blocks and reciprocity", "Three blocks, reciprocity and distance"
+BOTH, ALL = "three blocks and reciprocity", "three blocks, reciprocity and distance"
 ROWS = [
     Row("A common motif, `blocks=`", BOTH, FOUR, partial(common_motifs, None, 0), 100),
     Row(
@@ -131,8 +131,8 @@ ROWS = [
     ),
     Row(
         "A common motif, `blocks=`",
-        "The neurons of C. elegans in four random blocks, redrawn under rcm",
-        "The real links",
+        "the neurons of C. elegans in four random blocks, redrawn under rcm",
+        "the real links",
         made_up_blocks,
         50,
         placebo=True,
@@ -141,7 +141,7 @@ ROWS = [
         Row(
             f"95% interval of a covariate under {model}",
             ALL,
-            "The same; excludes 0",
+            "the same; excludes 0",
             partial(intervals, model),
             200,
             interval=True,
@@ -150,8 +150,8 @@ ROWS = [
     ),
     Row(
         "A coefficient, rcm with `blocks=`",
-        "The neurons of C. elegans in three random blocks, a random quarter as one class",
-        "Its links double",
+        "the neurons of C. elegans in three random blocks, a random quarter as one class",
+        "its links double",
         partial(made_up_treaty, "rcm"),
         200,
         placebo=True,
@@ -159,17 +159,18 @@ ROWS = [
     *(
         Row(
             f"Weighted clustering by node, {model} with `blocks=`",
-            "Lognormal weights, heavier within three blocks",
-            "Four hidden communities, weights × 2.7",
+            "lognormal weights, heavier within three blocks",
+            "four hidden communities, weights × 2.7",
             partial(weights, model),
             30,
             no_power=True,
+            size_only=model == "gravity",
         )
         for model in ("lognormal", "gravity")
     ),
     Row(
         "Any link at q < 0.05, lognormal with `blocks=`",
-        "Lognormal weights, heavier within three blocks",
+        "lognormal weights, heavier within three blocks",
         "1% of the weights × 100",
         heavy_links,
         200,
@@ -179,8 +180,8 @@ ROWS = [
     *(
         Row(
             f"A coefficient, {model} with `blocks=`",
-            "Trade in 2006 with five random blocks, a treaty among 15 random countries",
-            "Their flows double",
+            "trade in 2006 with five random blocks, a treaty among 15 random countries",
+            "their flows double",
             partial(treaty_beside_made_up_blocks, model),
             80,
             placebo=True,

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import real
 from harness import Row, departs
+from rows_report import some_neurons
 from rows_trade import REGIONS, THRESHOLD, above_a_threshold
 
 import nxtrade as nt
@@ -35,19 +36,20 @@ def weights(rng, groups, factor):
     return np.exp(size[:, None] + size + noise) * np.where(within(groups), factor, 1)
 
 
-def tested(G, rng):
-    return nt.communities(G, samples=19, seed=rng, restarts=1)
+def searched(G, rng, model=None):
+    with collect_cautions():
+        return nt.communities(G, model, samples=19, seed=rng, restarts=1)
 
 
 def by_links(mutual, rng, planted):
     A = links(rng, np.arange(N) % 4, ODDS if planted else 1, mutual)
-    return departs(tested(nt.Network.from_matrix(A, mutual < 1, None), rng).p)
+    return departs(searched(nt.Network.from_matrix(A, mutual < 1, None), rng).p)
 
 
 def by_weights(rng, planted):
     groups = np.arange(N) % 4
     A = links(rng, np.zeros(N), 4, 0.5) * weights(rng, groups, HEAVIER if planted else 1)
-    return departs(tested(nt.Network.from_matrix(A), rng).p)
+    return departs(searched(nt.Network.from_matrix(A), rng).p)
 
 
 @cache
@@ -62,7 +64,12 @@ def rewired_neurons(rng, planted):
         G.remove_edges_from(
             [e for e in G.edges if group[e[0]] != group[e[1]] and rng.random() < 0.75]
         )
-    return departs(tested(G, rng).p)
+    return departs(searched(G, rng).p)
+
+
+def swapped_neurons(rng, planted):
+    """The model only draws samples, so their mean stands in for its probabilities."""
+    return departs(searched(some_neurons(rng, planted), rng, "rewiring").p)
 
 
 @cache
@@ -86,8 +93,18 @@ def shuffled_flows(rng, planted):
     upper = np.triu_indices_from(fitted, 1)
     order, shuffled = rng.permutation(len(upper[0])), np.zeros_like(fitted)
     shuffled[upper], shuffled.T[upper] = residuals[upper][order], residuals.T[upper][order]
-    factors = np.where(within(np.arange(len(fitted)) % 4), HEAVIER if planted else 1, 1)
-    return departs(tested(np.exp(fitted + shuffled) * factors, rng).p)
+    factors = np.where(within(np.arange(len(fitted)) % 4), HEAVIER, 1)
+    return np.exp(fitted + shuffled) * factors**planted
+
+
+def among_traders(model, rng, planted):
+    return departs(searched(shuffled_flows(rng, planted), rng, model).p)
+
+
+def best_partition(rng, planted):
+    A = shuffled_flows(rng, planted)
+    with collect_cautions():
+        return departs(nt.compare(A, None, "weighted_modularity", 39, rng)["p"])
 
 
 @cache
@@ -104,11 +121,11 @@ def rewired_pollinators(rng, planted):
         first, second = (G.nodes[end] for end in ends)
         mean = first["size"] + second["size"] + 2 * planted * (first["group"] == second["group"])
         data["weight"] = np.ceil(rng.lognormal(mean, 0.8))
-    return departs(tested(G, rng).p)
+    return departs(searched(G, rng).p)
 
 
 def finding_from_a_threshold(rng, planted):
-    return tested(above_a_threshold(rng, planted), rng).departs
+    return searched(above_a_threshold(rng, planted), rng).departs
 
 
 def given_partition(rng, planted):
@@ -158,24 +175,51 @@ def any_clear_move_in_trade(rng, planted):
 
 P, MOVE = "p of `communities`", "Any clear move in `community_changes`"
 LINKS = f"{ODDS} times the odds within four groups"
-WEIGHTS = "Twice the weights within four groups"
+WEIGHTS = "twice the weights within four groups"
+SHUFFLED = "40 traders of 2002, residuals shuffled"
 ROWS = [
-    Row(P, f"Undirected, {N} nodes with hubs", LINKS, partial(by_links, 1), 600),
-    Row(P, f"Directed, {N} nodes with hubs and mutual links", LINKS, partial(by_links, 0.5), 200),
-    Row(P, f"Lognormal weights, correlated in pairs, {N} nodes", WEIGHTS, by_weights, 100),
+    Row(P, f"undirected, {N} nodes with hubs", LINKS, partial(by_links, 1), 600),
+    Row(P, f"directed, {N} nodes with hubs and mutual links", LINKS, partial(by_links, 0.5), 200),
+    Row(P, f"lognormal weights, correlated in pairs, {N} nodes", WEIGHTS, by_weights, 100),
     Row(
         P,
         "C. elegans rewired, with its mutual degrees",
-        "Three quarters of the links between four groups removed",
+        "three quarters of the links between four groups removed",
         rewired_neurons,
         100,
         placebo=True,
     ),
-    Row(P, "40 traders of 2002, residuals shuffled", WEIGHTS, shuffled_flows, 100, placebo=True),
+    Row(P, SHUFFLED, WEIGHTS, partial(among_traders, None), 1000, placebo=True),
+    Row(
+        f"{P} under gravity",
+        SHUFFLED,
+        None,
+        partial(among_traders, "gravity"),
+        10,
+        placebo=True,
+        withheld=True,
+    ),
+    Row(
+        "The highest `weighted_modularity`",
+        SHUFFLED,
+        WEIGHTS,
+        best_partition,
+        800,
+        placebo=True,
+        no_power=True,
+    ),
+    Row(
+        f"{P} under rewiring",
+        "90 neurons of C. elegans, rewired by networkx",
+        "the real wiring",
+        swapped_neurons,
+        200,
+        placebo=True,
+    ),
     Row(
         P,
         "Memmott's plants and pollinators rewired, with simulated counts",
-        "Seven times the counts within three groups",
+        "seven times the counts within three groups",
         rewired_pollinators,
         100,
         placebo=True,
@@ -191,8 +235,8 @@ ROWS = [
     ),
     Row(
         "`modularity` of a given partition",
-        f"Undirected, {N} nodes with hubs",
-        "Twice the odds within its two groups",
+        f"undirected, {N} nodes with hubs",
+        "twice the odds within its two groups",
         given_partition,
         300,
     ),
@@ -206,8 +250,8 @@ ROWS = [
     ),
     Row(
         MOVE,
-        f"Three fixed groups of {N // 3}, two independent years",
-        "Six nodes change group",
+        f"three fixed groups of {N // 3}, two independent years",
+        "six nodes change group",
         any_clear_move,
         60,
         may_be_low=True,
@@ -215,7 +259,7 @@ ROWS = [
     Row(
         MOVE,
         "100 traders of 2002, twice, with independent noise",
-        "Four countries exchange places",
+        "four countries exchange places",
         any_clear_move_in_trade,
         40,
         placebo=True,

@@ -134,8 +134,8 @@ ROWS = [
     Row("A distance beats chance", "15 networks, labelled at will", "30% moved", beats_chance, 300),
     Row(
         "Does not resemble a model",
-        "One of its networks",
-        "Half moved",
+        "one of its networks",
+        "half moved",
         resembles_not,
         200,
         may_be_low=True,
@@ -143,7 +143,7 @@ ROWS = [
     Row(
         "Two groups differ",
         "20 and 6 thinned copies of C. elegans, the 6 twice as spread",
-        "The 6 have a fifth more arcs",
+        "the 6 have a fifth more arcs",
         unequal_spread,
         300,
         placebo=True,
@@ -156,6 +156,7 @@ ROWS = [
         40,
         placebo=True,
         no_power=True,
+        size_only=True,  # the size tells the group
     ),
     Row(
         "Two groups differ, adjusted for size",
@@ -168,7 +169,7 @@ ROWS = [
     Row(
         "A distance beats chance",
         "parts of two real networks, labelled at will",
-        "The true labels",
+        "the true labels",
         real_parts_beat_chance,
         500,
         placebo=True,
@@ -176,7 +177,7 @@ ROWS = [
     Row(
         "Does not resemble a model",
         "C. elegans with all arcs moved, against er",
-        "Only 70% moved",
+        "only 70% moved",
         real_resembles_not,
         60,
         placebo=True,
@@ -184,7 +185,7 @@ ROWS = [
     Row(
         "Any year stands out",
         "real flows of 1965, with 30% noise and a threshold, for 21 years",
-        "A lasting shock of 70% to each flow",
+        "a lasting shock of 70% to each flow",
         year_stands_out,
         60,
         placebo=True,

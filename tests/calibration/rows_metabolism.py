@@ -107,7 +107,7 @@ def made_up_terms(rng, codes, planted):
         G, _, substrates = real_species(code)
         chance = np.tile([0.15] * 5 + [1], (G.n_nodes, 1))
         if planted:
-            chance[G.out_degrees > np.median(G.out_degrees), 0] = 0.6
+            chance[G.out_degrees > np.median(G.out_degrees), 0] = 0.6 * planted
         nodes, terms = np.nonzero(luck.loc[substrates].to_numpy() < chance)
         yield pd.DataFrame({"node": G.index[nodes], "term": terms})
 
@@ -149,18 +149,18 @@ def real_microbes_beat_shuffled_taxa(rng, planted):
 
 
 MADE_UP = "made-up terms, shared by the enzymes of one substrate"
-ON_HUBS = "One term is four times as common above the median degree"
-NULL = "Isozymes with equal links and terms; terms shared within 12 pathways"
-PLANTED = "Terms on the enzymes that feed many"
+ON_HUBS = "one term is four times as common above the median degree"
+NULL = "isozymes with equal links and terms; terms shared within 12 pathways"
+PLANTED = "terms on the enzymes that feed many"
 ROWS = [
     Row("A cluster has a term, by p", NULL, PLANTED, enriched, 60),
-    Row("Any term is enriched", "The same", PLANTED, any_enriched, 150, may_be_low=True),
-    Row("Orbits predict a term, by p", "Two such species, from one map", PLANTED, predicted, 50),
-    Row("Any term is orthologous", "The same", PLANTED, any_orthologous, 100, may_be_low=True),
+    Row("Any term is enriched", "the same", PLANTED, any_enriched, 150, may_be_low=True),
+    Row("Orbits predict a term, by p", "two such species, from one map", PLANTED, predicted, 50),
+    Row("Any term is orthologous", "the same", PLANTED, any_orthologous, 100, may_be_low=True),
     Row(
         "A distance beats shuffled taxa",
         "15 random networks in 3 genera",
-        "The genera differ in density",
+        "the genera differ in density",
         beats_shuffled_taxa,
         200,
     ),
@@ -193,7 +193,7 @@ ROWS = [
     Row(
         "A distance beats shuffled taxa",
         "15 gut microbes, in made-up phyla",
-        "Their real phyla",
+        "their real phyla",
         real_microbes_beat_shuffled_taxa,
         500,
         placebo=True,

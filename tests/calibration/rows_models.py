@@ -119,9 +119,9 @@ def made_up_covariate(model, make, rng, planted, **given):
     flows, distance = trade_2006()
     pairs = make(rng, len(flows)) & np.isfinite(distance)
     if planted and model == "dbcm":
-        flows = flows + pairs * (rng.random(flows.shape) < 0.5)
+        flows = flows + pairs * (rng.random(flows.shape) > 0.5**planted)
     elif planted:
-        flows = flows * (1 + pairs)
+        flows = flows * 2 ** (planted * pairs)
     covariates = {"distance": distance, "made up": pairs}
     with collect_cautions():  # separation
         ensemble = nt.fit(flows, model, covariates=covariates, unobserved="missing", **given)
@@ -160,16 +160,16 @@ def ranking(rng, planted):
     return aic["dbcm"] - aic["p1"] > 2
 
 
-FOUR = "Four hidden communities, odds × 4.5"
+FOUR = "four hidden communities, odds × 4.5"
 
 ROWS = [
     Row("`compare` under p1, by node", "p1, 60 nodes", FOUR, p1, 60),
-    Row("`compare` with `blocks=`, by node", "Three blocks", FOUR, blocks, 60),
-    Row("`compare` under bicm, whole network", "bicm, 20 × 40", "Like links to like", bicm, 400),
+    Row("`compare` with `blocks=`, by node", "three blocks", FOUR, blocks, 60),
+    Row("`compare` under bicm, whole network", "bicm, 20 × 40", "like links to like", bicm, 400),
     Row(
         "`validated_projection` has any link",
         "bicm, 40 × 300",
-        "Four communities, odds × 2.7",
+        "four communities, odds × 2.7",
         projection,
         300,
         may_be_low=True,
@@ -179,21 +179,21 @@ ROWS = [
         Row(
             "`validated_projection` has any link",
             f"{null}, shuffled with their degrees",
-            "One node takes half of its links from another's",
+            "one node takes half of its links from another's",
             partial(shuffled_projection, name, side),
             runs,
             placebo=True,
         )
         for null, name, side, runs in [
-            ("Exports of 1998–2000", "exports", 0, 80),
-            ("Plants and pollinators", "pollinators", 0, 300),
+            ("exports of 1998–2000", "exports", 0, 80),
+            ("plants and pollinators", "pollinators", 0, 300),
         ]
     ),
     *(
         Row(
             f"A coefficient, {model}",
-            f"Trade in 2006, {null}",
-            "Half of their missing links appear" if model == "dbcm" else "Their flows double",
+            f"trade in 2006, {null}",
+            "half of their missing links appear" if model == "dbcm" else "their flows double",
             partial(made_up_covariate, model, make),
             200,
             placebo=True,
@@ -211,7 +211,7 @@ ROWS = [
         Row(
             "95% interval of a covariate of links",
             null,
-            "The same; excludes 0",
+            "the same; excludes 0",
             partial(intervals, directed, dependent),
             400,
             interval=True,
@@ -219,8 +219,8 @@ ROWS = [
         for null, directed, dependent in [
             ("dbcm with two covariates", True, False),
             ("ubcm with two covariates", False, False),
-            ("Slopes that vary by node, and mutual pairs", True, True),
+            ("slopes that vary by node, and mutual pairs", True, True),
         ]
     ),
-    Row("`rank_models`: p1 leads dbcm by over 2", "dbcm, 60 nodes", "Mutual pairs", ranking, 1000),
+    Row("`rank_models`: p1 leads dbcm by over 2", "dbcm, 60 nodes", "mutual pairs", ranking, 1000),
 ]

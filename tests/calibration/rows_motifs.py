@@ -24,7 +24,7 @@ def network(rng, planted, directed):
     state = (rng.random((N, N)) * np.sum(odds, axis=0) > np.cumsum(odds, axis=0)).sum(axis=0)
     A = np.triu(state & 1, 1) + np.triu(state >> 1, 1).T
     if planted:
-        for loop in (rng.choice(N, 3, replace=False) for _ in range(30)):
+        for loop in (rng.choice(N, 3, replace=False) for _ in range(30 * planted)):
             A[np.ix_(loop, loop)] = np.triu(np.ones((3, 3)), 1)
     return nt.Network.from_matrix(A if directed else A | A.T, directed)
 
@@ -96,6 +96,7 @@ ROWS = [
         80,
         may_be_low=True,
         no_power=True,
+        size_only=True,
     ),
     Row(
         "Any of 199 motifs at q < 0.05",
@@ -105,6 +106,7 @@ ROWS = [
         60,
         may_be_low=True,
         no_power=True,
+        size_only=True,
     ),
     Row(
         "Any of 13 motifs at q < 0.05",

@@ -7,7 +7,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import real
-from harness import Row
+from harness import LEVEL, Row
+from rows_significance import with_real_degrees
+from rows_typed import as_network, with_cells
 
 from nxtrade.errors import collect_cautions
 from nxtrade.report import overview
@@ -122,7 +124,7 @@ def steady_years(n, absent_share, rng, planted):
     logs, years = by_size(rng, n), {}
     for year in range(12):
         if planted and year == 6:
-            logs = logs + rng.normal(0, 0.6, logs.shape)
+            logs = logs + rng.normal(0, 0.6 * planted, logs.shape)
         flows = above_threshold(logs + rng.normal(0, 0.3, logs.shape))
         absent = [f"C{number:02}" for number in np.flatnonzero(rng.random(n) < absent_share)]
         years[year] = flows[~flows["exporter"].isin(absent) & ~flows["importer"].isin(absent)]
@@ -142,7 +144,12 @@ def blocs(rng, planted):
 
 def rewired_communities(rng, planted):
     G = some_neurons(rng, planted)
-    return results_of(G, rng, ["communities"], None)["communities"].departs
+    return results_of(G, rng, ["communities"], None)["communities"].test.p <= LEVEL / 2
+
+
+def made_up_types(rng, planted):
+    G = as_network("celegans") if planted else with_real_degrees("celegans", rng)
+    return claims(with_cells(G, 2, rng, 0), rng, ["typed_motifs"], 400)
 
 
 def steady_blocs(rng, planted):
@@ -198,36 +205,36 @@ COVARIATE = "A report's first screen claims an effect of a covariate"
 YEAR, LINK = "A report names a year of change", "A report says that some link departs"
 COMMUNITIES = "A report names communities"
 MOVE = "A report says that a country changed bloc"
-SHOCK = "A lasting shock to each flow, twice the yearly noise"
+SHOCK = "a lasting shock to each flow, twice the yearly noise"
 Placebo = partial(Row, placebo=True)
 ROWS = [
     Placebo(
         ANY,
         "80 real countries' sizes, lognormal noise, a reporting threshold and random places",
-        "The noise of a flow and its reverse correlate by 0.4",
+        "the noise of a flow and its reverse correlate by 0.4",
         threshold_alone,
         40,
     ),
     Placebo(
         ANY,
-        "The sizes of 40 real countries and 200 products, noise and a threshold",
-        "Three groups of countries export ten times as much of their own products",
+        "the sizes of 40 real countries and 200 products, noise and a threshold",
+        "three groups of countries export ten times as much of their own products",
         two_mode_threshold,
         40,
     ),
     Placebo(
-        ANY, "90 neurons of C. elegans, rewired by networkx", "The real wiring", rewired_neurons, 40
+        ANY, "90 neurons of C. elegans, rewired by networkx", "the real wiring", rewired_neurons, 40
     ),
     Placebo(
         COVARIATE,
-        "Trade of 1970, with random places",
-        "A tenth of the distant links removed",
+        "trade of 1970, with random places",
+        "a tenth of the distant links removed",
         partial(made_up_covariate, False),
         80,
     ),
     Placebo(
         COVARIATE,
-        "Trade of 1970, with a treaty among six random countries",
+        "trade of 1970, with a treaty among six random countries",
         None,
         partial(made_up_covariate, True),
         80,
@@ -246,36 +253,43 @@ ROWS = [
     Placebo(
         COMMUNITIES,
         "50 real countries' sizes, noise that a flow shares with its reverse, and a threshold",
-        "Three blocs trade five times as much within",
+        "three blocs trade five times as much within",
         blocs,
         40,
     ),
     Placebo(
-        COMMUNITIES,
+        f"{COMMUNITIES}, even faint ones",
         "90 neurons of C. elegans, rewired by networkx",
-        "The real wiring",
+        "the real wiring",
         rewired_communities,
         40,
     ),
-    Placebo(MOVE, "Trade of 1970 twice, with new noise in each flow", None, one_year_twice, 30),
+    Placebo(
+        "A report's first screen names a motif by type",
+        "the degrees of C. elegans, with independent arcs and 2 random types",
+        "the real arcs",
+        made_up_types,
+        100,
+    ),
+    Placebo(MOVE, "trade of 1970 twice, with new noise in each flow", None, one_year_twice, 30),
     Placebo(
         MOVE,
         "45 real countries' sizes, three steady blocs, and new noise in the second year",
-        "Three countries change bloc",
+        "three countries change bloc",
         steady_blocs,
         40,
     ),
     Placebo(
         "A report's first screen claims that products share routes",
-        "Three products with the sizes of 40 real countries, their own noise and a threshold",
-        "A third of the noise is common to the products",
+        "three products with the sizes of 40 real countries, their own noise and a threshold",
+        "a third of the noise is common to the products",
         products_of_one_size,
         40,
     ),
     Placebo(
         LINK,
-        "The links of 1970, with weights from sizes and noise, rounded up",
-        "One flow is recorded in the wrong unit, 1,000 times too large",
+        "the links of 1970, with weights from sizes and noise, rounded up",
+        "one flow is recorded in the wrong unit, 1,000 times too large",
         made_up_weights,
         120,
     ),

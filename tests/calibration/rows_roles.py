@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import real
 from harness import LEVEL, Row, departs
+from rows_participation import CLOSED_LOOPS, with_closed_loops
 
 import nxtrade as nt
 from nxtrade.errors import collect_cautions
@@ -183,7 +184,7 @@ def brokers_in_trade(rng, planted):
     values = flows["value"] * rng.lognormal(0, 1.5, len(flows))
     if planted:
         italian = (flows["exporter"] == "ITA") | (flows["importer"] == "ITA")
-        values[italian & (flows["value"] < flows["value"][italian].quantile(0.9))] *= 3
+        values[italian & (flows["value"] < flows["value"][italian].quantile(0.9))] *= 3**planted
     codes, countries = pd.factorize(pd.concat([flows["exporter"], flows["importer"]]))
     G = nt.Network.from_arcs(*np.split(codes, 2), list(countries), values.to_numpy())
     with collect_cautions():
@@ -197,7 +198,8 @@ def real_degrees():
 
 
 def brokers_in_a_graph(rng, planted):
-    G = real_graph("celegans")[0] if planted else real_degrees().sample(rng, exact=True)
+    G = nt.Network.from_graph(real_degrees().sample(rng, exact=True))
+    G = with_closed_loops(G, rng, planted) if planted else G
     return compare_brokers(G, None, 19, rng)["stands_out"].any()
 
 
@@ -207,16 +209,16 @@ ON_A_GRAPH = "First canonical correlation on a graph"
 ROWS = [
     Row(
         "First canonical correlation",
-        "Orbit counts of 200 nodes, and log-normal attributes",
-        "One attribute grows with the out-degree",
+        "orbit counts of 200 nodes, and log-normal attributes",
+        "one attribute grows with the out-degree",
         first_correlation,
         runs=400,
         may_be_low=True,
     ),
     Row(
         "Second canonical correlation",
-        "Orbit counts, one true factor and multiplicative noise",
-        "A second factor: out- over in-degree",
+        "orbit counts, one true factor and multiplicative noise",
+        "a second factor: out- over in-degree",
         second_correlation,
         runs=150,
         may_be_low=True,
@@ -224,15 +226,15 @@ ROWS = [
     Row(
         "First canonical correlation in a panel",
         "60 countries that keep their log-normal levels for 4 years",
-        "One factor",
+        "one factor",
         partial(in_a_panel, 0),
         runs=400,
         may_be_low=True,
     ),
     Row(
         "Second canonical correlation in a panel",
-        "The same, with one true factor",
-        "A second factor",
+        "the same, with one true factor",
+        "a second factor",
         partial(in_a_panel, 1),
         runs=200,
         may_be_low=True,
@@ -248,14 +250,14 @@ ROWS = [
     Row(
         "Directed orbits beat the baselines in a panel",
         "60 countries, and two equally good predictors",
-        "One has half the noise",
+        "one has half the noise",
         lead_in_a_panel,
         runs=700,
     ),
     Row(
         "First canonical correlation in a panel",
         "trade of 1996–2005; its balances, with a random sign for each country",
-        "Half of exports is added",
+        "half of exports is added",
         partial(signed_balance, 0),
         runs=200,
         placebo=True,
@@ -263,7 +265,7 @@ ROWS = [
     Row(
         "Second canonical correlation in a panel",
         "the same, beside each country's real total trade",
-        "The real signs",
+        "the real signs",
         partial(signed_balance, 1),
         runs=400,
         placebo=True,
@@ -271,7 +273,7 @@ ROWS = [
     Row(
         "Directed orbits beat the baselines in a panel",
         "trade of 1996–2005; an indicator made of the degrees and noise",
-        "It also grows with cycles over other triangles",
+        "it also grows with cycles over other triangles",
         lead_in_real_panel,
         runs=60,
         placebo=True,
@@ -280,7 +282,7 @@ ROWS = [
         Row(
             ON_A_GRAPH,
             f"{title}; noise whose spread is √degree",
-            "It correlates at 0.45 with ln(degree)",
+            "it correlates at 0.45 with ln(degree)",
             partial(hubs_vary_more, name),
             runs=100,
             placebo=True,
@@ -307,7 +309,7 @@ ROWS = [
         Row(
             ON_A_GRAPH,
             f"{title}; {WEAKLY_SHARED}",
-            "It correlates at 0.45 with ln(degree)",
+            "it correlates at 0.45 with ln(degree)",
             partial(partly_from_neighbours, name),
             runs=150,
             placebo=True,
@@ -318,7 +320,7 @@ ROWS = [
         Row(
             "Directed orbits beat the baselines on a graph",
             f"C. elegans; the degree plus {words}",
-            "It also grows with cycles over other triangles",
+            "it also grows with cycles over other triangles",
             partial(lead_on_a_graph, noise),
             runs=100,
             placebo=True,
@@ -331,7 +333,7 @@ ROWS = [
     Row(
         "Any broker stands out",
         "the links of 1965, with flows from the real sizes and log-normal noise",
-        "The trade of Italy with all but its largest partners is tripled",
+        "the trade of Italy with all but its largest partners is tripled",
         brokers_in_trade,
         runs=80,
         no_power=True,
@@ -340,7 +342,7 @@ ROWS = [
     Row(
         "Any broker stands out",
         "C. elegans, rewired with its degrees kept",
-        "The real wiring",
+        CLOSED_LOOPS,
         brokers_in_a_graph,
         runs=60,
         no_power=True,

@@ -5,7 +5,7 @@ from functools import cache, partial
 import networkx as nx
 import numpy as np
 import real
-from harness import LEVEL, Row
+from harness import CONTROL, LEVEL, Row
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
@@ -142,6 +142,8 @@ def trade_2002():
 
 
 def trade_with_lognormal_flows(rng, planted):
+    if planted == CONTROL:  # the real flows are far from lognormal
+        return nt.Network.from_graph(real.trade(2002))
     sources, targets, n, means, spread = trade_2002()
     pull = communities(n, HEAVIER * planted)[sources, targets]
     return nt.Network.from_arcs(sources, targets, n, rng.lognormal(means + pull, spread))
@@ -254,6 +256,7 @@ ROWS = [
         partial(mutual_pairs, "rcm", DENSE),
         100,
         no_power=True,
+        size_only=True,
     ),
     Row(
         "A triad under p1", DENSE_DATA, ODDS, partial(mutual_pairs, "p1", DENSE), 80, no_power=True
@@ -324,6 +327,7 @@ ROWS = [
             partial(backbone, draw),
             100,
             no_power=True,
+            size_only=name != "exponential weights",
         )
         for name, draw in BACKBONES.items()
     ),

@@ -46,7 +46,7 @@ def leaves_range(summary):
 def summary_departs(rng, planted):
     p = chances(rng)
     if planted:
-        odds = p / (1 - p) * np.exp(communities(N, PULL))
+        odds = p / (1 - p) * np.exp(communities(N, PULL * planted))
         p = odds / (1 + odds)
     flows = flows_of(rng.random((N, N)) < p, np.arange(N) >= 8)
     statistics = ["annd_tot_tot", "clustering_tot"]
@@ -60,7 +60,7 @@ def weighted_summary_departs(rng, planted):
     size = rng.normal(0, 1.5, N)
     logs = size[sources] + size[targets] + rng.normal(0, 1, len(flows))
     if planted:
-        logs += communities(N, HEAVIER)[sources, targets]
+        logs += communities(N, HEAVIER * planted)[sources, targets]
     flows["value"] = np.exp(logs)
     statistics = ["anns_tot_tot", "weighted_clustering_tot"]
     summary = null_study.run(flows, statistics=statistics, samples=39, seed=rng).by_year.summary
@@ -86,20 +86,19 @@ def above_a_threshold(rng, planted):
 
 
 def clustering_departs(rng, planted):
-    summary = null_study.of_graph(above_a_threshold(rng, planted), None, "clustering_tot", 39, rng)[
-        1
-    ]
-    return summary["departs"].any()
+    G = above_a_threshold(rng, planted)
+    return null_study.of_graph(G, None, "clustering_tot", 39, rng).summary["departs"].any()
 
 
 def weights_of_trade_depart(rng, planted):
     G = trade_with_lognormal_flows(rng, planted)
-    summary = null_study.of_graph(G, None, "anns_tot_tot", 39, rng).summary
+    statistics = ["anns_tot_tot", "weighted_clustering_tot"]
+    summary = null_study.of_graph(G, None, statistics, 39, rng).summary
     return summary.query("low < high")["departs"].to_numpy(bool)
 
 
-THRESHOLD = "The sizes of countries in 2002, independent noise and a reporting threshold"
-REGIONS = "Four regions, with ten times the flows within"
+THRESHOLD = "the sizes of countries in 2002, independent noise and a reporting threshold"
+REGIONS = "four regions, with ten times the flows within"
 ROWS = [
     Row(
         "A summary of the trade study leaves its range",
@@ -111,17 +110,18 @@ ROWS = [
     ),
     Row(
         "A summary of weights leaves its range",
-        "The same, with log-normal flows",
+        "the same, with log-normal flows",
         WEIGHTS,
         weighted_summary_departs,
         runs=80,
         may_be_low=True,
         no_power=True,
+        size_only=True,
     ),
     Row(
         "Reciprocity of trade with unknown pairs",
         "40 countries that trade by size, of which 12 do not report",
-        "The two directions of 30% of pairs share their luck",
+        "the two directions of 30% of pairs share their luck",
         reciprocity_departs,
         runs=200,
         may_be_low=True,  # the number of mutual pairs often ties
@@ -137,11 +137,12 @@ ROWS = [
     ),
     Row(
         "A summary of weights departs",
-        "The links of trade in 2002, with lognormal flows",
+        "the links of trade in 2002, with lognormal flows",
         WEIGHTS,
         weights_of_trade_depart,
         50,
         placebo=True,
         no_power=True,
+        size_only=True,
     ),
 ]

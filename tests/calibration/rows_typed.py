@@ -34,7 +34,7 @@ def with_signs(G, rng, planted):
     sources, _ = G.arcs()
     signs = np.where(rng.random(len(sources)) < rng.beta(1, 1, G.n_nodes)[sources], 1, -1)
     if planted:
-        loops = nt.find_motif(G, 38).sample(frac=0.5, random_state=rng)
+        loops = nt.find_motif(G, 38).sample(frac=min(planted / 2, 1), random_state=rng)
         a, b, c = (G.index.get_indexer(loops[role]) for role in "abc")
         signs[G.places(a, c)] = signs[G.places(a, b)] * signs[G.places(b, c)]
     return replace(G, link_types=Types.of(signs.tolist(), "sign"))
@@ -43,7 +43,7 @@ def with_signs(G, rng, planted):
 def with_cells(G, n_types, rng, planted):
     """The plant gives half of the nodes the type of a neighbour."""
     types, A = rng.integers(n_types, size=G.n_nodes), G.to_undirected()
-    if planted:
+    for _ in range(planted):
         for node in rng.choice(np.flatnonzero(A.out_degrees), G.n_nodes // 2, replace=False):
             types[node] = types[rng.choice(A.indices[A.indptr[node] : A.indptr[node + 1]])]
     return nt.Network.from_graph(G, node_attr=dict(zip(G.nodes, types.tolist(), strict=True)))
@@ -54,24 +54,24 @@ def as_network(name):
 
 
 def simulated(rng, planted):
-    G = with_cells(with_signs(network(rng, False, True), rng, False), 2, rng, False)
+    G = with_cells(with_signs(network(rng, 0, True), rng, 0), 2, rng, 0)
     G = replace(G, node_types=None) if rng.random() < 0.5 else replace(G, link_types=None)
     return common(tested(G, 3, None, 79, rng))
 
 
 def signs_on_real_degrees(rng, planted):
     G = as_network("ecoli") if planted else with_real_degrees("ecoli", rng)
-    return any_discovery(tested(with_signs(G, rng, False), 3, None, 200, rng))
+    return any_discovery(tested(with_signs(G, rng, 0), 3, None, 200, rng))
 
 
 def cells_on_real_degrees(rng, planted):
     G = as_network("celegans") if planted else with_real_degrees("celegans", rng)
-    return common(tested(with_cells(G, 3, rng, False), 3, None, 39, rng))
+    return common(tested(with_cells(G, 3, rng, 0), 3, None, 39, rng))
 
 
 def shuffled_signs(rng, planted):
     G = with_signs(as_network("ecoli"), rng, planted)
-    return any_discovery(tested(G, 3, "shuffle", 250, rng))
+    return any_discovery(tested(G, 3, "shuffle", 1000, rng))
 
 
 def shuffled_cells(size, n_types, samples, verdict, rng, planted):
@@ -98,7 +98,7 @@ def sides_on_real_degrees(rng, planted):
     table = real.table("networks/memmott1999.csv").iloc[:, 1:].to_numpy() > 0
     odds = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     if planted:
-        odds *= np.where(np.equal(*np.indices(odds.shape) % 4), 4, 0.5)
+        odds *= np.where(np.equal(*np.indices(odds.shape) % 4), 4, 0.5) ** planted
     plants, pollinators = np.nonzero(rng.random(odds.shape) < odds / (1 + odds))
     G = nt.Network.from_arcs(plants, pollinators + len(odds), sum(odds.shape), directed=False)
     G = G.with_attributes([{"bipartite": int(node >= len(odds))} for node in G.nodes])
@@ -149,6 +149,7 @@ ROWS = [
         40,
         placebo=True,
         no_power=True,
+        size_only=True,
     ),
     Row(
         f"{ANY}, under shuffle",

@@ -115,9 +115,9 @@ def one_link(model, simulate, column, rng, planted):
     if undirected := np.array_equal(weights, weights.T):
         link = tuple(sorted(link))
     if planted:
-        weights[link] *= 100
+        weights[link] *= 100**planted
         if undirected:
-            weights[link[::-1]] *= 100
+            weights[link[::-1]] *= 100**planted
     with collect_cautions():  # p withheld
         table = nt.compare_links(weights, model, missing=0)
     if planted:
@@ -132,7 +132,7 @@ def one_pair(column, rng, planted):
     """
     _, linked, size = links(rng, 60, -0.5, spread=3 if column == "q" else 1)
     link = tuple(np.argsort(size)[:2])
-    linked[link] |= planted
+    linked[link] |= bool(planted)
     values = nt.compare_links(linked)[column] <= LEVEL
     if planted:
         return values[link]
@@ -144,7 +144,7 @@ def statistics(model, simulate, names, rng, planted):
     weights = simulate(rng)
     club = np.argsort((weights > 0).sum(axis=1))[-len(weights) // 3 :]
     if planted:
-        weights[np.ix_(club, club)] *= 10
+        weights[np.ix_(club, club)] *= 10**planted
     return tested(weights, model, names, rng)
 
 
@@ -156,7 +156,7 @@ def skewed_backbone(rng, planted):
 
 def corrected_backbone(simulate, rng, planted):
     weights = simulate(rng)
-    weights[tuple(rng.choice(np.argwhere(weights > 0)))] *= 100 if planted else 1
+    weights[tuple(rng.choice(np.argwhere(weights > 0)))] *= 100**planted
     return nt.significant_backbone(weights, corrected=True).size() > 0
 
 
@@ -225,6 +225,7 @@ def statistic_rows(model, null, simulate, runs, names=OF_NODES, with_power=()):
             3 * runs if name.startswith("anns") else runs,  # its tests of one network agree more
             may_be_low=null == COUNTS and "clustering" not in name,  # sums of a few small counts
             no_power=name not in with_power,  # the fixed effects absorb most of the plant
+            size_only=null == SPARSE and name.startswith("anns"),
         )
         for name in names
     ]
@@ -262,7 +263,7 @@ ROWS = [
         each_link(*case, may_be_low=case[1] == COUNTS, no_power=case[1] == GAMMA)
         for case in WEIGHTS
     ),
-    *(any_link(*case, no_power=True) for case in WEIGHTS),
+    *(any_link(*case, no_power=True, size_only=case[1] == GAMMA) for case in WEIGHTS),
     *(any_link(model, OWN, partial(by_rates, model)) for model in ("decm", "dwcm", "uecm", "uwcm")),
     *(
         any_link(
@@ -320,6 +321,7 @@ ROWS = [
         skewed_backbone,
         300,
         no_power=True,
+        size_only=True,
     ),
     *statistic_rows("gravity", GAMMA, gamma, 40, OF_NODES[2:]),
     *statistic_rows("gravity", LOGNORMAL, lognormal, 40, OF_NODES[2:]),

@@ -16,10 +16,6 @@ RULE = "|---|---|--:|--:|---|--:|"
 PLACEBO = "**placebo:** "
 
 
-def phrase(text):
-    return text[0].lower() + text[1:]
-
-
 def size_in_words(row, size):
     if size.withheld == 1:
         return "no p"
@@ -29,16 +25,16 @@ def size_in_words(row, size):
 
 def measure(row):
     """The row's line of the table, and whether it passes."""
-    size = Rate.of(row.verdicts(False, row.runs))
+    size = Rate.of(row.verdicts(0, row.runs))
     passes = size.withheld == 1 if row.withheld else row.bounds[0] <= size.share <= row.bounds[1]
-    planted = power = ""
+    power = ""
     if row.planted:
-        runs = list(row.verdicts(True, row.planted_runs))
-        planted = phrase(row.planted)
-        power = f"{100 * Rate.of(runs).share:.0f}" if has_power(runs) else "no power"
-        passes = passes and (row.no_power or has_power(runs))
-    data = PLACEBO + phrase(row.null) if row.placebo else phrase(row.null)
-    cells = row.verdict, data, str(row.runs), size_in_words(row, size), planted, power
+        runs = list(row.verdicts(1, row.planted_runs))
+        power = f"{100 * Rate.of(runs).share:.0f}"
+        power = power if has_power(runs) else f"no power ({power})" + " ‡" * row.size_only
+        passes = passes and (row.finds_control() if row.no_power else has_power(runs))
+    data = PLACEBO * row.placebo + row.null
+    cells = row.verdict, data, str(row.runs), size_in_words(row, size), row.planted or "", power
     return {"line": f"| {' | '.join(cells)} |", "passes": bool(passes)}
 
 

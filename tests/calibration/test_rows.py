@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import real
 import table
-from harness import LEVEL, Rate, Row, departs, has_power, rows, subjects
+from harness import CONTROL, LEVEL, Rate, Row, departs, has_power, rows, subjects
 
 ROWS = [
     pytest.param(row, id=f"{subject}: {row.verdict}, {row.null}")
@@ -18,15 +18,17 @@ ROWS = [
 
 def passes_in_short(row):
     runs = min(row.runs, 3 if row.withheld else max(8, row.runs // 10))
-    size = Rate.of(row.verdicts(False, runs))
+    size = Rate.of(row.verdicts(0, runs))
     if row.withheld:
         assert size.withheld == 1, "A p was given."
         return
     assert size.withheld < 1, "No p was given."
     widest_error = math.sqrt(LEVEL * (1 - LEVEL) / runs)  # if a run's verdicts all agree
     assert size.share <= row.bounds[1] + 2.5 * min(size.error, widest_error), "Too many departures."
-    if row.planted and not row.no_power:
-        assert has_power(row.verdicts(True, row.planted_runs)), "The planted effect is missed."
+    if row.no_power:
+        assert row.finds_control(), "Even a gross effect is missed."
+    elif row.planted:
+        assert has_power(row.verdicts(1, row.planted_runs)), "The planted effect is missed."
 
 
 @pytest.mark.slow
@@ -41,10 +43,12 @@ def test_each_row_has_a_name_of_its_own():
     assert len({row.id for row in ROWS}) == len(ROWS)
 
 
+@pytest.mark.parametrize("no_power", [False, True])
 @pytest.mark.parametrize("verdicts", [1, 13, 200])
-def test_a_coin_that_ignores_the_data_fails(verdicts):
+def test_a_coin_that_ignores_the_data_fails(verdicts, no_power):
     coin = np.random.default_rng(verdicts)
-    row = Row("A coin", "Any", "Any", lambda *_: departs(coin.random(verdicts)), 100)
+    row = Row("A coin", "any", "any", lambda *_: departs(coin.random(verdicts)), 100)
+    row = replace(row, no_power=no_power)
     passed = 0
     for _ in range(200):
         try:
@@ -55,7 +59,7 @@ def test_a_coin_that_ignores_the_data_fails(verdicts):
     assert passed <= 2
 
 
-SOUND = Row("Sound", "Noise", "A shift", lambda rng, planted: rng.random() < LEVEL + planted, 2000)
+SOUND = Row("Sound", "noise", "a shift", lambda rng, planted: rng.random() < LEVEL + planted, 2000)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +68,7 @@ SOUND = Row("Sound", "Noise", "A shift", lambda rng, planted: rng.random() < LEV
         ({"trial": lambda rng, _: rng.random() < 0.3}, "Too many"),
         ({"trial": lambda *_: departs(np.nan)}, "No p"),
         ({"trial": lambda *_: False}, "missed"),
+        ({"trial": lambda rng, _: rng.random() < LEVEL, "no_power": True}, "gross"),
         ({"withheld": True}, "A p was"),
     ],
 )
@@ -75,14 +80,15 @@ def test_an_unsound_row_fails(change, message):
 
 
 def test_the_table_is_assembled_from_stored_rows(tmp_path, monkeypatch, capsys):
-    blind = replace(SOUND, verdict="Blind", trial=lambda *_: False, may_be_low=True, no_power=True)
-    silent = Row("Silent", "Noise", None, lambda *_: departs(np.nan), 5, withheld=True)
+    blind = replace(SOUND, verdict="Blind", may_be_low=True, no_power=True)
+    blind = replace(blind, trial=lambda _, planted: planted == CONTROL)
+    silent = Row("Silent", "noise", None, lambda *_: departs(np.nan), 5, withheld=True)
     monkeypatch.setattr(table, "rows", lambda _: [SOUND, blind, silent])
     arguments = ["made", "--store", str(tmp_path / "rows")]
     assert table.main([*arguments, "-k", "Blind"]) == table.main([*arguments, "-k", "Silent"]) == 0
     capsys.readouterr()
     assert table.main([*arguments, "--stored"]) == 0
     assert capsys.readouterr().out.splitlines()[3:] == [
-        "| Blind | noise | 2000 | 0.0 ± 0.0 † | a shift | no power |",
+        "| Blind | noise | 2000 | 0.0 ± 0.0 † | a shift | no power (0) |",
         "| Silent | noise | 5 | no p |  |  |",
     ]
