@@ -182,7 +182,7 @@ ROWS = [
         "a third of the degrees of C. elegans, with independent links",
         GROUPS,
         partial(connected, True),
-        60,
+        100,
         placebo=True,
     ),
 ]

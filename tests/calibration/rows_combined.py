@@ -134,7 +134,7 @@ ROWS = [
         "the neurons of C. elegans in four random blocks, redrawn under rcm",
         "the real links",
         made_up_blocks,
-        50,
+        100,
         placebo=True,
     ),
     *(
@@ -183,7 +183,7 @@ ROWS = [
             "trade in 2006 with five random blocks, a treaty among 15 random countries",
             "their flows double",
             partial(treaty_beside_made_up_blocks, model),
-            80,
+            100,
             placebo=True,
         )
         for model in ("lognormal", "gravity")

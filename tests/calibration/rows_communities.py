@@ -229,7 +229,7 @@ ROWS = [
         THRESHOLD,
         REGIONS,
         finding_from_a_threshold,
-        20,
+        100,
         placebo=True,
         no_power=True,
     ),
@@ -261,7 +261,7 @@ ROWS = [
         "100 traders of 2002, twice, with independent noise",
         "four countries exchange places",
         any_clear_move_in_trade,
-        40,
+        100,
         placebo=True,
     ),
 ]

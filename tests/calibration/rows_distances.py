@@ -153,7 +153,7 @@ ROWS = [
         "parts of email-Eu-core, of 200 and of 300 nodes",
         "30% of arcs moved in the larger",
         unequal_sizes,
-        40,
+        100,
         placebo=True,
         no_power=True,
         size_only=True,  # the size tells the group
@@ -179,7 +179,7 @@ ROWS = [
         "C. elegans with all arcs moved, against er",
         "only 70% moved",
         real_resembles_not,
-        60,
+        100,
         placebo=True,
     ),
     Row(
@@ -187,7 +187,7 @@ ROWS = [
         "real flows of 1965, with 30% noise and a threshold, for 21 years",
         "a lasting shock of 70% to each flow",
         year_stands_out,
-        60,
+        100,
         placebo=True,
     ),
 ]

@@ -69,7 +69,7 @@ ROWS = [
         "trade in fuels in 2003, and a random layer with the degrees of trade in arms",
         "the real trade in arms",
         real_and_random,
-        runs=60,
+        runs=100,
         placebo=True,
     ),
 ]

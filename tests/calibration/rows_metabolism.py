@@ -186,7 +186,7 @@ ROWS = [
         f"yeast and B. subtilis; {MADE_UP}",
         ON_HUBS,
         any_orthologous_in_two_species,
-        50,
+        100,
         placebo=True,
         no_power=True,
     ),

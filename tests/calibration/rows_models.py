@@ -185,7 +185,7 @@ ROWS = [
             placebo=True,
         )
         for null, name, side, runs in [
-            ("exports of 1998–2000", "exports", 0, 80),
+            ("exports of 1998–2000", "exports", 0, 100),
             ("plants and pollinators", "pollinators", 0, 300),
         ]
     ),

@@ -122,7 +122,7 @@ ROWS = [
         THRESHOLD,
         REGIONS,
         any_finding,
-        20,
+        100,
         placebo=True,
         no_power=True,
     ),

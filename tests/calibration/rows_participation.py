@@ -49,7 +49,7 @@ ROWS = [
         "the degrees of C. elegans, with independent arcs",
         AT_THESE,
         partial(each_node, partial(with_real_degrees, "celegans")),
-        40,
+        100,
         placebo=True,
     ),
     Row(

@@ -213,41 +213,45 @@ ROWS = [
         "80 real countries' sizes, lognormal noise, a reporting threshold and random places",
         "the noise of a flow and its reverse correlate by 0.4",
         threshold_alone,
-        40,
+        100,
     ),
     Placebo(
         ANY,
         "the sizes of 40 real countries and 200 products, noise and a threshold",
         "three groups of countries export ten times as much of their own products",
         two_mode_threshold,
-        40,
+        100,
     ),
     Placebo(
-        ANY, "90 neurons of C. elegans, rewired by networkx", "the real wiring", rewired_neurons, 40
+        ANY,
+        "90 neurons of C. elegans, rewired by networkx",
+        "the real wiring",
+        rewired_neurons,
+        100,
     ),
     Placebo(
         COVARIATE,
         "trade of 1970, with random places",
         "a tenth of the distant links removed",
         partial(made_up_covariate, False),
-        80,
+        100,
     ),
     Placebo(
         COVARIATE,
         "trade of 1970, with a treaty among six random countries",
         None,
         partial(made_up_covariate, True),
-        80,
+        100,
     ),
     Placebo(
-        YEAR, "80 real countries' sizes, 12 steady years", SHOCK, partial(steady_years, 80, 0), 60
+        YEAR, "80 real countries' sizes, 12 steady years", SHOCK, partial(steady_years, 80, 0), 100
     ),
     Placebo(
         YEAR,
         "24 real countries' sizes, 12 steady years, with 5% absent each year",
         SHOCK,
         partial(steady_years, 24, 0.05),
-        60,
+        100,
         no_power=True,
     ),
     Placebo(
@@ -255,14 +259,14 @@ ROWS = [
         "50 real countries' sizes, noise that a flow shares with its reverse, and a threshold",
         "three blocs trade five times as much within",
         blocs,
-        40,
+        100,
     ),
     Placebo(
         f"{COMMUNITIES}, even faint ones",
         "90 neurons of C. elegans, rewired by networkx",
         "the real wiring",
         rewired_communities,
-        40,
+        100,
     ),
     Placebo(
         "A report's first screen names a motif by type",
@@ -271,20 +275,20 @@ ROWS = [
         made_up_types,
         100,
     ),
-    Placebo(MOVE, "trade of 1970 twice, with new noise in each flow", None, one_year_twice, 30),
+    Placebo(MOVE, "trade of 1970 twice, with new noise in each flow", None, one_year_twice, 100),
     Placebo(
         MOVE,
         "45 real countries' sizes, three steady blocs, and new noise in the second year",
         "three countries change bloc",
         steady_blocs,
-        40,
+        100,
     ),
     Placebo(
         "A report's first screen claims that products share routes",
         "three products with the sizes of 40 real countries, their own noise and a threshold",
         "a third of the noise is common to the products",
         products_of_one_size,
-        40,
+        100,
     ),
     Placebo(
         LINK,

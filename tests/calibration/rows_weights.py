@@ -278,7 +278,7 @@ ROWS = [
         "lognormal",
         "Bitcoin Alpha, its ratings shuffled",
         partial(real_links, "bitcoin", shuffled),
-        60,
+        100,
         placebo=True,
         no_power=True,
     ),
@@ -297,7 +297,7 @@ ROWS = [
             placebo=simulate is like_trade,
             no_power=True,
         )
-        for null, simulate, runs in [(LOGNORMAL, lognormal, 300), (LIKE_TRADE, like_trade, 80)]
+        for null, simulate, runs in [(LOGNORMAL, lognormal, 300), (LIKE_TRADE, like_trade, 100)]
     ),
     Row(
         "A node's clustering under `reconstruct`",
