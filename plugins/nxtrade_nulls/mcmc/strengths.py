@@ -13,7 +13,8 @@ from nxtrade.errors import ConvergenceError
 from nxtrade.kit import Array, Network, Rng, jit
 from nxtrade_nulls.mcmc.rng import Ranking, new_rng_state, pair_up, randint, uniform
 
-_ROUNDS_A_DOUBLING = 16  # of the number of nodes
+_ROUNDS_A_DOUBLING = 12  # of the number of nodes
+_PAIRINGS_OF_TARGETS = 4  # in a round; they cost little beside its sorting
 _FORESTS, _MOVES_A_LINK = 4, 5  # with each forest
 _LIGHTEST = 1e-300  # a weight of 0 would be no link
 
@@ -106,12 +107,13 @@ def _round(
             table[size - 1, held[at, 2]] = weights[held[at, 3]]
             at += 1
         run_of_all[1] = size
-        for two in range(pair_up(columns, run_of_all, rng_state, twos)):
-            j, k = twos[2 * two], twos[2 * two + 1]
-            down, up = min(table[j, 0], table[k, 1]), min(table[j, 1], table[k, 0])
-            shift = np.floor(uniform(rng_state) * (down + up + 1)) - down
-            table[j, 0], table[k, 1] = table[j, 0] + shift, table[k, 1] + shift
-            table[j, 1], table[k, 0] = table[j, 1] - shift, table[k, 0] - shift
+        for _ in range(_PAIRINGS_OF_TARGETS):
+            for two in range(pair_up(columns, run_of_all, rng_state, twos)):
+                j, k = twos[2 * two], twos[2 * two + 1]
+                down, up = min(table[j, 0], table[k, 1]), min(table[j, 1], table[k, 0])
+                shift = np.floor(uniform(rng_state) * (down + up + 1)) - down
+                table[j, 0], table[k, 1] = table[j, 0] + shift, table[k, 1] + shift
+                table[j, 1], table[k, 0] = table[j, 1] - shift, table[k, 0] - shift
         for j in range(size):
             for row in range(2):
                 u = pairs[2 * pair + row]
