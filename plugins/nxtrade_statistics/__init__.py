@@ -48,13 +48,14 @@ _WHOLE_NETWORK = (
             name,
             f"nxtrade_statistics.modularity:{name}",
             weighted=weighted,
-            summary=f"Modularity of the {of}, for a given partition or the best one found",
+            summary=f"Modularity of the {of}",
+            needs=("partition",) * weighted,
             options={"partition": str},
             labels=(name,),
         )
         for name, weighted, of in [
-            ("modularity", False, "links"),
-            ("weighted_modularity", True, "weights"),
+            ("modularity", False, "links, for a given partition or the best one found"),
+            ("weighted_modularity", True, "weights, for a given partition"),
         ]
     ),
     Entry(

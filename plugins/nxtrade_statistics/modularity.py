@@ -25,6 +25,8 @@ class ModularityStatistic:
 
     def observed(self, network: Network, /, partition: Any = None) -> Array:
         A = network.to_matrix(weighted=self.of == "weight")
+        if partition is None and self.of == "weight":  # its test would not hold its level
+            raise InputError("Give a partition, or search for one with nxtrade.communities.")
         if partition is None:
             _, best = Modularity.ordinary(A).search(np.random.default_rng(0), _RESTARTS)
             return np.array([best if A.nnz else np.nan])

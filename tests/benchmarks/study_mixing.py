@@ -39,7 +39,7 @@ DIRECTED += ["random_graph", "decm", "decm+weights", "dwcm"]
 UNDIRECTED = ["ubcm", "ubcm+blocks", "ubcm+covariates", "ubcm+connected", "bicm", "uecm"]
 UNDIRECTED += ["uecm+weights", "uwcm"]
 BURN_IN = 100
-MOST_STEPS = 4  # of a single sample. To stop early saves time, and only leaves it nearer the graph.
+MOST_STEPS = 20  # of a single sample. To stop early saves time, and leaves it nearer the graph.
 
 
 def load(name):

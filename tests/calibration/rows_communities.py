@@ -88,23 +88,13 @@ def sizes_and_residuals():
     return fitted, np.nan_to_num(logs - fitted)
 
 
-def shuffled_flows(rng, planted):
+def shuffled_flows(model, rng, planted):
     fitted, residuals = sizes_and_residuals()
     upper = np.triu_indices_from(fitted, 1)
     order, shuffled = rng.permutation(len(upper[0])), np.zeros_like(fitted)
     shuffled[upper], shuffled.T[upper] = residuals[upper][order], residuals.T[upper][order]
     factors = np.where(within(np.arange(len(fitted)) % 4), HEAVIER, 1)
-    return np.exp(fitted + shuffled) * factors**planted
-
-
-def among_traders(model, rng, planted):
-    return departs(searched(shuffled_flows(rng, planted), rng, model).p)
-
-
-def best_partition(rng, planted):
-    A = shuffled_flows(rng, planted)
-    with collect_cautions():
-        return departs(nt.compare(A, None, "weighted_modularity", 39, rng)["p"])
+    return departs(searched(np.exp(fitted + shuffled) * factors**planted, rng, model).p)
 
 
 @cache
@@ -133,6 +123,11 @@ def given_partition(rng, planted):
     G = nt.Network.from_matrix(links(rng, groups, 2 if planted else 1, 1), False, None)
     with collect_cautions():
         return departs(nt.compare(G, None, "modularity", 39, rng, partition=groups)["p"])
+
+
+def best_partition(rng, planted):
+    with collect_cautions():
+        return departs(nt.compare(some_neurons(rng, planted), None, "modularity", 39, rng)["p"])
 
 
 @cache
@@ -177,6 +172,7 @@ P, MOVE = "p of `communities`", "Any clear move in `community_changes`"
 LINKS = f"{ODDS} times the odds within four groups"
 WEIGHTS = "twice the weights within four groups"
 SHUFFLED = "40 traders of 2002, residuals shuffled"
+NEURONS = "90 neurons of C. elegans, rewired by networkx"
 ROWS = [
     Row(P, f"undirected, {N} nodes with hubs", LINKS, partial(by_links, 1), 600),
     Row(P, f"directed, {N} nodes with hubs and mutual links", LINKS, partial(by_links, 0.5), 200),
@@ -189,28 +185,19 @@ ROWS = [
         100,
         placebo=True,
     ),
-    Row(P, SHUFFLED, WEIGHTS, partial(among_traders, None), 1000, placebo=True),
+    Row(P, SHUFFLED, WEIGHTS, partial(shuffled_flows, None), 1000, placebo=True),
     Row(
         f"{P} under gravity",
         SHUFFLED,
         None,
-        partial(among_traders, "gravity"),
+        partial(shuffled_flows, "gravity"),
         10,
         placebo=True,
         withheld=True,
     ),
     Row(
-        "The highest `weighted_modularity`",
-        SHUFFLED,
-        WEIGHTS,
-        best_partition,
-        800,
-        placebo=True,
-        no_power=True,
-    ),
-    Row(
         f"{P} under rewiring",
-        "90 neurons of C. elegans, rewired by networkx",
+        NEURONS,
         "the real wiring",
         swapped_neurons,
         200,
@@ -240,6 +227,7 @@ ROWS = [
         given_partition,
         300,
     ),
+    Row("The highest `modularity`", NEURONS, "the real wiring", best_partition, 300, placebo=True),
     Row(
         "`weighted_modularity` of a given partition, under gravity",
         "60 traders of 2006 in two random blocs",

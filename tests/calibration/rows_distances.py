@@ -179,7 +179,7 @@ ROWS = [
         "C. elegans with all arcs moved, against er",
         "only 70% moved",
         real_resembles_not,
-        100,
+        500,
         placebo=True,
     ),
     Row(

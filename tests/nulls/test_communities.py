@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nxtrade as nt
-from nxtrade.errors import InputError, LimitError
+from nxtrade.errors import InputError, LimitError, NxtradeWarning
 from nxtrade.kit import Modularity
 from nxtrade.nulls import modularity
 
@@ -242,7 +242,7 @@ def test_the_statistic_is_that_of_networkx(name, directed):
     G, weight = with_weights(G), None if name == "modularity" else "weight"
     wanted = pytest.approx({name: nx.community.modularity(G, groups, weight=weight)})
     by_node = {node: node // 12 for node in [*G, 99]}
-    for partition in groups, by_node, pd.Series(by_node), "block", None:
+    for partition in groups, by_node, pd.Series(by_node), "block", *[None] * (not weight):
         assert nt.statistic(G, name, partition=partition) == wanted
     model = "gravity" if weight else None
     fit = nt.fit(G, model)
@@ -251,6 +251,18 @@ def test_the_statistic_is_that_of_networkx(name, directed):
     assert nt.compare(G, model, name, partition=groups)["expected"].item() == pytest.approx(
         expected
     )
+
+
+def test_a_search_among_raw_weights_gives_no_p():
+    G = with_weights(planted()[0])
+    with pytest.warns(NxtradeWarning, match="largest weights decide"):
+        found = nt.communities(G, "gravity", samples=19, seed=0)
+    assert np.isnan(found.p)
+    assert not found.departs
+    assert len(found.null_values) == 19
+    for options in {}, {"partition": None}:
+        with pytest.raises(InputError, match="partition"):
+            nt.compare(G, None, "weighted_modularity", 19, **options)
 
 
 def test_a_partition_must_place_each_node_once():
