@@ -359,29 +359,33 @@ def _check_link_types(before: Network, after: Network) -> None:
 def mixing_steps(
     start: Network, step: Callable[[Network, Rng], Network], connected: bool = False
 ) -> int:
-    """Twice the steps that a pilot run takes to forget `start`.
+    """Two or three times the steps that a pilot run takes to forget `start`.
 
     The run watches the overlap with `start` where it falls last: on the links between hubs, and on
-    the heavy links. It has forgotten once both are within two standard deviations of their means in
-    its second half. It goes on until that happens in its first quarter.
+    the heavy links. It also watches the hubs' degrees, which settle last in a chain that does not
+    keep them. It has forgotten once all are within two standard deviations of their means in its
+    second half. It goes on until that happens in its first quarter.
     """
     degrees = (start.out_degrees + start.in_degrees).astype(float)
     between_hubs = start.to_matrix() * degrees * degrees[:, None]
     root_weights = start.to_matrix(weighted=True).sqrt()
 
-    def overlap(state: Network) -> tuple[float, float]:
+    def watch(state: Network) -> tuple[float, ...]:
         weights = state.to_matrix(weighted=True)
-        return (between_hubs * weights.sign()).sum(), (root_weights * weights.sqrt()).sum()
+        overlaps = (between_hubs * weights.sign()).sum(), (root_weights * weights.sqrt()).sum()
+        cubes = np.sum((state.out_degrees + state.in_degrees).astype(float) ** 3)
+        return *overlaps, cubes, -cubes  # they may settle from either side
 
     # A fixed seed, so that a sample depends on its own seed alone.
-    run = map(overlap, chain_states(start, step, np.random.default_rng(0), connected))
-    overlaps: list[tuple[float, float]] = []
+    run = map(watch, chain_states(start, step, np.random.default_rng(0), connected))
+    values: list[tuple[float, ...]] = []
     for length in _PILOT_LENGTHS:
-        overlaps += islice(run, length - len(overlaps))
-        late = np.array(overlaps[length // 2 :])
-        forgotten = overlaps <= late.mean(axis=0) * (1 + 1e-9) + 2 * late.std(axis=0)
+        values += islice(run, length - len(values))
+        late = np.array(values[length // 2 :])
+        mean = late.mean(axis=0)
+        forgotten = values <= mean + 1e-9 * np.abs(mean) + 2 * late.std(axis=0)
         if (steps := 1 + int(forgotten.argmax(axis=0).max())) <= length // 4:
-            return 2 * steps
+            return 2 if steps == 1 else 3 * steps  # what the run cannot see fades slowly too
     caution(
         f"The model's chain had not forgotten this graph after {length:,} steps, so an exact "
         "sample may still resemble it."

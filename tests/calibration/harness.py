@@ -62,7 +62,7 @@ class Row:
     may_be_low: bool = False
     placebo: bool = False  # real data, from real.py, with a made-up cause
     withheld: bool = False  # no run may give a verdict
-    no_power: bool = False  # the planted effect is known to be missed
+    no_power: bool = False  # the planted effect is missed, or only barely found
     size_only: bool = False  # and so is the control; another row must check this test
 
     def verdicts(self, planted, runs):

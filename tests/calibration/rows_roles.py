@@ -344,7 +344,7 @@ ROWS = [
         "C. elegans, rewired with its degrees kept",
         CLOSED_LOOPS,
         brokers_in_a_graph,
-        runs=100,
+        runs=500,
         no_power=True,
         placebo=True,
     ),

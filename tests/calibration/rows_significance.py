@@ -344,7 +344,7 @@ ROWS = [
         "C. elegans; the links within made-up groups",
         "half of the nodes join a neighbour's group",
         made_up_attribute,
-        100,
+        500,
         placebo=True,
     ),
     Row(
