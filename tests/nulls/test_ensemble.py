@@ -130,6 +130,21 @@ def test_expected_weights_sum_to_the_strengths():
         nt.fit(G).expected_weights()
 
 
+def test_an_exact_sample_waits_for_degrees_that_the_chain_does_not_keep():
+    class Growing:
+        """Each step forgets the links at once, but only half of the gap to 400 of them."""
+
+        def fit(self, network):
+            return SimpleNamespace(draw=lambda rng: self.step(network, rng), step=self.step)
+
+        def step(self, network, rng):
+            links, seed = (network.n_links + 401) // 2, int(rng.integers(2**32))
+            return nt.Network.from_graph(nx.gnm_random_graph(100, links, seed))
+
+    ensemble = nt.fit(nx.cycle_graph(100), Growing)
+    assert ensemble.sample(0, exact=True).size() >= 398
+
+
 def test_an_exact_sample_runs_a_slow_chain_until_it_has_mixed():
     class FewSwaps:
         def fit(self, network):
