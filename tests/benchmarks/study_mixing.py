@@ -1,6 +1,6 @@
 """How far the means of the chains' samples lie from those of a far longer independent chain.
 
-    python study_mixing.py [--samples N] [--graphs NAME ...] [--chains NAME ...] [--store FOLDER]
+    python study_mixing.py [--samples N] [--graphs NAME ...] [--chains NAME ...]
 
 The long chain is a textbook one from plain_chains.py, where that has one, and else the model's own.
 It first runs for 100 samples' time, and then gives three times as many samples as are checked. An
@@ -39,7 +39,6 @@ DIRECTED += ["random_graph", "decm", "decm+weights", "dwcm"]
 UNDIRECTED = ["ubcm", "ubcm+blocks", "ubcm+covariates", "ubcm+connected", "bicm", "uecm"]
 UNDIRECTED += ["uecm+weights", "uwcm"]
 BURN_IN = 100
-MOST_STEPS = 20  # of a single sample. To stop early saves time, and leaves it nearer the graph.
 
 
 def load(name):
@@ -195,12 +194,18 @@ def in_a_test(ensemble, chain, samples):
     return np.array(found.map(measure_of(chain), n_jobs=1), float)
 
 
-def single_samples(ensemble, chain, samples):
-    """The steps that each takes, and their values."""
+def single_samples(ensemble, chain, samples, most_steps):
+    """The steps that each takes, and their values.
+
+    Earlier states lie nearer the graph, so they can stand in to save time. A run stops at
+    `most_steps`, and one of over 50 steps gives ten of its last states.
+    """
     start, step = ensemble.network, ensemble.chain(links_only=not chain.endswith("weights"))
     steps, rng = mixing_steps(start, step, ensemble.connected), np.random.default_rng(1)
-    runs = (chain_states(start, step, rng, ensemble.connected) for _ in range(samples))
-    ends = (next(islice(run, min(steps, MOST_STEPS) - 1, None)) for run in runs)
+    last = min(steps, most_steps)
+    a_run = 10 if last > 50 else 1
+    runs = (chain_states(start, step, rng, ensemble.connected) for _ in range(samples // a_run))
+    ends = (state for run in runs for state in islice(run, last - 3 * a_run + 2, last, 3))
     return steps, np.array(list(map(measure_of(chain), ends)), float)
 
 
@@ -218,9 +223,10 @@ def largest_spread(values, long):
     return np.max(values.std(axis=0)[common] / long.std(axis=0)[common], initial=1)
 
 
-def errors(ensemble, chain, samples, file):
+def errors(ensemble, chain, samples, most_steps, file):
     long = reference(ensemble, chain, 3 * samples, file)
-    test, (steps, single) = (each(ensemble, chain, samples) for each in (in_a_test, single_samples))
+    test = in_a_test(ensemble, chain, samples)
+    steps, single = single_samples(ensemble, chain, samples, most_steps)
     found = [worst_error(test, long, long), worst_error(single, long, long)]
     found += [worst_error(long[:samples], long[samples:], long), largest_spread(test, long)]
     return steps, *(f"{each:.2f}" for each in found)
@@ -229,6 +235,7 @@ def errors(ensemble, chain, samples, file):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--samples", type=int, default=400)
+    parser.add_argument("--most-steps", type=int, default=100, help="of a single sample")
     parser.add_argument("--graphs", nargs="+", default=GRAPHS)
     parser.add_argument("--chains", nargs="+", default=DIRECTED + UNDIRECTED)
     parser.add_argument("--store", type=Path, help="keeps the long chains' values for a later run")
@@ -245,4 +252,5 @@ if __name__ == "__main__":
                 except LimitError:
                     row(name, chain, "past the model's limit", *[""] * (len(columns) - 1))
                     continue
-                row(name, chain, options.samples, *errors(ensemble, chain, options.samples, file))
+                found = errors(ensemble, chain, options.samples, options.most_steps, file)
+            row(name, chain, options.samples, *found)

@@ -200,7 +200,7 @@ ROWS = [
         NEURONS,
         "the real wiring",
         swapped_neurons,
-        200,
+        600,
         placebo=True,
     ),
     Row(
