@@ -15,7 +15,7 @@ from nxtrade_nulls.mcmc.rng import Ranking, new_rng_state, pair_up, randint, uni
 
 _ROUNDS_A_DOUBLING = 12  # of the number of nodes
 _PAIRINGS_OF_TARGETS = 4  # in a round; they cost little beside its sorting
-_FORESTS, _MOVES_A_LINK = 4, 5  # with each forest
+_FORESTS, _MOVES_AN_ARC = 4, 5  # with each forest
 _LIGHTEST = 1e-300  # a weight of 0 would be no link
 
 _AIM = 1e-13  # strengths that are met this closely tie with the observed ones in a test
@@ -167,8 +167,7 @@ def shift_along_cycles(network: Network, rng: Rng) -> Network:
     if not network.directed:  # both arcs of a link use the weight of the first
         link_of_arc = np.minimum(link_of_arc, np.argsort(targets, kind="stable"))
     # Half of the moves go to the links that should be heavy, as they may have far to fall.
-    moves = _MOVES_A_LINK / 2 * (1 + 1 / rates / np.mean(1 / rates))
-    moves *= network.n_links / len(weights)
+    moves = _MOVES_AN_ARC / 2 * (1 + 1 / rates / np.mean(1 / rates))
     for _ in range(_FORESTS):
         forest = _spanning_forest(ends, np.argsort(rates * rng.uniform(1, 2, len(rates))), 2 * n)
         arcs = np.repeat(np.arange(len(moves)), (moves + rng.random(len(moves))).astype(int))
