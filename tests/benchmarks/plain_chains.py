@@ -28,14 +28,14 @@ def edge_swaps(A, kinds, tries, both_ways=False, blocks=None, log_odds=None, p1=
     bounds = np.searchsorted(kind, np.arange(kind.max() + 2))
     blocks = np.zeros(len(A), int) if blocks is None else np.asarray(blocks)
     log_odds = np.zeros((0, 0), np.float32) if log_odds is None else log_odds
-    rng = np.random.default_rng(0)
+    rng, present, most_arcs = np.random.default_rng(0), np.unique(kind), A.sum(axis=1).max()
     while True:
         for _ in range(tries):
-            for each in np.unique(kind):
+            for each in present:
                 own = links[bounds[each] : bounds[each + 1]]
                 _swap(A, own, each % 2 == 1, both_ways, blocks, log_odds, rng)
             if p1:
-                _move_mutual(A, links[: bounds[1]], links[bounds[1] :], A.sum(axis=1).max(), rng)
+                _move_mutual(A, links[: bounds[1]], links[bounds[1] :], most_arcs, rng)
         yield A
 
 

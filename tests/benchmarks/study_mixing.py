@@ -11,7 +11,7 @@ Spread is the largest ratio of a test's standard deviation to the long chain's, 
 
 Blocks are the graph's own largest communities, and the covariate is a distance that is made up from
 its links. So both bind strongly. Types are made up too, and so are the weights for decm and uecm
-where a graph has none. dwcm and uwcm take the real weights, in millions of dollars or as counts.
+where a graph has none. dwcm and uwcm take trade in millions of dollars, and else a weight of 1.
 """
 
 import argparse

@@ -48,7 +48,8 @@ class Row:
     gives a bool for each verdict in the result: True for a departure. It leaves out a verdict
     whose p is withheld, as `departs` does. For an interval, True is a miss of the true value
     or, with `planted`, of 0. `planted` is 0 for no effect and 1 for the realistic one. A row
-    without power also gets CONTROL, by which it multiplies a count, a share or a logarithm.
+    without power also gets CONTROL, by which it multiplies a count, a share or a logarithm, or
+    for which it takes real data that are known to depart.
     """
 
     verdict: str
@@ -63,7 +64,7 @@ class Row:
     placebo: bool = False  # real data, from real.py, with a made-up cause
     withheld: bool = False  # no run may give a verdict
     no_power: bool = False  # the planted effect is missed, or only barely found
-    size_only: bool = False  # and so is the control; another row must check this test
+    size_only: bool = False  # the control is missed too, so a coin would pass
 
     def verdicts(self, planted, runs):
         """The verdicts of each run in turn. A short series is the start of a longer one."""
